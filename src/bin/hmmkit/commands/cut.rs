@@ -1,0 +1,87 @@
+//! `hmmkit cut`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use hmmkit::format::Lines;
+use hmmkit::text::{Segmenter, Text, Token, UserWords};
+
+use super::search::{Search, with_search};
+use crate::args::Context;
+use crate::lines::{self, Answers, Style, write_spaced, write_word};
+use crate::{Outcome, json};
+
+/// Cut text into words, with tags if the model has them
+#[derive(Args)]
+#[command(after_help = "Example:\n  echo 王龘今天去北京大学 | hmmkit cut -m jieba-pos")]
+pub struct Cut {
+    /// The text [default: standard input]
+    file: Option<PathBuf>,
+    /// A segmenter or a B/M/E/S model: a name, or a path that ends in .ron
+    #[arg(short, long, default_value = "jieba-seg")]
+    model: String,
+    /// Words to keep whole, as `word [frequency] [tag]` on each line
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
+    /// Add each word's posterior probability
+    #[arg(long)]
+    confidence: bool,
+    /// Print an array of {text, start, end, tag} for each line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: Search,
+}
+
+impl Cut {
+    pub fn run(&self, context: &Context) -> Result<Outcome> {
+        let segmenter = context.load::<Segmenter>(&self.model)?;
+        let words = match &self.words {
+            Some(file) => Some(UserWords::read(context.open(Some(file))?)?),
+            None => None,
+        };
+        let (words, has_tags) = (words.as_ref(), segmenter.has_tags());
+        let reader = context.open(self.file.as_deref())?;
+        lines::answer(reader, context.threads, Style::new(self.json), || {
+            let mut worker = with_search!(segmenter.worker(), self.search);
+            move |lines: &Lines, answers: &mut Answers| {
+                let mut tokens = Vec::new();
+                answers.each(lines, |line, output| {
+                    let text = words.map_or(Text::new(line), |words| words.mark(line));
+                    if self.confidence {
+                        let tokens = worker.cut_with_confidence(text)?.into_iter();
+                        return self.write(
+                            output,
+                            has_tags,
+                            tokens.map(|(token, p)| (token, Some(p))),
+                        );
+                    }
+                    worker.cut_into(text, &mut tokens);
+                    self.write(output, has_tags, tokens.iter().map(|&token| (token, None)))
+                });
+            }
+        })
+    }
+
+    fn write<'t>(
+        &self,
+        output: &mut Vec<u8>,
+        has_tags: bool,
+        tokens: impl Iterator<Item = (Token<'t>, Option<f64>)>,
+    ) -> Result<()> {
+        if self.json {
+            let fields = |(token, confidence): (Token<'t>, _)| json::Token {
+                text: token.text(),
+                start: token.start(),
+                end: token.end(),
+                tag: token.tag(),
+                confidence,
+            };
+            return json::write(output, &tokens.map(fields).collect::<Vec<_>>());
+        }
+        write_spaced(output, tokens, |output, (token, confidence)| {
+            write_word(output, token.text(), token.tag().filter(|_| has_tags), confidence)
+        })
+    }
+}

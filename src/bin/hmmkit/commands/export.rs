@@ -1,0 +1,54 @@
+//! `hmmkit export`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use hmmkit::format::{export_cppjieba, export_json, write_file};
+
+use super::TextModel;
+use crate::args::Context;
+
+/// Write a model in another tool's format
+#[derive(Args)]
+#[command(after_help = "Example:\n  hmmkit export cppjieba -m jieba-seg -o hmm_model.utf8")]
+pub struct Export {
+    /// The format to write
+    #[arg(value_enum)]
+    format: Format,
+    /// A model: a name, or a path that ends in .ron
+    #[arg(short, long)]
+    model: String,
+    /// Where to write it [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// The hmm_model.utf8 of cppjieba and jieba-rs
+    Cppjieba,
+    /// The model file's fields as nested objects
+    Json,
+}
+
+impl Export {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let model = context.load::<TextModel>(&self.model)?;
+        let text = match self.format {
+            Format::Json => export_json(&model)?,
+            Format::Cppjieba => {
+                if let Some(symbol) = model.symbols().find(|symbol| symbol.chars().count() != 1) {
+                    bail!(
+                        "the cppjieba format cannot hold the symbol {symbol:?}: it has only single characters, and the states B, E, M and S"
+                    );
+                }
+                export_cppjieba(&*context.load(&self.model)?)?
+            }
+        };
+        match &self.output {
+            Some(file) => Ok(write_file(file, text)?),
+            None => super::print(&text),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! `hmmkit fit`.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::{ArgGroup, Args, ValueEnum};
+use hmmkit::limits::MAX_STATES;
+use hmmkit::{BaumWelch, Save, StopReason, Table};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::TextModel;
+use super::symbols::Splitting;
+use crate::args::{Context, amount};
+
+/// Learn a model from unlabelled sequences, by Baum-Welch
+#[derive(Args)]
+#[command(group(ArgGroup::new("from").required(true).args(["model", "states"])))]
+#[command(after_help = "Example:\n  hmmkit fit --states 3 sequences.txt -o learned.ron")]
+pub struct Fit {
+    /// One sequence a line, or - for standard input
+    file: PathBuf,
+    /// The model to start from: a name, or a path that ends in .ron
+    #[arg(short, long)]
+    model: Option<String>,
+    /// Start from random models with N states instead, named from 0
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    states: Option<u64>,
+    /// Where to write the result
+    #[arg(short, long, value_name = "OUT.ron")]
+    output: PathBuf,
+    #[command(flatten)]
+    splitting: Splitting,
+    /// The most updates to make
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    iterations: usize,
+    /// Stop once an update changes the log likelihood by less than this; 0 runs every update
+    #[arg(long, value_name = "X", default_value_t = 0.001, value_parser = amount)]
+    tolerance: f64,
+    /// Tables to leave as they are
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "TABLES")]
+    freeze: Vec<TableArg>,
+    /// Add this to the count of every entry that is not impossible
+    #[arg(long, value_name = "X", default_value_t = 0.0, value_parser = amount)]
+    pseudo_count: f64,
+    /// The least start or transition probability
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = amount)]
+    min_state_prob: f64,
+    /// The least emission probability
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = amount)]
+    min_emission_prob: f64,
+    /// The seed of the random starts
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// How many more random starts to try after the first
+    #[arg(long, value_name = "N", default_value_t = 4, conflicts_with = "model")]
+    restarts: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TableArg {
+    Start,
+    Transition,
+    Emission,
+}
+
+impl Fit {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let start = self.model.as_ref().map(|name| context.load::<TextModel>(name)).transpose()?;
+        let (mut reader, mut batches) = (context.open(Some(&self.file))?, Vec::new());
+        while let Some(lines) = reader.read_lines()? {
+            batches.push(lines);
+        }
+        // Blank lines stay in, as empty sequences, so that a sequence's index tells its line.
+        let lines = batches.iter().flat_map(|lines| lines.iter()).map(|(_, line)| line);
+        let sequences = lines.map(|line| Ok(self.splitting.split(line?, start.as_deref())));
+        let sequences = sequences.collect::<Result<Vec<_>>>()?;
+
+        super::start_thread_pool(context)?;
+        let options = self.options()?;
+        let fitted = match &start {
+            Some(start) => start.fit(sequences, options),
+            None => {
+                let states = 0..self.states.unwrap_or_default().min(MAX_STATES as u64 + 1);
+                TextModel::fit_random(states.map(|state| state.to_string()), sequences, options)
+            }
+        };
+        let (model, report) = fitted.map_err(|error| match error.sequence() {
+            Some(index) => {
+                anyhow!("{}: line {}: {}", self.file.display(), index + 1, error.message())
+            }
+            None => error.into(),
+        })?;
+        model.save(&self.output)?;
+
+        let why = if report.stop_reason() == StopReason::Converged {
+            "converged"
+        } else {
+            "reached --iterations"
+        };
+        crate::note(format_args!(
+            "{why} after {} updates; log likelihood {:.6} to {:.6}; wrote {}",
+            report.updates(),
+            report.initial_likelihood(),
+            report.final_likelihood(),
+            self.output.display(),
+        ));
+        Ok(())
+    }
+
+    fn options(&self) -> Result<BaumWelch<'static>> {
+        // It draws only at a terminal, and clears itself when the options are dropped.
+        let bar = ProgressBar::new(self.iterations as u64)
+            .with_style(ProgressStyle::with_template("{bar:30} update {pos}/{len}  {msg}")?)
+            .with_finish(ProgressFinish::AndClear);
+        bar.tick();
+        let is_random = self.states.is_some();
+        let options = BaumWelch::new()
+            .max_updates(self.iterations)
+            .tolerance(self.tolerance)
+            .pseudo_count(self.pseudo_count)
+            .min_state_prob(self.min_state_prob)
+            .min_emission_prob(self.min_emission_prob)
+            .seed(self.seed)
+            .restarts(self.restarts)
+            .on_update(move |progress| {
+                let start = if is_random {
+                    format!("start {}  ", progress.restart + 1)
+                } else {
+                    String::new()
+                };
+                bar.set_position(progress.updates as u64);
+                bar.set_message(format!("{start}log likelihood {:.3}", progress.likelihood));
+                ControlFlow::Continue(())
+            });
+        Ok(self.freeze.iter().fold(options, |options, table| {
+            options.freeze(match table {
+                TableArg::Start => Table::Start,
+                TableArg::Transition => Table::Transition,
+                TableArg::Emission => Table::Emission,
+            })
+        }))
+    }
+}

@@ -1,0 +1,107 @@
+//! `hmmkit import`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Subcommand, ValueEnum};
+use hmmkit::format::{MatrixImport, import_cppjieba, import_jieba, import_json};
+use hmmkit::{Label, Model, Save, Scale};
+use serde::Serialize;
+
+use crate::args::{Context, usage_error};
+
+/// Convert another tool's model to RON
+#[derive(Args)]
+#[command(after_help = "Example:\n  hmmkit import matrices A.txt B.txt init.txt -o boxes.ron")]
+#[command(subcommand_value_name = "FORMAT", subcommand_help_heading = "Formats")]
+pub struct Import {
+    #[command(subcommand)]
+    source: Source,
+    /// Where to write the model [required]
+    #[arg(short, long, global = true, value_name = "OUT.ron")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Source {
+    /// The pickled tables of the Python package jieba
+    #[command(
+        after_help = "Example:\n  hmmkit import jieba site-packages/jieba/posseg -o jieba-pos.ron"
+    )]
+    Jieba {
+        /// jieba's finalseg or posseg folder
+        dir: PathBuf,
+    },
+    /// cppjieba's text format
+    #[command(after_help = "Example:\n  hmmkit import cppjieba hmm_model.utf8 -o segmenter.ron")]
+    Cppjieba {
+        /// The hmm_model.utf8 file
+        file: PathBuf,
+    },
+    /// Three plain matrix files, separated by spaces, tabs or commas
+    #[command(
+        after_help = "Example:\n  hmmkit import matrices A.txt B.txt init.txt --symbols Red,White -o boxes.ron"
+    )]
+    Matrices {
+        /// The transitions, a row for each state
+        a: PathBuf,
+        /// The emissions, a row for each state and a column for each symbol
+        b: PathBuf,
+        /// The start weights, as one row or one column
+        init: PathBuf,
+        /// Names for the states [default: those in the files, or numbers from 0]
+        #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+        states: Option<Vec<String>>,
+        /// Names for the symbols [default: those in the files, or numbers from 0]
+        #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+        symbols: Option<Vec<String>>,
+        /// How the numbers are written
+        #[arg(long, value_enum, default_value_t)]
+        scale: ScaleArg,
+    },
+    /// The model file's fields as nested JSON objects
+    #[command(after_help = "Example:\n  hmmkit import json model.json -o model.ron")]
+    Json {
+        /// The JSON file
+        file: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum ScaleArg {
+    #[default]
+    Probability,
+    Log,
+}
+
+impl Import {
+    pub fn run(self, context: &Context) -> Result<()> {
+        // clap cannot require an option that is shared with subcommands.
+        let output = self
+            .output
+            .ok_or_else(|| usage_error("say where to write the model, with -o OUT.ron"))?;
+        let open = |file: PathBuf| context.open(Some(&file));
+        match self.source {
+            Source::Jieba { dir } => save(&import_jieba(dir)?, output),
+            Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, output),
+            Source::Json { file } => save::<String>(&import_json(open(file)?)?, output),
+            Source::Matrices { a, b, init, states, symbols, scale } => {
+                let import = MatrixImport::new().scale(match scale {
+                    ScaleArg::Probability => Scale::Probability,
+                    ScaleArg::Log => Scale::Log,
+                });
+                let import = states.into_iter().fold(import, MatrixImport::states);
+                let import = symbols.into_iter().fold(import, MatrixImport::symbols);
+                save(&import.read(open(a)?, open(b)?, open(init)?)?, output)
+            }
+        }
+    }
+}
+
+fn save<O: Label + Serialize>(model: &Model<String, O>, output: PathBuf) -> Result<()> {
+    model.save(&output)?;
+    model.warnings().iter().for_each(|warning| crate::note(format_args!("warning: {warning}")));
+    let (states, symbols) = (model.states().len(), model.symbols().len());
+    crate::note(format_args!("wrote {}: {states} states, {symbols} symbols", output.display()));
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! `hmmkit train`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use hmmkit::Save;
+use hmmkit::text::{Segmenter, TagColumn, Tagger};
+
+use super::corpus::CorpusOptions;
+use crate::args::Context;
+
+/// Train a tagger or a segmenter from labelled text
+#[derive(Args)]
+#[command(after_help = "Example:\n  hmmkit train tagger en_ewt-train.conllu -o english.ron")]
+pub struct Train {
+    /// What to train
+    #[arg(value_enum)]
+    kind: Kind,
+    /// The corpus, in one file or several
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write the result
+    #[arg(short, long, value_name = "OUT.ron")]
+    output: PathBuf,
+    #[command(flatten)]
+    corpus: CorpusOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Tagger,
+    Segmenter,
+}
+
+impl Train {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let (mut corpus, column) = (Vec::new(), self.corpus.column(TagColumn::default()));
+        for file in &self.files {
+            corpus.extend(match self.kind {
+                Kind::Tagger => self.corpus.read_tagged(context, file, column)?,
+                Kind::Segmenter => self.corpus.read_words(context, file)?,
+            });
+        }
+        match self.kind {
+            Kind::Tagger => Tagger::train(&corpus)?.with_column(column).save(&self.output)?,
+            Kind::Segmenter => Segmenter::train(&corpus)?.save(&self.output)?,
+        }
+        let words: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
+        crate::note(format_args!(
+            "trained on {} sentences, {words} words; wrote {}",
+            corpus.len(),
+            self.output.display()
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! The algorithms by label. Labels become indices on the way in, and the backend does the rest.
+
+mod decoder;
+mod input;
+mod n_best;
+mod posteriors;
+#[cfg(feature = "random")]
+mod sample;
+mod sequence;
+mod stream;
+mod svg;
+mod trellis;
+
+pub use self::decoder::Decoder;
+pub use self::input::Input;
+pub use self::n_best::NBest;
+pub use self::posteriors::Posteriors;
+#[cfg(feature = "random")]
+pub use self::sample::Sampler;
+pub(crate) use self::sequence::Resolver;
+pub use self::sequence::Sequence;
+pub use self::stream::Stream;
+pub use self::trellis::Trellis;

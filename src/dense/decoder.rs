@@ -1,0 +1,119 @@
+//! The per-thread worker that runs every algorithm over an input.
+
+use fearless_simd::Level;
+
+use super::evidence::Evidence;
+use super::forward::LogForward;
+use super::hmm::Hmm;
+use super::index::State;
+use super::input::{Sequence, View};
+use super::kernel::scaled::{Backward, Forward};
+use super::options::{Options, UnknownSymbols, option_methods};
+use super::path::Path;
+use super::stop::Stop;
+use super::viterbi::{Choice, Viterbi};
+use crate::error::{Error, Result};
+
+/// Runs an [`Hmm`] over inputs, and reuses its buffers between them. Make one for each thread.
+///
+/// Each method is the integer form of its namesake on [`Decoder`](crate::Decoder).
+#[derive(Clone, Debug)]
+pub struct Decoder<'m> {
+    pub(super) hmm: &'m Hmm,
+    pub(crate) options: Options,
+    pub(super) level: Level,
+    viterbi: Viterbi,
+    pub(super) forward: Forward,
+    pub(super) backward: Backward,
+    pub(super) log_forward: LogForward,
+}
+
+impl Hmm {
+    /// A decoder with the default options. Making one allocates nothing.
+    pub fn decoder(&self) -> Decoder<'_> {
+        self.decoder_with(Options::default())
+    }
+
+    pub(crate) fn decoder_with(&self, options: Options) -> Decoder<'_> {
+        Decoder {
+            hmm: self,
+            options,
+            level: Level::new(),
+            viterbi: Viterbi::default(),
+            forward: Forward::default(),
+            backward: Backward::default(),
+            log_forward: LogForward::default(),
+        }
+    }
+}
+
+impl<'m> Decoder<'m> {
+    option_methods!(options);
+
+    /// What to do with [`Symbol::UNKNOWN`](super::Symbol::UNKNOWN).
+    #[must_use]
+    pub fn unknown_symbols(mut self, policy: UnknownSymbols) -> Self {
+        self.options.unknown_symbols = policy;
+        self
+    }
+
+    /// The best path, by Viterbi.
+    pub fn decode(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Path<State>> {
+        let mut path = Path::default();
+        self.decode_into(input, &mut path)?;
+        Ok(path)
+    }
+
+    /// [`decode`](Self::decode) into a path that is reused. Once warm, it allocates nothing.
+    pub fn decode_into(
+        &mut self,
+        input: &(impl Sequence + ?Sized),
+        path: &mut Path<State>,
+    ) -> Result<()> {
+        self.decode_view(input.view(), path).inspect_err(|_| path.clear())
+    }
+
+    fn decode_view(&mut self, view: View, path: &mut Path<State>) -> Result<()> {
+        let evidence = self.evidence(view)?;
+        self.best_path(&evidence, path).map_err(|stop| self.explain(&evidence, stop))?;
+        // Only an unknown symbol that cost a floor hit needs counting, and each does.
+        path.unknown_symbols = if path.score.hits == 0 { 0 } else { evidence.unknown_symbols() };
+        Ok(())
+    }
+
+    /// Decodes each input, on every core, and returns the results in order.
+    #[cfg(feature = "parallel")]
+    pub fn decode_batch(&self, inputs: &[impl Sequence]) -> Vec<Result<Path<State>>> {
+        use rayon::prelude::*;
+        let worker = || self.hmm.decoder_with(self.options);
+        inputs.par_iter().map_init(worker, |decoder, input| decoder.decode(input)).collect()
+    }
+
+    /// Leaves a stop unexplained, so that a caller can go on from it in linear time.
+    #[inline]
+    pub(crate) fn best_path(
+        &mut self,
+        evidence: &Evidence,
+        path: &mut Path<State>,
+    ) -> Result<(), Stop> {
+        let choice = Choice::suited_to(evidence, &self.options);
+        self.viterbi.run(self.level, choice, evidence, &self.options, path)
+    }
+
+    pub(super) fn evidence<'a>(&self, view: View<'a>) -> Result<Evidence<'a>>
+    where
+        'm: 'a,
+    {
+        Evidence::new(self.hmm, view, &self.options, 0)
+    }
+
+    /// The error for `stop`. Pruning is to blame only if there is a path without it.
+    #[cold]
+    pub(super) fn explain(&mut self, evidence: &Evidence, stop: Stop) -> Error {
+        if matches!(stop, Stop::TooLong(_)) || !self.options.prunes(self.hmm.state_count()) {
+            return stop.into();
+        }
+        let unpruned = self.log_forward.likelihood(evidence, &self.options.without_pruning());
+        unpruned.map_or_else(Error::from, |_| stop.blame_pruning())
+    }
+}

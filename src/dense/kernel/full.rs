@@ -1,0 +1,131 @@
+//! Dense models: every column holds a score for every state, and no back-pointers. The traceback
+//! finds the one arg-max that it needs at each position.
+
+use fearless_simd::{Simd, f64x4, prelude::*};
+
+use super::candidates::Scratch;
+use super::matrix::{Matrix, MaxPlus, padded, quad, set_quad};
+use super::{Kernel, above_floor, best_ending, last_best};
+use crate::dense::evidence::Evidence;
+use crate::dense::hmm::Hmm;
+use crate::dense::index::State;
+use crate::dense::options::Options;
+use crate::dense::stop::Stop;
+use crate::score::{IMPOSSIBLE, Score};
+
+pub(in crate::dense) fn fits(evidence: &Evidence, options: &Options) -> bool {
+    let column_bytes = padded(evidence.hmm.state_count()) * size_of::<f64>();
+    evidence.len() as u64 * column_bytes as u64 <= options.max_trellis_bytes
+}
+
+pub(super) struct Layout {
+    moves: Matrix,
+    emissions: Vec<f64>,
+}
+
+impl Layout {
+    fn new(hmm: &Hmm) -> Self {
+        let mut moves = Matrix::filled(hmm.state_count(), padded(hmm.state_count()), IMPOSSIBLE);
+        hmm.plain_moves().for_each(|(from, to, weight)| moves.set(from, to, weight));
+        Self { moves, emissions: hmm.emission_table() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::dense) struct Buffers {
+    columns: Vec<f64>,
+    scratch: Scratch,
+}
+
+impl Buffers {
+    #[inline(always)]
+    pub fn kernel<'a, S: Simd>(&'a mut self, simd: S, evidence: &Evidence<'a>) -> Full<'a, S> {
+        let hmm = evidence.hmm;
+        let layout = hmm.layouts.full.get_or_init(|| Layout::new(hmm));
+        let width = layout.moves.width();
+        if self.columns.len() < evidence.len() * width {
+            self.columns.resize(evidence.len() * width, IMPOSSIBLE);
+        }
+        Full {
+            simd,
+            evidence: *evidence,
+            layout,
+            incoming: hmm.incoming(),
+            states: hmm.state_count(),
+            width,
+            columns: &mut self.columns,
+            scratch: &mut self.scratch,
+        }
+    }
+}
+
+pub(in crate::dense) struct Full<'a, S> {
+    simd: S,
+    evidence: Evidence<'a>,
+    layout: &'a Layout,
+    incoming: &'a [f64],
+    states: usize,
+    width: usize,
+    columns: &'a mut [f64],
+    scratch: &'a mut Scratch,
+}
+
+impl<S: Simd> Full<'_, S> {
+    #[inline(always)]
+    fn column(&self, position: usize) -> &[f64] {
+        &self.columns[position * self.width..][..self.states]
+    }
+
+    #[inline(always)]
+    fn emit(&mut self, position: usize) -> Result<(), Stop> {
+        let (simd, width, evidence) = (self.simd, self.width, self.evidence);
+        let emissions = match evidence.extras {
+            None => &self.layout.emissions[evidence.table_row(position) * width..][..width],
+            Some(_) => evidence.spread(position, self.scratch),
+        };
+        let column = &mut self.columns[position * width..][..width];
+        let mut best = f64x4::splat(simd, IMPOSSIBLE);
+        for at in 0..width / 4 {
+            let scores = quad(simd, column, at) + quad(simd, emissions, at);
+            set_quad(column, at, scores);
+            best = best.max(scores);
+        }
+        if best.simd_gt(IMPOSSIBLE).any_true() { Ok(()) } else { Err(Stop::DeadEnd(position)) }
+    }
+}
+
+impl<S: Simd> Kernel for Full<'_, S> {
+    #[inline(always)]
+    fn begin(&mut self) -> Result<(), Stop> {
+        for (score, &start) in self.columns.iter_mut().zip(&self.evidence.hmm.start) {
+            *score = above_floor(start);
+        }
+        self.emit(0)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, position: usize) -> Result<(), Stop> {
+        let (before, column) = self.columns[(position - 1) * self.width..].split_at_mut(self.width);
+        let scores = before[..self.states].iter().copied().enumerate();
+        self.layout.moves.combine::<MaxPlus, S>(self.simd, scores, &mut column[..self.width]);
+        self.emit(position)
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> Option<(usize, Score)> {
+        let column = self.column(self.evidence.len() - 1).iter().enumerate();
+        best_ending(column.map(|(state, &score)| (state, state, score)), self.evidence.end)
+    }
+
+    #[inline(always)]
+    fn state(&self, _: usize, cell: usize) -> State {
+        State::new(cell)
+    }
+
+    #[inline(always)]
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        let incoming = &self.incoming[cell * self.states..][..self.states];
+        let offers = self.column(position - 1).iter().zip(incoming).map(|(score, w)| score + w);
+        last_best(offers.enumerate()).0
+    }
+}

@@ -1,0 +1,166 @@
+//! A model from counts of labelled sequences, with smoothing.
+
+use super::counts::{Counts, Row};
+use super::options::check_amount;
+use crate::dense::hmm::Hmm;
+use crate::dense::index::{State, Symbol};
+use crate::dense::tables::{Indices, Tables, check_state_count, check_table_size};
+use crate::error::{Result, error};
+use crate::score::Scale;
+
+/// How a row of counts gives some probability to what it never saw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Smoothing {
+    /// Not at all: unseen transitions are impossible, and unseen emissions are at the floor.
+    None,
+    /// Adds this much to every count.
+    Additive(f64),
+    /// Leans toward the overall frequencies, more so in rows with many different outcomes.
+    WittenBell,
+}
+
+/// Whether an estimated model learns where sequences end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ends {
+    /// Ending is one more outcome of each transition row, and goes into the `end` table.
+    Counted,
+    /// There is no `end` table: any state may end a path.
+    Free,
+}
+
+/// Options for [`Counts::estimate`](crate::Counts::estimate).
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Estimator {
+    transitions: Smoothing,
+    emissions: Smoothing,
+    ends: Ends,
+}
+
+impl Default for Estimator {
+    fn default() -> Self {
+        Self { transitions: Smoothing::WittenBell, emissions: Smoothing::None, ends: Ends::Counted }
+    }
+}
+
+impl Estimator {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The smoothing of starts, transitions and ends. The default is [`Smoothing::WittenBell`].
+    pub fn transitions(self, transitions: Smoothing) -> Self {
+        Self { transitions, ..self }
+    }
+
+    /// The smoothing of emissions. The default is [`Smoothing::None`], which keeps them sparse.
+    pub fn emissions(self, emissions: Smoothing) -> Self {
+        Self { emissions, ..self }
+    }
+
+    /// Whether to learn where sequences end. The default is [`Ends::Counted`].
+    pub fn ends(self, ends: Ends) -> Self {
+        Self { ends, ..self }
+    }
+}
+
+impl Counts {
+    /// The model that these counts suggest, with states and symbols up to the largest counted.
+    pub fn estimate(&self, estimator: Estimator) -> Result<Hmm> {
+        let (states, symbols) = self.extent();
+        Hmm::new(self.estimate_tables(states, symbols, estimator)?, &Indices)
+    }
+
+    pub(crate) fn estimate_tables(
+        &self,
+        states: usize,
+        symbols: usize,
+        estimator: Estimator,
+    ) -> Result<Tables> {
+        if self.start.entries().is_empty() {
+            return Err(error!(
+                InvalidInput,
+                "there is nothing to train on: no sequence was counted"
+            ));
+        }
+        check_state_count(states)?;
+        estimator.transitions.check(states, states)?;
+        estimator.emissions.check(states, symbols)?;
+        let indexed =
+            |row: &Row| row.entries().iter().map(|&(s, n)| (s.index(), n)).collect::<Vec<_>>();
+        let by_state =
+            |row: Vec<(usize, f64)>| row.into_iter().map(|(s, p)| (State::new(s), p)).collect();
+        let mut tables = Tables::new(states, symbols, Scale::Probability);
+
+        let mut frequencies = vec![0.0; states];
+        for row in self.transition.values().chain([&self.start]) {
+            row.entries().iter().for_each(|&(state, count)| frequencies[state.index()] += count);
+        }
+        tables.start = by_state(estimator.transitions.apply(&indexed(&self.start), &frequencies));
+
+        // The outcome after the last state stands for the end.
+        if estimator.ends == Ends::Counted {
+            frequencies.push(self.end.entries().iter().map(|entry| entry.1).sum());
+            tables.end = Some(Vec::new());
+        }
+        for from in (0..states).map(State::new) {
+            let mut counts = self.transition.get(&from).map(indexed).unwrap_or_default();
+            if tables.end.is_some() && self.end(from) > 0.0 {
+                counts.push((states, self.end(from)));
+            }
+            let mut row = estimator.transitions.apply(&counts, &frequencies);
+            if let (Some(end), Some((_, ending))) = (&mut tables.end, row.pop_if(|e| e.0 == states))
+            {
+                end.push((from, ending));
+            }
+            tables.transition.push((from, by_state(row)));
+        }
+
+        let emissions = self.emissions_by_state(states);
+        let mut frequencies = Vec::new();
+        if estimator.emissions != Smoothing::None {
+            frequencies.resize(symbols, 0.0);
+            emissions.items().iter().for_each(|&(symbol, count)| frequencies[symbol] += count);
+        }
+        for (state, counts) in emissions.iter().enumerate() {
+            let row = estimator.emissions.apply(counts, &frequencies).into_iter();
+            tables
+                .emission
+                .push((State::new(state), row.map(|(s, p)| (Symbol::new(s), p)).collect()));
+        }
+        Ok(tables)
+    }
+}
+
+impl Smoothing {
+    fn check(self, rows: usize, columns: usize) -> Result<()> {
+        match self {
+            Smoothing::None => return Ok(()),
+            Smoothing::Additive(amount) => check_amount("the additive count", amount)?,
+            Smoothing::WittenBell => {}
+        }
+        check_table_size(rows, columns)
+    }
+
+    /// The probabilities above 0, by outcome, for a row of `counts`.
+    fn apply(self, counts: &[(usize, f64)], frequencies: &[f64]) -> Vec<(usize, f64)> {
+        let mut row: Vec<(usize, f64)> = match self {
+            Smoothing::None => counts.to_vec(),
+            Smoothing::Additive(amount) => (0..frequencies.len()).map(|at| (at, amount)).collect(),
+            Smoothing::WittenBell => {
+                let weight = counts.len().max(1) as f64 / frequencies.iter().sum::<f64>();
+                frequencies.iter().map(|frequency| frequency * weight).enumerate().collect()
+            }
+        };
+        if self != Smoothing::None {
+            counts.iter().for_each(|&(outcome, count)| row[outcome].1 += count);
+        }
+        row.retain(|entry| entry.1 > 0.0);
+        let total: f64 = row.iter().map(|entry| entry.1).sum();
+        row.iter_mut().for_each(|entry| entry.1 /= total);
+        row
+    }
+}

@@ -1,0 +1,227 @@
+//! The E-step: expected counts, summed in an order that no thread count changes.
+
+use fearless_simd::Simd;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::counts::{Counts, Row};
+use crate::dense::decoder::Decoder;
+use crate::dense::evidence::Evidence;
+use crate::dense::hmm::Hmm;
+use crate::dense::index::{State, Symbol};
+use crate::dense::input::{Sequence, View};
+use crate::dense::kernel::scaled::{MoveCounts, Visitor};
+use crate::error::Result;
+use crate::score::Score;
+
+impl Hmm {
+    /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
+    pub fn expected_counts(&self, sequences: &[impl Sequence]) -> Result<Counts> {
+        Corpus::new(sequences).expected_counts(self)
+    }
+}
+
+pub(super) struct Corpus<'a> {
+    views: Vec<View<'a>>,
+    /// How many positions come before each sequence, and last how many there are in all.
+    offsets: Vec<usize>,
+}
+
+impl<'a> Corpus<'a> {
+    pub fn new(sequences: &'a [impl Sequence]) -> Self {
+        let views: Vec<View> = sequences.iter().map(Sequence::view).collect();
+        let mut offsets = vec![0];
+        views.iter().for_each(|view| offsets.push(offsets[offsets.len() - 1] + view.symbols.len()));
+        Self { views, offsets }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.offsets.last() == Some(&0)
+    }
+
+    pub fn expected_counts(&self, hmm: &Hmm) -> Result<Counts> {
+        let count = |first: usize, views: &[View]| {
+            let mut counter = Counter::new(hmm);
+            for (at, &view) in views.iter().enumerate() {
+                counter.count(view).map_err(|error| error.in_sequence(first + at))?;
+            }
+            Ok(counter.finish())
+        };
+        self.reduce(hmm, 0, self.views.len(), &count, &|mut left: Counts, right| {
+            left.merge(&right);
+            left
+        })
+    }
+
+    /// The likelihood that [`Corpus::expected_counts`] would give, without the counts.
+    pub fn likelihood(&self, hmm: &Hmm) -> Result<Score> {
+        let sum = |first: usize, views: &[View]| {
+            let mut decoder = hmm.decoder();
+            views.iter().enumerate().try_fold(Score::CERTAIN, |total, (at, &view)| {
+                let likelihood = decoder.likelihood_of_pieces(&mut |feed| feed(view));
+                Ok(total + likelihood.map_err(|error| error.in_sequence(first + at))?)
+            })
+        };
+        self.reduce(hmm, 0, self.views.len(), &sum, &|left, right| left + right)
+    }
+
+    /// Halves the sequences by their length until each part is a fair task. The shape of that
+    /// tree depends on the data and the model alone.
+    fn reduce<T: Send>(
+        &self,
+        hmm: &Hmm,
+        first: usize,
+        end: usize,
+        leaf: &(impl Fn(usize, &[View]) -> Result<T> + Sync),
+        join: &(impl Fn(T, T) -> T + Sync),
+    ) -> Result<T> {
+        let task_len = ((1 << 23) / hmm.state_count().pow(2)).clamp(1 << 12, 1 << 15);
+        let len = self.offsets[end] - self.offsets[first];
+        if len <= task_len || end - first == 1 {
+            return leaf(first, &self.views[first..end]);
+        }
+        let middle = self.offsets.partition_point(|&offset| offset < self.offsets[first] + len / 2);
+        let middle = middle.clamp(first + 1, end - 1);
+        let left = || self.reduce(hmm, first, middle, leaf, join);
+        let right = || self.reduce(hmm, middle, end, leaf, join);
+        #[cfg(feature = "parallel")]
+        let (left, right) = rayon::join(left, right);
+        #[cfg(not(feature = "parallel"))]
+        let (left, right) = (left(), right());
+        Ok(join(left?, right?))
+    }
+}
+
+/// Gathers the counts of one task.
+struct Counter<'m> {
+    decoder: Decoder<'m>,
+    counts: Counts,
+    /// What the scaled passes have counted, in full rows, once one has run.
+    dense: Option<DenseCounts>,
+}
+
+struct DenseCounts {
+    moves: MoveCounts,
+    /// The symbols met so far, which number the rows of `emissions`.
+    symbols: IndexSet<Symbol, RandomState>,
+    emissions: Vec<f64>,
+}
+
+impl<'m> Counter<'m> {
+    fn new(hmm: &'m Hmm) -> Self {
+        Self { decoder: hmm.decoder(), counts: Counts::new(), dense: None }
+    }
+
+    fn count(&mut self, view: View) -> Result<()> {
+        let evidence = self.decoder.evidence(view)?;
+        let likelihood = match self.count_scaled(&evidence) {
+            Some(likelihood) => likelihood,
+            None => self.count_in_logs(&evidence)?,
+        };
+        self.counts.likelihood = self.counts.likelihood + likelihood;
+        Ok(())
+    }
+
+    fn count_scaled(&mut self, evidence: &Evidence) -> Option<Score> {
+        let Decoder { hmm, options, level, forward, backward, .. } = &mut self.decoder;
+        if !hmm.suits_scaled(options, evidence.len(), 2) {
+            return None;
+        }
+        let likelihood = forward.fill_table(*level, evidence)?;
+        let dense = self.dense.get_or_insert_with(|| DenseCounts {
+            moves: MoveCounts::new(hmm),
+            symbols: IndexSet::default(),
+            emissions: Vec::new(),
+        });
+        let mut visitor = Gather { symbols: evidence.symbols, counts: &mut self.counts, dense };
+        backward.run(*level, evidence, forward, &mut visitor);
+        Some(likelihood)
+    }
+
+    fn count_in_logs(&mut self, evidence: &Evidence) -> Result<Score> {
+        let trellis = self.decoder.fill_trellis(evidence)?;
+        let (counts, columns) = (&mut self.counts, &trellis.lattice.columns);
+        for (position, &symbol) in evidence.symbols.iter().enumerate() {
+            let (nodes, column) = (columns.span(position), columns.row(position));
+            let add_states = |row: &mut Row| {
+                nodes
+                    .clone()
+                    .zip(column)
+                    .for_each(|(at, node)| row.add(node.state, trellis.gamma(at)));
+            };
+            if symbol != Symbol::UNKNOWN {
+                add_states(counts.emission.entry(symbol).or_default());
+            }
+            if position + 1 == evidence.len() {
+                add_states(&mut counts.end);
+            }
+            if position == 0 {
+                add_states(&mut counts.start);
+                continue;
+            }
+            let (first, before) = (columns.span(position - 1).start, columns.row(position - 1));
+            let edges = &mut self.decoder.log_forward.frontier.edges;
+            edges.visit(evidence.hmm, before, column, |from, to, weight| {
+                let count = trellis.xi(position, first + from, nodes.start + to, Score::of(weight));
+                if count > 0.0 {
+                    counts
+                        .transition
+                        .entry(before[from].state)
+                        .or_default()
+                        .add(column[to].state, count);
+                }
+            });
+        }
+        Ok(trellis.forward_likelihood())
+    }
+
+    fn finish(self) -> Counts {
+        let Self { decoder, mut counts, dense } = self;
+        let Some(DenseCounts { moves, symbols, emissions }) = dense else { return counts };
+        moves.finish(decoder.level, decoder.hmm, |from, to, count| {
+            counts.transition.entry(from).or_default().add(to, count);
+        });
+        let rows = symbols.into_iter().zip(emissions.chunks_exact(decoder.hmm.scaled_width()));
+        for (symbol, totals) in rows.filter(|row| row.0 != Symbol::UNKNOWN) {
+            let row = counts.emission.entry(symbol).or_default();
+            decoder.hmm.states().zip(totals).for_each(|(state, &count)| row.add(state, count));
+        }
+        counts
+    }
+}
+
+struct Gather<'a> {
+    symbols: &'a [Symbol],
+    counts: &'a mut Counts,
+    dense: &'a mut DenseCounts,
+}
+
+impl Visitor for Gather<'_> {
+    #[inline(always)]
+    fn states(&mut self, position: usize, alpha: &[f64], beta: &[f64]) {
+        let (width, dense) = (beta.len(), &mut *self.dense);
+        let symbol = self.symbols[position];
+        let row = dense.symbols.get_index_of(&symbol).unwrap_or_else(|| {
+            dense.emissions.resize(dense.emissions.len() + width, 0.0);
+            dense.symbols.insert_full(symbol).0
+        });
+        let gamma = || alpha.iter().zip(beta).map(|(alpha, beta)| alpha * beta);
+        let totals = &mut dense.emissions[row * width..][..width];
+        totals.iter_mut().zip(gamma()).for_each(|(total, gamma)| *total += gamma);
+
+        let add_to = |row: &mut Row| {
+            gamma().enumerate().for_each(|(state, gamma)| row.add(State::new(state), gamma));
+        };
+        if position == 0 {
+            add_to(&mut self.counts.start);
+        }
+        if position + 1 == self.symbols.len() {
+            add_to(&mut self.counts.end);
+        }
+    }
+
+    #[inline(always)]
+    fn moves<S: Simd>(&mut self, simd: S, _: usize, before: &[f64], onward: &[f64]) {
+        self.dense.moves.add(simd, before, onward);
+    }
+}

@@ -1,0 +1,134 @@
+//! The M-step: a new model from expected counts.
+
+use super::counts::{Counts, Row};
+use super::options::{BaumWelch, Table};
+use crate::dense::hmm::Hmm;
+use crate::dense::index::{Entry, State, Symbol};
+use crate::dense::tables::{Indices, Tables, check_table_size};
+use crate::error::{Result, error};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
+
+impl Hmm {
+    /// The model that best fits `counts`: the M-step of Baum-Welch.
+    pub fn update(&self, counts: &Counts, options: &BaumWelch) -> Result<Hmm> {
+        options.validate()?;
+        let (states, symbols) = counts.extent();
+        if states > self.state_count() || symbols > self.symbol_count() {
+            return Err(error!(InvalidInput, "the counts have an index that the model lacks"));
+        }
+        let mut tables = in_logs(self.tables());
+        let learns = |table| !options.frozen.contains(&table);
+        let rule = |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count };
+        let state_rule = rule("state", options.min_state_prob);
+        if learns(Table::Start) {
+            state_rule.apply_to_states(&mut tables.start, Some(&counts.start))?;
+        }
+        if learns(Table::Transition) {
+            for (from, row) in &mut tables.transition {
+                state_rule.apply_to_states(row, counts.transition.get(from))?;
+            }
+        }
+        if learns(Table::Emission) {
+            update_emissions(&mut tables, counts, &rule("emission", options.min_emission_prob))?;
+        }
+        Hmm::new(tables, &Indices)
+    }
+}
+
+/// Only logs can write the floor.
+fn in_logs(tables: &Tables) -> Tables {
+    let mut logs = Tables { scale: Scale::Log, ..tables.clone() };
+    if tables.scale != Scale::Log {
+        let moves = logs.transition.iter_mut().map(|row| &mut row.1);
+        let state_rows = moves.chain([&mut logs.start]).chain(&mut logs.end);
+        let emissions =
+            logs.emission.iter_mut().flat_map(|row| &mut row.1).map(|entry| &mut entry.1);
+        for value in state_rows.flatten().map(|entry| &mut entry.1).chain(emissions) {
+            *value = tables.scale.log_weight(*value);
+        }
+    }
+    logs
+}
+
+fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &Rule) -> Result<()> {
+    let fills_rows = rule.minimum > 0.0 || rule.pseudo_count > 0.0;
+    if fills_rows {
+        check_table_size(tables.states, tables.symbols)?;
+    }
+    let mut has_row = vec![false; tables.states];
+    tables.emission.iter().for_each(|(state, _)| has_row[state.index()] = true);
+    let listed_rows = tables.emission.len();
+    let missing = (0..tables.states).filter(|&state| !has_row[state]);
+    tables.emission.extend(missing.map(|state| (State::new(state), Vec::new())));
+
+    let counts = counts.emissions_by_state(tables.states);
+    let (mut count_of, mut is_listed) = (vec![0.0; tables.symbols], vec![false; tables.symbols]);
+    for (state, row) in &mut tables.emission {
+        let seen = counts.row(state.index());
+        rule.check(tables.symbols - row.iter().filter(|entry| entry.1 == IMPOSSIBLE).count())?;
+        if seen.is_empty() {
+            continue;
+        }
+        // An unlisted emission is at the floor, so it is permitted, and can be learned.
+        row.iter().for_each(|(symbol, _)| is_listed[symbol.index()] = true);
+        let unlisted =
+            |symbol: usize| (!is_listed[symbol]).then_some((Symbol::new(symbol), MIN_FLOAT));
+        if fills_rows {
+            row.extend((0..tables.symbols).filter_map(unlisted));
+        } else {
+            row.extend(seen.iter().map(|entry| entry.0).filter_map(unlisted));
+        }
+        seen.iter().for_each(|&(symbol, count)| count_of[symbol] = count);
+        rule.apply(row, |symbol| count_of[symbol.index()]);
+        for (symbol, _) in row.iter() {
+            (count_of[symbol.index()], is_listed[symbol.index()]) = (0.0, false);
+        }
+    }
+    let added = tables.emission.split_off(listed_rows);
+    tables.emission.extend(added.into_iter().filter(|(_, row)| !row.is_empty()));
+    Ok(())
+}
+
+/// How one row of counts becomes a row of log weights.
+struct Rule {
+    name: &'static str,
+    minimum: f64,
+    pseudo_count: f64,
+}
+
+impl Rule {
+    fn check(&self, permitted: usize) -> Result<()> {
+        let Rule { name, minimum, .. } = self;
+        if minimum * permitted as f64 > 1.0 + f64::EPSILON {
+            return Err(error!(
+                InvalidOption,
+                "the minimum {name} probability is too large: {minimum} times the {permitted} \
+                 entries of a row is more than 1"
+            ));
+        }
+        Ok(())
+    }
+
+    fn apply_to_states(&self, row: &mut [Entry], counts: Option<&Row>) -> Result<()> {
+        self.check(row.iter().filter(|entry| entry.1 != IMPOSSIBLE).count())?;
+        if let Some(counts) = counts {
+            self.apply(row, |state| counts.get(state));
+        }
+        Ok(())
+    }
+
+    fn apply<K: Copy>(&self, row: &mut [(K, f64)], count: impl Fn(K) -> f64) {
+        let permitted = row.iter().filter(|entry| entry.1 != IMPOSSIBLE);
+        let (n, total) =
+            permitted.fold((0.0, 0.0), |(n, total), entry| (n + 1.0, total + count(entry.0)));
+        if total == 0.0 {
+            return;
+        }
+        let spare = (1.0 - self.minimum * n).max(0.0);
+        for (key, weight) in row.iter_mut().filter(|entry| entry.1 != IMPOSSIBLE) {
+            let share = (count(*key) + self.pseudo_count) / (total + self.pseudo_count * n);
+            // What the data never used falls to the floor, so that no input loses its last path.
+            *weight = (self.minimum + spare * share).ln().max(MIN_FLOAT);
+        }
+    }
+}

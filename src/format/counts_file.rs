@@ -1,0 +1,149 @@
+//! The counts file, version 1.
+
+use std::marker::PhantomData;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::document::{self, Load, Save, Version};
+use super::label::Lenient;
+use super::pairs::Pairs;
+use crate::dense::{self, CountRow, State, Symbol, check_state_count};
+use crate::error::{Result, error};
+use crate::model::{Label, Labels};
+use crate::score::Score;
+use crate::train::Counts;
+
+/// Counts stay below this, so that no sum of them overflows.
+const MAX_COUNT: f64 = 1e100;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Counts", deny_unknown_fields)]
+struct CountsFile<S, O> {
+    version: Version,
+    finite_log_prob: f64,
+    floor_hits: u64,
+    states: Vec<S>,
+    start: Pairs<S, f64>,
+    transition: Pairs<S, Pairs<S, f64>>,
+    /// By symbol, then by state.
+    emission: Pairs<O, Pairs<S, f64>>,
+    end: Pairs<S, f64>,
+}
+
+fn print<S: Serialize, O: Serialize>(
+    counts: &dense::Counts,
+    states: usize,
+    symbols: impl Iterator<Item = Symbol>,
+    state: impl Fn(State) -> S,
+    symbol: impl Fn(Symbol) -> O,
+) -> Result<String> {
+    let row =
+        |row: &CountRow| row.entries().iter().map(|&(at, count)| (state(at), count)).collect();
+    let emitted = |at| counts.emission.get(&at).map_or(Pairs(Vec::new()), row);
+    document::print(&CountsFile {
+        version: Version,
+        finite_log_prob: counts.likelihood.finite_log_prob(),
+        floor_hits: counts.likelihood.floor_hits(),
+        states: (0..states).map(State::new).map(&state).collect(),
+        start: row(&counts.start),
+        transition: counts.transition.iter().map(|(&from, to)| (state(from), row(to))).collect(),
+        emission: symbols.map(|at| (symbol(at), emitted(at))).collect(),
+        end: row(&counts.end),
+    })
+}
+
+impl<S: Label + Serialize, O: Label + Serialize> Save for Counts<S, O> {
+    fn to_ron(&self) -> Result<String> {
+        let Counts { states, symbols, counts } = self;
+        check_state_count(states.len())?;
+        let all_symbols = (0..symbols.len()).map(Symbol::new);
+        print(
+            counts,
+            states.len(),
+            all_symbols,
+            |at| states.of_state(at),
+            |at| symbols.of_symbol(at),
+        )
+    }
+}
+
+/// The labels in the file are the indices.
+impl Save for dense::Counts {
+    fn to_ron(&self) -> Result<String> {
+        let (states, _) = self.extent();
+        check_state_count(states)?;
+        print(self, states, self.emission.keys().copied(), State::index, Symbol::index)
+    }
+}
+
+impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S, O> {
+    fn from_ron(text: &str) -> Result<Self> {
+        let file: CountsFile<Lenient<S>, Lenient<O>> =
+            document::parse(text, "Counts", PhantomData)?;
+        check_state_count(file.states.len())?;
+        if !file.finite_log_prob.is_finite() || file.floor_hits > u64::MAX / 2 {
+            return Err(error!(InvalidModel, "finite_log_prob or floor_hits is out of range"));
+        }
+        let mut loaded = Counts::new();
+        let Counts { states, symbols, counts } = &mut loaded;
+        for Lenient(state) in file.states {
+            states.add_new(state, "states")?;
+        }
+        counts.likelihood = Score { hits: file.floor_hits, finite: file.finite_log_prob };
+        counts.start = read_row(states, file.start, "start")?;
+        counts.end = read_row(states, file.end, "end")?;
+        for (Lenient(from), row) in file.transition.0 {
+            let row = read_row(states, row, &format!("transition[{from:?}]"))?;
+            if counts.transition.insert(declared(states, &from, "transition")?, row).is_some() {
+                return Err(error!(InvalidModel, "transition: {from:?} is listed twice"));
+            }
+        }
+        for (Lenient(symbol), row) in file.emission.0 {
+            let row = read_row(states, row, &format!("emission[{symbol:?}]"))?;
+            let symbol = Symbol::new(symbols.add_new(symbol, "emission")?);
+            if !row.entries().is_empty() {
+                counts.emission.insert(symbol, row);
+            }
+        }
+        Ok(loaded)
+    }
+}
+
+impl Load for dense::Counts {
+    fn from_ron(text: &str) -> Result<Self> {
+        let Counts { states, symbols, counts } = Counts::<usize, usize>::from_ron(text)?;
+        let mut indexed = dense::Counts::new();
+        indexed.merge_renamed(
+            &counts,
+            |at| State::new(*states.of_state(at)),
+            |at| Symbol::new(*symbols.of_symbol(at)),
+        );
+        Ok(indexed)
+    }
+}
+
+fn declared<S: Label>(states: &Labels<S>, state: &S, place: &str) -> Result<State> {
+    let undeclared =
+        |_| error!(InvalidModel, "{place}: the state {state:?} is not declared in `states`");
+    states.state(state).map_err(undeclared)
+}
+
+fn read_row<S: Label>(
+    states: &Labels<S>,
+    row: Pairs<Lenient<S>, f64>,
+    place: &str,
+) -> Result<CountRow> {
+    let mut counts = CountRow::default();
+    for (Lenient(label), count) in row.0 {
+        let state = declared(states, &label, place)?;
+        if !(0.0..=MAX_COUNT).contains(&count) {
+            return Err(error!(InvalidModel, "{place}[{label:?}]: {count:?} is not a count"));
+        }
+        if counts.get(state) > 0.0 {
+            return Err(error!(InvalidModel, "{place}: {label:?} is listed twice"));
+        }
+        counts.add(state, count);
+    }
+    Ok(counts)
+}

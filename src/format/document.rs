@@ -1,0 +1,204 @@
+//! What every RON file of this crate has in common: a kind, a version, and a way in and out.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use ron::ser::PrettyConfig;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::error::{Error, Result, error};
+use crate::limits::MAX_FILE_BYTES;
+
+/// Reading a model, a tagger, a segmenter or counts from RON.
+///
+/// ```
+/// use hmmkit::{Load, Model};
+///
+/// let model = Model::<String, char>::from_ron(r#"Model(
+///     version: 1,
+///     scale: Probability,
+///     start: {"S": 1.0},
+///     transition: {"S": {"S": 1.0}},
+///     emission: {"S": {'中': 0.5, "文": 0.5}},
+/// )"#)?;
+/// assert_eq!(model.emission("S", '文').prob(), 0.5);
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+pub trait Load: Sized {
+    /// Parses the text of a file.
+    fn from_ron(text: &str) -> Result<Self>;
+
+    /// Reads UTF-8 or, with the `files` feature, UTF-16 that starts with a byte-order mark.
+    fn read(reader: impl Read) -> Result<Self> {
+        Self::from_ron(&read_text(reader)?)
+    }
+
+    /// Reads the file at `path`. Errors name it.
+    fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let load = || {
+            let file = File::open(path)?;
+            check_file_size(file.metadata()?.len())?;
+            Self::read(file)
+        };
+        load().map_err(|error| error.in_file(path))
+    }
+}
+
+/// Writing a model, a tagger, a segmenter or counts as RON, keeping their order and every bit.
+pub trait Save {
+    /// The text of a file.
+    fn to_ron(&self) -> Result<String>;
+
+    /// Writes that text as UTF-8.
+    fn write(&self, mut writer: impl Write) -> Result<()> {
+        Ok(writer.write_all(self.to_ron()?.as_bytes())?)
+    }
+
+    /// Writes the file at `path` whole, or leaves it as it was.
+    #[cfg(feature = "files")]
+    fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        super::write_file(path, self.to_ron()?)
+    }
+}
+
+pub(crate) fn check_file_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_FILE_BYTES {
+        return Err(error!(
+            LimitExceeded,
+            "the file is too large: the limit is {MAX_FILE_BYTES} bytes"
+        ));
+    }
+    Ok(())
+}
+
+#[cfg(feature = "files")]
+fn read_text(reader: impl Read) -> Result<String> {
+    super::TextReader::new(reader).for_ron().read_to_string()
+}
+
+#[cfg(not(feature = "files"))]
+fn read_text(reader: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    check_file_size(reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    String::from_utf8(bytes).map_err(|invalid| {
+        let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
+        error!(Encoding, "not valid UTF-8").at_line(valid.split(|&byte| byte == b'\n').count())
+    })
+}
+
+/// The `version` field. It is 1 in every file that this release reads or writes.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "u64", into = "u64")]
+pub(crate) struct Version;
+
+impl From<Version> for u64 {
+    fn from(_: Version) -> u64 {
+        1
+    }
+}
+
+impl TryFrom<u64> for Version {
+    type Error = String;
+
+    fn try_from(version: u64) -> Result<Self, String> {
+        (version == u64::from(Version))
+            .then_some(Version)
+            .ok_or_else(|| format!("there is no version {version}"))
+    }
+}
+
+/// Parses a file whose outer struct is named `kind`.
+pub(crate) fn parse<'de, D: DeserializeSeed<'de>>(
+    text: &'de str,
+    kind: &str,
+    seed: D,
+) -> Result<D::Value> {
+    check_file_size(text.len() as u64)?;
+    let text = without_mark(text);
+    ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
+        if let Some(newer) =
+            ron::Deserializer::from_str(text).ok().and_then(|mut d| newer_version(&mut d))
+        {
+            return newer;
+        }
+        if let Some(found) =
+            kind_of(text).filter(|found| found != kind && KINDS.contains(&found.as_str()))
+        {
+            return error!(
+                WrongKind,
+                "the wrong kind of model: this is a {found}, and a {kind} is needed"
+            );
+        }
+        let (place, cause) = (failure.span.start, failure.code);
+        let is_cut_short = !text.contains(')')
+            || !text.trim_end().ends_with(')') && failure.span.end.line >= text.lines().count();
+        let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
+        error!(Syntax, "{cause}{hint}").at_line(place.line).at_column(place.col)
+    })
+}
+
+const KINDS: [&str; 4] = ["Model", "Tagger", "Segmenter", "Counts"];
+
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// The name of the outer struct, which ron tells when it is not the one asked for.
+pub(crate) fn kind_of(text: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct AnyKind {}
+
+    match ron::from_str::<AnyKind>(without_mark(text)).err()?.code {
+        ron::Error::ExpectedDifferentStructName { found, .. } => Some(found),
+        _ => None,
+    }
+}
+
+/// The error for a file from a later release, whatever else is in it.
+pub(super) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
+    struct FindVersion<'a>(&'a mut u64);
+
+    impl<'de> Visitor<'de> for FindVersion<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("fields")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+            while fields.next_key::<String>()?.is_some_and(|field| field != "version") {
+                fields.next_value::<IgnoredAny>()?;
+            }
+            *self.0 = fields.next_value()?;
+            Err(de::Error::custom("the rest need not be read"))
+        }
+    }
+
+    let (mut found, known) = (0, u64::from(Version));
+    _ = deserializer.deserialize_any(FindVersion(&mut found));
+    (found > known).then(|| {
+        error!(NewerVersion, "this file has version {found}, which is newer than this release reads (version {known}); upgrade hmmkit")
+    })
+}
+
+/// Writes one line for each row of a table.
+pub(crate) fn print(document: &impl Serialize) -> Result<String> {
+    let style =
+        PrettyConfig::new().struct_names(true).depth_limit(2).compact_arrays(true).new_line("\n");
+    let printed = ron::ser::to_string_pretty(document, style);
+    let mut text = printed.map_err(|cause| error!(Unsupported, "RON cannot hold this: {cause}"))?;
+    // ron leaves these bare in a character literal, where a change of line endings would break it.
+    for (bare, escaped) in [("'\n'", r"'\n'"), ("'\r'", r"'\r'")] {
+        if text.contains(bare) {
+            text = text.replace(bare, escaped);
+        }
+    }
+    text.push('\n');
+    // What could not be loaded again is not saved.
+    check_file_size(text.len() as u64)?;
+    Ok(text)
+}

@@ -1,0 +1,125 @@
+//! The model file's fields as JSON, which is how Python users hold such models.
+
+use std::fmt;
+use std::io::Read;
+
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::TextReader;
+use super::document::newer_version;
+use super::model_file::{Reader, Writer, read_model};
+use crate::error::{Result, error};
+use crate::model::{Label, Model};
+use crate::score::IMPOSSIBLE;
+
+/// Reads the fields of a model file from a JSON object. `version` is optional there.
+///
+/// An impossible log weight is the string `"-inf"`, or the bare `-Infinity` that Python writes.
+pub fn import_json<S, O>(reader: TextReader<impl Read>) -> Result<Model<S, O>>
+where
+    S: Label + DeserializeOwned,
+    O: Label + DeserializeOwned,
+{
+    let file = reader.file().map(ToOwned::to_owned);
+    let text = quote_infinities(reader.read_to_string()?);
+    let json = || serde_json::Deserializer::from_slice(&text);
+    let model = read_model(&[], |reader: Reader<S, O, Weight>| {
+        let mut deserializer = json();
+        reader.deserialize(&mut deserializer).and_then(|()| deserializer.end()).map_err(|cause| {
+            let (message, place) =
+                (cause.to_string(), format!(" at line {} column {}", cause.line(), cause.column()));
+            let message = message.trim_end_matches(&place);
+            newer_version(&mut json()).unwrap_or_else(|| {
+                error!(Syntax, "{message}").at_line(cause.line()).at_column(cause.column())
+            })
+        })
+    });
+    model.map_err(|error| error.in_optional_file(file.as_deref()))
+}
+
+/// Writes the fields of a model file as a JSON object, keeping their order and every bit.
+pub fn export_json<S: Label + Serialize, O: Label + Serialize>(
+    model: &Model<S, O>,
+) -> Result<String> {
+    let text = serde_json::to_string_pretty(&Writer::<S, O, Weight>::new(model));
+    Ok(text.map_err(|cause| error!(Unsupported, "JSON cannot hold this model: {cause}"))? + "\n")
+}
+
+/// Makes Python's `-Infinity` valid JSON of the same length, so that errors keep their columns.
+fn quote_infinities(text: String) -> Vec<u8> {
+    const BARE: &[u8] = b"-Infinity";
+    let (mut bytes, mut at, mut is_in_string) = (text.into_bytes(), 0, false);
+    while at < bytes.len() {
+        match bytes[at] {
+            b'\\' if is_in_string => at += 1,
+            b'"' => is_in_string = !is_in_string,
+            b'-' if !is_in_string && bytes[at..].starts_with(BARE) => {
+                bytes[at..][..BARE.len()].copy_from_slice(b"\"-inf\"   ");
+                at += BARE.len() - 1;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    bytes
+}
+
+/// JSON has no number for minus infinity.
+struct Weight(f64);
+
+impl From<f64> for Weight {
+    fn from(weight: f64) -> Self {
+        Self(weight)
+    }
+}
+
+impl From<Weight> for f64 {
+    fn from(weight: Weight) -> f64 {
+        weight.0
+    }
+}
+
+impl Serialize for Weight {
+    fn serialize<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
+        if self.0 == IMPOSSIBLE {
+            serializer.serialize_str("-inf")
+        } else {
+            serializer.serialize_f64(self.0)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Weight {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WeightVisitor).map(Weight)
+    }
+}
+
+struct WeightVisitor;
+
+impl Visitor<'_> for WeightVisitor {
+    type Value = f64;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number or \"-inf\"")
+    }
+
+    fn visit_f64<E>(self, weight: f64) -> Result<f64, E> {
+        Ok(weight)
+    }
+
+    fn visit_i64<E>(self, weight: i64) -> Result<f64, E> {
+        Ok(weight as f64)
+    }
+
+    fn visit_u64<E>(self, weight: u64) -> Result<f64, E> {
+        Ok(weight as f64)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<f64, E> {
+        (text == "-inf")
+            .then_some(IMPOSSIBLE)
+            .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
+    }
+}

@@ -1,0 +1,136 @@
+//! Importing a model from three plain matrix files.
+
+mod sheet;
+
+use std::io::Read;
+
+use self::sheet::Sheet;
+use super::TextReader;
+use crate::dense::check_state_count;
+use crate::error::{Result, error};
+use crate::model::Model;
+use crate::score::Scale;
+
+/// Imports a model from a transition matrix, an emission matrix and a start vector.
+///
+/// Cells are separated by spaces, tabs, commas or semicolons, and `#` starts a comment line. A
+/// file may name its columns in a heading, and its rows in a first column. Whatever has no name
+/// is numbered from 0.
+///
+/// ```
+/// use hmmkit::format::{MatrixImport, TextReader};
+///
+/// let [a, b, start] = ["0.7 0.3\n0.4 0.6", "walk,stay\n0.1,0.9\n0.6,0.4", "0.6 0.4"]
+///     .map(|text| TextReader::new(text.as_bytes()));
+/// let model = MatrixImport::new().states(["Rainy", "Sunny"]).read(a, b, start)?;
+/// assert_eq!(model.decoder().decode(["walk"])?.states(), ["Sunny"]);
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct MatrixImport {
+    scale: Scale,
+    states: Option<Vec<String>>,
+    symbols: Option<Vec<String>>,
+}
+
+impl Default for MatrixImport {
+    fn default() -> Self {
+        Self { scale: Scale::Probability, states: None, symbols: None }
+    }
+}
+
+impl MatrixImport {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How the numbers are written. The default is [`Scale::Probability`].
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Names the states, in place of any names in the files.
+    pub fn states(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { states: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Names the symbols, in place of any names in the files.
+    pub fn symbols(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { symbols: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Reads `transition[from][to]`, `emission[state][symbol]`, and `start` as a row or a column.
+    pub fn read(
+        self,
+        transition: TextReader<impl Read>,
+        emission: TextReader<impl Read>,
+        start: TextReader<impl Read>,
+    ) -> Result<Model<String, String>> {
+        let (a, b) = (Sheet::read(transition, self.scale)?, Sheet::read(emission, self.scale)?);
+        let start = Sheet::read(start, self.scale)?;
+        let count = a.rows[0].len();
+        check_state_count(count).map_err(|error| a.blame(error))?;
+        check_shape(&a, "transition", |rows, _| rows == count, "it must be square")?;
+        check_shape(
+            &b,
+            "emission",
+            |rows, _| rows == count,
+            &format!("it needs a row for each of {count} states"),
+        )?;
+        let is_vector =
+            |rows: usize, columns: usize| rows.min(columns) == 1 && rows * columns == count;
+        check_shape(&start, "start", is_vector, &format!("it needs one row or column of {count}"))?;
+
+        let states = names(self.states.or(state_names(&a, &b, &start)?), count, "state")?;
+        let symbols = names(self.symbols.or(b.column_names), b.rows[0].len(), "symbol")?;
+
+        let start = states.iter().cloned().zip(start.rows.concat());
+        let mut builder =
+            Model::builder().scale(self.scale).states(states.iter().cloned()).start(start);
+        for ((state, moves), emits) in states.iter().zip(a.rows).zip(b.rows) {
+            builder = builder
+                .transition(state.clone(), states.iter().cloned().zip(moves))
+                .emission(state.clone(), symbols.iter().cloned().zip(emits));
+        }
+        builder.build()
+    }
+}
+
+/// The names that the files give the states, if they give any. They must agree.
+fn state_names(a: &Sheet, b: &Sheet, start: &Sheet) -> Result<Option<Vec<String>>> {
+    let start_names = if start.rows.len() == 1 { &start.column_names } else { &start.row_names };
+    let named = [(a, &a.column_names), (a, &a.row_names), (b, &b.row_names), (start, start_names)];
+    let mut named = named.into_iter().filter_map(|(sheet, names)| Some((sheet, names.as_ref()?)));
+    let Some((_, first)) = named.next() else { return Ok(None) };
+    match named.find(|&(_, names)| names != first) {
+        Some((sheet, other)) => Err(sheet
+            .blame(error!(InvalidModel, "the states are {other:?} here, but {first:?} before"))),
+        None => Ok(Some(first.clone())),
+    }
+}
+
+fn check_shape(
+    sheet: &Sheet,
+    name: &str,
+    fits: impl Fn(usize, usize) -> bool,
+    need: &str,
+) -> Result<()> {
+    let (rows, columns) = (sheet.rows.len(), sheet.rows[0].len());
+    if fits(rows, columns) {
+        return Ok(());
+    }
+    Err(sheet.blame(error!(
+        InvalidModel,
+        "the {name} matrix has {rows} rows and {columns} columns, but {need}"
+    )))
+}
+
+fn names(given: Option<Vec<String>>, count: usize, what: &str) -> Result<Vec<String>> {
+    let names = given.unwrap_or_else(|| (0..count).map(|index| index.to_string()).collect());
+    if names.len() != count {
+        return Err(error!(InvalidOption, "{} {what} names for {count} {what}s", names.len()));
+    }
+    Ok(names)
+}

@@ -1,0 +1,68 @@
+//! Hidden Markov models keyed by labels.
+//!
+//! ```
+//! use hmmkit::{Model, Registry};
+//!
+//! let model = Registry::new().load::<Model<String, String>>("weather")?;
+//! let path = model.decoder().decode(["walk", "shop", "clean"])?;
+//! assert_eq!(path.states(), ["Sunny", "Rainy", "Rainy"]);
+//! # Ok::<(), hmmkit::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Build a model, or read one back | [`Model`] |
+//! | Load or save one | [`Registry`], [`Load`], [`Save`] |
+//! | Decode, score, rank, stream or explain | [`Decoder`] |
+//! | Add constraints, or emission scores of your own | [`Input`] |
+//! | Learn from bare sequences | [`Model::fit`] |
+//! | Learn from labelled ones | [`Counts`] |
+//! | Cut text into words, or tag words | [`text`] |
+//! | Work with integers | [`dense`] |
+//! | Move models in from other tools, or out | [`mod@format`] |
+//!
+//! # Features
+//!
+//! All are on by default. With none, the crate still builds, loads, decodes and trains models.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `builtin` | The models `jieba-seg`, `jieba-pos`, `weather` and `boxes` |
+//! | `files` | Text in any encoding, and [`Save::save`] |
+//! | `text` | Segmenters, taggers and corpora; implies `files` |
+//! | `interchange` | Other tools' formats; implies `files` |
+//! | `parallel` | Batch calls and training on every core, on rayon's current pool |
+//! | `random` | Sampling and random starts |
+//! | `cli` | The `hmmkit` command; implies all the others |
+
+// In layers: each module imports only from those above it.
+pub mod limits;
+
+mod error;
+
+mod score;
+
+pub mod dense;
+
+mod model;
+
+mod decode;
+mod train;
+
+pub mod format;
+
+mod registry;
+
+#[cfg(feature = "text")]
+pub mod text;
+
+#[cfg(feature = "random")]
+pub use crate::decode::Sampler;
+pub use crate::decode::{Decoder, Input, NBest, Posteriors, Sequence, Stream, Trellis};
+pub use crate::dense::shared::*;
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::format::document::{Load, Save};
+pub use crate::model::{Key, Label, Model, ModelBuilder};
+pub use crate::registry::Registry;
+pub use crate::score::{MIN_FLOAT, Scale, Score, top_states};
+pub use crate::train::Counts;

@@ -1,0 +1,152 @@
+//! Building a [`Model`] from sparse maps.
+
+use super::labels::{Label, Labels};
+use super::{About, Model};
+use crate::dense::{State, Symbol, Tables, check_state_count};
+use crate::error::{Result, error};
+use crate::score::Scale;
+
+/// Collects the tables of a [`Model`]. Made by [`Model::builder`].
+///
+/// A start or transition that is not listed is impossible, and an emission that is not listed is
+/// at the floor. Rows need not sum to 1. Nothing is checked until [`build`](Self::build).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ModelBuilder<S, O> {
+    states: Labels<S>,
+    symbols: Labels<O>,
+    declared: Option<Vec<State>>,
+    tables: Tables,
+    about: About,
+}
+
+impl<S, O> Default for ModelBuilder<S, O> {
+    fn default() -> Self {
+        Self {
+            states: Labels::default(),
+            symbols: Labels::default(),
+            declared: None,
+            tables: Tables::new(0, 0, Scale::Probability),
+            about: About::default(),
+        }
+    }
+}
+
+impl<S: Label, O: Label> ModelBuilder<S, O> {
+    /// How the weights are written. The default is [`Scale::Probability`].
+    pub fn scale(mut self, scale: Scale) -> Self {
+        self.tables.scale = scale;
+        self
+    }
+
+    /// Declares every state and fixes their order, which decides ties: the later state wins.
+    /// Without it, states come in order of first mention.
+    pub fn states(mut self, states: impl IntoIterator<Item = S>) -> Self {
+        let states: Vec<State> = states.into_iter().map(|state| self.state(state)).collect();
+        self.declared.get_or_insert_default().extend(states);
+        self
+    }
+
+    /// States that can start a path.
+    pub fn start(mut self, weights: impl IntoIterator<Item = (S, f64)>) -> Self {
+        let row = self.state_row(weights);
+        self.tables.start.extend(row);
+        self
+    }
+
+    /// The states that can follow `from`. A state without any can only be last.
+    pub fn transition(mut self, from: S, to: impl IntoIterator<Item = (S, f64)>) -> Self {
+        let row = (self.state(from), self.state_row(to));
+        self.tables.transition.push(row);
+        self
+    }
+
+    /// What `state` emits.
+    pub fn emission(mut self, state: S, symbols: impl IntoIterator<Item = (O, f64)>) -> Self {
+        let state = self.state(state);
+        let row =
+            symbols.into_iter().map(|(symbol, weight)| (self.symbol(symbol), weight)).collect();
+        self.tables.emission.push((state, row));
+        self
+    }
+
+    /// The states that `symbol` is limited to, as long as one of them can be reached.
+    pub fn allowed(mut self, symbol: O, states: impl IntoIterator<Item = S>) -> Self {
+        let row =
+            (self.symbol(symbol), states.into_iter().map(|state| self.state(state)).collect());
+        self.tables.allowed.push(row);
+        self
+    }
+
+    /// States that can end a path, and the weight that adds. Without this call, all can.
+    pub fn end(mut self, weights: impl IntoIterator<Item = (S, f64)>) -> Self {
+        let row = self.state_row(weights);
+        self.tables.end.get_or_insert_default().extend(row);
+        self
+    }
+
+    /// What the model is for. It is saved with it.
+    pub fn description(mut self, text: impl Into<String>) -> Self {
+        self.about.description = Some(text.into());
+        self
+    }
+
+    /// The terms that the model's figures are under. They are saved with it.
+    pub fn licence(mut self, text: impl Into<String>) -> Self {
+        self.about.licence = Some(text.into());
+        self
+    }
+
+    /// Validates the tables and makes the model. An error names the table and the keys.
+    pub fn build(mut self) -> Result<Model<S, O>> {
+        self.check_size()?;
+        if let Some(declared) = self.declared.take() {
+            self.reorder_states(&declared)?;
+        }
+        Model::assemble(self.states, &self.symbols, self.tables, self.about)
+    }
+
+    /// Lets a reader stop as soon as a file has named too many states.
+    pub(crate) fn check_size(&self) -> Result<()> {
+        check_state_count(self.states.len())
+    }
+
+    fn state(&mut self, label: S) -> State {
+        State::new(self.states.intern(label))
+    }
+
+    fn symbol(&mut self, label: O) -> Symbol {
+        Symbol::new(self.symbols.intern(label))
+    }
+
+    fn state_row(&mut self, row: impl IntoIterator<Item = (S, f64)>) -> Vec<(State, f64)> {
+        row.into_iter().map(|(state, weight)| (self.state(state), weight)).collect()
+    }
+
+    fn reorder_states(&mut self, declared: &[State]) -> Result<()> {
+        let mut places = vec![None; self.states.len()];
+        for (place, &state) in declared.iter().enumerate() {
+            if places[state.index()].replace(State::new(place)).is_some() {
+                let state = self.states.of_state(state);
+                return Err(error!(InvalidModel, "states: {state:?} is listed twice"));
+            }
+        }
+        let Tables { start, transition, emission, allowed, end, .. } = &mut self.tables;
+        let moves = transition
+            .iter_mut()
+            .flat_map(|(from, row)| row.iter_mut().map(|e| &mut e.0).chain([from]));
+        let mentions = (start.iter_mut().map(|entry| ("start", &mut entry.0)))
+            .chain(moves.map(|state| ("transition", state)))
+            .chain(emission.iter_mut().map(|row| ("emission", &mut row.0)))
+            .chain(allowed.iter_mut().flat_map(|row| &mut row.1).map(|state| ("allowed", state)))
+            .chain(end.iter_mut().flatten().map(|entry| ("end", &mut entry.0)));
+        for (table, state) in mentions {
+            *state = places[state.index()].ok_or_else(|| {
+                let state = self.states.of_state(*state);
+                error!(InvalidModel, "{table}: the state {state:?} is not declared in `states`")
+            })?;
+        }
+        self.states = self.states.select(declared.iter().map(|state| state.index()));
+        Ok(())
+    }
+}

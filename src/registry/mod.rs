@@ -1,0 +1,146 @@
+//! Models by name.
+
+mod builtin;
+
+use std::any::{Any, TypeId};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, fs};
+
+use self::builtin::BUILTIN;
+use crate::error::{Error, Result, error};
+use crate::format::document::{Load, Save};
+
+type Shared = Arc<dyn Any + Send + Sync>;
+type Cache = BTreeMap<(String, TypeId), Shared>;
+
+/// Finds models, taggers and segmenters by name, and parses each once. Threads can share it.
+///
+/// A name is looked up among the models added from memory, then as `NAME.ron` in each folder in
+/// order, then among the built-ins: `jieba-seg`, `jieba-pos`, `weather` and `boxes`.
+///
+/// ```
+/// use std::sync::Arc;
+/// use hmmkit::{Model, Registry};
+///
+/// let registry = Registry::new().with_dir("models");
+/// let model: Arc<Model<String, char>> = registry.load("jieba-seg")?;
+/// assert!(Arc::ptr_eq(&model, &registry.load("jieba-seg")?));
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Registry {
+    dirs: Vec<PathBuf>,
+    /// Each writes its model out, for a caller who asks for it as another type.
+    added: BTreeMap<String, Box<dyn Fn() -> Result<String> + Send + Sync>>,
+    cache: Mutex<Cache>,
+}
+
+impl Registry {
+    /// A registry with the built-in models alone.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a folder to look in, after those added before. It need not exist.
+    #[must_use]
+    pub fn with_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.dirs.push(dir.into());
+        self.cache().retain(|(name, _), _| self.added.contains_key(name));
+        self
+    }
+
+    /// Adds a model from memory. It hides any other of that name.
+    #[must_use]
+    pub fn with_model<T: Save + Send + Sync + 'static>(
+        mut self,
+        name: impl Into<String>,
+        model: T,
+    ) -> Self {
+        let (name, model) = (name.into(), Arc::new(model));
+        self.cache().retain(|(cached, _), _| *cached != name);
+        self.cache().insert((name.clone(), TypeId::of::<T>()), model.clone());
+        self.added.insert(name, Box::new(move || model.to_ron()));
+        self
+    }
+
+    /// The model called `name`, as a `T`. A miss says where it looked and which names exist.
+    pub fn load<T: Load + Send + Sync + 'static>(&self, name: &str) -> Result<Arc<T>> {
+        let key = (name.to_owned(), TypeId::of::<T>());
+        let cached = self.cache().get(&key).cloned();
+        let model = match cached {
+            Some(model) => model,
+            None => {
+                // Parsed without the lock, so that a large file holds up nobody else.
+                let parsed = Arc::new(self.parse::<T>(name)?);
+                self.cache().entry(key).or_insert(parsed).clone()
+            }
+        };
+        Ok(model.downcast().expect("the cache is keyed by type"))
+    }
+
+    /// Every name that can be loaded, sorted.
+    pub fn names(&self) -> Vec<String> {
+        let files = self.dirs.iter().filter_map(|dir| fs::read_dir(dir).ok()).flatten().flatten();
+        let in_dirs = files.filter(|file| file.path().is_file()).filter_map(|file| {
+            Some(
+                file.file_name()
+                    .to_str()?
+                    .strip_suffix(".ron")
+                    .filter(|name| is_plain(name))?
+                    .to_owned(),
+            )
+        });
+        let builtin = BUILTIN.iter().map(|&(name, _)| name.to_owned());
+        let names: BTreeSet<String> =
+            self.added.keys().cloned().chain(in_dirs).chain(builtin).collect();
+        names.into_iter().collect()
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn parse<T: Load>(&self, name: &str) -> Result<T> {
+        let named = |error: Error| error.in_file(Path::new(name));
+        if let Some(write) = self.added.get(name) {
+            return T::from_ron(&write()?).map_err(named);
+        }
+        if !is_plain(name) {
+            return Err(error!(
+                InvalidInput,
+                "{name:?} is not a model name: a name cannot hold a path"
+            ));
+        }
+        let mut files = self.dirs.iter().map(|dir| dir.join(format!("{name}.ron")));
+        if let Some(file) = files.find(|file| file.is_file()) {
+            return T::load(file);
+        }
+        let builtin = BUILTIN.iter().find(|builtin| builtin.0 == name);
+        T::from_ron(builtin.ok_or_else(|| self.miss(name))?.1).map_err(named)
+    }
+
+    fn miss(&self, name: &str) -> Error {
+        let dirs = self.dirs.iter().map(|dir| dir.display().to_string());
+        let places = dirs.chain(["the built-in models".to_owned()]).collect::<Vec<_>>().join(", ");
+        let names = self.names();
+        let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        error!(NotFound, "no model is called {name:?} (looked in: {places}; available: {names})")
+    }
+}
+
+/// Whether `name` stays inside a folder on every platform.
+fn is_plain(name: &str) -> bool {
+    !name.contains(['/', '\\', '\0'])
+        && matches!(Path::new(name).components().next(), Some(Component::Normal(_)))
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Registry")
+            .field("dirs", &self.dirs)
+            .field("added", &self.added.keys())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,143 @@
+//! Measuring a tagger or a segmenter against a labelled corpus.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Segmenter, Sentence, Tagger};
+use crate::error::{Result, error};
+
+/// How a tagger did on words whose tags are known.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TaggerReport {
+    /// How many words there were.
+    pub words: usize,
+    /// How many of them got their tag.
+    pub correct: usize,
+    /// How many were not in the tagger's training corpus, spelt exactly so.
+    pub unknown_words: usize,
+    /// How many of those got their tag.
+    pub unknown_correct: usize,
+    /// Every kind of mistake, commonest first.
+    pub confusions: Vec<Confusion>,
+}
+
+/// One tag given in place of another.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Confusion {
+    /// The corpus's tag.
+    pub gold: String,
+    /// The tagger's.
+    pub predicted: String,
+    /// How often.
+    pub count: usize,
+}
+
+/// How a segmenter did on text whose words are known.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SegmenterReport {
+    /// How many words the corpus has.
+    pub gold_words: usize,
+    /// How many the segmenter cut.
+    pub predicted_words: usize,
+    /// How many of those start and end where a word of the corpus does.
+    pub correct: usize,
+}
+
+fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+impl TaggerReport {
+    /// The share of words that got their tag, from 0 to 1.
+    pub fn accuracy(&self) -> f64 {
+        share(self.correct, self.words)
+    }
+
+    /// The same for unknown words, if there were any.
+    pub fn unknown_accuracy(&self) -> Option<f64> {
+        (self.unknown_words > 0).then(|| share(self.unknown_correct, self.unknown_words))
+    }
+}
+
+impl SegmenterReport {
+    /// The share of the segmenter's words that are right, from 0 to 1.
+    pub fn precision(&self) -> f64 {
+        share(self.correct, self.predicted_words)
+    }
+
+    /// The share of the corpus's words that it found.
+    pub fn recall(&self) -> f64 {
+        share(self.correct, self.gold_words)
+    }
+
+    /// The harmonic mean of the two.
+    pub fn f1(&self) -> f64 {
+        share(2 * self.correct, self.gold_words + self.predicted_words)
+    }
+}
+
+impl Tagger {
+    /// Tags the words of `gold`, and compares the tags with its own.
+    pub fn evaluate<'a>(
+        &self,
+        gold: impl IntoIterator<Item = &'a Sentence>,
+    ) -> Result<TaggerReport> {
+        let (mut report, mut confusions) = (TaggerReport::default(), BTreeMap::new());
+        let mut worker = self.worker();
+        for (at, sentence) in gold.into_iter().enumerate() {
+            let tagged = sentence.check_tagged().and_then(|()| worker.tag(sentence.words()));
+            let predicted = tagged.map_err(|error| error.in_sequence(at))?;
+            for ((word, gold), predicted) in sentence.words().zip(sentence.tags()).zip(predicted) {
+                let (is_right, is_unknown) = (gold == predicted, !self.knows(word));
+                report.words += 1;
+                report.correct += usize::from(is_right);
+                report.unknown_words += usize::from(is_unknown);
+                report.unknown_correct += usize::from(is_unknown && is_right);
+                if !is_right {
+                    *confusions.entry((gold, predicted)).or_insert(0) += 1;
+                }
+            }
+        }
+        check_not_empty(report.words)?;
+        report.confusions.extend(confusions.into_iter().map(|((gold, predicted), count)| {
+            Confusion { gold: gold.into(), predicted: predicted.into(), count }
+        }));
+        report.confusions.sort_by_key(|confusion| Reverse(confusion.count));
+        Ok(report)
+    }
+}
+
+impl Segmenter {
+    /// Cuts the [text](Sentence::text) of `gold`, and compares the words with its own.
+    pub fn evaluate<'a>(
+        &self,
+        gold: impl IntoIterator<Item = &'a Sentence>,
+    ) -> Result<SegmenterReport> {
+        let (mut report, mut worker) = (SegmenterReport::default(), self.worker());
+        for sentence in gold {
+            let (words, tokens) = (sentence.spans(), worker.cut(sentence.text()));
+            let is_word = |token: &&super::Token| {
+                words
+                    .binary_search_by_key(&(token.start(), token.end()), |word| {
+                        (word.start, word.end)
+                    })
+                    .is_ok()
+            };
+            report.gold_words += words.len();
+            report.predicted_words += tokens.len();
+            report.correct += tokens.iter().filter(is_word).count();
+        }
+        check_not_empty(report.gold_words)?;
+        Ok(report)
+    }
+}
+
+fn check_not_empty(words: usize) -> Result<()> {
+    if words == 0 {
+        return Err(error!(InvalidInput, "there is nothing to evaluate: the corpus has no words"));
+    }
+    Ok(())
+}

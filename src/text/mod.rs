@@ -1,0 +1,25 @@
+//! Text: cutting it into words, tagging them, and learning both from a labelled corpus.
+//!
+//! A [`Segmenter`] or a [`Tagger`] is immutable and can be shared. Each thread makes its own
+//! worker from it, which holds a decoder and its buffers.
+//!
+//! ```
+//! use hmmkit::Registry;
+//! use hmmkit::text::Segmenter;
+//!
+//! let segmenter = Registry::new().load::<Segmenter>("jieba-pos")?;
+//! let tokens = segmenter.worker().cut("王龘今天去北京大学");
+//! assert_eq!((tokens[3].text(), tokens[3].tag()), ("北京大学", Some("nt")));
+//! # Ok::<(), hmmkit::Error>(())
+//! ```
+
+mod classifier;
+mod corpus;
+mod eval;
+mod segmenter;
+mod tagger;
+
+pub use self::corpus::{ConlluLine, CorpusFormat, Sentence, TagColumn};
+pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
+pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
+pub use self::tagger::{Tagger, TaggerWorker, Word};

@@ -1,0 +1,97 @@
+//! The posterior of each whole word.
+
+use std::ops::Range;
+
+use super::marks::Text;
+use super::roles::Roles;
+use super::run::{Decoded, Output};
+use super::{Segmenter, SegmenterWorker, Token};
+use crate::dense::{self, Posteriors, State};
+use crate::error::Result;
+
+impl<'s> SegmenterWorker<'s> {
+    /// [`cut`](Self::cut), with the posterior probability of each token: that a word starts and
+    /// ends just there, and has that tag. A token that rules decide has 1.
+    ///
+    /// The only error is a run that is too long for its trellis.
+    pub fn cut_with_confidence<'t>(
+        &mut self,
+        text: impl Into<Text<'t>>,
+    ) -> Result<Vec<(Token<'t>, f64)>>
+    where
+        's: 't,
+    {
+        let text = text.into();
+        let mut output =
+            Confidences { segmenter: self.segmenter, text: &text, tokens: Ok(Vec::new()) };
+        self.walk(&text, &mut output);
+        output.tokens
+    }
+}
+
+struct Confidences<'a, 't> {
+    segmenter: &'t Segmenter,
+    text: &'a Text<'t>,
+    tokens: Result<Vec<(Token<'t>, f64)>>,
+}
+
+impl<'t> Output<'t, '_> for Confidences<'_, 't> {
+    fn token(&mut self, token: Token<'t>) {
+        if let Ok(tokens) = &mut self.tokens {
+            tokens.push((token, 1.0));
+        }
+    }
+
+    fn decoded(&mut self, decoder: &mut dense::Decoder, part: Decoded) {
+        let Ok(tokens) = &mut self.tokens else { return };
+        match decoder.posteriors_of(&part.evidence) {
+            Ok(posteriors) => {
+                self.segmenter.read_words(self.text, part.offsets, part.states, |token, units| {
+                    let last = part.states[units.end - 1];
+                    tokens.push((
+                        token,
+                        word_posterior(&posteriors, &self.segmenter.roles, units, last),
+                    ));
+                })
+            }
+            Err(error) => self.tokens = Err(error),
+        }
+    }
+}
+
+/// Sums over every way through `units` that reads as one word with the tag of `last`.
+fn word_posterior(posteriors: &Posteriors, roles: &Roles, units: Range<usize>, last: State) -> f64 {
+    // For each state: its posterior, and the share of that in which the word has held so far.
+    let mut held: Vec<(State, f64, f64)> = Vec::new();
+    for position in units.clone() {
+        let before = (position == units.start && position > 0)
+            .then(|| posteriors.distribution(position - 1));
+        let hold = |(state, gamma): (State, f64)| {
+            let arriving = |from| posteriors.transition(position - 1, from, state);
+            let mass: f64 = match &before {
+                _ if position == 0 => gamma,
+                Some(_) if roles.of(state).opens => gamma,
+                Some(before) => {
+                    before.iter().filter(|e| roles.divides(e.0, state)).map(|e| arriving(e.0)).sum()
+                }
+                None => held
+                    .iter()
+                    .filter(|e| !roles.divides(e.0, state))
+                    .map(|e| arriving(e.0) * e.2)
+                    .sum(),
+            };
+            (mass > 0.0).then_some((state, gamma, mass / gamma))
+        };
+        held = posteriors.distribution(position).into_iter().filter_map(hold).collect();
+    }
+    let after = posteriors.distribution(units.end);
+    let closing = |&(state, gamma, share): &(State, f64, f64)| {
+        if after.is_empty() || roles.of(state).closes {
+            return gamma * share;
+        }
+        let next = after.iter().filter(|next| roles.divides(state, next.0));
+        share * next.map(|next| posteriors.transition(units.end - 1, state, next.0)).sum::<f64>()
+    };
+    let same_tag = held.iter().filter(|entry| roles.of(entry.0).tag == roles.of(last).tag);
+    same_tag.map(closing).fold(0.0, |total, mass| total + mass).min(1.0)
+}

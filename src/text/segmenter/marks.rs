@@ -1,0 +1,149 @@
+//! A text with the caller's own words and boundaries marked in it.
+
+use std::ops::Range;
+
+use unicode_segmentation::GraphemeCursor;
+
+use crate::error::{Result, error};
+
+/// A text to cut, with spans to keep whole and places that must be boundaries.
+///
+/// A plain `&str` converts into one. Offsets are in bytes.
+///
+/// ```
+/// use hmmkit::Registry;
+/// use hmmkit::text::{Segmenter, Text};
+///
+/// let segmenter = Registry::new().load::<Segmenter>("jieba-pos")?;
+/// let text = Text::new("我来到北京清华大学").keep_tagged(3..9, "v")?.split_at(21)?;
+/// let words: Vec<_> = segmenter.worker().cut(text).iter().map(|token| token.text()).collect();
+/// assert_eq!(words, ["我", "来到", "北京", "清华", "大学"]);
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Text<'t> {
+    pub(super) text: &'t str,
+    /// In order, and apart.
+    pub(super) spans: Vec<Span<'t>>,
+    /// In order. They include both ends of every span.
+    boundaries: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Span<'t> {
+    pub bytes: Range<usize>,
+    pub tag: Option<&'t str>,
+}
+
+impl<'t> Text<'t> {
+    /// A text without marks.
+    #[inline]
+    pub fn new(text: &'t str) -> Self {
+        Self { text, spans: Vec::new(), boundaries: Vec::new() }
+    }
+
+    /// Makes `bytes` one token. It may not overlap another span, hold a forced boundary, start
+    /// or end in white space, or part a character from its accents.
+    pub fn keep(self, bytes: Range<usize>) -> Result<Self> {
+        self.with_span(Span { bytes, tag: None })
+    }
+
+    /// [`keep`](Self::keep), and gives the token `tag`, which need not be one of the model's.
+    pub fn keep_tagged(self, bytes: Range<usize>, tag: &'t str) -> Result<Self> {
+        self.with_span(Span { bytes, tag: Some(tag) })
+    }
+
+    /// Lets no token cross `offset`.
+    pub fn split_at(mut self, offset: usize) -> Result<Self> {
+        self.check_edge(offset)?;
+        self.add_boundary(offset);
+        Ok(self)
+    }
+
+    fn with_span(mut self, span: Span<'t>) -> Result<Self> {
+        let bytes = span.bytes.clone();
+        self.check_edge(bytes.start)?;
+        self.check_edge(bytes.end)?;
+        let word = self.text.get(bytes.clone()).unwrap_or_default();
+        if word.is_empty() || word.trim() != word {
+            return Err(error!(
+                InvalidInput,
+                "the span {bytes:?} is empty, or has white space at an end"
+            ));
+        }
+        if !self.boundaries_inside(&bytes).is_empty() || !self.spans_inside(&bytes).is_empty() {
+            return Err(error!(InvalidInput, "the span {bytes:?} overlaps another mark"));
+        }
+        self.add_span(span);
+        Ok(self)
+    }
+
+    /// For a span that is known to be valid.
+    pub(super) fn add_span(&mut self, span: Span<'t>) {
+        self.add_boundary(span.bytes.start);
+        self.add_boundary(span.bytes.end);
+        let at = self.spans.partition_point(|other| other.bytes.start < span.bytes.start);
+        self.spans.insert(at, span);
+    }
+
+    fn add_boundary(&mut self, offset: usize) {
+        if let Err(at) = self.boundaries.binary_search(&offset) {
+            self.boundaries.insert(at, offset);
+        }
+    }
+
+    fn check_edge(&self, offset: usize) -> Result<()> {
+        if !is_grapheme_edge(self.text, offset) {
+            return Err(error!(
+                InvalidInput,
+                "byte {offset} is not between two characters of the text"
+            ));
+        }
+        match self.span_over(offset).filter(|span| span.bytes.start != offset) {
+            Some(span) => {
+                Err(error!(InvalidInput, "byte {offset} is inside the span {:?}", span.bytes))
+            }
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_marked(&self) -> bool {
+        !self.boundaries.is_empty()
+    }
+
+    pub(super) fn span_over(&self, offset: usize) -> Option<&Span<'t>> {
+        let at = self.spans.partition_point(|span| span.bytes.end <= offset);
+        self.spans.get(at).filter(|span| span.bytes.contains(&offset))
+    }
+
+    /// The spans that start in `bytes`.
+    pub(super) fn spans_inside(&self, bytes: &Range<usize>) -> &[Span<'t>] {
+        let place = |offset| self.spans.partition_point(|span| span.bytes.start < offset);
+        &self.spans[place(bytes.start)..place(bytes.end)]
+    }
+
+    /// The boundaries strictly inside `bytes`, which is not empty.
+    pub(super) fn boundaries_inside(&self, bytes: &Range<usize>) -> &[usize] {
+        let place = |offset| self.boundaries.partition_point(|&boundary| boundary < offset);
+        &self.boundaries[place(bytes.start + 1)..place(bytes.end)]
+    }
+
+    /// The parts into which the boundaries divide `bytes`, which is not empty.
+    pub(super) fn parts(&self, bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let ends = self.boundaries_inside(&bytes).iter().copied().chain([bytes.end]);
+        ends.scan(bytes.start, |start, end| Some(std::mem::replace(start, end)..end))
+    }
+}
+
+pub(super) fn is_grapheme_edge(text: &str, offset: usize) -> bool {
+    text.is_char_boundary(offset)
+        && GraphemeCursor::new(offset, text.len(), true).is_boundary(text, 0) == Ok(true)
+}
+
+impl<'t, T: AsRef<str> + ?Sized> From<&'t T> for Text<'t> {
+    #[inline]
+    fn from(text: &'t T) -> Self {
+        Self::new(text.as_ref())
+    }
+}

@@ -1,0 +1,124 @@
+//! What each state of a B/M/E/S model says about words.
+
+use std::fmt::Display;
+
+use crate::dense::{Hmm, State, StateSet};
+use crate::error::{Result, error};
+use crate::score::IMPOSSIBLE;
+
+/// A character's place in its word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Place {
+    Begin,
+    Middle,
+    End,
+    Single,
+}
+
+impl Place {
+    pub const ALL: [Place; 4] = [Place::Begin, Place::Middle, Place::End, Place::Single];
+    pub const NAMES: [&str; 4] = ["B", "M", "E", "S"];
+
+    pub fn new(opens: bool, closes: bool) -> Place {
+        match (opens, closes) {
+            (true, false) => Place::Begin,
+            (false, false) => Place::Middle,
+            (false, true) => Place::End,
+            (true, true) => Place::Single,
+        }
+    }
+
+    pub fn opens(self) -> bool {
+        matches!(self, Place::Begin | Place::Single)
+    }
+
+    pub fn closes(self) -> bool {
+        matches!(self, Place::End | Place::Single)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Role {
+    pub opens: bool,
+    pub closes: bool,
+    pub tag: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Roles {
+    by_state: Vec<Role>,
+    pub has_tags: bool,
+    /// The states of each [`Place`], whatever their tag.
+    by_place: [StateSet; 4],
+    pub opening: StateSet,
+    pub closing: StateSet,
+    /// The model's end weights, for the states that close a word alone.
+    pub whole_word_end: Vec<f64>,
+    pub any_end: Vec<f64>,
+}
+
+impl Roles {
+    pub fn new(hmm: &Hmm, names: impl Iterator<Item = impl Display>) -> Result<Self> {
+        let by_state = names.map(|name| parse(&name.to_string())).collect::<Result<Vec<_>>>()?;
+        let end = |(state, role): (State, &Role)| {
+            if role.closes { hmm.end(state).log_prob() } else { IMPOSSIBLE }
+        };
+        Ok(Self {
+            has_tags: by_state.iter().any(|role| role.tag.is_some()),
+            by_place: Place::ALL.map(|place| {
+                select(&by_state, |role| Place::new(role.opens, role.closes) == place)
+            }),
+            opening: select(&by_state, |role| role.opens),
+            closing: select(&by_state, |role| role.closes),
+            whole_word_end: hmm.states().zip(&by_state).map(end).collect(),
+            any_end: vec![0.0; by_state.len()],
+            by_state,
+        })
+    }
+
+    #[inline]
+    pub fn of(&self, state: State) -> &Role {
+        &self.by_state[state.index()]
+    }
+
+    /// Whether a word ends between two neighbouring states.
+    #[inline]
+    pub fn divides(&self, before: State, after: State) -> bool {
+        self.of(before).closes | self.of(after).opens
+    }
+
+    pub fn in_place(&self, place: Place) -> &StateSet {
+        &self.by_place[place as usize]
+    }
+
+    /// The states of `tag`, if the model has it.
+    pub fn with_tag(&self, tag: &str) -> Option<StateSet> {
+        let states = select(&self.by_state, |role| role.tag.as_deref() == Some(tag));
+        states.last().map(|_| states)
+    }
+}
+
+fn select(roles: &[Role], wanted: impl Fn(&Role) -> bool) -> StateSet {
+    (0..)
+        .map(State::new)
+        .zip(roles)
+        .filter(|(_, role)| wanted(role))
+        .map(|(state, _)| state)
+        .collect()
+}
+
+fn parse(name: &str) -> Result<Role> {
+    let (letter, tag) =
+        name.split_once(['-', '_']).map_or((name, None), |(letter, tag)| (letter, Some(tag)));
+    let Some(at) = Place::NAMES.iter().position(|known| known.eq_ignore_ascii_case(letter)) else {
+        return Err(error!(
+            WrongKind,
+            "the wrong kind of model: a segmenter needs states named B, M, E and S, or like B-noun, but this has {name:?}"
+        ));
+    };
+    Ok(Role {
+        opens: Place::ALL[at].opens(),
+        closes: Place::ALL[at].closes(),
+        tag: tag.map(Into::into),
+    })
+}

@@ -1,0 +1,160 @@
+//! Dividing a text into runs for the decoder, and tokens that rules decide.
+
+use std::ops::Range;
+
+use unicode_script::{Script, UnicodeScript};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::alphabet::{Alphabet, Class};
+use super::marks::{Span, Text};
+use super::run::Run;
+use super::{Emissions, Segmenter, Token};
+
+/// Takes the pieces of a text, in order.
+pub(super) trait Sink<'t> {
+    fn token(&mut self, token: Token<'t>);
+
+    fn run(&mut self, run: &mut Run);
+}
+
+impl Segmenter {
+    #[inline]
+    pub(super) fn scan<'t>(&self, text: &Text<'t>, run: &mut Run, sink: &mut impl Sink<'t>) {
+        let mut start = 0;
+        for span in text.spans.iter().filter(|span| !self.can_decode(text, span)) {
+            self.scan_part(text, start..span.bytes.start, run, sink);
+            sink.token(self.token_by_rule(text.text, span.bytes.clone(), span.tag));
+            start = span.bytes.end;
+        }
+        self.scan_part(text, start..text.text.len(), run, sink);
+    }
+
+    /// Whether a span can stay inside a run, where it gives its neighbours their context.
+    fn can_decode(&self, text: &Text, span: &Span) -> bool {
+        let word = &text.text[span.bytes.clone()];
+        let is_in_run = match &self.emissions {
+            Emissions::Trained(_) => !word.contains(char::is_whitespace),
+            Emissions::Listed(alphabet) => {
+                word.chars().all(|c| matches!(alphabet.class(c), Class::Decoded(_)))
+            }
+        };
+        is_in_run
+            && span.tag.is_none_or(|tag| !self.has_tags() || self.roles.with_tag(tag).is_some())
+    }
+
+    #[inline]
+    fn scan_part<'t>(
+        &self,
+        text: &Text<'t>,
+        bytes: Range<usize>,
+        run: &mut Run,
+        sink: &mut impl Sink<'t>,
+    ) {
+        match &self.emissions {
+            Emissions::Listed(alphabet) => self.scan_characters(alphabet, text, bytes, run, sink),
+            Emissions::Trained(trained) => {
+                for chunk in unspaced_chunks(text.text, bytes) {
+                    trained.fill(text, chunk, run);
+                    sink.run(run);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn scan_characters<'t>(
+        &self,
+        alphabet: &Alphabet,
+        text: &Text<'t>,
+        bytes: Range<usize>,
+        run: &mut Run,
+        sink: &mut impl Sink<'t>,
+    ) {
+        let mut characters = text.text[bytes.clone()].char_indices();
+        let mut next = || match characters.next() {
+            Some((at, c)) => (bytes.start + at, alphabet.class(c)),
+            None => (bytes.end, Class::Space),
+        };
+        let (mut at, mut class) = next();
+        while at < bytes.end {
+            match class {
+                Class::Space => (at, class) = next(),
+                Class::Decoded(_) => {
+                    run.clear();
+                    loop {
+                        match class {
+                            Class::Decoded(symbol) => run.push(at, symbol),
+                            Class::Joined => {}
+                            Class::Space | Class::Other => break,
+                        }
+                        (at, class) = next();
+                    }
+                    run.offsets.push(at);
+                    sink.run(run);
+                }
+                Class::Joined | Class::Other => {
+                    let (start, mut count) = (at, 0);
+                    while matches!(class, Class::Joined | Class::Other) {
+                        (at, class) = next();
+                        count += 1;
+                    }
+                    match count {
+                        1 => sink.token(self.token_by_rule(text.text, start..at, None)),
+                        _ => self.cut_by_unicode(text, start..at, sink),
+                    }
+                }
+            }
+        }
+    }
+
+    fn cut_by_unicode<'t>(&self, text: &Text<'t>, bytes: Range<usize>, sink: &mut impl Sink<'t>) {
+        for part in text.parts(bytes) {
+            let source = &text.text[part.clone()];
+            if source.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                sink.token(self.token_by_rule(text.text, part, None));
+                continue;
+            }
+            for (at, word) in source.split_word_bound_indices() {
+                let start = part.start + at;
+                sink.token(self.token_by_rule(text.text, start..start + word.len(), None));
+            }
+        }
+    }
+
+    /// A token that the decoder has no say in.
+    #[inline]
+    pub(super) fn token_by_rule<'t>(
+        &self,
+        text: &'t str,
+        bytes: Range<usize>,
+        tag: Option<&'t str>,
+    ) -> Token<'t> {
+        let by_rule = || self.has_tags().then(|| tag_by_rule(&text[bytes.clone()]));
+        Token::new(text, bytes.clone(), tag.or_else(by_rule))
+    }
+}
+
+/// jieba's tags for what is not Han.
+fn tag_by_rule(word: &str) -> &'static str {
+    const KEYCAP: char = '\u{20e3}';
+    if word.contains(|c: char| c.is_alphabetic() && c.script() == Script::Latin) {
+        "eng"
+    } else if word.starts_with(char::is_numeric)
+        && !word.contains(|c: char| c.is_alphabetic() || c == KEYCAP)
+    {
+        "m"
+    } else {
+        "x"
+    }
+}
+
+/// The stretches of `bytes` that have no white space in them.
+pub(super) fn unspaced_chunks(
+    text: &str,
+    bytes: Range<usize>,
+) -> impl Iterator<Item = Range<usize>> {
+    text[bytes].split_whitespace().map(|chunk| {
+        let start = chunk.as_ptr().addr() - text.as_ptr().addr();
+        start..start + chunk.len()
+    })
+}

@@ -1,0 +1,48 @@
+//! A word cut from a text.
+
+use std::fmt;
+use std::ops::Range;
+
+/// One word of a text. Only white space lies between one token and the next.
+///
+/// It displays as `word`, or as `word/tag` if it has a tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Token<'t> {
+    text: &'t str,
+    start: usize,
+    tag: Option<&'t str>,
+}
+
+impl<'t> Token<'t> {
+    #[inline]
+    pub(super) fn new(source: &'t str, span: Range<usize>, tag: Option<&'t str>) -> Self {
+        Self { start: span.start, text: &source[span], tag }
+    }
+
+    /// The word, borrowed from the text.
+    pub fn text(&self) -> &'t str {
+        self.text
+    }
+
+    /// The byte offset at which it starts.
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
+    /// The byte offset just past its end.
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// Its tag, if the model has tags or the caller gave it one.
+    pub fn tag(&self) -> Option<&'t str> {
+        self.tag
+    }
+}
+
+impl fmt::Display for Token<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text)?;
+        self.tag.map_or(Ok(()), |tag| write!(f, "/{tag}"))
+    }
+}

@@ -1,0 +1,78 @@
+//! The tags that a word's spelling suggests, learned from the rare words of the corpus.
+
+use super::lexicon::Lexicon;
+use crate::text::classifier::{Classifier, Coverage, Features, Schedule, TrainingSet};
+
+/// Unknown words are like those seen at most this often.
+const RARE: u64 = 50;
+
+const SCHEDULE: Schedule = Schedule { epochs: 6, rate: 0.25, damping: 0.5, decay: 0.5 };
+
+pub(super) fn learn(lexicon: &Lexicon, tags: usize) -> Classifier {
+    // A corpus of a few sentences, repeated, still has rarest words.
+    let rarest = lexicon.words.values().map(|counts| counts.total()).min().unwrap_or_default();
+    let mut examples = TrainingSet::new(tags, Coverage::SeenClasses);
+    for (word, counts) in lexicon.words.iter().filter(|(_, counts)| counts.total() <= rarest * RARE)
+    {
+        let target = counts.shares().map(|(tag, share)| (tag, share as f32));
+        examples.add(target, |features| describe(lexicon, word, &word.to_lowercase(), features));
+    }
+    examples.fit(SCHEDULE)
+}
+
+/// A saved tagger depends on these names: they are part of the file format.
+pub(super) fn describe(lexicon: &Lexicon, word: &str, lower: &str, features: &mut Features) {
+    let shape = shape(word);
+    let len = lower.chars().count();
+    features.add(&["any"]);
+    features.add(&["shape:", &shape]);
+    features.add_formatted(format_args!("length:{shape} {}", len.min(8)));
+
+    let mut has_stem = false;
+    for (taken, (at, _)) in (1..=5).zip(lower.char_indices().rev()) {
+        let (stem, ending) = lower.split_at(at);
+        features.add(&["ends:", ending]);
+        if taken <= 2 {
+            features.add(&["shape-ends:", &shape, " ", ending]);
+        }
+        // Three bytes are three letters of Latin, or one character of Han.
+        let stem_counts =
+            (!has_stem && stem.len() >= 3).then(|| lexicon.caseless.get(stem)).flatten();
+        if let Some(tag) = stem_counts.and_then(|counts| counts.commonest()) {
+            features.add_formatted(format_args!("stem:{tag} {ending}"));
+            has_stem = true;
+        }
+    }
+    for (at, c) in lower.char_indices().take(4) {
+        let end = at + c.len_utf8();
+        features.add(&["starts:", &lower[..end]]);
+        if len <= 4 && !lower[..at].contains(c) {
+            features.add(&["has:", &lower[at..end]]);
+        }
+    }
+
+    let others = lexicon.in_other_cases(word, lower);
+    let case = &shape[..1];
+    match others.commonest() {
+        Some(tag) => features.add_formatted(format_args!("mostly:{case} {tag}")),
+        None => features.add(&["mostly:", case]),
+    }
+    for (tag, _) in others.shares().filter(|&(_, share)| share > 0.15) {
+        features.add_formatted(format_args!("often:{tag}"));
+    }
+}
+
+/// A letter for the case, then a mark for each of: digits, a hyphen, an address.
+fn shape(word: &str) -> String {
+    let mut shape = String::from(match word.starts_with(char::is_uppercase) {
+        true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",
+        true => "C",
+        false if word.contains(char::is_alphabetic) => "l",
+        false => ".",
+    });
+    let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
+    let marks =
+        [(word.contains(char::is_numeric), '9'), (word.contains('-'), '-'), (is_address, '@')];
+    shape.extend(marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)));
+    shape
+}

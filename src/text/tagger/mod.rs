@@ -1,0 +1,139 @@
+//! Tagging words with a counted HMM.
+
+mod file;
+mod guess;
+mod lexicon;
+mod states;
+mod train;
+mod worker;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use self::lexicon::{Lexicon, Tag};
+use self::states::States;
+pub use self::worker::{TaggerWorker, Word};
+use super::TagColumn;
+use super::classifier::{Classifier, Features};
+use crate::dense::{Hmm, State};
+use crate::error::Result;
+use crate::model::Labels;
+
+/// The guess from a word's spelling counts as this many sightings of it.
+const GUESS_COUNT: f64 = 0.5;
+/// At most this much of the guess comes straight from the same word in another case.
+const OTHER_CASES_SHARE: f64 = 0.25;
+/// A tag less likely than this, against the word's best, is no candidate.
+const LEAST_SHARE: f64 = 1e-3;
+
+/// Gives each word of a sentence a tag. It is immutable: share it, and make a
+/// [worker](Tagger::worker) for each thread.
+///
+/// ```
+/// use hmmkit::text::{Sentence, Tagger};
+///
+/// let corpus = [
+///     Sentence::tagged([("the", "DET"), ("dog", "NOUN"), ("barks", "VERB")]),
+///     Sentence::tagged([("a", "DET"), ("cat", "NOUN"), ("sleeps", "VERB")]),
+/// ];
+/// let tagger = Tagger::train(&corpus)?;
+/// assert_eq!(tagger.worker().tag(["a", "dog", "swims"])?, ["DET", "NOUN", "VERB"]);
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+pub struct Tagger {
+    tags: Labels<String>,
+    column: TagColumn,
+    lexicon: Lexicon,
+    states: States,
+    guesser: Classifier,
+    hmm: Hmm,
+    /// By word of the lexicon, each worked out when it is first met.
+    known_candidates: Vec<OnceLock<Candidates>>,
+}
+
+/// The states that a word may be in, with their emission scores.
+type Candidates = Box<[(State, f64)]>;
+
+impl Tagger {
+    fn assemble(
+        tags: Labels<String>,
+        column: TagColumn,
+        lexicon: Lexicon,
+        states: States,
+        guesser: Classifier,
+    ) -> Result<Self> {
+        let (hmm, known_candidates) = (states.hmm()?, vec![OnceLock::new(); lexicon.words.len()]);
+        Ok(Self { tags, column, lexicon, states, guesser, hmm, known_candidates })
+    }
+
+    /// Records which CoNLL-U column the tags belong in. It is saved with the tagger.
+    #[must_use]
+    pub fn with_column(self, column: TagColumn) -> Self {
+        Self { column, ..self }
+    }
+
+    /// The CoNLL-U column that the tags belong in. The default is [`TagColumn::Upos`].
+    pub fn column(&self) -> TagColumn {
+        self.column
+    }
+
+    /// The tags, in the order in which the corpus first used them.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.tags.iter().map(String::as_str)
+    }
+
+    /// The words of the training corpus, each once.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.lexicon.words.keys().map(|word| &**word)
+    }
+
+    /// Whether the training corpus had `word`, spelt exactly so.
+    pub fn knows(&self, word: &str) -> bool {
+        self.lexicon.words.contains_key(word)
+    }
+
+    fn tag_of(&self, state: State) -> &str {
+        self.tags.of_state(State::unpack(self.states.kinds[state.index()].tag()))
+    }
+
+    /// Scores each likely tag by P(tag | word) over its state's count, which by Bayes' rule ranks
+    /// paths as P(word | state) would.
+    fn candidates(&self, word: &str) -> Candidates {
+        let lower = word.to_lowercase();
+        let mut weights = vec![0.0; self.tags.len()];
+        let describe =
+            |features: &mut Features| guess::describe(&self.lexicon, word, &lower, features);
+        self.guesser.predict(&mut String::new(), &mut weights, describe);
+
+        let others = self.lexicon.in_other_cases(word, &lower);
+        let trust = OTHER_CASES_SHARE * others.total() as f64 / (others.total() + 1) as f64;
+        weights.iter_mut().for_each(|weight| *weight *= GUESS_COUNT * (1.0 - trust));
+        others
+            .shares()
+            .for_each(|(tag, share)| weights[usize::from(tag)] += GUESS_COUNT * trust * share);
+        for (tag, count) in
+            self.lexicon.words.get(word).into_iter().flat_map(|counts| counts.iter())
+        {
+            weights[usize::from(tag)] += count as f64;
+        }
+
+        let total: f64 = weights.iter().sum();
+        let least = weights.iter().copied().fold(0.0, f64::max) * LEAST_SHARE;
+        let state_of = self.states.of(word, &lower);
+        let likely = (0..).zip(weights).filter(|&(_, weight): &(Tag, f64)| weight >= least);
+        let score = |(tag, weight): (Tag, f64)| {
+            let state = state_of(tag);
+            (state, (weight / total / self.states.frequency(state)).ln())
+        };
+        likely.map(score).collect()
+    }
+}
+
+impl fmt::Debug for Tagger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tagger")
+            .field("tags", &self.tags.len())
+            .field("words", &self.lexicon.words.len())
+            .finish_non_exhaustive()
+    }
+}

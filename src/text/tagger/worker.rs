@@ -1,0 +1,143 @@
+//! The per-thread half of a tagger.
+
+use super::Tagger;
+use crate::dense::shared::Path;
+use crate::dense::{self, State, option_methods};
+use crate::error::{Result, error};
+use crate::model::Key;
+use crate::score::Score;
+
+/// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Word<'a> {
+    text: &'a str,
+    tag: Option<&'a str>,
+}
+
+impl<'a> Word<'a> {
+    /// A word whose tag the tagger chooses.
+    pub fn new(text: &'a str) -> Self {
+        Self { text, tag: None }
+    }
+
+    /// A word that must get `tag`, which is one of [`Tagger::tags`]. Its neighbours adapt.
+    pub fn fixed(text: &'a str, tag: &'a str) -> Self {
+        Self { text, tag: Some(tag) }
+    }
+}
+
+impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
+    fn from(text: &'a T) -> Self {
+        Self::new(text.as_ref())
+    }
+}
+
+/// Tags sentences, and reuses its buffers between them. Made by [`Tagger::worker`].
+#[derive(Clone, Debug)]
+pub struct TaggerWorker<'t> {
+    tagger: &'t Tagger,
+    decoder: dense::Decoder<'t>,
+    input: dense::Input,
+    path: Path<State>,
+}
+
+impl Tagger {
+    /// A worker with the default options. Making one allocates nothing.
+    pub fn worker(&self) -> TaggerWorker<'_> {
+        TaggerWorker {
+            tagger: self,
+            decoder: self.hmm.decoder(),
+            input: dense::Input::new(),
+            path: Path::default(),
+        }
+    }
+}
+
+impl<'t> TaggerWorker<'t> {
+    option_methods!(decoder.options);
+
+    /// A tag for each word. A word is a string or a [`Word`].
+    pub fn tag<'a>(
+        &mut self,
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+    ) -> Result<Vec<&'t str>> {
+        self.decode(words)?;
+        Ok(self.path.states().iter().map(|&state| self.tagger.tag_of(state)).collect())
+    }
+
+    /// [`tag`](Self::tag), with the posterior probability of each tag.
+    pub fn tag_with_confidence<'a>(
+        &mut self,
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+    ) -> Result<Vec<(&'t str, f64)>> {
+        self.decode(words)?;
+        // A word has one state for each tag, so a state's posterior is its tag's.
+        let posteriors = self.decoder.posteriors(&self.input)?;
+        let states = self.path.states().iter().enumerate();
+        Ok(states
+            .map(|(at, &state)| (self.tagger.tag_of(state), posteriors.state(at, state)))
+            .collect())
+    }
+
+    /// The distinct taggings, best first, each found when it is asked for. A word takes only the
+    /// tags that are at least a thousandth as likely for it as its best.
+    ///
+    /// The scores rank the taggings, and their differences are log odds.
+    pub fn n_best<'a, W: IntoIterator<Item: Into<Word<'a>>>>(
+        &mut self,
+        words: W,
+    ) -> Result<impl Iterator<Item = (Vec<&'t str>, Score)> + use<'t, W>> {
+        self.fill(words)?;
+        let tagger = self.tagger;
+        let tags = move |path: Path<State>| {
+            (path.states().iter().map(|&state| tagger.tag_of(state)).collect(), path.score())
+        };
+        Ok(self.decoder.n_best(&self.input)?.map(tags))
+    }
+
+    /// Tags each sentence, on every core, and returns the results in order.
+    #[cfg(feature = "parallel")]
+    pub fn tag_batch<'a>(
+        &self,
+        sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Word<'a>>> + Send>,
+    ) -> Vec<Result<Vec<&'t str>>> {
+        use rayon::prelude::*;
+        let Self { tagger, decoder, .. } = self;
+        let worker =
+            || Self { decoder: tagger.hmm.decoder_with(decoder.options), ..tagger.worker() };
+        Vec::from_iter(sentences)
+            .into_par_iter()
+            .map_init(worker, |worker, words| worker.tag(words))
+            .collect()
+    }
+
+    fn decode<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
+        self.fill(words)?;
+        self.decoder.decode_into(&self.input, &mut self.path)
+    }
+
+    fn fill<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
+        self.input.clear();
+        words.into_iter().try_for_each(|word| self.push(word.into()))
+    }
+
+    fn push(&mut self, Word { text, tag }: Word) -> Result<()> {
+        let tagger = self.tagger;
+        if let Some(tag) = tag {
+            let Some(index) = tag.index_in(&tagger.tags) else {
+                return Err(error!(InvalidInput, "the tagger has no tag {tag:?}")
+                    .at_position(self.input.len()));
+            };
+            self.input.push_candidates([(
+                tagger.states.of(text, &text.to_lowercase())(index as u16),
+                0.0,
+            )]);
+        } else if let Some(known) = tagger.lexicon.words.get_index_of(text) {
+            let candidates = tagger.known_candidates[known].get_or_init(|| tagger.candidates(text));
+            self.input.push_candidates(candidates.iter().copied());
+        } else {
+            self.input.push_candidates(tagger.candidates(text));
+        }
+        Ok(())
+    }
+}
