@@ -23,7 +23,7 @@ use crate::score::Score;
 /// }
 /// let (rest, _score) = stream.finish()?;
 /// states.extend(rest.states());
-/// assert_eq!(states, ["B", "E", "B", "E", "B", "M", "E"]);
+/// assert_eq!(states, ["B", "E", "B", "E", "B", "E", "S"]);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -101,7 +101,7 @@ macro_rules! option_methods {
 
         /// How best paths treat the floor. Likelihoods and posteriors always count it.
         #[must_use]
-        pub fn floor(mut self, floor: $crate::Floor) -> Self {
+        pub fn floor(mut self, floor: $crate::dense::shared::Floor) -> Self {
             self.$($field).+.floor = floor;
             self
         }

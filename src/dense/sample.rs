@@ -95,7 +95,7 @@ impl Sampler<'_> {
 
     fn check_size(&self, count: usize, bytes_each: usize) -> Result<()> {
         if (count as u64).saturating_mul(bytes_each as u64) > MAX_TRELLIS_BYTES {
-            return Err(error!(LimitExceeded, "a sample that long passes the memory limit"));
+            return Err(error!(LimitExceeded, "the sample is too long for the memory limit"));
         }
         Ok(())
     }

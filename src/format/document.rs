@@ -9,6 +9,7 @@ use ron::ser::PrettyConfig;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::unquoted::with_plain_spaces;
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_FILE_BYTES;
 
@@ -112,13 +113,13 @@ impl TryFrom<u64> for Version {
 }
 
 /// Parses a file whose outer struct is named `kind`.
-pub(crate) fn parse<'de, D: DeserializeSeed<'de>>(
-    text: &'de str,
+pub(crate) fn parse<T>(
+    text: &str,
     kind: &str,
-    seed: D,
-) -> Result<D::Value> {
+    seed: impl for<'de> DeserializeSeed<'de, Value = T>,
+) -> Result<T> {
     check_file_size(text.len() as u64)?;
-    let text = without_mark(text);
+    let text = &*with_plain_spaces(without_mark(text));
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
         if let Some(newer) =
             ron::Deserializer::from_str(text).ok().and_then(|mut d| newer_version(&mut d))

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::TextReader;
 use super::document::newer_version;
 use super::model_file::{Reader, Writer, read_model};
+use super::unquoted::{replace_unquoted, with_plain_spaces};
 use crate::error::{Result, error};
 use crate::model::{Label, Model};
 use crate::score::IMPOSSIBLE;
@@ -22,8 +23,11 @@ where
     O: Label + DeserializeOwned,
 {
     let file = reader.file().map(ToOwned::to_owned);
-    let text = quote_infinities(reader.read_to_string()?);
-    let json = || serde_json::Deserializer::from_slice(&text);
+    let text = reader.read_to_string()?;
+    let text = with_plain_spaces(&text);
+    // Padded to the same length, so that errors keep their columns.
+    let text = replace_unquoted(&text, "-Infinity", "\"-inf\"   ");
+    let json = || serde_json::Deserializer::from_str(&text);
     let model = read_model(&[], |reader: Reader<S, O, Weight>| {
         let mut deserializer = json();
         reader.deserialize(&mut deserializer).and_then(|()| deserializer.end()).map_err(|cause| {
@@ -44,25 +48,6 @@ pub fn export_json<S: Label + Serialize, O: Label + Serialize>(
 ) -> Result<String> {
     let text = serde_json::to_string_pretty(&Writer::<S, O, Weight>::new(model));
     Ok(text.map_err(|cause| error!(Unsupported, "JSON cannot hold this model: {cause}"))? + "\n")
-}
-
-/// Makes Python's `-Infinity` valid JSON of the same length, so that errors keep their columns.
-fn quote_infinities(text: String) -> Vec<u8> {
-    const BARE: &[u8] = b"-Infinity";
-    let (mut bytes, mut at, mut is_in_string) = (text.into_bytes(), 0, false);
-    while at < bytes.len() {
-        match bytes[at] {
-            b'\\' if is_in_string => at += 1,
-            b'"' => is_in_string = !is_in_string,
-            b'-' if !is_in_string && bytes[at..].starts_with(BARE) => {
-                bytes[at..][..BARE.len()].copy_from_slice(b"\"-inf\"   ");
-                at += BARE.len() - 1;
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-    bytes
 }
 
 /// JSON has no number for minus infinity.

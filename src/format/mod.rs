@@ -19,6 +19,7 @@ mod output;
 pub(crate) mod pairs;
 #[cfg(feature = "files")]
 mod text_reader;
+mod unquoted;
 
 #[cfg(feature = "interchange")]
 pub use self::cppjieba::{export_cppjieba, import_cppjieba};

@@ -34,7 +34,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
 }
 
 /// Reads a map without holding it.
-pub(crate) fn for_each_pair<K, V, F: FnMut(K, V) -> crate::Result<()>>(
+pub(crate) fn for_each_pair<K, V, F: FnMut(K, V) -> crate::error::Result<()>>(
     each: F,
 ) -> ForEachPair<K, V, F> {
     ForEachPair(each, PhantomData)
@@ -57,7 +57,7 @@ impl<'de, K, V, F> Visitor<'de> for ForEachPair<K, V, F>
 where
     K: Deserialize<'de>,
     V: Deserialize<'de>,
-    F: FnMut(K, V) -> crate::Result<()>,
+    F: FnMut(K, V) -> crate::error::Result<()>,
 {
     type Value = ();
 

@@ -267,7 +267,7 @@ impl Fault {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
+    use crate::error::ErrorKind;
 
     #[test]
     fn a_line_past_the_limit_fails_alone() {

@@ -40,7 +40,7 @@ impl<S: Label, O: Label> Model<S, O> {
     /// symbols are those of the sequences. See [`BaumWelch::seed`] and [`BaumWelch::restarts`].
     #[cfg(feature = "random")]
     pub fn fit_random(
-        states: impl IntoIterator<Item = impl crate::Key<S>>,
+        states: impl IntoIterator<Item = impl crate::model::Key<S>>,
         sequences: impl IntoIterator<Item = impl Sequence<S, O>>,
         options: BaumWelch,
     ) -> Result<(Self, FitReport)> {

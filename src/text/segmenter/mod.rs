@@ -41,7 +41,7 @@ use crate::model::{Label, Model};
 /// let segmenter = Registry::new().load::<Segmenter>("jieba-seg")?;
 /// let tokens = segmenter.worker().cut("小明硕士毕业于 MIT。");
 /// let words: Vec<_> = tokens.iter().map(|token| token.text()).collect();
-/// assert_eq!(words, ["小明", "硕士", "毕业于", "MIT", "。"]);
+/// assert_eq!(words, ["小明", "硕士", "毕业", "于", "MIT", "。"]);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone)]

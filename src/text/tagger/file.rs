@@ -8,7 +8,7 @@ use super::Tagger;
 use super::lexicon::{Lexicon, Tag, TagCounts, WordCounts};
 use super::states::{Kind, States};
 use crate::dense::{self, CountRow, State};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::model::Labels;
@@ -75,7 +75,7 @@ impl Load for Tagger {
             let mut counts = CountRow::default();
             checked(row, file.states.len(), place)?
                 .for_each(|(state, n)| counts.add(State::unpack(state), n as f64));
-            Ok::<_, crate::Error>(counts)
+            Ok::<_, Error>(counts)
         };
         let mut counts = dense::Counts::new();
         counts.start = state_row(file.start, &|| "start".into())?;

@@ -1,0 +1,75 @@
+"""The Python peers. Each JSON line names a job, and is answered with its result and its seconds.
+
+A job prepares its input and returns the function to time, so that only the peer's work counts.
+"""
+
+import json
+import sys
+import time
+
+import numpy as np
+import pycrfsuite
+from hmmlearn.hmm import CategoricalHMM
+from jieba import posseg
+from jieba.posseg.viterbi import viterbi
+from nltk.tag.tnt import TnT
+
+
+def jieba_pos(clauses):
+    tables = (posseg.char_state_tab_P, posseg.start_P, posseg.trans_P, posseg.emit_P)
+    return lambda: [viterbi(clause, *tables) for clause in clauses]
+
+
+def hmmlearn(work, start, transition, emission, sequences):
+    model = CategoricalHMM(
+        len(start), n_features=len(emission[0]), init_params="", n_iter=1, implementation="scaling"
+    )
+    model.startprob_, model.transmat_, model.emissionprob_ = map(np.array, (start, transition, emission))
+    data = (np.concatenate(sequences).reshape(-1, 1), [len(sequence) for sequence in sequences])
+    return {
+        "Viterbi": lambda: model.decode(*data)[0],
+        "Forward": lambda: model.score(*data),
+        "BaumWelch": lambda: float(np.square(model.fit(*data).emissionprob_).sum() + np.square(model.transmat_).sum()),
+    }[work]
+
+
+def features(words, at):
+    word, lower = words[at], words[at].lower()
+    found = ["bias", f"word={lower}", f"title={word.istitle()}", f"upper={word.isupper()}"]
+    found += [f"digit={any(c.isdigit() for c in word)}", f"hyphen={'-' in word}"]
+    found += [f"suffix={lower[-n:]}" for n in (1, 2, 3, 4)] + [f"prefix={lower[:n]}" for n in (1, 2, 3)]
+    return found + [f"{step}={words[at + step].lower() if 0 <= at + step < len(words) else ''}" for step in (-1, 1)]
+
+
+def sentence_features(words):
+    return [features(words, at) for at in range(len(words))]
+
+
+def crf_train(sentences, file):
+    trainer = pycrfsuite.Trainer(verbose=False)
+    trainer.set_params({"c1": 0.1, "c2": 0.01, "max_iterations": 100, "feature.possible_transitions": True})
+    for words, tags in sentences:
+        trainer.append(sentence_features(words), tags)
+    return lambda: trainer.train(file)
+
+
+def crf_tag(sentences, file):
+    tagger = pycrfsuite.Tagger()
+    tagger.open(file)
+    return lambda: [tagger.tag(sentence_features(words)) for words, _ in sentences]
+
+
+def tnt_tag(train, sentences):
+    tagger = TnT()
+    tagger.train([list(zip(words, tags)) for words, tags in train])
+    return lambda: [[tag for _, tag in tagger.tag(words)] for words, _ in sentences]
+
+
+JOBS = {job.__name__: job for job in (jieba_pos, hmmlearn, crf_train, crf_tag, tnt_tag)}
+
+for line in sys.stdin:
+    name, arguments = json.loads(line)
+    work = JOBS[name](**arguments)
+    began = time.perf_counter()
+    result = work()
+    print(json.dumps([time.perf_counter() - began, result]), flush=True)

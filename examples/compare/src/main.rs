@@ -1,0 +1,93 @@
+//! hmmkit and its peers on the same input in the same run. Start it with `examples/compare/run`.
+
+mod chinese;
+mod command;
+mod dense;
+mod growth;
+mod pruning;
+mod python;
+mod tagging;
+mod timing;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use hmmkit::Registry;
+use hmmkit::format::TextReader;
+use hmmkit::text::{CorpusFormat, Sentence, TagColumn};
+
+type Section = fn(&Bench) -> Result<()>;
+
+const SECTIONS: &[(&str, Section)] = &[
+    ("seg", chinese::segmenting),
+    ("pos", chinese::part_of_speech),
+    ("export", chinese::export),
+    ("dense", dense::algorithms),
+    ("pruning", pruning::top_k),
+    ("threads", dense::threads),
+    ("cut", command::cut),
+    ("start", command::start),
+    ("growth", growth::long_sequences),
+    ("stream", growth::stream),
+    ("load", growth::loading),
+    ("tagging", tagging::english),
+];
+
+/// What every section works from.
+pub struct Bench {
+    corpora: PathBuf,
+    registry: Registry,
+}
+
+impl Bench {
+    fn treebank(&self, name: &str) -> Result<Vec<Sentence>> {
+        let file = self.corpora.join(format!("{name}.conllu"));
+        Ok(CorpusFormat::Conllu(TagColumn::Upos).read(TextReader::open(file)?)?)
+    }
+
+    /// Sentences of Chinese, with their punctuation, numbers and Latin words.
+    fn chinese(&self) -> Result<Vec<String>> {
+        let sentences =
+            [self.treebank("zh_gsdsimp-dev")?, self.treebank("zh_gsdsimp-test")?].concat();
+        Ok(sentences.iter().map(|sentence| sentence.text().to_owned()).collect())
+    }
+
+    /// The runs of Han in them.
+    fn clauses(&self) -> Result<Vec<String>> {
+        let text = self.chinese()?.join(" ");
+        let runs = text.split(|c| !('\u{4e00}'..='\u{9fd5}').contains(&c));
+        Ok(runs.filter(|run| !run.is_empty()).map(String::from).collect())
+    }
+}
+
+fn setting(name: &str) -> Result<String> {
+    std::env::var(name).with_context(|| format!("{name} is not set: use examples/compare/run"))
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let bench = |corpora: &str| Bench { corpora: corpora.into(), registry: Registry::new() };
+    // The flags run this program again, for what needs a process of its own.
+    match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["--jieba-rs-cut", file] => command::cut_with_jieba_rs(Path::new(file)),
+        ["--measure", corpora, job, model, len] => {
+            growth::measure_here(&bench(corpora), job, model, len.parse()?)
+        }
+        [corpora, chosen @ ..]
+            if chosen.iter().all(|name| SECTIONS.iter().any(|section| section.0 == *name)) =>
+        {
+            rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+            for (name, section) in
+                SECTIONS.iter().filter(|section| chosen.is_empty() || chosen.contains(&section.0))
+            {
+                println!("\n## {name}");
+                section(&bench(corpora))?;
+            }
+            Ok(())
+        }
+        _ => bail!(
+            "usage: run CORPORA [SECTION...], from {:?}",
+            Vec::from_iter(SECTIONS.iter().map(|section| section.0))
+        ),
+    }
+}

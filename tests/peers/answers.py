@@ -1,0 +1,50 @@
+"""Prints what jieba or hmmlearn gives, as JSON, for the tests beside this file."""
+
+import json
+import os
+import sys
+
+
+def jieba_answers():
+    """Decodes each line of standard input with both of jieba's models."""
+    import jieba
+    from jieba import finalseg, posseg
+    from jieba.posseg.viterbi import viterbi
+
+    seg, pos = [], []
+    for run in sys.stdin.read().split():
+        score, states = finalseg.viterbi(run, "BMES", finalseg.start_P, finalseg.trans_P, finalseg.emit_P)
+        seg.append({"score": repr(score), "states": states})
+        score, states = viterbi(run, posseg.char_state_tab_P, posseg.start_P, posseg.trans_P, posseg.emit_P)
+        pos.append({"score": repr(score), "states": ["-".join(state) for state in states]})
+    return {"jieba-seg": seg, "jieba-pos": pos, "folder": os.path.dirname(jieba.__file__)}
+
+
+def hmmlearn_answers(states, symbols=11):
+    """A random model, sequences for it, and every result on them."""
+    import numpy as np
+    from hmmlearn.hmm import CategoricalHMM
+
+    rng = np.random.default_rng(states)
+    model = CategoricalHMM(states, n_features=symbols, init_params="", n_iter=5, tol=-np.inf)
+    model.startprob_ = rng.dirichlet(np.ones(states))
+    model.transmat_ = rng.dirichlet(np.ones(states), states)
+    model.emissionprob_ = rng.dirichlet(np.ones(symbols), states)
+    sequences = [rng.integers(symbols, size=(length, 1)) for length in (1, 2, 17, 130, 900)]
+
+    def tables():
+        return [model.startprob_.tolist(), model.transmat_.tolist(), model.emissionprob_.tolist()]
+
+    answers = {
+        "tables": tables(),
+        "sequences": [sequence.ravel().tolist() for sequence in sequences],
+        "likelihoods": [model.score(sequence) for sequence in sequences],
+        "best_scores": [model.decode(sequence)[0] for sequence in sequences],
+        "posteriors": [model.predict_proba(sequence).tolist() for sequence in sequences],
+    }
+    model.fit(np.concatenate(sequences), [len(sequence) for sequence in sequences])
+    return {**answers, "fitted": tables()}
+
+
+if __name__ == "__main__":
+    print(json.dumps(jieba_answers() if sys.argv[1] == "jieba" else hmmlearn_answers(int(sys.argv[2]))))

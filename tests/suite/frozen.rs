@@ -1,0 +1,88 @@
+//! Version 1 files, with what they gave when they were saved. Every later release must agree:
+//! never change the files in `tests/data/v1`.
+
+use std::fmt::Write;
+
+use hmmkit::text::{Segmenter, Tagger};
+use hmmkit::{BaumWelch, Counts, Load};
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_output(name: &str, output: String) {
+    assert_eq!(
+        output,
+        std::fs::read_to_string(data("v1").join(format!("{name}.expected"))).unwrap()
+    );
+}
+
+fn load<T: Load>(name: &str) -> T {
+    T::load(data("v1").join(format!("{name}.ron"))).unwrap()
+}
+
+#[test]
+fn model() {
+    let model: TextModel = load("model");
+    let mut output = format!("{:?} {:?}\n", model.description(), model.licence());
+    for line in ["walk shop clean", "clean , walk", "swim walk nap", "shop"] {
+        let (mut decoder, symbols) = (model.decoder(), line.split(' '));
+        let (path, likelihood) =
+            (decoder.decode(symbols.clone()).unwrap(), decoder.likelihood(symbols).unwrap());
+        writeln!(
+            output,
+            "{line}: {} {:.6} of {likelihood:.6}",
+            joined(path.states()),
+            path.score()
+        )
+        .unwrap();
+    }
+    assert_output("model", output);
+}
+
+#[test]
+fn counts() {
+    let counts: Counts<String, String> = load("counts");
+    let updated = load::<TextModel>("model").update(&counts, &BaumWelch::new()).unwrap();
+    let mut output = format!("likelihood {:.6}\n", counts.likelihood());
+    for state in counts.states() {
+        writeln!(output, "{state} starts {:.6} ends {:.6}", counts.start(state), counts.end(state))
+            .unwrap();
+    }
+    for (state, next, weight) in updated.transitions().chain(updated.emissions()) {
+        writeln!(output, "{state} {next} {:.6}", weight.prob()).unwrap();
+    }
+    assert_output("counts", output);
+}
+
+#[test]
+fn tagger() {
+    let (tagger, mut output) = (load::<Tagger>("tagger"), String::new());
+    for line in [
+        "We can fish .",
+        "the Dog sailed to BERLIN happily in 1984 .",
+        "walks Fish e-mail me@example.org ?",
+    ] {
+        let tags = tagger.worker().tag_with_confidence(line.split(' ')).unwrap();
+        let words = line
+            .split(' ')
+            .zip(tags)
+            .map(|(word, (tag, confidence))| format!("{word}/{tag}:{confidence:.4}"));
+        writeln!(output, "{}", joined(words)).unwrap();
+    }
+    assert_output("tagger", output);
+}
+
+#[test]
+fn segmenter() {
+    let (segmenter, mut output) = (load::<Segmenter>("segmenter"), String::new());
+    for line in ["学生明天去图书馆。", "他们１９９８年用Python看看电影！"] {
+        let tokens = segmenter.worker().cut_with_confidence(line).unwrap();
+        writeln!(
+            output,
+            "{}",
+            joined(tokens.iter().map(|(token, confidence)| format!("{token}:{confidence:.4}")))
+        )
+        .unwrap();
+    }
+    assert_output("segmenter", output);
+}

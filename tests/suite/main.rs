@@ -1,0 +1,20 @@
+//! The integration tests, in one binary so that they link once.
+#![cfg(feature = "cli")]
+
+mod backend;
+mod command;
+mod corpora;
+mod examples;
+mod frozen;
+mod interchange;
+mod known_answers;
+mod layers;
+mod memory;
+mod model_file;
+mod mutation;
+mod properties;
+mod registry;
+mod segmenter;
+mod support;
+mod tagger;
+mod training;

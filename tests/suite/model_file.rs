@@ -1,0 +1,175 @@
+//! Loading and saving RON.
+
+use hmmkit::text::{Segmenter, Tagger};
+use hmmkit::{Counts, ErrorKind, Load, Model, Save};
+use serde::{Deserialize, Serialize};
+
+use crate::support::*;
+
+const FILE: &str = r#"Model(
+    version: 1,
+    scale: Probability,
+    start: {"b": 0.6, "a": 0.4},
+    transition: {"a": {"a": 1.0}},
+    emission: {"a": {'中': 0.1, "文": 0.9}},
+)"#;
+
+fn load_with(old: &str, new: &str) -> hmmkit::Result<TextModel> {
+    assert!(FILE.contains(old));
+    TextModel::from_ron(&FILE.replacen(old, new, 1))
+}
+
+#[test]
+fn characters_and_strings_are_the_same_keys() {
+    assert_eq!(joined(TextModel::from_ron(FILE).unwrap().symbols()), "中 文");
+    assert_eq!(joined(Model::<char, char>::from_ron(FILE).unwrap().symbols()), "中 文");
+    assert_eq!(joined(load_with("'中'", "7").unwrap().symbols()), "7 文");
+    assert_error(load_with("\"文\"", "\"中\""), ErrorKind::InvalidModel, "\"中\" is listed twice");
+}
+
+#[test]
+fn states_come_in_order_of_first_mention_unless_declared() {
+    assert_eq!(joined(TextModel::from_ron(FILE).unwrap().states()), "b a");
+    assert_eq!(joined(load_with("scale:", "end: {\"z\": 1}, scale:").unwrap().states()), "z b a");
+    assert_eq!(
+        joined(load_with("0.9}},", "0.9}}, states: [\"a\", \"c\", \"b\"],").unwrap().states()),
+        "a c b"
+    );
+}
+
+#[test]
+fn awkward_labels_survive() {
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    enum Side {
+        Left,
+        Right(u8),
+    }
+    let signs = [',', ':', '"', '\'', ' ', '\\', '\n', '\r', '\0', '\u{feff}', '😀']
+        .map(|sign| (sign, 0.1));
+    let (left, right) = ((Side::Left, 'x'), (Side::Right(3), '"'));
+    let model = Model::builder()
+        .start([(left.clone(), 0.1 + 0.2)])
+        .emission(right, signs)
+        .description("\"quoted\"\n")
+        .build()
+        .unwrap();
+    let text = model.to_ron().unwrap();
+    assert_eq!(Model::from_ron(&text.replace('\n', "\r\n")).ok(), Some(model));
+    let as_strings = Model::<(Side, char), String>::from_ron(&text).unwrap();
+    assert_eq!(Model::from_ron(&as_strings.to_ron().unwrap()).ok(), Some(as_strings));
+}
+
+#[test]
+fn the_built_in_chinese_models_save_as_they_were_loaded() {
+    for name in ["jieba-seg", "jieba-pos"] {
+        let file = format!("{}/src/registry/builtin/{name}.ron", env!("CARGO_MANIFEST_DIR"));
+        let text = std::fs::read_to_string(file).unwrap().replace("\r\n", "\n");
+        assert!(builtin::<Model<String, char>>(name).to_ron().unwrap() == text, "{name}");
+    }
+}
+
+#[test]
+fn bad_files_name_the_key_or_the_place() {
+    use ErrorKind::*;
+    for (old, new, kind, words) in [
+        ("\"a\": 0.4", "\"b\": 0.4", InvalidModel, "start: \"b\" is listed twice"),
+        (
+            "{\"a\": {\"a\": 1.0}}",
+            "{\"a\": {}, \"a\": {}}",
+            InvalidModel,
+            "transition: \"a\" is listed twice",
+        ),
+        ("scale:", "start: {}, scale:", Syntax, "start"),
+        ("emission", "emision", Syntax, "line 6, column 5: Unexpected field named `emision`"),
+        ("0.9", "1e999", InvalidModel, "emission[\"a\"][\"文\"]: inf is infinite"),
+        ("0.9", "NaN", InvalidModel, "emission[\"a\"][\"文\"]: NaN is not a number"),
+        ("1.0", "-0.5", InvalidModel, "transition[\"a\"][\"a\"]: -0.5 is a negative probability"),
+        (
+            "scale:",
+            "states: [\"a\"], scale:",
+            InvalidModel,
+            "start: the state \"b\" is not declared",
+        ),
+        ("{\"b\": 0.6, \"a\": 0.4}", "{}", InvalidModel, "no state can start"),
+        ("version: 1,", "", Syntax, "version"),
+        ("version: 1,", "version: 0,", Syntax, "no version 0"),
+        ("version: 1,", "version: 2,", NewerVersion, "version 2"),
+        (
+            "version: 1,",
+            "order: Second((1, [2])), version: 2, more: true,",
+            NewerVersion,
+            "version 2",
+        ),
+        ("0.9}},\n)", "0.", Syntax, "cut short"),
+        ("Model(", "Tagger(", WrongKind, "this is a Tagger"),
+    ] {
+        assert_error(load_with(old, new), kind, words);
+    }
+    assert_error(Tagger::from_ron(FILE), WrongKind, "this is a Model");
+    assert_error(Counts::<String, String>::from_ron(FILE), WrongKind, "this is a Model");
+    assert_error(Segmenter::from_ron(FILE), WrongKind, "states named B, M, E and S");
+    assert_error(
+        Tagger::from_ron(&FILE.replace("Model(\n    version: 1", "Tagger(version: 7")),
+        NewerVersion,
+        "version 7",
+    );
+}
+
+#[test]
+fn every_truncation_and_deep_nesting_is_an_error() {
+    for (end, _) in FILE.char_indices() {
+        assert_error(TextModel::from_ron(&FILE[..end]), ErrorKind::Syntax, "line");
+    }
+    for opening in ["[", "(", "{", "Some(", "/*"] {
+        for place in ["version: 1,", "\"b\"", "0.6"] {
+            assert!(load_with(place, &format!("x: {}", opening.repeat(100_000))).is_err());
+            assert!(load_with(place, &opening.repeat(100_000)).is_err());
+        }
+    }
+}
+
+#[test]
+fn files_as_people_save_them_load_alike() {
+    let clean = TextModel::from_ron(FILE).unwrap();
+    let windows = format!("\u{feff}{}\r\n\r\n", FILE.replace('\n', "  \r\n"));
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        windows.encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>()
+    };
+    assert_eq!(TextModel::from_ron(&windows).unwrap(), clean);
+    assert_eq!(TextModel::from_ron(&FILE.replace("    ", "\u{3000}")).unwrap(), clean);
+    for bytes in [windows.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        assert_eq!(TextModel::read(&bytes[..]).unwrap(), clean);
+    }
+    assert_error(TextModel::read(&b"Model(\n\xd6\xd0"[..]), ErrorKind::Encoding, "line 2");
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(hmmkit::limits::MAX_FILE_BYTES + 1).unwrap();
+    assert_eq!(
+        assert_error(TextModel::load(file.path()), ErrorKind::LimitExceeded, "too large").file(),
+        Some(file.path())
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_replaces_a_file_whole_through_a_link_and_keeps_its_permissions() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [real, link, old] = ["real.ron", "link.ron", "old"].map(|name| folder.path().join(name));
+    fs::write(&real, "old").unwrap();
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&real, &link).unwrap();
+    fs::hard_link(&real, &old).unwrap();
+
+    let model = TextModel::from_ron(FILE).unwrap();
+    model.save(&link).unwrap();
+    assert_eq!(TextModel::load(&real).unwrap(), model);
+    assert_eq!(fs::read_to_string(old).unwrap(), "old", "the old file was written over in place");
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+}

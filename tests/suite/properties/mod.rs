@@ -1,0 +1,6 @@
+//! Seeded properties on random sparse models, checked against enumerating every path.
+
+mod case;
+mod decoding;
+mod inference;
+mod oracle;

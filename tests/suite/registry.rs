@@ -1,0 +1,69 @@
+//! Models by name.
+
+use std::fs;
+use std::sync::Arc;
+
+use hmmkit::text::Segmenter;
+use hmmkit::{ErrorKind, Model, Registry, Save};
+
+use crate::support::*;
+
+#[test]
+fn folders_come_in_order_after_memory_and_before_the_built_ins() {
+    let [first, second] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let (weather, boxes) = (builtin::<TextModel>("weather"), builtin::<TextModel>("boxes"));
+    weather.save(first.path().join("mine.ron")).unwrap();
+    boxes.save(second.path().join("mine.ron")).unwrap();
+    boxes.save(second.path().join("weather.ron")).unwrap();
+    let registry = Registry::new().with_dir(first.path()).with_dir(second.path());
+
+    assert_eq!(
+        (registry.load("mine").unwrap(), registry.load("weather").unwrap()),
+        (weather, boxes.clone())
+    );
+    assert_eq!(registry.names(), ["boxes", "jieba-pos", "jieba-seg", "mine", "weather"]);
+    assert_eq!(
+        registry.with_model("mine", TextModel::clone(&boxes)).load("mine").ok(),
+        Some(boxes)
+    );
+}
+
+#[test]
+fn a_model_from_memory_loads_as_any_type_that_fits() {
+    let model = Model::builder()
+        .start([("S", 1.0)])
+        .transition("S", [("S", 1.0)])
+        .emission("S", [('a', 1.0)]);
+    let registry = Registry::new().with_model("letters", model.build().unwrap());
+    assert_eq!(joined(registry.load::<Segmenter>("letters").unwrap().worker().cut("aa")), "a a");
+}
+
+#[test]
+fn threads_share_one_copy() {
+    let registry = Registry::new();
+    let load = || registry.load::<TextModel>("boxes").unwrap();
+    let models = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(load)).map(|thread| thread.join().unwrap())
+    });
+    assert!(models.iter().all(|model| Arc::ptr_eq(model, &models[0])));
+}
+
+#[test]
+fn a_miss_says_where_it_looked_and_a_name_stays_in_its_folder() {
+    let outer = tempfile::tempdir().unwrap();
+    let inner = outer.path().join("inner");
+    fs::create_dir(&inner).unwrap();
+    builtin::<TextModel>("boxes").save(outer.path().join("secret.ron")).unwrap();
+    let registry = Registry::new().with_dir(&inner);
+
+    let miss = assert_error(
+        registry.load::<TextModel>("wether"),
+        ErrorKind::NotFound,
+        "boxes, jieba-pos, jieba-seg, weather",
+    );
+    assert!(miss.to_string().contains(inner.to_str().unwrap()));
+    for name in ["../secret", "..\\secret", outer.path().join("secret").to_str().unwrap(), "..", ""]
+    {
+        assert_error(registry.load::<TextModel>(name), ErrorKind::InvalidInput, "not a model name");
+    }
+}
