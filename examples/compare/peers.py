@@ -4,6 +4,7 @@ A job prepares its input and returns the function to time, so that only the peer
 """
 
 import json
+import logging
 import sys
 import time
 
@@ -13,6 +14,9 @@ from hmmlearn.hmm import CategoricalHMM
 from jieba import posseg
 from jieba.posseg.viterbi import viterbi
 from nltk.tag.tnt import TnT
+
+# It warns that the timing problems have too little data to learn from.
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 
 def jieba_pos(clauses):

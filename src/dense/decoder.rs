@@ -76,8 +76,7 @@ impl<'m> Decoder<'m> {
     fn decode_view(&mut self, view: View, path: &mut Path<State>) -> Result<()> {
         let evidence = self.evidence(view)?;
         self.best_path(&evidence, path).map_err(|stop| self.explain(&evidence, stop))?;
-        // Only an unknown symbol that cost a floor hit needs counting, and each does.
-        path.unknown_symbols = if path.score.hits == 0 { 0 } else { evidence.unknown_symbols() };
+        evidence.account_for(path);
         Ok(())
     }
 
@@ -89,8 +88,9 @@ impl<'m> Decoder<'m> {
         inputs.par_iter().map_init(worker, |decoder, input| decoder.decode(input)).collect()
     }
 
-    /// Leaves a stop unexplained, so that a caller can go on from it in linear time.
-    #[inline]
+    /// Finds the states alone: the score lacks the hits of unknown symbols. A stop is left
+    /// unexplained, so that a caller can go on from it in linear time.
+    #[inline(always)]
     pub(crate) fn best_path(
         &mut self,
         evidence: &Evidence,

@@ -32,6 +32,8 @@ pub struct Hmm {
     pub(super) end: Vec<f64>,
     /// By source state: the possible moves, sorted.
     pub(super) moves: Rows<Entry>,
+    /// Whether some state has no successor.
+    pub(super) has_dead_ends: bool,
     /// By symbol: the emissions that are not at the floor, sorted.
     pub(super) emitters: Rows<Entry>,
     /// By symbol, sorted. Empty if no symbol has an allowed set.
@@ -61,10 +63,13 @@ impl Hmm {
             allowed[symbol.index()].insert(Box::<[State]>::from(&states[..])).sort_unstable();
         }
 
+        let moves = sorted_rows(tables.states, moves);
+        let has_dead_ends = moves.iter().any(<[_]>::is_empty);
         Ok(Hmm {
             start: by_state(&tables.start),
             end: tables.end.as_deref().map_or_else(|| vec![0.0; tables.states], by_state),
-            moves: sorted_rows(tables.states, moves),
+            has_dead_ends,
+            moves,
             emitters: sorted_rows(tables.symbols, emitters.filter(|(_, e)| e.1 != MIN_FLOAT)),
             allowed,
             layouts: Layouts::default(),

@@ -94,17 +94,27 @@ impl Input {
         }
     }
 
+    /// This input's scores and constraints, over `symbols`.
+    #[inline]
+    pub(crate) fn view_with<'a>(&'a self, symbols: &'a [Symbol]) -> View<'a> {
+        let is_plain = self.extras.sources.is_empty() && self.extras.constraints.is_empty();
+        View { symbols, extras: (!is_plain).then_some(&self.extras) }
+    }
+
     /// How many positions there are.
+    #[inline]
     pub fn len(&self) -> usize {
         self.symbols.len()
     }
 
     /// Whether there are no positions.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.symbols.is_empty()
     }
 
     /// Empties the input and keeps its buffers.
+    #[inline]
     pub fn clear(&mut self) {
         self.symbols.clear();
         self.extras.sources.clear();
@@ -162,8 +172,7 @@ impl Sequence for Vec<Symbol> {
 impl Sequence for Input {
     #[inline]
     fn view(&self) -> View<'_> {
-        let is_plain = self.extras.sources.is_empty() && self.extras.constraints.is_empty();
-        View { symbols: &self.symbols, extras: (!is_plain).then_some(&self.extras) }
+        self.view_with(&self.symbols)
     }
 }
 

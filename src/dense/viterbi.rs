@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::evidence::Evidence;
 use super::index::State;
-use super::kernel::{Kernel, exact, full, listed, tiny};
+use super::kernel::{Kernel, butterfly, exact, full, listed, shortlist, tiny};
 use super::options::{Floor, Options};
 use super::path::Path;
 use super::stop::Stop;
@@ -17,23 +17,27 @@ use crate::score::Score;
 /// The buffers of every kernel.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Viterbi {
+    butterfly: butterfly::Buffers,
     tiny: tiny::Buffers,
     full: full::Buffers,
+    shortlist: shortlist::Buffers,
     listed: listed::Buffers,
     exact: exact::Buffers,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Choice {
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Choice<'m> {
+    Butterfly(&'m butterfly::Layout),
     Tiny,
     Full,
+    Shortlist,
     Listed,
     Exact,
 }
 
-impl Choice {
-    #[inline]
-    pub fn suited_to(evidence: &Evidence, options: &Options) -> Choice {
+impl<'m> Choice<'m> {
+    #[inline(always)]
+    pub fn suited_to(evidence: &Evidence<'m>, options: &Options) -> Self {
         let hmm = evidence.hmm;
         let states = hmm.state_count();
         let prunes = options.prunes(states);
@@ -41,11 +45,18 @@ impl Choice {
         if options.floor == Floor::Absorb {
             Choice::Exact
         } else if !prunes && states <= tiny::STATES && tiny::fits(evidence, options) {
-            Choice::Tiny
+            let butterfly = butterfly::Layout::of(hmm).filter(|_| evidence.extras.is_none());
+            butterfly.map_or(Choice::Tiny, Choice::Butterfly)
         } else if !hmm.suits_matrices() {
             Choice::Exact
         } else if !prunes && evidence.fills_columns() && full::fits(evidence, options) {
             Choice::Full
+        } else if prunes
+            && evidence.fills_columns()
+            && !hmm.has_dead_ends
+            && evidence.fit(options, shortlist::CELL_BYTES, widest).is_ok()
+        {
+            Choice::Shortlist
         } else if evidence.fit(options, listed::CELL_BYTES, widest).is_ok() {
             Choice::Listed
         } else {
@@ -55,8 +66,8 @@ impl Choice {
 }
 
 impl Viterbi {
-    /// Finds the best path, and leaves its count of unknown symbols to the caller.
-    #[inline]
+    /// Finds the best path. What unknown symbols add to it is left to [`Evidence::account_for`].
+    #[inline(always)]
     pub fn run(
         &mut self,
         level: Level,
@@ -66,25 +77,28 @@ impl Viterbi {
         path: &mut Path<State>,
     ) -> Result<(), Stop> {
         path.clear();
-        let len = evidence.len();
-        if len == 0 {
+        if evidence.len() == 0 {
             return Ok(());
         }
         let states = &mut path.states;
+        macro_rules! run {
+            (|$simd:ident| $kernel:expr) => {
+                dispatch!(level, $simd => drive($kernel, evidence.len(), states).ok())
+            };
+        }
         let above_floor = match choice {
-            Choice::Tiny => dispatch!(level, simd => {
-                drive(self.tiny.kernel(simd, evidence), len, states).ok()
-            }),
-            Choice::Full => dispatch!(level, simd => {
-                drive(self.full.kernel(simd, evidence), len, states).ok()
-            }),
-            Choice::Listed => dispatch!(level, simd => {
-                drive(self.listed.kernel(simd, evidence, options), len, states).ok()
-            }),
+            Choice::Butterfly(layout) => run!(|simd| self.butterfly.kernel(simd, evidence, layout)),
+            Choice::Tiny if evidence.extras.is_none() => {
+                run!(|simd| self.tiny.kernel::<_, true>(simd, evidence))
+            }
+            Choice::Tiny => run!(|simd| self.tiny.kernel::<_, false>(simd, evidence)),
+            Choice::Full => run!(|simd| self.full.kernel(simd, evidence)),
+            Choice::Shortlist => run!(|simd| self.shortlist.kernel(simd, evidence, options)),
+            Choice::Listed => run!(|simd| self.listed.kernel(simd, evidence, options)),
             Choice::Exact => None,
         };
         path.score = match above_floor {
-            Some(score) => Score { hits: evidence.certain_hits(), ..score },
+            Some(score) => score,
             None => self.run_exact(evidence, options, path)?,
         };
         Ok(())
@@ -111,11 +125,26 @@ fn drive(mut kernel: impl Kernel, len: usize, states: &mut Vec<State>) -> Result
     }
     let (mut cell, score) = kernel.finish().ok_or(Stop::Unfinished(len - 1))?;
 
-    states.resize(len, State::default());
+    // A length that seldom changes makes the filling loop one that the CPU can predict.
+    states.resize(len.next_multiple_of(32), State::default());
+    states.truncate(len);
+    let states = &mut states[..len];
     for position in (1..len).rev() {
         states[position] = kernel.state(position, cell);
         cell = kernel.predecessor(position, cell);
     }
     states[0] = kernel.state(0, cell);
     Ok(score)
+}
+
+impl Evidence<'_> {
+    /// Completes a path from [`Viterbi::run`]. If it has no floor hits, either a vector kernel
+    /// found it and left out those that no path can avoid, or there are none.
+    pub(super) fn account_for(&self, path: &mut Path<State>) {
+        if path.score.hits == 0 {
+            path.score.hits = self.certain_hits();
+        }
+        // Each unknown symbol costs a hit.
+        path.unknown_symbols = if path.score.hits == 0 { 0 } else { self.unknown_symbols() };
+    }
 }

@@ -28,7 +28,7 @@ where
     // Padded to the same length, so that errors keep their columns.
     let text = replace_unquoted(&text, "-Infinity", "\"-inf\"   ");
     let json = || serde_json::Deserializer::from_str(&text);
-    let model = read_model(&[], |reader: Reader<S, O, Weight>| {
+    let model = read_model(&[], |reader: Reader<S, O, Weight, true>| {
         let mut deserializer = json();
         reader.deserialize(&mut deserializer).and_then(|()| deserializer.end()).map_err(|cause| {
             let (message, place) =

@@ -3,16 +3,15 @@
 use std::fmt;
 
 use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 
-/// A label that takes any way of writing text.
-#[derive(Serialize)]
-#[serde(transparent)]
-pub(super) struct Lenient<L>(pub L);
+/// A label that takes any way of writing text, unless that is turned off for speed.
+pub(super) struct Lenient<L, const IS_ON: bool = true>(pub L);
 
-impl<'de, L: Deserialize<'de>> Deserialize<'de> for Lenient<L> {
+impl<'de, L: Deserialize<'de>, const IS_ON: bool> Deserialize<'de> for Lenient<L, IS_ON> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        L::deserialize(AnyText(deserializer)).map(Lenient)
+        if IS_ON { L::deserialize(AnyText(deserializer)) } else { L::deserialize(deserializer) }
+            .map(Lenient)
     }
 }
 

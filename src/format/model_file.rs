@@ -11,15 +11,24 @@ use super::document::{self, Load, Save, Version};
 use super::label::Lenient;
 use super::pairs::{Pairs, for_each_pair};
 use crate::dense::State;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::model::{Label, Model, ModelBuilder};
 use crate::score::Scale;
 
 impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Model<S, O> {
     fn from_ron(text: &str) -> Result<Self> {
-        read_model(&[Field::Version], |reader: Reader<S, O, f64>| {
+        // Most files write labels just as their types do, which ron reads much faster.
+        let required = &[Field::Version];
+        match read_model(required, |reader: Reader<S, O, f64, false>| {
             document::parse(text, "Model", reader)
-        })
+        }) {
+            Err(error) if error.kind() == ErrorKind::Syntax => {
+                read_model(required, |reader: Reader<S, O, f64, true>| {
+                    document::parse(text, "Model", reader)
+                })
+            }
+            outcome => outcome,
+        }
     }
 }
 
@@ -71,9 +80,9 @@ enum ScaleField {
 struct ScaleValue(#[serde(with = "ScaleField")] Scale);
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
-pub(super) fn read_model<S: Label, O: Label, W>(
+pub(super) fn read_model<S: Label, O: Label, W, const LENIENT: bool>(
     also_required: &'static [Field],
-    parse: impl FnOnce(Reader<S, O, W>) -> Result<()>,
+    parse: impl FnOnce(Reader<S, O, W, LENIENT>) -> Result<()>,
 ) -> Result<Model<S, O>> {
     let mut builder = Model::builder().scale(Scale::Log);
     let parsed = parse(Reader { builder: &mut builder, also_required, weight: PhantomData });
@@ -83,28 +92,77 @@ pub(super) fn read_model<S: Label, O: Label, W>(
 }
 
 /// Hands each row to the builder as it is read, which keeps the order of first mention.
-pub(super) struct Reader<'a, S, O, W> {
+pub(super) struct Reader<'a, S, O, W, const LENIENT: bool> {
     builder: &'a mut ModelBuilder<S, O>,
     also_required: &'static [Field],
     weight: PhantomData<W>,
 }
 
-impl<S: Label, O: Label, W> Reader<'_, S, O, W> {
+impl<S, O, W, const LENIENT: bool> Reader<'_, S, O, W, LENIENT>
+where
+    S: Label + DeserializeOwned,
+    O: Label + DeserializeOwned,
+    W: DeserializeOwned + Into<f64>,
+{
+    fn read_field<'de, A: MapAccess<'de>>(
+        &mut self,
+        field: Field,
+        map: &mut A,
+    ) -> Result<(), A::Error> {
+        match field {
+            Field::Version => map.next_value::<Version>().map(drop),
+            Field::Description => self.read(map, |b, text: String| b.description(text)),
+            Field::Licence => self.read(map, |b, text: String| b.licence(text)),
+            Field::Scale => self.read(map, |b, ScaleValue(scale)| b.scale(scale)),
+            Field::States => self.read(map, |b, list| b.states(Self::labels(list))),
+            Field::Start => self.read(map, |b, row| b.start(Self::weights(row))),
+            Field::End => self.read(map, |b, row| b.end(Self::weights(row))),
+            Field::Transition => {
+                self.read_rows(map, |b, key, row| b.transition(key, Self::weights(row)))
+            }
+            Field::Emission => {
+                self.read_rows(map, |b, key, row| b.emission(key, Self::weights(row)))
+            }
+            Field::Allowed => {
+                self.read_rows(map, |b, key, list| b.allowed(key, Self::labels(list)))
+            }
+        }
+    }
+
+    fn read<'de, A: MapAccess<'de>, V: DeserializeOwned>(
+        &mut self,
+        map: &mut A,
+        add: impl FnOnce(ModelBuilder<S, O>, V) -> ModelBuilder<S, O>,
+    ) -> Result<(), A::Error> {
+        let value = map.next_value()?;
+        self.apply(|builder| add(builder, value)).map_err(de::Error::custom)
+    }
+
+    fn read_rows<'de, A: MapAccess<'de>, K: DeserializeOwned, V: DeserializeOwned>(
+        &mut self,
+        map: &mut A,
+        add: impl Fn(ModelBuilder<S, O>, K, V) -> ModelBuilder<S, O>,
+    ) -> Result<(), A::Error> {
+        map.next_value_seed(for_each_pair(|key: Lenient<K, LENIENT>, row| {
+            self.apply(|builder| add(builder, key.0, row))
+        }))
+    }
+
     fn apply(&mut self, step: impl FnOnce(ModelBuilder<S, O>) -> ModelBuilder<S, O>) -> Result<()> {
         *self.builder = step(std::mem::take(self.builder));
         self.builder.check_size()
     }
+
+    fn weights<L>(row: Pairs<Lenient<L, LENIENT>, W>) -> impl Iterator<Item = (L, f64)> {
+        row.0.into_iter().map(|(label, weight)| (label.0, weight.into()))
+    }
+
+    fn labels(list: Vec<Lenient<S, LENIENT>>) -> impl Iterator<Item = S> {
+        list.into_iter().map(|label| label.0)
+    }
 }
 
-fn weights<L, W: Into<f64>>(row: Pairs<Lenient<L>, W>) -> impl Iterator<Item = (L, f64)> {
-    row.0.into_iter().map(|(label, weight)| (label.0, weight.into()))
-}
-
-fn labels<L>(list: Vec<Lenient<L>>) -> impl Iterator<Item = L> {
-    list.into_iter().map(|label| label.0)
-}
-
-impl<'de, S, O, W> DeserializeSeed<'de> for Reader<'_, S, O, W>
+impl<'de, S, O, W, const LENIENT: bool> DeserializeSeed<'de> for Reader<'_, S, O, W, LENIENT>
 where
     Self: Visitor<'de, Value = ()>,
 {
@@ -115,7 +173,7 @@ where
     }
 }
 
-impl<'de, S, O, W> Visitor<'de> for Reader<'_, S, O, W>
+impl<'de, S, O, W, const LENIENT: bool> Visitor<'de> for Reader<'_, S, O, W, LENIENT>
 where
     S: Label + DeserializeOwned,
     O: Label + DeserializeOwned,
@@ -134,37 +192,7 @@ where
                 return Err(de::Error::duplicate_field(FIELDS[field as usize]));
             }
             seen.push(field);
-            // Reads a value whole, and applies it.
-            macro_rules! whole {
-                (|$builder:ident, $value:ident: $type:ty| $step:expr) => {{
-                    let $value: $type = map.next_value()?;
-                    self.apply(|$builder| $step).map_err(de::Error::custom)?
-                }};
-            }
-            match field {
-                Field::Version => _ = map.next_value::<Version>()?,
-                Field::Description => whole!(|b, text: String| b.description(text)),
-                Field::Licence => whole!(|b, text: String| b.licence(text)),
-                Field::Scale => whole!(|b, scale: ScaleValue| b.scale(scale.0)),
-                Field::States => whole!(|b, states: Vec<_>| b.states(labels(states))),
-                Field::Start => whole!(|b, row: Pairs<_, W>| b.start(weights(row))),
-                Field::End => whole!(|b, row: Pairs<_, W>| b.end(weights(row))),
-                Field::Transition => {
-                    map.next_value_seed(for_each_pair(|Lenient(from), row: Pairs<_, W>| {
-                        self.apply(|builder| builder.transition(from, weights(row)))
-                    }))?
-                }
-                Field::Emission => {
-                    map.next_value_seed(for_each_pair(|Lenient(state), row: Pairs<_, W>| {
-                        self.apply(|builder| builder.emission(state, weights(row)))
-                    }))?
-                }
-                Field::Allowed => {
-                    map.next_value_seed(for_each_pair(|Lenient(symbol), states| {
-                        self.apply(|builder| builder.allowed(symbol, labels(states)))
-                    }))?
-                }
-            }
+            self.read_field(field, &mut map)?;
         }
         let mut required =
             self.also_required.iter().chain(&[Field::Start, Field::Transition, Field::Emission]);

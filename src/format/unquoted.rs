@@ -9,7 +9,8 @@ pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
 
 /// Replaces `old` wherever it is outside strings, characters and comments.
 pub(super) fn replace_unquoted<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
-    if !text.contains(old) {
+    // Looking for one byte is much quicker, and nearly always enough.
+    if !text.as_bytes().contains(&old.as_bytes()[0]) || !text.contains(old) {
         return text.into();
     }
     let (mut replaced, mut rest) = (String::with_capacity(text.len()), text);

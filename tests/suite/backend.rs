@@ -217,7 +217,7 @@ fn sampling_is_seeded_and_obeys_the_model() {
     let (states, symbols): (Vec<&&str>, Vec<&char>) = sample.into_iter().unzip();
     let score = model
         .decoder()
-        .score_path(&symbols.into_iter().copied().collect::<Vec<_>>(), states)
+        .score_path(symbols.into_iter().copied().collect::<Vec<_>>(), states)
         .unwrap()
         .joint();
     assert!(score.is_possible() && score.floor_hits() == 0);

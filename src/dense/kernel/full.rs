@@ -4,7 +4,7 @@
 use fearless_simd::{Simd, f64x4, prelude::*};
 
 use super::candidates::Scratch;
-use super::matrix::{Matrix, MaxPlus, padded, quad, set_quad};
+use super::matrix::{Matrix, MaxPlus, Sweep, padded};
 use super::{Kernel, above_floor, best_ending, last_best};
 use crate::dense::evidence::Evidence;
 use crate::dense::hmm::Hmm;
@@ -19,15 +19,46 @@ pub(in crate::dense) fn fits(evidence: &Evidence, options: &Options) -> bool {
 }
 
 pub(super) struct Layout {
-    moves: Matrix,
+    pub start: Vec<f64>,
+    pub moves: Matrix,
     emissions: Vec<f64>,
 }
 
 impl Layout {
-    fn new(hmm: &Hmm) -> Self {
-        let mut moves = Matrix::filled(hmm.state_count(), padded(hmm.state_count()), IMPOSSIBLE);
-        hmm.plain_moves().for_each(|(from, to, weight)| moves.set(from, to, weight));
-        Self { moves, emissions: hmm.emission_table() }
+    #[inline]
+    pub fn of(hmm: &Hmm) -> &Self {
+        hmm.layouts.full.get_or_init(|| {
+            let width = padded(hmm.state_count());
+            let mut start: Vec<f64> = hmm.start.iter().copied().map(above_floor).collect();
+            start.resize(width, IMPOSSIBLE);
+            let mut moves = Matrix::filled(hmm.state_count(), width, IMPOSSIBLE);
+            hmm.plain_moves().for_each(|(from, to, weight)| moves.set(from, to, weight));
+            Self { start, moves, emissions: hmm.emission_table() }
+        })
+    }
+
+    /// Adds the emissions at `position` to a padded `column`.
+    #[inline(always)]
+    pub fn emit<S: Simd>(
+        &self,
+        simd: S,
+        evidence: &Evidence,
+        position: usize,
+        scratch: &mut Scratch,
+        column: &mut [f64],
+    ) -> Result<(), Stop> {
+        let emissions = match evidence.extras {
+            None => &self.emissions[evidence.table_row(position) * column.len()..],
+            Some(_) => evidence.spread(position, scratch),
+        };
+        let mut best = f64x4::splat(simd, IMPOSSIBLE);
+        for (scores, emissions) in column.as_chunks_mut().0.iter_mut().zip(emissions.as_chunks().0)
+        {
+            let sums = f64x4::load_array_ref(simd, scores) + f64x4::load_array_ref(simd, emissions);
+            sums.store_array(scores);
+            best = best.max(sums);
+        }
+        if best.simd_gt(IMPOSSIBLE).any_true() { Ok(()) } else { Err(Stop::DeadEnd(position)) }
     }
 }
 
@@ -41,7 +72,7 @@ impl Buffers {
     #[inline(always)]
     pub fn kernel<'a, S: Simd>(&'a mut self, simd: S, evidence: &Evidence<'a>) -> Full<'a, S> {
         let hmm = evidence.hmm;
-        let layout = hmm.layouts.full.get_or_init(|| Layout::new(hmm));
+        let layout = Layout::of(hmm);
         let width = layout.moves.width();
         if self.columns.len() < evidence.len() * width {
             self.columns.resize(evidence.len() * width, IMPOSSIBLE);
@@ -78,28 +109,15 @@ impl<S: Simd> Full<'_, S> {
 
     #[inline(always)]
     fn emit(&mut self, position: usize) -> Result<(), Stop> {
-        let (simd, width, evidence) = (self.simd, self.width, self.evidence);
-        let emissions = match evidence.extras {
-            None => &self.layout.emissions[evidence.table_row(position) * width..][..width],
-            Some(_) => evidence.spread(position, self.scratch),
-        };
-        let column = &mut self.columns[position * width..][..width];
-        let mut best = f64x4::splat(simd, IMPOSSIBLE);
-        for at in 0..width / 4 {
-            let scores = quad(simd, column, at) + quad(simd, emissions, at);
-            set_quad(column, at, scores);
-            best = best.max(scores);
-        }
-        if best.simd_gt(IMPOSSIBLE).any_true() { Ok(()) } else { Err(Stop::DeadEnd(position)) }
+        let column = &mut self.columns[position * self.width..][..self.width];
+        self.layout.emit(self.simd, &self.evidence, position, self.scratch, column)
     }
 }
 
 impl<S: Simd> Kernel for Full<'_, S> {
     #[inline(always)]
     fn begin(&mut self) -> Result<(), Stop> {
-        for (score, &start) in self.columns.iter_mut().zip(&self.evidence.hmm.start) {
-            *score = above_floor(start);
-        }
+        self.columns[..self.width].copy_from_slice(&self.layout.start);
         self.emit(0)
     }
 
@@ -107,7 +125,12 @@ impl<S: Simd> Kernel for Full<'_, S> {
     fn step(&mut self, position: usize) -> Result<(), Stop> {
         let (before, column) = self.columns[(position - 1) * self.width..].split_at_mut(self.width);
         let scores = before[..self.states].iter().copied().enumerate();
-        self.layout.moves.combine::<MaxPlus, S>(self.simd, scores, &mut column[..self.width]);
+        self.layout.moves.combine::<MaxPlus, S>(
+            self.simd,
+            Sweep::at(position),
+            scores,
+            &mut column[..self.width],
+        );
         self.emit(position)
     }
 

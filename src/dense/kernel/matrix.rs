@@ -45,6 +45,21 @@ impl Semiring for SumProduct {
     }
 }
 
+/// The order in which panels are taken. It changes no result.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sweep {
+    Rightward,
+    Leftward,
+}
+
+impl Sweep {
+    /// Back and forth, so that each step starts on the panels that are still in the cache.
+    #[inline(always)]
+    pub fn at(position: usize) -> Sweep {
+        if position.is_multiple_of(2) { Sweep::Rightward } else { Sweep::Leftward }
+    }
+}
+
 /// A matrix stored as vertical panels, each contiguous and aligned to a cache line.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Matrix {
@@ -72,6 +87,11 @@ impl Matrix {
         self.first + left * self.rows + row * PANEL.min(self.width - left) + column - left
     }
 
+    #[inline(always)]
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        self.numbers[self.offset(row, column)]
+    }
+
     pub fn set(&mut self, row: usize, column: usize, value: f64) {
         let offset = self.offset(row, column);
         self.numbers[offset] = value;
@@ -90,10 +110,14 @@ impl Matrix {
     pub fn combine<R: Semiring, S: Simd>(
         &self,
         simd: S,
+        sweep: Sweep,
         weights: impl Iterator<Item = (usize, f64)> + Clone,
         out: &mut [f64],
     ) {
-        for (at, out) in out.chunks_mut(PANEL).enumerate() {
+        let (width, panels) = (out.len(), out.len().div_ceil(PANEL));
+        for turn in 0..panels {
+            let at = if sweep == Sweep::Rightward { turn } else { panels - 1 - turn };
+            let out = &mut out[at * PANEL..width.min((at + 1) * PANEL)];
             let panel = &self.numbers[self.first + at * PANEL * self.rows..];
             let (panel, weights) = (&panel[..self.rows * out.len()], weights.clone());
             match out.len() {

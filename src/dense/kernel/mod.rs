@@ -3,12 +3,15 @@
 //! Functions that take a `Simd` token are `inline(always)`, so that they are compiled into the
 //! caller that enabled the instruction set.
 
+pub(super) mod butterfly;
 mod candidates;
 pub(super) mod exact;
 pub(super) mod full;
 pub(super) mod listed;
 mod matrix;
+mod prune;
 pub(super) mod scaled;
+pub(super) mod shortlist;
 pub(super) mod tiny;
 
 #[cfg(test)]
@@ -27,7 +30,8 @@ pub(super) trait Kernel {
     /// Makes the first column.
     fn begin(&mut self) -> Result<(), Stop>;
 
-    /// Makes the column at `position` from the one before.
+    /// Makes the column at `position` from the one before. Only the exact kernel's stops are
+    /// reported, so another may notice a dead end late.
     fn step(&mut self, position: usize) -> Result<(), Stop>;
 
     /// The last cell of the best path, and its score.
@@ -44,6 +48,7 @@ pub(super) trait Kernel {
 pub(super) struct Layouts {
     candidates: OnceLock<candidates::Candidates>,
     incoming: OnceLock<Vec<f64>>,
+    butterfly: OnceLock<Option<butterfly::Layout>>,
     tiny: OnceLock<tiny::Layout>,
     full: OnceLock<full::Layout>,
     listed: OnceLock<listed::Layout>,

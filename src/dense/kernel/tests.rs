@@ -2,11 +2,13 @@
 
 use fearless_simd::Level;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::dense::evidence::Evidence;
 use crate::dense::options::Options;
 use crate::dense::path::Path;
+use crate::dense::stop::Stop;
 use crate::dense::viterbi::{Choice, Viterbi};
 use crate::dense::{Hmm, Input, Sequence, State, Symbol};
 use crate::score::{MIN_FLOAT, Scale};
@@ -50,7 +52,7 @@ fn random_case(seed: u64) -> (Hmm, Input) {
         builder.start((0..states).map(|state| (State::new(state), -0.5 * (state % 3) as f64)));
     let emission_density = [0.1, 0.6, 1.0][rng.random_range(0..3)];
     for state in (0..states).map(State::new) {
-        let density = [0.04, 0.3, 1.0][rng.random_range(0..3)];
+        let density = [1.0, 0.3, 0.04][rng.random_range(0..=seed as usize % 3)];
         builder = builder
             .transition(state, row(rng, states, density, State::new))
             .emission(state, row(rng, SYMBOLS, emission_density, Symbol::new));
@@ -77,6 +79,19 @@ fn random_case(seed: u64) -> (Hmm, Input) {
     (builder.build().unwrap(), input)
 }
 
+fn decode(
+    viterbi: &mut Viterbi,
+    level: Level,
+    choice: Choice,
+    evidence: &Evidence,
+    options: &Options,
+) -> Result<Path<State>, Stop> {
+    let mut path = Path::default();
+    viterbi.run(level, choice, evidence, options, &mut path)?;
+    evidence.account_for(&mut path);
+    Ok(path)
+}
+
 #[test]
 fn every_viterbi_kernel_gives_the_same_path() {
     let (mut viterbi, mut clear_of_the_floor) = (Viterbi::default(), 0);
@@ -91,16 +106,15 @@ fn every_viterbi_kernel_gives_the_same_path() {
             (Some(6), Some(1.0)),
         ] {
             let options = Options { top_k, beam, ..Options::default() };
-            let mut run = |level, choice| {
-                let mut path = Path::default();
-                viterbi.run(level, choice, &evidence, &options, &mut path).map(|()| path)
-            };
+            let mut run = |level, choice| decode(&mut viterbi, level, choice, &evidence, &options);
             let exact = run(Level::new(), Choice::Exact);
             clear_of_the_floor += usize::from(
                 exact.as_ref().is_ok_and(|path| path.score.hits == evidence.certain_hits()),
             );
             let mut choices = vec![Choice::Listed];
-            if !options.prunes(hmm.state_count()) {
+            if options.prunes(hmm.state_count()) {
+                choices.extend((!hmm.has_dead_ends).then_some(Choice::Shortlist));
+            } else {
                 choices.push(Choice::Full);
                 choices.extend((hmm.state_count() <= 4).then_some(Choice::Tiny));
             }
@@ -120,6 +134,35 @@ fn every_viterbi_kernel_gives_the_same_path() {
         clear_of_the_floor > 800,
         "only {clear_of_the_floor} cases were the vector kernels' to decide"
     );
+}
+
+#[test]
+fn the_butterfly_kernel_gives_the_same_path() {
+    let (mut viterbi, mut suited) = (Viterbi::default(), 0);
+    for seed in 0..600 {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut states = [0, 1, 2, 3].map(State::new);
+        states.shuffle(rng);
+        let [b, m, e, s] = states;
+        let mut builder = Hmm::builder(4, SYMBOLS).scale(Scale::Log).start([(b, -0.5), (s, -0.5)]);
+        for (from, to) in [(b, [m, e]), (m, [m, e]), (e, [b, s]), (s, [b, s])] {
+            let moves = row(rng, 2, 1.0, |at| at).into_iter().map(|(at, weight)| (to[at], weight));
+            builder =
+                builder.transition(from, moves).emission(from, row(rng, SYMBOLS, 0.9, Symbol::new));
+        }
+        let hmm = builder.end(row(rng, 4, 0.8, State::new)).build().unwrap();
+        let symbol = |index| if index < SYMBOLS { Symbol::new(index) } else { Symbol::UNKNOWN };
+        let symbols: Vec<_> =
+            (0..1 + seed % 40).map(|_| symbol(rng.random_range(0..=SYMBOLS))).collect();
+        let evidence = Evidence::unchecked(&hmm, symbols.view());
+        let choice = Choice::suited_to(&evidence, &Options::default());
+        suited += usize::from(matches!(choice, Choice::Butterfly(_)));
+        let mut run =
+            |level, choice| decode(&mut viterbi, level, choice, &evidence, &Options::default());
+        let exact = run(Level::new(), Choice::Exact);
+        assert!(levels().into_iter().all(|level| run(level, choice) == exact), "seed {seed}");
+    }
+    assert!(suited > 100, "only {suited} cases had the shape");
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! Up to four states: the column stays in one register, and back-pointers are bit masks.
+//! Up to four states: the column stays in registers, and back-pointers are bit masks.
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
 use super::candidates::Scratch;
-use super::{Kernel, above_floor, best_ending};
+use super::{Kernel, above_floor, last_best};
 use crate::dense::evidence::Evidence;
 use crate::dense::hmm::Hmm;
 use crate::dense::index::State;
@@ -13,14 +13,16 @@ use crate::score::{IMPOSSIBLE, Score};
 
 pub(in crate::dense) const STATES: usize = 4;
 
+type Row = [f64; STATES];
+
 #[inline]
 pub(in crate::dense) fn fits(evidence: &Evidence, options: &Options) -> bool {
-    evidence.len() as u64 <= options.max_trellis_bytes
+    (evidence.len() * size_of::<Choices>()) as u64 <= options.max_trellis_bytes
 }
 
 pub(super) struct Layout {
-    start: [f64; STATES],
-    moves: [[f64; STATES]; STATES],
+    start: Row,
+    moves: [Row; STATES],
     emissions: Vec<f64>,
 }
 
@@ -33,30 +35,31 @@ impl Layout {
     }
 }
 
+/// The low and the high bit of every state's best predecessor, four bits each.
+type Choices = u8;
+
 #[derive(Clone, Debug, Default)]
 pub(in crate::dense) struct Buffers {
-    /// For each position, the two bits of every state's predecessor: low ones, then high ones.
-    choices: Vec<u8>,
+    choices: Vec<Choices>,
     scratch: Scratch,
 }
 
 impl Buffers {
+    /// `IS_PLAIN` says that the input has symbols alone, which keeps any call out of the loop.
     #[inline(always)]
-    pub fn kernel<'a, S: Simd>(&'a mut self, simd: S, evidence: &Evidence<'a>) -> Tiny<'a, S> {
+    pub fn kernel<'a, S: Simd, const IS_PLAIN: bool>(
+        &'a mut self,
+        simd: S,
+        evidence: &'a Evidence<'a>,
+    ) -> Tiny<'a, S, IS_PLAIN> {
         let layout = evidence.hmm.layouts.tiny.get_or_init(|| Layout::new(evidence.hmm));
         if self.choices.len() < evidence.len() {
             self.choices.resize(evidence.len(), 0);
         }
-        let [a, b, c, d] = &layout.moves;
         Tiny {
             simd,
-            evidence: *evidence,
-            moves: [
-                f64x4::from_slice(simd, a),
-                f64x4::from_slice(simd, b),
-                f64x4::from_slice(simd, c),
-                f64x4::from_slice(simd, d),
-            ],
+            evidence,
+            layout,
             emissions: layout.emissions.as_chunks().0,
             column: f64x4::from_slice(simd, &layout.start),
             choices: &mut self.choices[..evidence.len()],
@@ -65,28 +68,29 @@ impl Buffers {
     }
 }
 
-pub(in crate::dense) struct Tiny<'a, S: Simd> {
+pub(in crate::dense) struct Tiny<'a, S: Simd, const IS_PLAIN: bool> {
     simd: S,
-    evidence: Evidence<'a>,
-    moves: [f64x4<S>; STATES],
-    emissions: &'a [[f64; STATES]],
+    evidence: &'a Evidence<'a>,
+    layout: &'a Layout,
+    /// The last row is for unknown symbols.
+    emissions: &'a [Row],
     column: f64x4<S>,
-    choices: &'a mut [u8],
+    choices: &'a mut [Choices],
     scratch: &'a mut Scratch,
 }
 
-impl<S: Simd> Tiny<'_, S> {
+impl<S: Simd, const IS_PLAIN: bool> Tiny<'_, S, IS_PLAIN> {
     #[inline(always)]
     fn offers(&self, from: usize) -> f64x4<S> {
-        self.moves[from] + self.column[from]
+        f64x4::from_slice(self.simd, &self.layout.moves[from]) + self.column[from]
     }
 
     #[inline(always)]
     fn emit(&mut self, position: usize, arrivals: f64x4<S>) -> Result<(), Stop> {
-        let evidence = self.evidence;
-        let emissions = match evidence.extras {
-            None => &self.emissions[evidence.table_row(position)],
-            Some(_) => evidence.spread(position, self.scratch),
+        let emissions = if IS_PLAIN {
+            &self.emissions[self.evidence.symbols[position].index().min(self.emissions.len() - 1)]
+        } else {
+            self.evidence.spread(position, self.scratch)
         };
         self.column = arrivals + f64x4::from_slice(self.simd, emissions);
         if self.column.simd_gt(IMPOSSIBLE).any_true() {
@@ -97,7 +101,7 @@ impl<S: Simd> Tiny<'_, S> {
     }
 }
 
-impl<S: Simd> Kernel for Tiny<'_, S> {
+impl<S: Simd, const IS_PLAIN: bool> Kernel for Tiny<'_, S, IS_PLAIN> {
     #[inline(always)]
     fn begin(&mut self) -> Result<(), Stop> {
         self.emit(0, self.column)
@@ -107,19 +111,21 @@ impl<S: Simd> Kernel for Tiny<'_, S> {
     fn step(&mut self, position: usize) -> Result<(), Stop> {
         let offers = [self.offers(0), self.offers(1), self.offers(2), self.offers(3)];
         let (early, late) = (offers[0].max(offers[1]), offers[2].max(offers[3]));
-        let high = late.simd_ge(early);
-        let low = high.select(offers[3].simd_ge(offers[2]), offers[1].simd_ge(offers[0]));
-        self.choices[position] = (low.to_bitmask() | high.to_bitmask() << STATES) as u8;
+        let high = late.simd_ge(early).to_bitmask();
+        let low = high & offers[3].simd_ge(offers[2]).to_bitmask()
+            | !high & offers[1].simd_ge(offers[0]).to_bitmask();
+        self.choices[position] = (low | high << STATES) as Choices;
         self.emit(position, early.max(late))
     }
 
     #[inline(always)]
     fn finish(&self) -> Option<(usize, Score)> {
-        let column = self.column.to_array().into_iter().take(self.evidence.end.len());
-        best_ending(
-            column.enumerate().map(|(state, score)| (state, state, score)),
-            self.evidence.end,
-        )
+        let end = |state: usize| {
+            self.evidence.end.get(state).map_or(IMPOSSIBLE, |&weight| above_floor(weight))
+        };
+        let (cell, finite) =
+            last_best((0..STATES).map(|state| (state, self.column[state] + end(state))));
+        (finite > IMPOSSIBLE).then_some((cell, Score { hits: 0, finite }))
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use super::{Classifier, Features, UNIT, Weights};
+use super::{Classifier, Features, UNIT, Weights, fingerprint};
 
 /// How a classifier is fitted.
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +30,17 @@ pub(in crate::text) enum Coverage {
 pub(in crate::text) struct TrainingSet {
     classes: usize,
     coverage: Coverage,
-    name: String,
-    /// By feature: its weights, and how many examples have it.
-    features: IndexMap<Box<str>, (SmallVec<[Parameter; 4]>, u32), RandomState>,
+    /// By fingerprint.
+    features: IndexMap<u64, Feature, RandomState>,
     examples: Vec<Example>,
+}
+
+#[derive(Debug)]
+struct Feature {
+    name: String,
+    parameters: SmallVec<[Parameter; 4]>,
+    /// How many examples have it.
+    uses: u32,
 }
 
 #[derive(Debug)]
@@ -52,41 +59,16 @@ struct Parameter {
 
 impl TrainingSet {
     pub fn new(classes: usize, coverage: Coverage) -> Self {
-        Self {
-            classes,
-            coverage,
-            name: String::new(),
-            features: IndexMap::default(),
-            examples: Vec::new(),
-        }
+        Self { classes, coverage, features: IndexMap::default(), examples: Vec::new() }
     }
 
-    pub fn add(
-        &mut self,
-        target: impl IntoIterator<Item = (u16, f32)>,
-        describe: impl FnOnce(&mut Features),
-    ) {
-        let mut example =
-            Example { features: Vec::with_capacity(20), target: target.into_iter().collect() };
-        let everywhere =
-            if self.coverage == Coverage::EveryClass { self.classes as u16 } else { 0 };
-        let mut take = |name: &str| {
-            let known = self.features.get_index_of(name);
-            let index = known
-                .unwrap_or_else(|| self.features.insert_full(name.into(), Default::default()).0);
-            let (parameters, uses) = &mut self.features[index];
-            *uses += 1;
-            for class in (0..everywhere).chain(example.target.iter().map(|entry| entry.0)) {
-                if let Err(at) =
-                    parameters.binary_search_by_key(&class, |parameter| parameter.class)
-                {
-                    parameters.insert(at, Parameter { class, weight: 0.0, squared_gradients: 0.0 });
-                }
-            }
-            example.features.push(index as u32);
-        };
-        describe(&mut Features { name: &mut self.name, take: &mut take });
-        self.examples.push(example);
+    /// Starts an example with these shares of its classes. Its features are added next.
+    pub fn example(&mut self, target: impl IntoIterator<Item = (u16, f32)>) -> &mut impl Features {
+        self.examples.push(Example {
+            features: Vec::with_capacity(20),
+            target: target.into_iter().collect(),
+        });
+        self
     }
 
     /// AdaGrad, over the examples in a scattered but fixed order.
@@ -98,7 +80,7 @@ impl TrainingSet {
             for example in order.iter().map(|&at| &self.examples[at]) {
                 errors.fill(0.0);
                 for parameter in
-                    example.features.iter().flat_map(|&at| &self.features[at as usize].0)
+                    example.features.iter().flat_map(|&at| &self.features[at as usize].parameters)
                 {
                     errors[usize::from(parameter.class)] += parameter.weight;
                 }
@@ -112,7 +94,7 @@ impl TrainingSet {
                     .for_each(|&(class, share)| errors[usize::from(class)] -= share);
 
                 for &at in &example.features {
-                    let (parameters, uses) = &mut self.features[at as usize];
+                    let Feature { parameters, uses, .. } = &mut self.features[at as usize];
                     let decay = schedule.decay / *uses as f32;
                     for Parameter { class, weight, squared_gradients } in parameters {
                         let gradient = errors[usize::from(*class)] + decay * *weight;
@@ -123,14 +105,38 @@ impl TrainingSet {
                 }
             }
         }
-        let features = self.features.into_iter().filter_map(|(name, (parameters, _))| {
+        let mut classifier = Classifier::default();
+        for Feature { name, parameters, .. } in self.features.into_values() {
             let rounded = parameters.iter().map(|p| (p.class, (p.weight * UNIT).round() as i16));
             // Weights this small change next to nothing, and would be much of the file.
             let weights: Weights =
                 rounded.filter(|&(_, weight)| weight.unsigned_abs() >= 20).collect();
-            (!weights.is_empty()).then_some((name, weights))
+            if !weights.is_empty() {
+                classifier.insert(name, weights);
+            }
+        }
+        classifier
+    }
+}
+
+impl Features for TrainingSet {
+    fn add(&mut self, parts: &[&str]) {
+        let Some(example) = self.examples.last_mut() else { return };
+        let entry = self.features.entry(fingerprint(parts));
+        example.features.push(entry.index() as u32);
+        let Feature { parameters, uses, .. } = entry.or_insert_with(|| Feature {
+            name: parts.concat(),
+            parameters: SmallVec::new(),
+            uses: 0,
         });
-        Classifier { features: features.collect() }
+        *uses += 1;
+        let everywhere =
+            if self.coverage == Coverage::EveryClass { self.classes as u16 } else { 0 };
+        for class in (0..everywhere).chain(example.target.iter().map(|entry| entry.0)) {
+            if let Err(at) = parameters.binary_search_by_key(&class, |parameter| parameter.class) {
+                parameters.insert(at, Parameter { class, weight: 0.0, squared_gradients: 0.0 });
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use super::marks::is_grapheme_edge;
 use crate::dense::Symbol;
 
 const PAGE: usize = 256;
+const NOT_LISTED: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Class {
@@ -24,6 +25,8 @@ pub(super) struct Alphabet {
     /// Sorted by character.
     symbols: Vec<(char, Symbol)>,
     scripts: Vec<Script>,
+    /// By code point, the symbols that UTF-8 writes in three bytes: nearly all of a text in Han.
+    three_byte_symbols: Box<[u16; 1 << 16]>,
     pages: Vec<OnceLock<Box<[Class; PAGE]>>>,
 }
 
@@ -39,7 +42,39 @@ impl Alphabet {
                 scripts.push(script);
             }
         }
-        Self { symbols, scripts, pages: vec![OnceLock::new(); char::MAX as usize / PAGE + 1] }
+        let pages = vec![OnceLock::new(); char::MAX as usize / PAGE + 1];
+        let mut alphabet =
+            Self { symbols, scripts, three_byte_symbols: Box::new([NOT_LISTED; 1 << 16]), pages };
+        for &(c, symbol) in alphabet.symbols.iter().filter(|entry| entry.0.len_utf8() == 3) {
+            if !c.is_whitespace() && alphabet.takes_known(c) {
+                alphabet.three_byte_symbols[c as usize] =
+                    symbol.index().try_into().unwrap_or(NOT_LISTED);
+            }
+        }
+        alphabet
+    }
+
+    /// A shortcut to [`Class::Decoded`] for the commonest characters, from their bytes.
+    #[inline(always)]
+    pub fn three_byte_symbols(&self) -> impl Fn([u8; 3]) -> Option<Symbol> {
+        let table = &*self.three_byte_symbols;
+        |[lead, second, third]| {
+            let code =
+                u16::from(lead) << 12 | u16::from(second & 0x3f) << 6 | u16::from(third & 0x3f);
+            let index = table[usize::from(code)];
+            (lead >> 4 == 0xe && index != NOT_LISTED).then(|| Symbol::new(index.into()))
+        }
+    }
+
+    /// The class of the character at an offset in `text`, and the offset after it.
+    #[inline(always)]
+    pub fn class_at(&self, text: &str, at: usize) -> Option<(Class, usize)> {
+        text[at..].chars().next().map(|c| (self.class(c), at + c.len_utf8()))
+    }
+
+    /// A stray sign in a model of Han is no reason to join signs to words.
+    fn takes_known(&self, c: char) -> bool {
+        self.scripts != [Script::Han] || script_of(c) == Script::Han
     }
 
     #[inline]
@@ -60,14 +95,11 @@ impl Alphabet {
             .binary_search_by_key(&c, |entry| entry.0)
             .ok()
             .map(|at| self.symbols[at].1);
-        let is_own_script = self.scripts.contains(&script_of(c));
-        // A stray sign in a model of Han is no reason to join signs to words.
-        let known = known.filter(|_| is_own_script || self.scripts != [Script::Han]);
-        match known {
+        match known.filter(|_| self.takes_known(c)) {
             _ if c.is_whitespace() => Class::Space,
             Some(symbol) => Class::Decoded(symbol),
             None if !is_grapheme_edge(&format!("a{c}"), 1) => Class::Joined,
-            None if is_own_script => Class::Decoded(Symbol::UNKNOWN),
+            None if self.scripts.contains(&script_of(c)) => Class::Decoded(Symbol::UNKNOWN),
             None => Class::Other,
         }
     }

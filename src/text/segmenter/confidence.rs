@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::decode::{Decoded, Output};
 use super::marks::Text;
 use super::roles::Roles;
-use super::run::{Decoded, Output};
 use super::{Segmenter, SegmenterWorker, Token};
 use crate::dense::{self, Posteriors, State};
 use crate::error::Result;

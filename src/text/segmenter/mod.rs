@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod confidence;
+mod decode;
 mod marks;
 mod n_best;
 mod roles;

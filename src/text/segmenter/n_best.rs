@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
+use super::decode::{Decoded, Output};
 use super::marks::Text;
-use super::run::{Decoded, Output};
 use super::{Segmenter, SegmenterWorker, Token};
 use crate::dense;
 use crate::error::Result;

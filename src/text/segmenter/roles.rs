@@ -47,6 +47,8 @@ pub(super) struct Role {
 #[derive(Clone, Debug)]
 pub(super) struct Roles {
     by_state: Vec<Role>,
+    /// By state: whether it opens a word in bit 0, and whether it closes one in bit 1.
+    edges: Vec<u8>,
     pub has_tags: bool,
     /// The states of each [`Place`], whatever their tag.
     by_place: [StateSet; 4],
@@ -64,6 +66,10 @@ impl Roles {
             if role.closes { hmm.end(state).log_prob() } else { IMPOSSIBLE }
         };
         Ok(Self {
+            edges: by_state
+                .iter()
+                .map(|role| u8::from(role.opens) | u8::from(role.closes) << 1)
+                .collect(),
             has_tags: by_state.iter().any(|role| role.tag.is_some()),
             by_place: Place::ALL.map(|place| {
                 select(&by_state, |role| Place::new(role.opens, role.closes) == place)
@@ -85,6 +91,16 @@ impl Roles {
     #[inline]
     pub fn divides(&self, before: State, after: State) -> bool {
         self.of(before).closes | self.of(after).opens
+    }
+
+    /// For fewer than 64 states, a bit for each that they put a boundary before, and one more for
+    /// a boundary after the last.
+    #[inline]
+    pub fn boundaries(&self, states: &[State]) -> u64 {
+        states
+            .iter()
+            .rev()
+            .fold(0, |later, state| later << 1 | u64::from(self.edges[state.index()]))
     }
 
     pub fn in_place(&self, place: Place) -> &StateSet {

@@ -18,7 +18,7 @@ pub(super) trait Sink<'t> {
 }
 
 impl Segmenter {
-    #[inline]
+    #[inline(always)]
     pub(super) fn scan<'t>(&self, text: &Text<'t>, run: &mut Run, sink: &mut impl Sink<'t>) {
         let mut start = 0;
         for span in text.spans.iter().filter(|span| !self.can_decode(text, span)) {
@@ -42,7 +42,7 @@ impl Segmenter {
             && span.tag.is_none_or(|tag| !self.has_tags() || self.roles.with_tag(tag).is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan_part<'t>(
         &self,
         text: &Text<'t>,
@@ -61,7 +61,7 @@ impl Segmenter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan_characters<'t>(
         &self,
         alphabet: &Alphabet,
@@ -70,40 +70,38 @@ impl Segmenter {
         run: &mut Run,
         sink: &mut impl Sink<'t>,
     ) {
-        let mut characters = text.text[bytes.clone()].char_indices();
-        let mut next = || match characters.next() {
-            Some((at, c)) => (bytes.start + at, alphabet.class(c)),
-            None => (bytes.end, Class::Space),
-        };
-        let (mut at, mut class) = next();
-        while at < bytes.end {
-            match class {
-                Class::Space => (at, class) = next(),
-                Class::Decoded(_) => {
-                    run.clear();
-                    loop {
-                        match class {
-                            Class::Decoded(symbol) => run.push(at, symbol),
-                            Class::Joined => {}
-                            Class::Space | Class::Other => break,
-                        }
-                        (at, class) = next();
+        let (source, mut at) = (&text.text[..bytes.end], bytes.start);
+        while at < source.len() {
+            run.clear();
+            loop {
+                at = run.push_three_byte_symbols(alphabet, source.as_bytes(), at);
+                match alphabet.class_at(source, at) {
+                    Some((Class::Decoded(symbol), next)) => {
+                        run.push(std::mem::replace(&mut at, next), symbol)
                     }
-                    run.offsets.push(at);
-                    sink.run(run);
-                }
-                Class::Joined | Class::Other => {
-                    let (start, mut count) = (at, 0);
-                    while matches!(class, Class::Joined | Class::Other) {
-                        (at, class) = next();
-                        count += 1;
-                    }
-                    match count {
-                        1 => sink.token(self.token_by_rule(text.text, start..at, None)),
-                        _ => self.cut_by_unicode(text, start..at, sink),
-                    }
+                    Some((Class::Joined, next)) if run.len() > 0 => at = next,
+                    _ => break,
                 }
             }
+            if run.len() > 0 {
+                run.end_at(at);
+                sink.run(run);
+            }
+
+            let (start, mut count) = (at, 0);
+            let after = loop {
+                match alphabet.class_at(source, at) {
+                    Some((Class::Joined | Class::Other, next)) => (at, count) = (next, count + 1),
+                    Some((Class::Space, next)) => break next,
+                    _ => break at,
+                }
+            };
+            match count {
+                0 => {}
+                1 => sink.token(self.token_by_rule(source, start..at, None)),
+                _ => self.cut_by_unicode(text, start..at, sink),
+            }
+            at = after;
         }
     }
 
@@ -122,7 +120,7 @@ impl Segmenter {
     }
 
     /// A token that the decoder has no say in.
-    #[inline]
+    #[inline(always)]
     pub(super) fn token_by_rule<'t>(
         &self,
         text: &'t str,
@@ -130,7 +128,7 @@ impl Segmenter {
         tag: Option<&'t str>,
     ) -> Token<'t> {
         let by_rule = || self.has_tags().then(|| tag_by_rule(&text[bytes.clone()]));
-        Token::new(text, bytes.clone(), tag.or_else(by_rule))
+        Token::new(&text[bytes.clone()], bytes.start, tag.or_else(by_rule))
     }
 }
 

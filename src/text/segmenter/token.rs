@@ -1,7 +1,6 @@
 //! A word cut from a text.
 
 use std::fmt;
-use std::ops::Range;
 
 /// One word of a text. Only white space lies between one token and the next.
 ///
@@ -15,8 +14,8 @@ pub struct Token<'t> {
 
 impl<'t> Token<'t> {
     #[inline]
-    pub(super) fn new(source: &'t str, span: Range<usize>, tag: Option<&'t str>) -> Self {
-        Self { start: span.start, text: &source[span], tag }
+    pub(super) fn new(text: &'t str, start: usize, tag: Option<&'t str>) -> Self {
+        Self { text, start, tag }
     }
 
     /// The word, borrowed from the text.

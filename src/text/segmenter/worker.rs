@@ -1,7 +1,8 @@
 //! The per-thread half of a segmenter.
 
+use super::decode::{Decoded, Output};
 use super::marks::Text;
-use super::run::{Decoded, Output, Run};
+use super::run::Run;
 use super::scan::Sink;
 use super::{Segmenter, Token};
 use crate::dense::shared::Path;
@@ -80,7 +81,7 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// Hands every piece of `text` to `output`, in order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn walk<'t>(&mut self, text: &Text<'t>, output: &mut impl Output<'t, 's>) {
         let Self { segmenter, decoder, run, path } = self;
         decoder.options.clamp();
@@ -97,12 +98,12 @@ struct Decoding<'a, 's, 't, O> {
 }
 
 impl<'s, 't, O: Output<'t, 's>> Sink<'t> for Decoding<'_, 's, 't, O> {
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: Token<'t>) {
         self.output.token(token);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, run: &mut Run) {
         self.segmenter.decode_run(self.text, run, self.decoder, self.path, self.output);
     }
@@ -115,12 +116,12 @@ struct Words<'a, 't> {
 }
 
 impl<'t> Output<'t, '_> for Words<'_, 't> {
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: Token<'t>) {
         self.tokens.push(token);
     }
 
-    #[inline]
+    #[inline(always)]
     fn decoded(&mut self, _: &mut dense::Decoder, part: Decoded) {
         self.segmenter
             .read_words(self.text, part.offsets, part.states, |token, _| self.tokens.push(token));

@@ -1,7 +1,7 @@
 //! The tags that a word's spelling suggests, learned from the rare words of the corpus.
 
-use super::lexicon::Lexicon;
-use crate::text::classifier::{Classifier, Coverage, Features, Schedule, TrainingSet};
+use super::lexicon::{Lexicon, Spelling};
+use crate::text::classifier::{Classifier, Coverage, Features, Schedule, TrainingSet, numeral};
 
 /// Unknown words are like those seen at most this often.
 const RARE: u64 = 50;
@@ -15,18 +15,19 @@ pub(super) fn learn(lexicon: &Lexicon, tags: usize) -> Classifier {
     for (word, counts) in lexicon.words.iter().filter(|(_, counts)| counts.total() <= rarest * RARE)
     {
         let target = counts.shares().map(|(tag, share)| (tag, share as f32));
-        examples.add(target, |features| describe(lexicon, word, &word.to_lowercase(), features));
+        describe(lexicon, &lexicon.spelling(word, counts), examples.example(target));
     }
     examples.fit(SCHEDULE)
 }
 
 /// A saved tagger depends on these names: they are part of the file format.
-pub(super) fn describe(lexicon: &Lexicon, word: &str, lower: &str, features: &mut Features) {
+pub(super) fn describe(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {
+    let Spelling { word, lower, others } = spelling;
     let shape = shape(word);
     let len = lower.chars().count();
     features.add(&["any"]);
     features.add(&["shape:", &shape]);
-    features.add_formatted(format_args!("length:{shape} {}", len.min(8)));
+    features.add(&["length:", &shape, " ", &numeral(len.min(8))]);
 
     let mut has_stem = false;
     for (taken, (at, _)) in (1..=5).zip(lower.char_indices().rev()) {
@@ -39,7 +40,7 @@ pub(super) fn describe(lexicon: &Lexicon, word: &str, lower: &str, features: &mu
         let stem_counts =
             (!has_stem && stem.len() >= 3).then(|| lexicon.caseless.get(stem)).flatten();
         if let Some(tag) = stem_counts.and_then(|counts| counts.commonest()) {
-            features.add_formatted(format_args!("stem:{tag} {ending}"));
+            features.add(&["stem:", &numeral(tag), " ", ending]);
             has_stem = true;
         }
     }
@@ -51,14 +52,13 @@ pub(super) fn describe(lexicon: &Lexicon, word: &str, lower: &str, features: &mu
         }
     }
 
-    let others = lexicon.in_other_cases(word, lower);
     let case = &shape[..1];
     match others.commonest() {
-        Some(tag) => features.add_formatted(format_args!("mostly:{case} {tag}")),
+        Some(tag) => features.add(&["mostly:", case, " ", &numeral(tag)]),
         None => features.add(&["mostly:", case]),
     }
     for (tag, _) in others.shares().filter(|&(_, share)| share > 0.15) {
-        features.add_formatted(format_args!("often:{tag}"));
+        features.add(&["often:", &numeral(tag)]);
     }
 }
 

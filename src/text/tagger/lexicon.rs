@@ -62,11 +62,18 @@ impl Lexicon {
         Self { words, caseless }
     }
 
-    /// The counts of `word` in every case but its own.
-    pub fn in_other_cases(&self, word: &str, lower: &str) -> TagCounts {
-        let own = self.words.get(word);
-        let all = self.caseless.get(lower).into_iter().flat_map(TagCounts::iter);
-        let others = all.map(|(tag, count)| (tag, count - own.map_or(0, |own| own.get(tag))));
-        TagCounts(others.filter(|&(_, count)| count > 0).collect())
+    pub fn spelling<'w>(&self, word: &'w str, own: &TagCounts) -> Spelling<'w> {
+        let lower = word.to_lowercase();
+        let all = self.caseless.get(&*lower).into_iter().flat_map(TagCounts::iter);
+        let others = all.map(|(tag, count)| (tag, count - own.get(tag)));
+        let others = TagCounts(others.filter(|&(_, count)| count > 0).collect());
+        Spelling { word, lower, others }
     }
+}
+
+pub(super) struct Spelling<'w> {
+    pub word: &'w str,
+    pub lower: String,
+    /// The word's counts in every case but its own.
+    pub others: TagCounts,
 }

@@ -8,14 +8,17 @@ mod train;
 mod worker;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use self::lexicon::{Lexicon, Tag};
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use self::lexicon::{Lexicon, Tag, TagCounts};
 use self::states::States;
 pub use self::worker::{TaggerWorker, Word};
 use super::TagColumn;
-use super::classifier::{Classifier, Features};
-use crate::dense::{Hmm, State};
+use super::classifier::Classifier;
+use crate::dense::{Hmm, State, check_table_size};
 use crate::error::Result;
 use crate::model::Labels;
 
@@ -47,12 +50,10 @@ pub struct Tagger {
     states: States,
     guesser: Classifier,
     hmm: Hmm,
-    /// By word of the lexicon, each worked out when it is first met.
-    known_candidates: Vec<OnceLock<Candidates>>,
+    /// Where each word of the lexicon has its `candidates`. Keys inline save cache misses.
+    known: HashMap<SmallVec<[u8; 16]>, Range<u32>>,
+    candidates: Vec<(State, f64)>,
 }
-
-/// The states that a word may be in, with their emission scores.
-type Candidates = Box<[(State, f64)]>;
 
 impl Tagger {
     fn assemble(
@@ -62,8 +63,17 @@ impl Tagger {
         states: States,
         guesser: Classifier,
     ) -> Result<Self> {
-        let (hmm, known_candidates) = (states.hmm()?, vec![OnceLock::new(); lexicon.words.len()]);
-        Ok(Self { tags, column, lexicon, states, guesser, hmm, known_candidates })
+        let (hmm, known, candidates) = (states.hmm()?, HashMap::default(), Vec::new());
+        let mut tagger = Self { tags, column, lexicon, states, guesser, hmm, known, candidates };
+        for (word, counts) in &tagger.lexicon.words {
+            let start = tagger.candidates.len() as u32;
+            tagger.candidates.extend(tagger.score(word, counts));
+            check_table_size(1, tagger.candidates.len())?;
+            tagger.known.insert(word.as_bytes().into(), start..tagger.candidates.len() as u32);
+        }
+        // Lays out the tables now, so that the first sentence is as quick as the rest.
+        tagger.worker().tag(["", ""])?;
+        Ok(tagger)
     }
 
     /// Records which CoNLL-U column the tags belong in. It is saved with the tagger.
@@ -89,7 +99,7 @@ impl Tagger {
 
     /// Whether the training corpus had `word`, spelt exactly so.
     pub fn knows(&self, word: &str) -> bool {
-        self.lexicon.words.contains_key(word)
+        self.known.contains_key(word.as_bytes())
     }
 
     fn tag_of(&self, state: State) -> &str {
@@ -98,34 +108,31 @@ impl Tagger {
 
     /// Scores each likely tag by P(tag | word) over its state's count, which by Bayes' rule ranks
     /// paths as P(word | state) would.
-    fn candidates(&self, word: &str) -> Candidates {
-        let lower = word.to_lowercase();
-        let mut weights = vec![0.0; self.tags.len()];
-        let describe =
-            |features: &mut Features| guess::describe(&self.lexicon, word, &lower, features);
-        self.guesser.predict(&mut String::new(), &mut weights, describe);
+    fn score(&self, word: &str, counts: &TagCounts) -> SmallVec<[(State, f64); 16]> {
+        let spelling = self.lexicon.spelling(word, counts);
+        let mut weights: SmallVec<[f64; 32]> = smallvec![0.0; self.tags.len()];
+        self.guesser
+            .predict(&mut weights, |features| guess::describe(&self.lexicon, &spelling, features));
 
-        let others = self.lexicon.in_other_cases(word, &lower);
+        let others = &spelling.others;
         let trust = OTHER_CASES_SHARE * others.total() as f64 / (others.total() + 1) as f64;
         weights.iter_mut().for_each(|weight| *weight *= GUESS_COUNT * (1.0 - trust));
         others
             .shares()
             .for_each(|(tag, share)| weights[usize::from(tag)] += GUESS_COUNT * trust * share);
-        for (tag, count) in
-            self.lexicon.words.get(word).into_iter().flat_map(|counts| counts.iter())
-        {
-            weights[usize::from(tag)] += count as f64;
-        }
+        counts.iter().for_each(|(tag, count)| weights[usize::from(tag)] += count as f64);
 
         let total: f64 = weights.iter().sum();
         let least = weights.iter().copied().fold(0.0, f64::max) * LEAST_SHARE;
-        let state_of = self.states.of(word, &lower);
+        let state_of = self.states.of(word, &spelling.lower);
         let likely = (0..).zip(weights).filter(|&(_, weight): &(Tag, f64)| weight >= least);
         let score = |(tag, weight): (Tag, f64)| {
             let state = state_of(tag);
             (state, (weight / total / self.states.frequency(state)).ln())
         };
-        likely.map(score).collect()
+        let mut candidates: SmallVec<_> = likely.map(score).collect();
+        candidates.sort_unstable_by_key(|&(state, _): &(State, f64)| state);
+        candidates
     }
 }
 

@@ -1,8 +1,9 @@
 //! The per-thread half of a tagger.
 
 use super::Tagger;
+use super::lexicon::TagCounts;
 use crate::dense::shared::Path;
-use crate::dense::{self, State, option_methods};
+use crate::dense::{self, Evidence, Sequence, State, option_methods};
 use crate::error::{Result, error};
 use crate::model::Key;
 use crate::score::Score;
@@ -113,7 +114,10 @@ impl<'t> TaggerWorker<'t> {
 
     fn decode<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
         self.fill(words)?;
-        self.decoder.decode_into(&self.input, &mut self.path)
+        self.decoder.options.validate()?;
+        // The tagger's own scores need no checking, and its smoothing leaves no dead end.
+        let evidence = Evidence::unchecked(&self.tagger.hmm, self.input.view());
+        Ok(self.decoder.best_path(&evidence, &mut self.path)?)
     }
 
     fn fill<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
@@ -132,11 +136,12 @@ impl<'t> TaggerWorker<'t> {
                 tagger.states.of(text, &text.to_lowercase())(index as u16),
                 0.0,
             )]);
-        } else if let Some(known) = tagger.lexicon.words.get_index_of(text) {
-            let candidates = tagger.known_candidates[known].get_or_init(|| tagger.candidates(text));
-            self.input.push_candidates(candidates.iter().copied());
+        } else if let Some(known) = tagger.known.get(text.as_bytes()) {
+            self.input.push_candidates(
+                tagger.candidates[known.start as usize..known.end as usize].iter().copied(),
+            );
         } else {
-            self.input.push_candidates(tagger.candidates(text));
+            self.input.push_candidates(tagger.score(text, &TagCounts::default()));
         }
         Ok(())
     }

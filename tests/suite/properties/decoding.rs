@@ -18,8 +18,7 @@ fn decoding_finds_the_best_of_all_paths() {
     let (mut floored, mut tied, mut ignoring, mut failing) = (0, 0, 0, 0);
     for case in Case::all(0..6000) {
         let model = case.model();
-        let Some((path, all)) = with_paths(&case, case.decoder(&model).decode(&case.input()))
-        else {
+        let Some((path, all)) = with_paths(&case, case.decoder(&model).decode(case.input())) else {
             failing += 1;
             continue;
         };
@@ -30,7 +29,7 @@ fn decoding_finds_the_best_of_all_paths() {
             "{case:?}"
         );
         assert_eq!(
-            case.decoder(&model).trellis(&case.input()).unwrap().best_path(),
+            case.decoder(&model).trellis(case.input()).unwrap().best_path(),
             path,
             "{case:?}"
         );
@@ -109,7 +108,7 @@ fn a_stream_equals_batch_decoding() {
         let streamed = (|| {
             let mut states = Vec::new();
             for piece in case.steps.chunks(1 + case.seed as usize % 4) {
-                let settled = stream.push(&input_of(piece))?;
+                let settled = stream.push(input_of(piece))?;
                 assert!(settled.start() == states.len() && settled.forced().is_empty());
                 states.extend(settled.states());
             }
@@ -118,7 +117,7 @@ fn a_stream_equals_batch_decoding() {
             states.extend(rest.states());
             Ok::<_, hmmkit::Error>((states, score))
         })();
-        match (streamed, decoder.decode(&case.input())) {
+        match (streamed, decoder.decode(case.input())) {
             (Ok(streamed), Ok(batch)) => {
                 assert_eq!(streamed, (batch.states().to_vec(), batch.score()), "{case:?}")
             }
@@ -136,12 +135,12 @@ fn a_maximum_lag_holds_and_says_when_it_chose() {
     let mut forced_cases = 0;
     'cases: for case in Case::all(0..2000).map(lengthened).map(Case::unpruned) {
         let (model, lag) = (case.model(), case.seed as usize % 4);
-        let Ok(batch) = model.decoder().decode(&case.input()) else { continue };
+        let Ok(batch) = model.decoder().decode(case.input()) else { continue };
         let (mut stream, mut states, mut was_forced) =
             (model.decoder().stream().max_lag(lag), Vec::new(), false);
         for (position, step) in case.steps.chunks(1).enumerate() {
             let Ok(settled) = stream
-                .push(&input_of(step))
+                .push(input_of(step))
                 .inspect_err(|e| assert_eq!(e.kind(), ErrorKind::PrunedAway))
             else {
                 continue 'cases;
@@ -154,7 +153,7 @@ fn a_maximum_lag_holds_and_says_when_it_chose() {
         forced_cases += usize::from(was_forced);
         if let Ok((rest, score)) = stream.finish() {
             states.extend(rest.states());
-            let scored = model.decoder().score_path(&case.input(), states).unwrap().joint();
+            let scored = model.decoder().score_path(case.input(), states).unwrap().joint();
             // Forcing can put an allowed set out of reach that batch decoding obeys.
             assert!(scored == score || case.allowed.iter().any(Option::is_some), "{case:?}");
         }

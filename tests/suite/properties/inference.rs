@@ -1,6 +1,6 @@
 //! Likelihoods, posteriors and expected counts.
 
-use hmmkit::{BaumWelch, Counts, Load, Save, Score};
+use hmmkit::{BaumWelch, Counts, Input, Load, Model, Save, Score};
 
 use super::case::{Case, SYMBOLS};
 use super::oracle::{enumerate, with_paths};
@@ -35,7 +35,7 @@ fn posteriors_are_shares_of_the_enumerated_paths() {
     for case in Case::all(0..1500) {
         let model = case.model();
         let Some((posteriors, all)) =
-            with_paths(&case, case.decoder(&model).posteriors(&case.input()))
+            with_paths(&case, case.decoder(&model).posteriors(case.input()))
         else {
             continue;
         };
@@ -70,7 +70,7 @@ fn posteriors_are_shares_of_the_enumerated_paths() {
 fn filtering_is_the_posterior_of_each_prefix() {
     for case in Case::all(0..800) {
         let model = case.model();
-        let Ok(filtered) = case.decoder(&model).filter(&case.input()) else { continue };
+        let Ok(filtered) = case.decoder(&model).filter(case.input()) else { continue };
         for (at, distribution) in filtered.iter().enumerate() {
             let prefix =
                 enumerate(&Case { steps: case.steps[..=at].to_vec(), end: None, ..case.clone() })
@@ -143,10 +143,10 @@ fn expected_counts_are_averages_over_the_enumerated_paths() {
     }
 }
 
+type Corpus = Vec<Input<usize, usize>>;
+
 /// A model, and those of several inputs that it can explain.
-fn with_corpus(
-    case: Case,
-) -> Option<(hmmkit::Model<usize, usize>, Vec<hmmkit::Input<usize, usize>>)> {
+fn with_corpus(case: Case) -> Option<(Model<usize, usize>, Corpus)> {
     let model = case.model();
     let others = Case::all(case.seed * 100..case.seed * 100 + 60)
         .filter(|other| other.states == case.states);

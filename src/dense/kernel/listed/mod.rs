@@ -1,7 +1,6 @@
 //! Sparse or pruned models: every column is a list of the live states and their scores.
 
 mod layout;
-mod prune;
 
 use std::ops::Range;
 
@@ -9,7 +8,8 @@ use fearless_simd::Simd;
 
 pub(super) use self::layout::Layout;
 use self::layout::{BLOCK_GAIN, NARROW};
-use super::matrix::MaxPlus;
+use super::matrix::{MaxPlus, Sweep};
+use super::prune::prune;
 use super::{Kernel, above_floor, best_ending, larger, last_best};
 use crate::dense::evidence::Evidence;
 use crate::dense::index::{Entry, State};
@@ -127,7 +127,7 @@ impl<S: Simd> Kernel for Listed<'_, S> {
         if let Some(options) = self.pruning {
             let states = &mut columns.states[before.clone()];
             let scores = &mut columns.scores[before.clone()];
-            before.end = before.start + prune::prune(hmm, options, states, scores, ranked);
+            before.end = before.start + prune(hmm, options, states, scores, ranked);
             columns.bounds[position] = before.end;
         }
 
@@ -142,17 +142,23 @@ impl<S: Simd> Kernel for Listed<'_, S> {
             });
         }
 
+        let (wide, narrow, block_row) = (&mut wide[..], &mut narrow[..], &layout.block_row[..]);
         let (mut wide_len, mut narrow_len) = (0, 0);
         let live = columns.states[before.clone()].iter().zip(&columns.scores[before.clone()]);
         for (&state, &score) in live {
-            let row = layout.block_row[usize::from(state)];
+            let row = block_row[usize::from(state)];
             (wide[wide_len], narrow[narrow_len]) = ((row, score), (state, score));
             wide_len += usize::from(row != NARROW);
             narrow_len += usize::from(row == NARROW);
         }
         let arrivals = &mut arrivals[..];
         let rows = wide[..wide_len].iter().map(|&(row, score)| (row.into(), score));
-        layout.block.combine::<MaxPlus, S>(self.simd, rows, &mut arrivals[..width]);
+        layout.block.combine::<MaxPlus, S>(
+            self.simd,
+            Sweep::Rightward,
+            rows,
+            &mut arrivals[..width],
+        );
         arrivals[width..].fill(IMPOSSIBLE);
         for &(state, score) in &narrow[..narrow_len] {
             for pair in layout.narrow.row(state.into()) {

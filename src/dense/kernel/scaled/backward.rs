@@ -6,7 +6,7 @@ use super::{Forward, Workspace, with_columns};
 use crate::dense::evidence::Evidence;
 use crate::dense::hmm::Hmm;
 use crate::dense::index::State;
-use crate::dense::kernel::matrix::{Matrix, SumProduct, quad, set_quad};
+use crate::dense::kernel::matrix::{Matrix, SumProduct, Sweep, quad, set_quad};
 
 /// Takes the results of a backward pass, from the last position to the first.
 pub(in crate::dense) trait Visitor {
@@ -69,7 +69,7 @@ fn walk<S: Simd>(
             set_quad(onward, at, weights * quad(simd, beta, at));
         }
         visitor.moves(simd, position, &forward.table[(position - 1) * width..][..width], onward);
-        workspace.multiply(simd, evidence, onward, &layout.incoming, beta);
+        workspace.multiply(simd, evidence, Sweep::at(position), onward, &layout.incoming, beta);
     }
 }
 
@@ -117,7 +117,7 @@ impl MoveCounts {
             for (from, totals) in self.totals.chunks_exact_mut(width).enumerate() {
                 let weights = before.clone().map(|column| column[from]).enumerate();
                 if weights.clone().any(|(_, weight)| weight > 0.0) {
-                    self.onward.combine::<SumProduct, _>(simd, weights, &mut self.products);
+                    self.onward.combine::<SumProduct, _>(simd, Sweep::at(from), weights, &mut self.products);
                     totals.iter_mut().zip(&self.products).for_each(|(total, more)| *total += more);
                 }
             }

@@ -6,7 +6,7 @@ use super::layout::Row;
 use super::{RESCALE_BELOW, SMALLEST, TRUSTED, Workspace, with_columns};
 use crate::dense::evidence::Evidence;
 use crate::dense::hmm::Hmm;
-use crate::dense::kernel::matrix::{quad, set_quad};
+use crate::dense::kernel::matrix::{Sweep, quad, set_quad};
 use crate::score::Score;
 
 #[derive(Clone, Debug, Default)]
@@ -87,7 +87,14 @@ impl Forward {
         for position in 0..evidence.len() {
             let mut factor = 1.0;
             if position > 0 || is_resumed {
-                self.workspace.multiply(simd, evidence, alpha, &layout.outgoing, arrivals);
+                self.workspace.multiply(
+                    simd,
+                    evidence,
+                    Sweep::at(position),
+                    alpha,
+                    &layout.outgoing,
+                    arrivals,
+                );
                 if let Some(largest) = faint_maximum(simd, arrivals)? {
                     factor = largest.recip();
                     arrivals.iter_mut().for_each(|mass| *mass *= factor);

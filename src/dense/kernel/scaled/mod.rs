@@ -15,7 +15,7 @@ pub(in crate::dense) use self::backward::{Backward, MoveCounts, Visitor};
 pub(in crate::dense) use self::forward::Forward;
 pub(super) use self::layout::Layout;
 use super::candidates::Scratch;
-use super::matrix::{Matrix, SumProduct, padded};
+use super::matrix::{Matrix, SumProduct, Sweep, padded};
 use crate::dense::evidence::Evidence;
 use crate::dense::hmm::Hmm;
 use crate::dense::index::State;
@@ -127,6 +127,7 @@ impl Workspace {
         &mut self,
         simd: S,
         evidence: &Evidence,
+        sweep: Sweep,
         column: &[f64],
         matrix: &Matrix,
         out: &mut [f64],
@@ -134,14 +135,19 @@ impl Workspace {
         let states = evidence.hmm.state_count();
         if column.len() == states && states <= 16 {
             // Spelt out so that the loop over an array has a known length.
-            return matrix.combine::<SumProduct, S>(simd, column.iter().copied().enumerate(), out);
+            return matrix.combine::<SumProduct, S>(
+                simd,
+                sweep,
+                column.iter().copied().enumerate(),
+                out,
+            );
         }
         let weights = column.iter().copied().take(states).enumerate();
         if column.len() <= 16 || evidence.extras.is_none() && evidence.hmm.has_dense_emissions() {
-            return matrix.combine::<SumProduct, S>(simd, weights, out);
+            return matrix.combine::<SumProduct, S>(simd, sweep, weights, out);
         }
         self.nonzero.clear();
         self.nonzero.extend(weights.filter(|&(_, weight)| weight > 0.0));
-        matrix.combine::<SumProduct, S>(simd, self.nonzero.iter().copied(), out);
+        matrix.combine::<SumProduct, S>(simd, sweep, self.nonzero.iter().copied(), out);
     }
 }

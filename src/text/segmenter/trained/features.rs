@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::vocabulary::KnownWords;
-use crate::text::classifier::Features;
+use crate::text::classifier::{Features, numeral};
 use crate::text::segmenter::alphabet::script_of;
 
 pub(super) fn script_name(word: &str) -> &'static str {
@@ -41,7 +41,7 @@ impl<'t> Unit<'t> {
 }
 
 /// A saved segmenter depends on these names: they are part of the file format.
-pub(super) fn describe(units: &[Unit], at: usize, known: KnownWords, features: &mut Features) {
+pub(super) fn describe(units: &[Unit], at: usize, known: KnownWords, features: &mut impl Features) {
     let unit = |step: isize| at.checked_add_signed(step).and_then(|at| units.get(at));
     let [far_left, left, here, right, far_right] =
         [-2, -1, 0, 1, 2].map(|step| unit(step).map_or("", |unit| &unit.key));
@@ -61,11 +61,9 @@ pub(super) fn describe(units: &[Unit], at: usize, known: KnownWords, features: &
     }
     features.add(&["kinds:", left_kind, " ", kind, " ", right_kind]);
     let KnownWords { starts, ends, inside, ends_before, starts_after } = known;
-    features.add_formatted(format_args!("known:{starts} {ends} {inside}"));
-    features.add_formatted(format_args!(
-        "beside:{ends_before} {starts_after} {}",
-        starts + ends + inside > 0
-    ));
+    features.add(&["known:", &numeral(starts), " ", &numeral(ends), " ", &numeral(inside)]);
+    let is_in_word = if starts + ends + inside > 0 { " true" } else { " false" };
+    features.add(&["beside:", &numeral(ends_before), " ", &numeral(starts_after), is_in_word]);
     for (name, other) in [("as-1", left), ("as+1", right)] {
         if other == here {
             features.add(&[name]);

@@ -92,9 +92,7 @@ impl Trained {
             for Chunk { units, places } in sentence {
                 let known = trained.vocabulary.find(units, |word| own.count(word));
                 for (at, &place) in places.iter().enumerate() {
-                    examples.add([(place as u16, 1.0)], |features| {
-                        describe(units, at, known[at], features)
-                    });
+                    describe(units, at, known[at], examples.example([(place as u16, 1.0)]));
                 }
             }
         }
@@ -118,15 +116,14 @@ impl Trained {
     /// Makes `run` of a chunk without white space.
     pub fn fill(&self, text: &Text, chunk: Range<usize>, run: &mut Run) {
         run.clear();
-        let units = self.units(text, chunk, &mut run.offsets);
-        let (mut name, mut scores) = (String::new(), [0.0; 4]);
+        let mut offsets = Vec::new();
+        let units = self.units(text, chunk.clone(), &mut offsets);
+        let mut scores = [0.0; 4];
         for (at, known) in self.vocabulary.find(&units, |_| 0).into_iter().enumerate() {
-            self.classifier
-                .predict(&mut name, &mut scores, |features| describe(&units, at, known, features));
-            run.input.push_row(
-                &scores.map(|probability| (SCORE_WEIGHT * probability.ln()).max(MIN_FLOAT)),
-            );
+            self.classifier.predict(&mut scores, |features| describe(&units, at, known, features));
+            run.push_scored(offsets[at], &scores.map(|p| (SCORE_WEIGHT * p.ln()).max(MIN_FLOAT)));
         }
+        run.end_at(chunk.end);
     }
 
     fn units<'t>(

@@ -1,8 +1,8 @@
 //! Top-K and the beam over a list of live states.
 
+use super::larger;
 use crate::dense::hmm::Hmm;
 use crate::dense::index::State;
-use crate::dense::kernel::larger;
 use crate::dense::options::Options;
 use crate::score::IMPOSSIBLE;
 
@@ -15,19 +15,16 @@ pub(super) fn prune(
     scores: &mut [f64],
     ranked: &mut Vec<f64>,
 ) -> usize {
-    let mut len = retain(states, scores, |state, _| hmm.has_successor(State::unpack(state)));
+    let mut len = states.len();
+    if hmm.has_dead_ends {
+        len = retain(states, scores, |state, _| hmm.has_successor(State::unpack(state)));
+    }
     if let Some(margin) = options.beam {
         let cutoff = best(&scores[..len]) - margin;
         len = retain(&mut states[..len], scores, |_, score| score >= cutoff);
     }
     let Some(k) = options.top_k.filter(|&k| k < len) else { return len };
 
-    if len >= 4 * k {
-        // Each of K groups has a state at least this good, so the K best are too.
-        let groups = scores[..len].chunks_exact(len / k).take(k);
-        let bound = groups.map(best).fold(f64::INFINITY, f64::min);
-        len = retain(&mut states[..len], scores, |_, score| score >= bound);
-    }
     ranked.clear();
     ranked.extend(&scores[..len]);
     let (dropped, &mut cutoff, _) = ranked.select_nth_unstable_by(len - k, f64::total_cmp);
