@@ -80,14 +80,36 @@ impl Viterbi {
         if evidence.len() == 0 {
             return Ok(());
         }
-        let states = &mut path.states;
+        let above_floor = match choice {
+            Choice::Butterfly(layout) => {
+                drive(self.butterfly.kernel(evidence, layout), evidence.len(), &mut path.states)
+                    .ok()
+            }
+            _ => self.run_widest(level, choice, evidence, options, &mut path.states),
+        };
+        path.score = match above_floor {
+            Some(score) => score,
+            None => self.run_exact(evidence, options, path)?,
+        };
+        Ok(())
+    }
+
+    /// Runs a kernel on the widest vectors that the CPU has.
+    #[inline(never)]
+    fn run_widest(
+        &mut self,
+        level: Level,
+        choice: Choice,
+        evidence: &Evidence,
+        options: &Options,
+        states: &mut Vec<State>,
+    ) -> Option<Score> {
         macro_rules! run {
             (|$simd:ident| $kernel:expr) => {
                 dispatch!(level, $simd => drive($kernel, evidence.len(), states).ok())
             };
         }
-        let above_floor = match choice {
-            Choice::Butterfly(layout) => run!(|simd| self.butterfly.kernel(simd, evidence, layout)),
+        match choice {
             Choice::Tiny if evidence.extras.is_none() => {
                 run!(|simd| self.tiny.kernel::<_, true>(simd, evidence))
             }
@@ -95,13 +117,8 @@ impl Viterbi {
             Choice::Full => run!(|simd| self.full.kernel(simd, evidence)),
             Choice::Shortlist => run!(|simd| self.shortlist.kernel(simd, evidence, options)),
             Choice::Listed => run!(|simd| self.listed.kernel(simd, evidence, options)),
-            Choice::Exact => None,
-        };
-        path.score = match above_floor {
-            Some(score) => score,
-            None => self.run_exact(evidence, options, path)?,
-        };
-        Ok(())
+            Choice::Butterfly(_) | Choice::Exact => None,
+        }
     }
 
     #[inline(never)]
@@ -125,8 +142,11 @@ fn drive(mut kernel: impl Kernel, len: usize, states: &mut Vec<State>) -> Result
     }
     let (mut cell, score) = kernel.finish().ok_or(Stop::Unfinished(len - 1))?;
 
-    // A length that seldom changes makes the filling loop one that the CPU can predict.
-    states.resize(len.next_multiple_of(32), State::default());
+    // Whole blocks are filled without a call, in a loop that the CPU can predict.
+    states.reserve(len);
+    while states.len() < len {
+        states.extend_from_slice(&[State::default(); 32]);
+    }
     states.truncate(len);
     let states = &mut states[..len];
     for position in (1..len).rev() {

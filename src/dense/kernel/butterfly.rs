@@ -1,27 +1,53 @@
 //! Four states in two pairs, where each pair is entered from the same two states. Every B/M/E/S
 //! model has this shape, and it halves the work of a step.
 //!
-//! The states are put in four lanes so that lanes 0 and 1 are entered from lanes 2 and 0, and
-//! lanes 2 and 3 from lanes 1 and 3. Of each two sources the second is the later state.
+//! The states are put in four lanes so that the even ones are entered from lanes 3 and 0, and the
+//! odd ones from lanes 2 and 1. A step is then two vectors of two and one swap, which the compiler
+//! finds for any CPU. With no instruction set to choose, a short input pays for no call.
 
-use fearless_simd::{Simd, f64x2, prelude::*};
+use std::ops::Add;
 
-use super::{Kernel, above_floor, last_best};
+use super::{Kernel, above_floor, larger, last_best};
 use crate::dense::evidence::Evidence;
 use crate::dense::hmm::Hmm;
 use crate::dense::index::{State, Symbol};
 use crate::dense::stop::Stop;
 use crate::score::{IMPOSSIBLE, Score};
 
-/// By pair of lanes.
-const SOURCES: [[usize; 2]; 2] = [[2, 0], [1, 3]];
+/// Of even lanes, and of odd ones. The second of each is the later state, and so wins ties.
+const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
 
-/// A weight for each lane, as two pairs.
+/// A weight for each lane.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-struct Lanes([[f64; 2]; 2]);
+struct Lanes([f64; 4]);
 
-const UNKNOWN: Lanes = Lanes([[0.0; 2]; 2]);
+impl Lanes {
+    #[inline(always)]
+    fn new(weight: impl Fn(usize) -> f64) -> Self {
+        Self([weight(0), weight(1), weight(2), weight(3)])
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
+        Self::new(|lane| join(self.0[lane], other.0[lane]))
+    }
+}
+
+/// For each set of lanes whose first source won, every lane's source in two bits. A cell is twice
+/// its lane, so that a step of the traceback is one shift and one mask.
+const SOURCE_CELLS: [u16; 16] = {
+    let (mut table, mut at) = ([0; 16], 0);
+    while at < 16 * 4 {
+        let (first_won, lane) = (at / 4, at % 4);
+        let source = SOURCES[lane % 2][!first_won >> lane & 1];
+        table[first_won] |= (2 * source as u16) << (2 * lane);
+        at += 1;
+    }
+    table
+};
+
+const UNKNOWN: Lanes = Lanes([0.0; 4]);
 
 #[derive(Debug)]
 pub(in crate::dense) struct Layout {
@@ -51,14 +77,14 @@ impl Layout {
                     SOURCES.iter().all(|&[first, second]| state_in[first] < state_in[second])
                         && hmm
                             .plain_moves()
-                            .all(|(from, to, _)| SOURCES[lane_of[to] / 2].contains(&lane_of[from]));
+                            .all(|(from, to, _)| SOURCES[lane_of[to] % 2].contains(&lane_of[from]));
                 fits.then_some((state_in, lane_of))
             })?;
-        let lanes =
-            |weight: &dyn Fn(usize) -> f64| Lanes([[0, 1], [2, 3]].map(|pair| pair.map(weight)));
-        let by_state = |row: &[f64]| lanes(&|lane| above_floor(row[state_in[lane]]));
+        let by_state = |row: &[f64]| Lanes::new(|lane| above_floor(row[state_in[lane]]));
         let from_source = |which: usize| {
-            lanes(&|lane| hmm.incoming()[4 * state_in[lane] + state_in[SOURCES[lane / 2][which]]])
+            Lanes::new(|lane| {
+                hmm.incoming()[4 * state_in[lane] + state_in[SOURCES[lane % 2][which]]]
+            })
         };
         Some(Self {
             state_in,
@@ -77,67 +103,48 @@ impl Layout {
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::dense) struct Buffers {
-    /// For each position and lane, the high bit of the best source's lane, one place to the left.
+    /// For each position, a bit for each lane that is best entered from its first source.
     choices: Vec<u8>,
 }
 
 impl Buffers {
     /// The input must have symbols alone.
     #[inline(always)]
-    pub fn kernel<'a, S: Simd>(
-        &'a mut self,
-        simd: S,
-        evidence: &Evidence<'a>,
-        layout: &'a Layout,
-    ) -> Butterfly<'a, S> {
+    pub fn kernel<'a>(&'a mut self, evidence: &Evidence<'a>, layout: &'a Layout) -> Butterfly<'a> {
         if self.choices.len() < evidence.len() {
             self.choices.resize(evidence.len(), 0);
         }
         Butterfly {
-            simd,
             layout,
-            moves: [load(simd, &layout.moves[0]), load(simd, &layout.moves[1])],
+            moves: layout.moves,
             emissions: &layout.emissions,
             symbols: evidence.symbols,
             end: evidence.end,
-            column: load(simd, &layout.start),
+            column: layout.start,
             choices: &mut self.choices[..evidence.len()],
         }
     }
 }
 
-pub(in crate::dense) struct Butterfly<'a, S: Simd> {
-    simd: S,
+pub(in crate::dense) struct Butterfly<'a> {
     layout: &'a Layout,
-    moves: [[f64x2<S>; 2]; 2],
+    moves: [Lanes; 2],
     emissions: &'a [Lanes],
     symbols: &'a [Symbol],
     end: &'a [f64],
-    column: [f64x2<S>; 2],
+    column: Lanes,
     choices: &'a mut [u8],
 }
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, lanes: &Lanes) -> [f64x2<S>; 2] {
-    [f64x2::load_array_ref(simd, &lanes.0[0]), f64x2::load_array_ref(simd, &lanes.0[1])]
-}
-
-impl<S: Simd> Butterfly<'_, S> {
+impl Butterfly<'_> {
     #[inline(always)]
-    fn offers(&self, pair: usize, which: usize) -> f64x2<S> {
-        let source = SOURCES[pair][which];
-        self.moves[which][pair] + self.column[source / 2][source % 2]
-    }
-
-    #[inline(always)]
-    fn emit(&mut self, position: usize, arrivals: [f64x2<S>; 2]) {
+    fn emit(&mut self, position: usize, arrivals: Lanes) {
         let row = self.emissions.get(self.symbols[position].index()).unwrap_or(&UNKNOWN);
-        let emissions = load(self.simd, row);
-        self.column = [arrivals[0] + emissions[0], arrivals[1] + emissions[1]];
+        self.column = arrivals.zip(*row, f64::add);
     }
 }
 
-impl<S: Simd> Kernel for Butterfly<'_, S> {
+impl Kernel for Butterfly<'_> {
     #[inline(always)]
     fn begin(&mut self) -> Result<(), Stop> {
         self.emit(0, self.column);
@@ -146,31 +153,33 @@ impl<S: Simd> Kernel for Butterfly<'_, S> {
 
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), Stop> {
-        let (from_2, from_0) = (self.offers(0, 0), self.offers(0, 1));
-        let (from_1, from_3) = (self.offers(1, 0), self.offers(1, 1));
-        let high_bits =
-            from_2.simd_gt(from_0).to_bitmask() | from_3.simd_ge(from_1).to_bitmask() << 2;
-        self.choices[position] = (high_bits << 1) as u8;
-        self.emit(position, [from_2.max(from_0), from_1.max(from_3)]);
+        let offers = |which: usize| {
+            Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.moves[which].0[lane])
+        };
+        let (first, second) = (offers(0), offers(1));
+        let first_won = |lane: usize| u8::from(first.0[lane] > second.0[lane]) << lane;
+        self.choices[position] = first_won(0) | first_won(1) | first_won(2) | first_won(3);
+        self.emit(position, first.zip(second, larger));
         // A dead column stays dead, and `finish` finds it so.
         Ok(())
     }
 
     #[inline(always)]
     fn finish(&self) -> Option<(usize, Score)> {
-        let scores = [self.column[0][0], self.column[0][1], self.column[1][0], self.column[1][1]];
-        let ending = |(&lane, &end): (&usize, &f64)| (lane, scores[lane % 4] + above_floor(end));
-        let (lane, finite) = last_best(self.layout.lane_of.iter().zip(&self.end[..4]).map(ending));
-        (finite > IMPOSSIBLE).then_some((lane, Score { hits: 0, finite }))
+        let scores = self.column.0;
+        let ending =
+            |(&lane, &end): (&usize, &f64)| (2 * lane, scores[lane % 4] + above_floor(end));
+        let (cell, finite) = last_best(self.layout.lane_of.iter().zip(&self.end[..4]).map(ending));
+        (finite > IMPOSSIBLE).then_some((cell, Score { hits: 0, finite }))
     }
 
     #[inline(always)]
-    fn state(&self, _: usize, lane: usize) -> State {
-        State::unpack(self.layout.state_in[lane % 4] as u16)
+    fn state(&self, _: usize, cell: usize) -> State {
+        State::unpack(self.layout.state_in[cell / 2 % 4] as u16)
     }
 
     #[inline(always)]
-    fn predecessor(&self, position: usize, lane: usize) -> usize {
-        usize::from(self.choices[position]) >> lane & 2 | lane >> 1
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        usize::from(SOURCE_CELLS[usize::from(self.choices[position] % 16)]) >> cell & 0b110
     }
 }

@@ -27,8 +27,7 @@ pub(super) trait Output<'t, 'm> {
 }
 
 impl Segmenter {
-    /// Decodes a run, preferring a path that ends on a whole word. Where every path dies, the run
-    /// is divided, and what cannot be decoded even on its own becomes a token by rule.
+    /// Decodes a run, preferring a path that ends on a whole word.
     #[inline(always)]
     pub(super) fn decode_run<'t, 'm>(
         &self,
@@ -41,6 +40,27 @@ impl Segmenter {
         if text.is_marked() {
             run.constrain(text, &self.roles);
         }
+        let units = 0..run.len();
+        let evidence = run.evidence(&self.hmm).part(units.clone(), &self.roles.whole_word_end);
+        if decoder.best_path(&evidence, path).is_err() {
+            return self.decode_in_parts(text, run, decoder, path, output);
+        }
+        let offsets = run.offsets(units);
+        output.decoded(decoder, Decoded { evidence, offsets, states: path.states() });
+    }
+
+    /// Divides a run wherever every path dies. What cannot be decoded even on its own becomes a
+    /// token by rule.
+    #[cold]
+    #[inline(never)]
+    fn decode_in_parts<'t, 'm>(
+        &self,
+        text: &Text<'t>,
+        run: &Run,
+        decoder: &mut dense::Decoder<'m>,
+        path: &mut Path<State>,
+        output: &mut impl Output<'t, 'm>,
+    ) {
         let (whole, len) = (run.evidence(&self.hmm), run.len());
         let (mut units, mut end) = (0..len, &self.roles.whole_word_end);
         loop {

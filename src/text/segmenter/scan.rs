@@ -87,6 +87,9 @@ impl Segmenter {
                 run.end_at(at);
                 sink.run(run);
             }
+            if at == source.len() {
+                return;
+            }
 
             let (start, mut count) = (at, 0);
             let after = loop {
