@@ -66,3 +66,10 @@ pub use crate::model::{Key, Label, Model, ModelBuilder};
 pub use crate::registry::Registry;
 pub use crate::score::{MIN_FLOAT, Scale, Score, top_states};
 pub use crate::train::Counts;
+
+/// Compiles and runs the Rust in the manual.
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/training.md")]
+struct Manual;

@@ -1,7 +1,7 @@
 //! The least that the default options must reach on the treebanks' test splits.
 
 use hmmkit::text::{Segmenter, Tagger};
-use hmmkit::{Load, Registry, Save};
+use hmmkit::{BaumWelch, Counts, Estimator, Load, Model, Registry, Save};
 
 use crate::treebank;
 
@@ -47,6 +47,28 @@ fn confident_tags_are_right_far_more_often() {
         tallies[1].1, tallies[0].1
     );
     assert!(confident > 97.0 && doubtful < 75.0);
+}
+
+/// The manual warns of this.
+#[test]
+#[ignore = "needs treebanks"]
+fn baum_welch_hurts_a_counted_tagger() {
+    let (train, test) = (treebank("en_ewt-train"), treebank("en_ewt-test"));
+    let mut counts = Counts::new();
+    train.iter().for_each(|sentence| counts.add(sentence.tags().zip(sentence.words())));
+    let counted: Model<String, String> = counts.estimate(Estimator::new()).unwrap();
+    let options = BaumWelch::new().max_updates(10).tolerance(0.0);
+    let (fitted, _) = counted.fit(train.iter().map(|sentence| sentence.words()), options).unwrap();
+    let [before, after] = [counted, fitted].map(|model| {
+        let (mut decoder, mut right) = (model.decoder(), Vec::new());
+        for sentence in &test {
+            let tags = decoder.decode(sentence.words()).unwrap().into_states();
+            right.extend(sentence.tags().zip(tags).map(|(gold, tag)| gold == tag));
+        }
+        100.0 * right.iter().filter(|&&right| right).count() as f64 / right.len() as f64
+    });
+    println!("en_ewt, a plain counted HMM: {before:.2}%, and {after:.2}% after ten updates");
+    assert!(after < before);
 }
 
 #[test]
