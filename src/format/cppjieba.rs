@@ -21,7 +21,7 @@ pub fn import_cppjieba(mut reader: TextReader<impl Read>) -> Result<Model<String
     let states = || STATES.map(String::from);
     let mut builder = Model::builder().scale(Scale::Log).states(states());
     let mut rows = 0;
-    reader.for_each_line(|_, line| {
+    reader.for_each_line(|line| {
         let line = line.trim();
         if !line.is_empty() && !line.starts_with('#') {
             builder = add_row(std::mem::take(&mut builder), rows, line)?;

@@ -154,19 +154,19 @@ impl<R: Read> TextReader<R> {
         Ok(self.pending.text)
     }
 
-    /// Calls `each` with every line and its number. Errors get the file, and the line if they
-    /// have none.
+    /// Calls `each` with every line of a data file. Errors get the file and the line.
+    ///
+    /// A carriage return alone ends a line too, as spreadsheets on a Mac write it. In running text
+    /// it does not, because a stray one would put output and input out of step.
     #[cfg(any(feature = "text", feature = "interchange"))]
-    pub(crate) fn for_each_line(
-        &mut self,
-        mut each: impl FnMut(usize, &str) -> Result<()>,
-    ) -> Result<()> {
+    pub(crate) fn for_each_line(&mut self, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
+        let mut number = 0;
         while let Some(lines) = self.read_lines()? {
-            for (number, line) in lines.iter() {
-                each(number, line?).map_err(|error| {
-                    let line = error.line().unwrap_or(number);
-                    lines.locate(error.at_line(line))
-                })?;
+            for (_, text) in lines.iter() {
+                for line in text?.trim_end_matches('\r').split('\r') {
+                    number += 1;
+                    each(line).map_err(|error| lines.locate(error.at_line(number)))?;
+                }
             }
         }
         Ok(())

@@ -36,6 +36,9 @@ fn slashes_columns_and_words() {
         CorpusFormat::Columns.read(reader("\u{feff}1/2\tNUM \n/ SYM\n \n\n#\tSYM")).unwrap(),
         expected
     );
+    for text in ["1/2\tNUM\r/\tSYM\r\r#\tSYM\r", "1/2\tNUM\r\r\n/\tSYM\r\r\n\r\r\n#\tSYM"] {
+        assert_eq!(CorpusFormat::Columns.read(reader(text)).unwrap(), expected);
+    }
     assert_eq!(
         CorpusFormat::Words.read(reader("北京\u{3000}大学 \n\n")).unwrap(),
         [Sentence::untagged(["北京", "大学"])]
@@ -51,6 +54,7 @@ fn a_bad_row_is_an_error_with_its_file_and_line() {
         (conllu, "\n1\tw\t_\t_\t_\t_\t_\t_\t_\t_", "no UPOS tag"),
         (CorpusFormat::Slash, "a/B\nc/D e", "\"e\" is not `word/tag`"),
         (CorpusFormat::Columns, "a\tB\nc", "has 1"),
+        (CorpusFormat::Columns, "a\tB\rc", "has 1"),
     ] {
         let error = assert_error(format.read(reader(text).named("gold")), ErrorKind::Syntax, cause);
         assert!(error.to_string().starts_with("gold: line 2: "), "{error}");

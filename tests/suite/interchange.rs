@@ -136,6 +136,7 @@ fn matrices_as_numpy_pandas_and_spreadsheets_write_them() {
         || MatrixImport::new().states(["Rainy", "Sunny"]).symbols(["walk", "shop", "clean"]);
     for (import, files) in [
         (named(), ["0.7 0.3\n0.4 0.6", "0.1\t0.4\t0.5\r\n0.6\t0.3\t0.1\r\n", "0.6, 0.4"]),
+        (named(), ["sep=;\r0.7;0.3\r0.4;0.6", "0.1,0.4,0.5\r0.6,0.3,0.1\r", "0.6\r0.4"]),
         (
             named(),
             [
@@ -179,6 +180,7 @@ fn bad_matrices_name_the_file() {
             ["1 0\n0 1", "1\n1", "0,5;0,5"],
             "init: line 1: \"0,5\" is not a number: write it plainly",
         ),
+        (["1 0\n0 1", ",,x\n,a,1", "1 0"], "B: line 2: the first cell of the row is empty"),
         (["1 0\n0 1", "", "1 0"], "B: there are no numbers"),
         (["a 1 0\nb 0 1", "b 1\na 1", "1 0"], "B: the states are"),
     ] {

@@ -71,7 +71,7 @@ impl Context {
 
     /// Loads the file `model` if it ends in `.ron`, and otherwise the model of that name.
     pub fn load<T: Load + Send + Sync + 'static>(&self, model: &str) -> hmmkit::Result<Arc<T>> {
-        if model.ends_with(".ron") {
+        if model.to_ascii_lowercase().ends_with(".ron") {
             T::load(model).map(Arc::new)
         } else {
             self.registry.load(model)

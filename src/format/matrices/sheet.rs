@@ -19,9 +19,11 @@ impl Sheet {
     pub fn read(mut reader: TextReader<impl Read>, scale: Scale) -> Result<Sheet> {
         let file = reader.file().map(ToOwned::to_owned);
         let mut sheet = Sheet { file, column_names: None, row_names: None, rows: Vec::new() };
-        reader.for_each_line(|_, line| {
+        reader.for_each_line(|line| {
             let cells = split(line)?;
-            if cells.is_empty() || cells[0].starts_with('#') {
+            // Excel's `sep=;` line is a comment too.
+            if cells.first().is_none_or(|first| first.starts_with('#') || first.starts_with("sep="))
+            {
                 Ok(())
             } else {
                 sheet.add(cells, scale)
@@ -61,6 +63,9 @@ impl Sheet {
             self.row_names = (has_corner || is_name(&cells[0])).then(Vec::new);
         }
         if let Some(names) = &mut self.row_names {
+            if cells[0].is_empty() {
+                return Err(error!(Syntax, "the first cell of the row is empty"));
+            }
             names.push(cells.remove(0));
         }
         let row = cells.iter().map(|cell| number(cell, scale)).collect::<Result<Vec<_>>>()?;

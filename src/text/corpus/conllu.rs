@@ -57,6 +57,12 @@ impl<'a> ConlluLine<'a> {
     /// Checks a line that has no line ending.
     pub fn parse(line: &'a str) -> Result<Self> {
         let line = line.trim();
+        if line.contains('\r') {
+            return Err(error!(
+                Syntax,
+                "a carriage return inside a line: end lines with LF or CRLF"
+            ));
+        }
         let other = Self { row: Row::Other(line), confidence: None };
         if line.is_empty() || line.starts_with('#') {
             return Ok(other);

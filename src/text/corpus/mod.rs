@@ -52,7 +52,7 @@ impl CorpusFormat {
     /// Reads every sentence. A bad row is an error with its file and line.
     pub fn read(self, mut reader: TextReader<impl Read>) -> Result<Vec<Sentence>> {
         let mut corpus = Collector::default();
-        reader.for_each_line(|_, line| match self {
+        reader.for_each_line(|line| match self {
             Self::Conllu(column) => corpus.add_conllu(line, Some(column)),
             Self::ConlluWords => corpus.add_conllu(line, None),
             Self::Slash => corpus.add_slashed(line),

@@ -43,7 +43,7 @@ impl UserWords {
     /// The frequency plays no part, except that 0 takes the word out, as it does in jieba.
     pub fn read(mut reader: TextReader<impl Read>) -> Result<Self> {
         let mut entries = Entries::default();
-        reader.for_each_line(|_, line| {
+        reader.for_each_line(|line| {
             match parse_entry(line.trim()) {
                 (word, Some(0.0), _) => _ = entries.swap_remove(word),
                 (word, _, tag) => add(&mut entries, word, tag),
