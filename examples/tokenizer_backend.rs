@@ -22,9 +22,7 @@ impl Tokenizer {
         let mut worker = self.segmenter.worker();
         let mut words = Vec::new();
         for &document in documents {
-            let tokens = worker.cut(document).into_iter();
-            words
-                .extend(tokens.map(|token| (&document[token.start()..token.end()], token.start())));
+            worker.cut_each(document, |token| words.push((token.text(), token.start())));
         }
         words
     }

@@ -141,6 +141,11 @@ impl Error {
         self.0.line
     }
 
+    /// The column in that line, counted from 1, for RON and JSON.
+    pub fn column(&self) -> Option<usize> {
+        self.0.column
+    }
+
     /// What the operating system reported, for [`ErrorKind::Io`].
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.0.io_kind

@@ -17,7 +17,7 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 pub const MAX_LINE_BYTES: usize = 1 << 28;
 
 /// The default for [`Decoder::max_trellis_bytes`](crate::Decoder::max_trellis_bytes).
-pub const MAX_TRELLIS_BYTES: u64 = 1 << 32;
+pub const DEFAULT_TRELLIS_BYTES: u64 = 1 << 32;
 
 /// The largest log weight. No sum of such weights overflows, or outweighs one floor hit.
 pub const MAX_LOG_WEIGHT: f64 = 1e80;

@@ -14,6 +14,9 @@ pub const MIN_FLOAT: f64 = -3.14e100;
 
 pub(crate) const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 
+/// Rounded probabilities may miss 1 by this much, and still count as summing to it.
+pub(crate) const SUM_SLACK: f64 = 1e-4;
+
 /// How the numbers in a model's tables are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -110,7 +113,11 @@ impl Score {
 
     /// The total, as jieba would print it: after a floor hit, [`MIN_FLOAT`] added up once a hit.
     pub fn log_prob(self) -> f64 {
-        (0..self.floor_hits()).fold(self.finite, |total, _| total + MIN_FLOAT)
+        match self.floor_hits() {
+            hits @ ..0x100_0000 => (0..hits).fold(self.finite, |total, _| total + MIN_FLOAT),
+            // Adding so many would take long, only to repeat jieba's rounding.
+            hits => hits as f64 * MIN_FLOAT,
+        }
     }
 
     /// The plain probability. It is 0 after a floor hit, and underflows on long inputs.

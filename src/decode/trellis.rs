@@ -50,8 +50,8 @@ impl<'m, S: Label> Trellis<'m, S> {
     }
 
     /// The scale factor at `position`: the sum of its alphas over the sum of those before.
-    pub fn scale(&self, position: usize) -> Option<Score> {
-        self.tables.scale(position)
+    pub fn scale_factor(&self, position: usize) -> Option<Score> {
+        self.tables.scale_factor(position)
     }
 
     /// The likelihood, from the last column of alphas.

@@ -25,6 +25,7 @@ use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 /// assert_eq!(path.states(), [1, 0, 0].map(State::new));
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Hmm {
     tables: Tables,
     pub(super) start: Vec<f64>,

@@ -1,7 +1,7 @@
 //! The decoder's options, shared by every layer that has a decoder in it.
 
 use crate::error::{Result, error};
-use crate::limits::MAX_TRELLIS_BYTES;
+use crate::limits::DEFAULT_TRELLIS_BYTES;
 
 /// How the best path treats weights at the floor, [`MIN_FLOAT`](crate::MIN_FLOAT).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ impl Default for Options {
             beam: None,
             floor: Floor::Count,
             unknown_symbols: UnknownSymbols::Floor,
-            max_trellis_bytes: MAX_TRELLIS_BYTES,
+            max_trellis_bytes: DEFAULT_TRELLIS_BYTES,
         }
     }
 }
@@ -107,7 +107,7 @@ macro_rules! option_methods {
         }
 
         /// The most memory that the trellis of one input may take. The default is
-        /// [`MAX_TRELLIS_BYTES`](crate::limits::MAX_TRELLIS_BYTES).
+        /// [`DEFAULT_TRELLIS_BYTES`](crate::limits::DEFAULT_TRELLIS_BYTES).
         #[must_use]
         pub fn max_trellis_bytes(mut self, bytes: u64) -> Self {
             self.$($field).+.max_trellis_bytes = bytes;

@@ -48,7 +48,7 @@ impl<T> Path<T> {
     }
 
     /// How many of the input's symbols the model did not know.
-    pub fn unknown_symbols(&self) -> usize {
+    pub fn unknown_count(&self) -> usize {
         self.unknown_symbols
     }
 

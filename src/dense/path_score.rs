@@ -17,13 +17,13 @@ pub struct PathScore {
 
 impl PathScore {
     /// The path alone: its start, transition and end weights.
-    pub fn states(&self) -> Score {
+    pub fn of_states(&self) -> Score {
         self.states
     }
 
     /// The input given the path. It is impossible if the path leaves a constraint, or an allowed
     /// set that the decoder would obey.
-    pub fn symbols(&self) -> Score {
+    pub fn of_symbols(&self) -> Score {
         self.symbols
     }
 

@@ -7,7 +7,7 @@ use super::hmm::Hmm;
 use super::index::{State, Symbol};
 use super::rows::Rows;
 use crate::error::{Result, error};
-use crate::limits::MAX_TRELLIS_BYTES;
+use crate::limits::DEFAULT_TRELLIS_BYTES;
 use crate::score::{MIN_FLOAT, Score, ScoreSum};
 
 /// Draws sequences from an [`Hmm`]: the integer form of [`Sampler`](crate::Sampler).
@@ -94,7 +94,7 @@ impl Sampler<'_> {
     }
 
     fn check_size(&self, count: usize, bytes_each: usize) -> Result<()> {
-        if (count as u64).saturating_mul(bytes_each as u64) > MAX_TRELLIS_BYTES {
+        if (count as u64).saturating_mul(bytes_each as u64) > DEFAULT_TRELLIS_BYTES {
             return Err(error!(LimitExceeded, "the sample is too long for the memory limit"));
         }
         Ok(())

@@ -39,7 +39,7 @@ impl From<Stop> for Error {
             Stop::TooLong(position) => error!(
                 LimitExceeded,
                 "the input is too long: its trellis passes the memory limit at position \
-                 {position}; split it, or decode it as a stream"
+                 {position}; split it"
             ),
         };
         error.at_position(stop.position())

@@ -143,7 +143,7 @@ impl Trellis<'_> {
     }
 
     /// The scale factor at `position`: the sum of its alphas over the sum of those before.
-    pub fn scale(&self, position: usize) -> Option<Score> {
+    pub fn scale_factor(&self, position: usize) -> Option<Score> {
         let sum = self.scales.get(position)?.0;
         let hits_before = position.checked_sub(1).map_or(0, |before| self.scales[before].0.hits);
         Some(Score { hits: sum.hits - hits_before, ..sum })

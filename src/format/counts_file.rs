@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::document::{self, Load, Save, Version};
-use super::label::Lenient;
+use super::document::{self, Document, Load, Save, Version};
+use super::label::ReadLabel;
 use super::pairs::Pairs;
 use crate::dense::{self, CountRow, State, Symbol, check_state_count};
 use crate::error::{Result, error};
@@ -53,6 +53,10 @@ fn print<S: Serialize, O: Serialize>(
     })
 }
 
+impl<S, O> Document for Counts<S, O> {}
+
+impl Document for dense::Counts {}
+
 impl<S: Label + Serialize, O: Label + Serialize> Save for Counts<S, O> {
     fn to_ron(&self) -> Result<String> {
         let Counts { states, symbols, counts } = self;
@@ -79,7 +83,7 @@ impl Save for dense::Counts {
 
 impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S, O> {
     fn from_ron(text: &str) -> Result<Self> {
-        let file: CountsFile<Lenient<S>, Lenient<O>> =
+        let file: CountsFile<ReadLabel<S>, ReadLabel<O>> =
             document::parse(text, "Counts", PhantomData)?;
         check_state_count(file.states.len())?;
         if !file.finite_log_prob.is_finite() || file.floor_hits > u64::MAX / 2 {
@@ -87,19 +91,19 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S
         }
         let mut loaded = Counts::new();
         let Counts { states, symbols, counts } = &mut loaded;
-        for Lenient(state) in file.states {
+        for ReadLabel(state, ..) in file.states {
             states.add_new(state, "states")?;
         }
         counts.likelihood = Score { hits: file.floor_hits, finite: file.finite_log_prob };
         counts.start = read_row(states, file.start, "start")?;
         counts.end = read_row(states, file.end, "end")?;
-        for (Lenient(from), row) in file.transition.0 {
+        for (ReadLabel(from, ..), row) in file.transition.0 {
             let row = read_row(states, row, &format!("transition[{from:?}]"))?;
             if counts.transition.insert(declared(states, &from, "transition")?, row).is_some() {
                 return Err(error!(InvalidModel, "transition: {from:?} is listed twice"));
             }
         }
-        for (Lenient(symbol), row) in file.emission.0 {
+        for (ReadLabel(symbol, ..), row) in file.emission.0 {
             let row = read_row(states, row, &format!("emission[{symbol:?}]"))?;
             let symbol = Symbol::new(symbols.add_new(symbol, "emission")?);
             if !row.entries().is_empty() {
@@ -131,11 +135,11 @@ fn declared<S: Label>(states: &Labels<S>, state: &S, place: &str) -> Result<Stat
 
 fn read_row<S: Label>(
     states: &Labels<S>,
-    row: Pairs<Lenient<S>, f64>,
+    row: Pairs<ReadLabel<S>, f64>,
     place: &str,
 ) -> Result<CountRow> {
     let mut counts = CountRow::default();
-    for (Lenient(label), count) in row.0 {
+    for (ReadLabel(label, ..), count) in row.0 {
         let state = declared(states, &label, place)?;
         if !(0.0..=MAX_COUNT).contains(&count) {
             return Err(error!(InvalidModel, "{place}[{label:?}]: {count:?} is not a count"));

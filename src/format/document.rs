@@ -9,9 +9,13 @@ use ron::ser::PrettyConfig;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::label::WRONG_LABEL;
 use super::unquoted::with_plain_spaces;
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_FILE_BYTES;
+
+/// What has a file of its own. Other crates cannot name it, which seals [`Load`] and [`Save`].
+pub trait Document {}
 
 /// Reading a model, a tagger, a segmenter or counts from RON.
 ///
@@ -28,7 +32,9 @@ use crate::limits::MAX_FILE_BYTES;
 /// assert_eq!(model.emission("S", '文').prob(), 0.5);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
-pub trait Load: Sized {
+///
+/// Only this crate can implement it.
+pub trait Load: Sized + Document {
     /// Parses the text of a file.
     fn from_ron(text: &str) -> Result<Self>;
 
@@ -50,7 +56,9 @@ pub trait Load: Sized {
 }
 
 /// Writing a model, a tagger, a segmenter or counts as RON, keeping their order and every bit.
-pub trait Save {
+///
+/// Only this crate can implement it.
+pub trait Save: Document {
     /// The text of a file.
     fn to_ron(&self) -> Result<String>;
 
@@ -135,6 +143,9 @@ pub(crate) fn parse<T>(
             );
         }
         let (place, cause) = (failure.span.start, failure.code);
+        if matches!(&cause, ron::Error::Message(message) if message.starts_with(WRONG_LABEL)) {
+            return error!(WrongKind, "{cause}").at_line(place.line).at_column(place.col);
+        }
         let is_cut_short = !text.contains(')')
             || !text.trim_end().ends_with(')') && failure.span.end.line >= text.lines().count();
         let hint = if is_cut_short { " (is the file cut short?)" } else { "" };

@@ -5,9 +5,11 @@ use std::io::Read;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
 
 use super::TextReader;
 use super::document::newer_version;
+use super::label::{Reading, spelt, wrong_label};
 use super::model_file::{Reader, Writer, read_model};
 use super::unquoted::{replace_unquoted, with_plain_spaces};
 use crate::error::{Result, error};
@@ -28,7 +30,7 @@ where
     // Padded to the same length, so that errors keep their columns.
     let text = replace_unquoted(&text, "-Infinity", "\"-inf\"   ");
     let json = || serde_json::Deserializer::from_str(&text);
-    let model = read_model(&[], |reader: Reader<S, O, Weight, true>| {
+    let model = read_model(&[], |reader: Reader<S, O, Weight, AnyJson>| {
         let mut deserializer = json();
         reader.deserialize(&mut deserializer).and_then(|()| deserializer.end()).map_err(|cause| {
             let (message, place) =
@@ -48,6 +50,21 @@ pub fn export_json<S: Label + Serialize, O: Label + Serialize>(
 ) -> Result<String> {
     let text = serde_json::to_string_pretty(&Writer::<S, O, Weight>::new(model));
     Ok(text.map_err(|cause| error!(Unsupported, "JSON cannot hold this model: {cause}"))? + "\n")
+}
+
+/// JSON's keys are always strings, so a label may be a number in one place and a string in another.
+struct AnyJson;
+
+impl Reading for AnyJson {
+    fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error> {
+        let value = Value::deserialize(source)?;
+        let label = L::deserialize(&value).ok().or_else(|| match &value {
+            Value::String(text) => spelt(text),
+            Value::Number(number) => spelt(&number.to_string()),
+            _ => None,
+        });
+        label.ok_or_else(|| wrong_label::<L, _>(&value.to_string()))
+    }
 }
 
 /// JSON has no number for minus infinity.

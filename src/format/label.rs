@@ -1,83 +1,62 @@
-//! Reading labels so that `'中'` and `"中"` are the same key, and `7` can be the string `"7"`.
+//! Reading a label whatever type wrote it: `'B'`, `"B"` and `B` are one key, as are `7` and `"7"`.
 
-use std::fmt;
+use std::any::type_name;
+use std::marker::PhantomData;
 
-use serde::de::{self, Visitor};
+use ron::value::RawValue;
+use serde::de::value::StrDeserializer;
+use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
-/// A label that takes any way of writing text, unless that is turned off for speed.
-pub(super) struct Lenient<L, const IS_ON: bool = true>(pub L);
+/// How the message starts when the file is sound, but a label is of another type.
+pub(super) const WRONG_LABEL: &str = "the wrong kind of model: the label";
 
-impl<'de, L: Deserialize<'de>, const IS_ON: bool> Deserialize<'de> for Lenient<L, IS_ON> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if IS_ON { L::deserialize(AnyText(deserializer)) } else { L::deserialize(deserializer) }
-            .map(Lenient)
+/// A way to read labels.
+pub(super) trait Reading {
+    fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error>;
+}
+
+/// A label that was read in the way `R`.
+pub(super) struct ReadLabel<L, R = AnyRon>(pub L, pub PhantomData<R>);
+
+impl<'de, L: DeserializeOwned, R: Reading> Deserialize<'de> for ReadLabel<L, R> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        R::read(source).map(|label| Self(label, PhantomData))
     }
 }
 
-struct AnyText<D>(D);
+/// Takes a label only as its own type writes it, which is much faster.
+pub(super) struct Exact;
 
-macro_rules! forward {
-    ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
-        fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, D::Error> {
-            self.0.$method($($argument,)* visitor)
-        }
-    )*};
-}
-
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for AnyText<D> {
-    type Error = D::Error;
-
-    fn deserialize_char<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.deserialize_str(visitor)
-    }
-
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.deserialize_str(visitor)
-    }
-
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.0.deserialize_any(AsText(visitor))
-    }
-
-    fn is_human_readable(&self) -> bool {
-        self.0.is_human_readable()
-    }
-
-    forward! {
-        deserialize_any() deserialize_bool() deserialize_f32() deserialize_f64()
-        deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
-        deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
-        deserialize_bytes() deserialize_byte_buf() deserialize_option() deserialize_unit()
-        deserialize_seq() deserialize_map() deserialize_identifier() deserialize_ignored_any()
-        deserialize_unit_struct(name: &'static str)
-        deserialize_newtype_struct(name: &'static str)
-        deserialize_tuple(len: usize)
-        deserialize_tuple_struct(name: &'static str, len: usize)
-        deserialize_struct(name: &'static str, fields: &'static [&'static str])
-        deserialize_enum(name: &'static str, variants: &'static [&'static str])
+impl Reading for Exact {
+    fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error> {
+        L::deserialize(source)
     }
 }
 
-/// serde's own defaults already pass a character on as a string.
-struct AsText<V>(V);
+/// Takes a label in quotes for the value that it spells, and any value for its RON text.
+pub(super) struct AnyRon;
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for AsText<V> {
-    type Value = V::Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a label in quotes")
+impl Reading for AnyRon {
+    fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error> {
+        let raw = <&RawValue>::deserialize(source)?.trim();
+        let label = match raw.get_ron().chars().next() {
+            Some('\'') => {
+                raw.into_rust().ok().and_then(|c: char| spelt(c.encode_utf8(&mut [0; 4])))
+            }
+            Some('"') => raw.into_rust().ok().and_then(|text: String| spelt(&text)),
+            _ => raw.into_rust().ok().or_else(|| spelt(raw.get_ron())),
+        };
+        label.ok_or_else(|| wrong_label::<L, _>(raw.get_ron()))
     }
+}
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<V::Value, E> {
-        self.0.visit_str(text)
-    }
+/// The label that `text` is, or else is the RON of.
+pub(super) fn spelt<L: DeserializeOwned>(text: &str) -> Option<L> {
+    let as_text = L::deserialize(StrDeserializer::<de::value::Error>::new(text));
+    as_text.ok().or_else(|| ron::from_str(text).ok())
+}
 
-    fn visit_u64<E: de::Error>(self, number: u64) -> Result<V::Value, E> {
-        self.0.visit_string(number.to_string())
-    }
-
-    fn visit_i64<E: de::Error>(self, number: i64) -> Result<V::Value, E> {
-        self.0.visit_string(number.to_string())
-    }
+pub(super) fn wrong_label<L, E: de::Error>(written: &str) -> E {
+    E::custom(format_args!("{WRONG_LABEL} {written:.80} is not of the type {}", type_name::<L>()))
 }

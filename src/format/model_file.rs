@@ -7,23 +7,25 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, Visitor};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::document::{self, Load, Save, Version};
-use super::label::Lenient;
+use super::document::{self, Document, Load, Save, Version};
+use super::label::{AnyRon, Exact, ReadLabel, Reading};
 use super::pairs::{Pairs, for_each_pair};
 use crate::dense::State;
 use crate::error::{ErrorKind, Result};
 use crate::model::{Label, Model, ModelBuilder};
 use crate::score::Scale;
 
+impl<S, O> Document for Model<S, O> {}
+
 impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Model<S, O> {
     fn from_ron(text: &str) -> Result<Self> {
         // Most files write labels just as their types do, which ron reads much faster.
         let required = &[Field::Version];
-        match read_model(required, |reader: Reader<S, O, f64, false>| {
+        match read_model(required, |reader: Reader<S, O, f64, Exact>| {
             document::parse(text, "Model", reader)
         }) {
             Err(error) if error.kind() == ErrorKind::Syntax => {
-                read_model(required, |reader: Reader<S, O, f64, true>| {
+                read_model(required, |reader: Reader<S, O, f64, AnyRon>| {
                     document::parse(text, "Model", reader)
                 })
             }
@@ -71,7 +73,9 @@ const FIELDS: &[&str] = &[
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Scale", rename = "Scale")]
 enum ScaleField {
+    #[serde(alias = "log")]
     Log,
+    #[serde(alias = "probability")]
     Probability,
 }
 
@@ -80,25 +84,25 @@ enum ScaleField {
 struct ScaleValue(#[serde(with = "ScaleField")] Scale);
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
-pub(super) fn read_model<S: Label, O: Label, W, const LENIENT: bool>(
+pub(super) fn read_model<S: Label, O: Label, W, R: Reading>(
     also_required: &'static [Field],
-    parse: impl FnOnce(Reader<S, O, W, LENIENT>) -> Result<()>,
+    parse: impl FnOnce(Reader<S, O, W, R>) -> Result<()>,
 ) -> Result<Model<S, O>> {
     let mut builder = Model::builder().scale(Scale::Log);
-    let parsed = parse(Reader { builder: &mut builder, also_required, weight: PhantomData });
+    let parsed = parse(Reader { builder: &mut builder, also_required, types: PhantomData });
     builder.check_size()?;
     parsed?;
     builder.build()
 }
 
 /// Hands each row to the builder as it is read, which keeps the order of first mention.
-pub(super) struct Reader<'a, S, O, W, const LENIENT: bool> {
+pub(super) struct Reader<'a, S, O, W, R: Reading> {
     builder: &'a mut ModelBuilder<S, O>,
     also_required: &'static [Field],
-    weight: PhantomData<W>,
+    types: PhantomData<(W, R)>,
 }
 
-impl<S, O, W, const LENIENT: bool> Reader<'_, S, O, W, LENIENT>
+impl<S, O, W, R: Reading> Reader<'_, S, O, W, R>
 where
     S: Label + DeserializeOwned,
     O: Label + DeserializeOwned,
@@ -143,7 +147,7 @@ where
         map: &mut A,
         add: impl Fn(ModelBuilder<S, O>, K, V) -> ModelBuilder<S, O>,
     ) -> Result<(), A::Error> {
-        map.next_value_seed(for_each_pair(|key: Lenient<K, LENIENT>, row| {
+        map.next_value_seed(for_each_pair(|key: ReadLabel<K, R>, row| {
             self.apply(|builder| add(builder, key.0, row))
         }))
     }
@@ -153,16 +157,16 @@ where
         self.builder.check_size()
     }
 
-    fn weights<L>(row: Pairs<Lenient<L, LENIENT>, W>) -> impl Iterator<Item = (L, f64)> {
+    fn weights<L>(row: Pairs<ReadLabel<L, R>, W>) -> impl Iterator<Item = (L, f64)> {
         row.0.into_iter().map(|(label, weight)| (label.0, weight.into()))
     }
 
-    fn labels(list: Vec<Lenient<S, LENIENT>>) -> impl Iterator<Item = S> {
+    fn labels(list: Vec<ReadLabel<S, R>>) -> impl Iterator<Item = S> {
         list.into_iter().map(|label| label.0)
     }
 }
 
-impl<'de, S, O, W, const LENIENT: bool> DeserializeSeed<'de> for Reader<'_, S, O, W, LENIENT>
+impl<'de, S, O, W, R: Reading> DeserializeSeed<'de> for Reader<'_, S, O, W, R>
 where
     Self: Visitor<'de, Value = ()>,
 {
@@ -173,7 +177,7 @@ where
     }
 }
 
-impl<'de, S, O, W, const LENIENT: bool> Visitor<'de> for Reader<'_, S, O, W, LENIENT>
+impl<'de, S, O, W, R: Reading> Visitor<'de> for Reader<'_, S, O, W, R>
 where
     S: Label + DeserializeOwned,
     O: Label + DeserializeOwned,

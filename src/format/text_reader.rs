@@ -165,7 +165,9 @@ impl<R: Read> TextReader<R> {
             for (_, text) in lines.iter() {
                 for line in text?.trim_end_matches('\r').split('\r') {
                     number += 1;
-                    each(line).map_err(|error| lines.locate(error.at_line(number)))?;
+                    // Files that were joined end to end keep their byte-order marks.
+                    each(line.trim_start_matches('\u{feff}'))
+                        .map_err(|error| lines.locate(error.at_line(number)))?;
                 }
             }
         }

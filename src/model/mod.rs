@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub use self::builder::ModelBuilder;
 pub(crate) use self::labels::Labels;
 pub use self::labels::{Key, Label};
+pub use self::warnings::Warning;
 use crate::dense::{Hmm, State, Symbol, Tables};
 use crate::error::Result;
 use crate::score::Score;

@@ -1,15 +1,25 @@
 //! What is legal in a model, but may not be what its author meant.
 
+use std::fmt;
+
 use super::{Label, Model};
 use crate::dense::State;
+use crate::score::{SUM_SLACK, Scale};
 
-/// Rounded figures may miss 1 by this much without a warning.
-const SLACK: f64 = 1e-4;
+/// One of [`Model::warnings`]. It displays as a sentence for people, whose wording may change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning(String);
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
 
 impl<S: Label, O: Label> Model<S, O> {
-    /// What is legal but may be a mistake, for people to read: rows that do not sum to 1, and
-    /// states that lead nowhere or cannot be reached. The wording may change.
-    pub fn warnings(&self) -> Vec<String> {
+    /// What is legal but may be a mistake: rows that do not sum to 1, and states that lead nowhere
+    /// or cannot be reached.
+    pub fn warnings(&self) -> Vec<Warning> {
         let (hmm, count) = (&*self.hmm, self.states.len());
         let tables = hmm.tables();
         let (mut moves, mut emitted) = (vec![None; count], vec![None; count]);
@@ -26,15 +36,19 @@ impl<S: Label, O: Label> Model<S, O> {
         for (state, row) in tables.emission.iter().filter(|(_, row)| !row.is_empty()) {
             emitted[state.index()] = Some(row.iter().map(|entry| probability(entry.1)).sum());
         }
-        // A row may leave the rest of its probability to ending.
-        for (sum, state) in moves.iter_mut().zip(hmm.states()).filter(|_| tables.end.is_some()) {
-            if sum.is_some_and(|sum| is_one(sum + hmm.end(state).prob())) {
+        for (sum, state) in moves.iter_mut().zip(hmm.states()) {
+            if sum.is_some() && hmm.sum_beside_end(state).is_some() {
                 *sum = Some(1.0);
             }
         }
 
         let start: f64 = tables.start.iter().map(|entry| probability(entry.1)).sum();
+        let looks_plain =
+            tables.scale == Scale::Log && is_one(tables.start.iter().map(|entry| entry.1).sum());
         let warnings = [
+            looks_plain.then(|| {
+                "the weights look like probabilities, but are read as logs: set `scale` to `Probability`".into()
+            }),
             (!is_one(start)).then(|| format!("start sums to {start:.4}, not 1")),
             self.odd_sums("transition", &moves),
             self.odd_sums("emission", &emitted),
@@ -42,7 +56,7 @@ impl<S: Label, O: Label> Model<S, O> {
             self.states_that("list no emissions", |at| emitted[at].is_none()),
             self.states_that("can neither start nor be moved to", |at| !is_reached[at]),
         ];
-        warnings.into_iter().flatten().collect()
+        warnings.into_iter().flatten().map(Warning).collect()
     }
 
     fn odd_sums(&self, table: &str, sums: &[Option<f64>]) -> Option<String> {
@@ -67,5 +81,5 @@ impl<S: Label, O: Label> Model<S, O> {
 }
 
 fn is_one(sum: f64) -> bool {
-    (sum - 1.0).abs() <= SLACK
+    (sum - 1.0).abs() <= SUM_SLACK
 }

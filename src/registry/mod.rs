@@ -80,6 +80,16 @@ impl Registry {
         Ok(model.downcast().expect("the cache is keyed by type"))
     }
 
+    /// Parses the model called `name` again, as after its file has changed. Later loads give the
+    /// new one, and whoever holds the old one keeps it. If this fails, the old one stays.
+    pub fn reload<T: Load + Send + Sync + 'static>(&self, name: &str) -> Result<Arc<T>> {
+        let model = Arc::new(self.parse::<T>(name)?);
+        let mut cache = self.cache();
+        cache.retain(|(cached, _), _| cached != name);
+        cache.insert((name.to_owned(), TypeId::of::<T>()), model.clone());
+        Ok(model)
+    }
+
     /// Every name that can be loaded, sorted.
     pub fn names(&self) -> Vec<String> {
         let files = self.dirs.iter().filter_map(|dir| fs::read_dir(dir).ok()).flatten().flatten();

@@ -22,4 +22,4 @@ mod tagger;
 pub use self::corpus::{ConlluLine, CorpusFormat, Sentence, TagColumn};
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
-pub use self::tagger::{Tagger, TaggerWorker, Word};
+pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};

@@ -171,7 +171,7 @@ fn a_state_that_fades_past_f64_can_still_win() {
 fn many_unseen_characters_are_each_one_floor_hit() {
     let model = builtin::<Model<String, char>>("jieba-seg");
     let path = model.decoder().decode(std::iter::repeat_n('龘', 100_000)).unwrap();
-    assert_eq!((path.score().floor_hits(), path.unknown_symbols()), (100_000, 100_000));
+    assert_eq!((path.score().floor_hits(), path.unknown_count()), (100_000, 100_000));
     assert!(path.score().finite_log_prob().is_finite());
 }
 

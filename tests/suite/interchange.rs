@@ -127,7 +127,7 @@ fn json_as_python_writes_it() {
 
 fn matrices(import: MatrixImport, files: [&str; 3]) -> hmmkit::Result<TextModel> {
     let [a, b, start] = std::array::from_fn(|at| reader(files[at]).named(["A", "B", "init"][at]));
-    import.read(a, b, start)
+    import.read(start, a, b)
 }
 
 #[test]

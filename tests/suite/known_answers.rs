@@ -76,7 +76,7 @@ fn boxes_tables() {
         "3 3 3 2 2 3"
     );
     assert_figures(
-        (0..3).map(|at| trellis.scale(at).unwrap().prob()),
+        (0..3).map(|at| trellis.scale_factor(at).unwrap().prob()),
         &[0.54, 0.248 / 0.54, 0.130218 / 0.248],
     );
 
@@ -105,7 +105,7 @@ fn boxes_distributions_and_paths() {
     );
     let score = decoder.score_path(BALLS, ["3", "3", "3"]).unwrap();
     assert_figures(
-        [score.states(), score.symbols(), score.joint()].map(|score| score.prob()),
+        [score.of_states(), score.of_symbols(), score.joint()].map(|score| score.prob()),
         &[0.1, 0.147, 0.0147],
     );
 }
@@ -197,7 +197,7 @@ fn jieba_pos() {
         assert_eq!((joined(path.states()).as_str(), path.score().floor_hits()), (states, hits));
         assert_figures([path.score().finite_log_prob()], &[finite]);
         assert_eq!(path.ignored_allowed(), if text == "淫镕" { &[1][..] } else { &[] });
-        assert_eq!(path.unknown_symbols(), text.matches('龘').count());
+        assert_eq!(path.unknown_count(), text.matches('龘').count());
         assert_eq!(joined(segmenter.worker().cut(text)), words);
     }
 }

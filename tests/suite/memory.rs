@@ -31,10 +31,11 @@ fn a_warm_decoder_allocates_nothing() {
 #[test]
 fn a_warm_segmenter_allocates_nothing() {
     let segmenter = builtin::<Segmenter>("jieba-pos");
-    let (mut worker, mut tokens) = (segmenter.worker(), Vec::new());
-    let mut cut = || worker.cut_into("我来到北京，e-mail 3.14", &mut tokens);
+    let (mut worker, mut ends) = (segmenter.worker(), 0);
+    let text = "我来到北京，e-mail 3.14";
+    let mut cut = || worker.cut_each(text, |token| ends += usize::from(token.end() == text.len()));
     cut();
-    assert_eq!(measure(cut).count_total, 0);
+    assert_eq!((measure(cut).count_total, ends), (0, 2));
 }
 
 #[test]

@@ -28,6 +28,33 @@ fn characters_and_strings_are_the_same_keys() {
 }
 
 #[test]
+fn labels_load_as_any_type_that_spells_them() {
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    enum Place {
+        B,
+        End,
+    }
+    let model = Model::builder()
+        .start([(Place::B, 1.0)])
+        .transition(Place::B, [(Place::End, 1.0)])
+        .emission(Place::End, [(7u8, 1.0)])
+        .build()
+        .unwrap();
+    let as_text = TextModel::from_ron(&model.to_ron().unwrap()).unwrap();
+    assert_eq!([joined(as_text.states()), joined(as_text.symbols())], ["B End", "7"]);
+    assert_eq!(Model::from_ron(&as_text.to_ron().unwrap()).ok(), Some(model));
+    let error = assert_error(Model::<Place, char>::from_ron(FILE), ErrorKind::WrongKind, "\"b\"");
+    assert_eq!(error.line(), Some(4));
+}
+
+#[test]
+fn probabilities_that_are_read_as_logs_get_a_warning() {
+    let warns = |model: TextModel| joined(model.warnings()).contains("look like probabilities");
+    assert!(warns(load_with("scale: Probability,", "").unwrap()));
+    assert!(!warns(TextModel::from_ron(FILE).unwrap()));
+}
+
+#[test]
 fn states_come_in_order_of_first_mention_unless_declared() {
     assert_eq!(joined(TextModel::from_ron(FILE).unwrap().states()), "b a");
     assert_eq!(joined(load_with("scale:", "end: {\"z\": 1}, scale:").unwrap().states()), "z b a");

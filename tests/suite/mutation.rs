@@ -120,7 +120,7 @@ fn other_tools_files() {
     });
     mutate(",a,b\na,0.7,0.3\nb,0.4,0.6\n", 2000, |bytes| {
         MatrixImport::new()
-            .read(TextReader::new(bytes), TextReader::new(bytes), reader("1 0"))
+            .read(reader("1 0"), TextReader::new(bytes), TextReader::new(bytes))
             .ok()
             .map(exercise)
     });

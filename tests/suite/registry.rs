@@ -39,6 +39,22 @@ fn a_model_from_memory_loads_as_any_type_that_fits() {
 }
 
 #[test]
+fn reloading_takes_a_changed_file_but_not_a_broken_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, registry) =
+        (folder.path().join("mine.ron"), Registry::new().with_dir(folder.path()));
+    let (old, new) = (builtin::<TextModel>("weather"), builtin::<TextModel>("boxes"));
+    let load = || registry.load::<TextModel>("mine").unwrap();
+    old.save(&file).unwrap();
+    assert_eq!(load(), old);
+    fs::write(&file, "Model(").unwrap();
+    assert_error(registry.reload::<TextModel>("mine"), ErrorKind::Syntax, "mine.ron");
+    new.save(&file).unwrap();
+    assert_eq!(load(), old);
+    assert_eq!((registry.reload("mine").unwrap(), load()), (new.clone(), new));
+}
+
+#[test]
 fn threads_share_one_copy() {
     let registry = Registry::new();
     let load = || registry.load::<TextModel>("boxes").unwrap();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use hmmkit::text::{Segmenter, Sentence, Text, Token, UserWords};
-use hmmkit::{ErrorKind, Load, Model, Save};
+use hmmkit::{BaumWelch, ErrorKind, Floor, Load, Model, Save};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -38,6 +38,31 @@ fn words_of_other_scripts_stay_whole() {
     }
     assert_eq!(cut("jieba-seg", "北\u{e0100}京\u{fe00}大学"), "北\u{e0100}京\u{fe00}大学");
     assert_eq!(cut("jieba-seg", "\u{3000}比分3∶2，don't  stop"), "比分 3 ∶ 2 ， don't stop");
+}
+
+#[test]
+fn stray_letters_in_a_model_of_han_change_nothing() {
+    let model = builtin::<Model<String, char>>("jieba-seg");
+    let text = "我们café今天3.14";
+    let (fitted, _) = model.fit([text.chars()], BaumWelch::new().max_updates(1)).unwrap();
+    assert!(fitted.symbols().any(|&symbol| symbol == 'c'));
+    assert_eq!(joined(Segmenter::new(&fitted).unwrap().worker().cut(text)), "我们 café 今天 3.14");
+}
+
+#[test]
+fn whole_words_are_preferred_unless_the_floor_is_absorbed() {
+    let segmenter = builtin::<Segmenter>("jieba-pos");
+    let cut = |floor| joined(segmenter.worker().floor(floor).cut("总面积"));
+    assert_eq!([cut(Floor::Count), cut(Floor::Absorb)], ["总/b 面积/n", "总面/n 积/ad"]);
+}
+
+#[test]
+fn a_words_text_outlives_its_segmenter() {
+    let words: Vec<&str> = {
+        let segmenter = trained();
+        segmenter.worker().cut("去图书馆").iter().map(Token::text).collect()
+    };
+    assert_eq!(words, ["去", "图书馆"]);
 }
 
 #[test]
@@ -164,13 +189,14 @@ fn bad_marks_are_errors() {
 
 #[test]
 fn user_words_are_leftmost_longest() {
-    let list = "\u{feff}北京 3 ns\r\n北京大 nz\n京大学生\n\nT恤 5\nNew York\ncat\n来到 9 v\n来到 0\n云计算\u{3000}NN \n";
+    let list = "\u{feff}北京 3 ns\r\n北京大 nz\n京大学生\n\nT恤 5\nNew York\ncat\n来到 9 v\n来到 0\n云计算\u{3000}NN \n大数据 5 名词";
     let words = UserWords::read(reader(list)).unwrap();
     let segmenter = builtin::<Segmenter>("jieba-pos");
     let cut = |text| joined(segmenter.worker().cut(words.mark(text)));
     assert!(cut("北京大学生").starts_with("北京大/nz "));
     assert_eq!(cut("买T恤去New York"), "买/v T恤/eng 去/v New York/eng");
     assert_eq!(cut("concatenate cat云计算"), "concatenate/eng cat/eng 云计算/NN");
+    assert_eq!(cut("大数据"), "大数据/名词");
     assert_eq!(cut("我来到北京"), "我/r 来/v 到/v 北京/ns");
 }
 

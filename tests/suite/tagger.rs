@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use hmmkit::text::{Sentence, Tagger, Word};
+use hmmkit::format::TextReader;
+use hmmkit::text::{CorpusFormat, Sentence, TagColumn, Tagger, Word};
 use hmmkit::{ErrorKind, Load, Save};
 
 use crate::support::*;
@@ -97,6 +98,15 @@ fn evaluation_counts_unknown_words_and_confusions() {
         joined(report.confusions.iter().map(|c| format!("{} {} {}", c.gold, c.predicted, c.count))),
         "X VERB 1"
     );
+}
+
+#[test]
+fn a_tagger_remembers_the_column_that_it_learned_from() {
+    for column in [TagColumn::Upos, TagColumn::Xpos] {
+        let file = TextReader::open(data("corpus/english.conllu")).unwrap();
+        let tagger = Tagger::train(&CorpusFormat::Conllu(column).read(file).unwrap()).unwrap();
+        assert_eq!(Tagger::from_ron(&tagger.to_ron().unwrap()).unwrap().column(), column);
+    }
 }
 
 #[test]

@@ -38,6 +38,20 @@ fn rows_without_counts_keep_their_values() {
 }
 
 #[test]
+fn transitions_keep_the_share_that_they_leave_to_ending() {
+    let mut counts = Counts::<char, char>::new();
+    counts.add([('N', 'x'), ('V', 'y')]);
+    counts.add([('V', 'x'), ('V', 'y'), ('N', 'x'), ('N', 'y')]);
+    let model = counts.estimate(Estimator::new().ends(Ends::Counted)).unwrap();
+    let (fitted, report) = model.fit(["xyyx".chars(), "yx".chars()], BaumWelch::new()).unwrap();
+    assert!(report.history().is_sorted() && !fitted.transitions().eq(model.transitions()));
+    for from in ['N', 'V'] {
+        let moves: f64 = ['N', 'V'].map(|to| fitted.transition(from, to).prob()).iter().sum();
+        assert_near(moves + fitted.end(from).prob(), 1.0, 1e-12);
+    }
+}
+
+#[test]
 fn an_impossible_sequence_is_named() {
     let model = Model::builder()
         .start([(0, 1.0)])

@@ -55,17 +55,18 @@ pub fn segmenting(bench: &Bench) -> Result<()> {
     report("jieba-seg, cut", "jieba-rs", ours.0, theirs.0, characters(&clauses));
 
     let mut tokens = Vec::new();
-    let mut cut_into = || {
+    let mut cut_each = || {
         let count = |clause| {
-            worker.cut_into(clause, &mut tokens);
+            tokens.clear();
+            worker.cut_each(clause, |token| tokens.push(token));
             black_box(&tokens).len()
         };
         timed(|| Ok(clauses.iter().map(count).sum::<usize>()))
     };
     let (reusing, theirs) =
-        race(300, &mut cut_into, || words(&mut |clause| black_box(jieba.cut(clause, true)).len()))?;
+        race(300, &mut cut_each, || words(&mut |clause| black_box(jieba.cut(clause, true)).len()))?;
     ensure!(reusing.1 == ours.1);
-    report("jieba-seg, cut_into", "jieba-rs", reusing.0, theirs.0, characters(&clauses));
+    report("jieba-seg, cut_each", "jieba-rs", reusing.0, theirs.0, characters(&clauses));
     Ok(())
 }
 

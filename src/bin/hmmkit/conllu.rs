@@ -8,7 +8,7 @@ use hmmkit::text::{ConlluLine, TagColumn, TaggerWorker};
 use rayon::prelude::*;
 
 use crate::Outcome;
-use crate::args::Reader;
+use crate::context::Reader;
 use crate::lines::in_file;
 
 /// The lines from one first word to the next, with their numbers.

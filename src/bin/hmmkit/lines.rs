@@ -8,7 +8,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use anyhow::Result;
 use hmmkit::format::Lines;
 
-use crate::args::Reader;
+use crate::context::Reader;
 use crate::{Outcome, json};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -172,6 +172,6 @@ impl<'a> Queue<'a> {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod conllu;
+mod context;
 mod json;
 mod lines;
 
@@ -12,7 +13,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::args::{Cli, Context};
+use crate::args::Cli;
+use crate::context::Context;
 
 /// Whether every line of the input got its answer. Those that did not are already reported.
 #[derive(Clone, Copy, PartialEq)]

@@ -55,6 +55,13 @@ pub(super) struct Layouts {
     scaled: OnceLock<scaled::Layout>,
 }
 
+/// A copy builds its own.
+impl Clone for Layouts {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// A log weight as the vector kernels see it.
 #[inline(always)]
 fn above_floor(weight: f64) -> f64 {

@@ -66,7 +66,7 @@ impl<T> Settled<T> {
     }
 
     /// How many of the symbols just pushed the model did not know.
-    pub fn unknown_symbols(&self) -> usize {
+    pub fn unknown_count(&self) -> usize {
         self.path.unknown_symbols
     }
 }

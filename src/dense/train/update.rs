@@ -6,7 +6,7 @@ use crate::dense::hmm::Hmm;
 use crate::dense::index::{Entry, State, Symbol};
 use crate::dense::tables::{Indices, Tables, check_table_size};
 use crate::error::{Result, error};
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, SUM_SLACK, Scale};
 
 impl Hmm {
     /// The model that best fits `counts`: the M-step of Baum-Welch.
@@ -18,20 +18,31 @@ impl Hmm {
         }
         let mut tables = in_logs(self.tables());
         let learns = |table| !options.frozen.contains(&table);
-        let rule = |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count };
+        let rule =
+            |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count, sum: 1.0 };
         let state_rule = rule("state", options.min_state_prob);
         if learns(Table::Start) {
             state_rule.apply_to_states(&mut tables.start, Some(&counts.start))?;
         }
         if learns(Table::Transition) {
             for (from, row) in &mut tables.transition {
-                state_rule.apply_to_states(row, counts.transition.get(from))?;
+                let sum = self.sum_beside_end(*from).unwrap_or(1.0);
+                Rule { sum, ..state_rule }.apply_to_states(row, counts.transition.get(from))?;
             }
         }
         if learns(Table::Emission) {
             update_emissions(&mut tables, counts, &rule("emission", options.min_emission_prob))?;
         }
         Hmm::new(tables, &Indices)
+    }
+
+    /// The sum of a state's transitions, if they leave the rest of its probability to ending, as
+    /// those of a counted model do.
+    pub(crate) fn sum_beside_end(&self, state: State) -> Option<f64> {
+        self.tables().end.as_ref()?;
+        let sum: f64 = self.moves.row(state.index()).iter().map(|entry| entry.1.exp()).sum();
+        let miss = (sum + self.end(state).prob() - 1.0).abs();
+        (miss <= SUM_SLACK && miss < (sum - 1.0).abs()).then_some(sum)
     }
 }
 
@@ -94,6 +105,8 @@ struct Rule {
     name: &'static str,
     minimum: f64,
     pseudo_count: f64,
+    /// What the new row adds up to.
+    sum: f64,
 }
 
 impl Rule {
@@ -124,7 +137,7 @@ impl Rule {
         if total == 0.0 {
             return;
         }
-        let spare = (1.0 - self.minimum * n).max(0.0);
+        let spare = (self.sum - self.minimum * n).max(0.0);
         for (key, weight) in row.iter_mut().filter(|entry| entry.1 != IMPOSSIBLE) {
             let share = (count(*key) + self.pseudo_count) / (total + self.pseudo_count * n);
             // What the data never used falls to the floor, so that no input loses its last path.

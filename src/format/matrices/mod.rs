@@ -22,7 +22,7 @@ use crate::score::Scale;
 ///
 /// let [a, b, start] = ["0.7 0.3\n0.4 0.6", "walk,stay\n0.1,0.9\n0.6,0.4", "0.6 0.4"]
 ///     .map(|text| TextReader::new(text.as_bytes()));
-/// let model = MatrixImport::new().states(["Rainy", "Sunny"]).read(a, b, start)?;
+/// let model = MatrixImport::new().states(["Rainy", "Sunny"]).read(start, a, b)?;
 /// assert_eq!(model.decoder().decode(["walk"])?.states(), ["Sunny"]);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
@@ -61,12 +61,12 @@ impl MatrixImport {
         Self { symbols: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// Reads `transition[from][to]`, `emission[state][symbol]`, and `start` as a row or a column.
+    /// Reads `start` as a row or a column, `transition[from][to]` and `emission[state][symbol]`.
     pub fn read(
         self,
+        start: TextReader<impl Read>,
         transition: TextReader<impl Read>,
         emission: TextReader<impl Read>,
-        start: TextReader<impl Read>,
     ) -> Result<Model<String, String>> {
         let (a, b) = (Sheet::read(transition, self.scale)?, Sheet::read(emission, self.scale)?);
         let start = Sheet::read(start, self.scale)?;

@@ -95,6 +95,7 @@ impl Collector {
             })
         });
         self.sentence.push(word, tag.transpose()?);
+        self.sentence.column = column.unwrap_or_default();
         if line.has_space_after() {
             self.sentence.push_space();
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::TagColumn;
 use crate::error::{Result, error};
 
 /// Words, with a tag for each if the corpus has tags.
@@ -18,6 +19,8 @@ pub struct Sentence {
     text: String,
     words: Vec<Range<usize>>,
     tags: Vec<String>,
+    /// Where in CoNLL-U the tags came from, which a tagger remembers.
+    pub(in crate::text) column: TagColumn,
 }
 
 impl Sentence {

@@ -34,6 +34,12 @@ impl Alphabet {
     pub fn new(symbols: impl Iterator<Item = char>) -> Self {
         let mut symbols: Vec<_> = symbols.zip((0..).map(Symbol::new)).collect();
         symbols.sort_unstable();
+        let han = symbols.iter().filter(|entry| script_of(entry.0) == Script::Han).count();
+        let is_mostly_han = 2 * han > symbols.len();
+        // In a model of Han, stray signs and Latin letters are no reason to cut such text by it.
+        symbols.retain(|&(c, _)| {
+            !is_mostly_han || script_of(c) == Script::Han || c.is_alphabetic() && !has_case(c)
+        });
         let mut scripts = Vec::new();
         for script in symbols.iter().map(|&(c, _)| script_of(c)) {
             if !matches!(script, Script::Common | Script::Inherited | Script::Unknown)
@@ -46,7 +52,7 @@ impl Alphabet {
         let mut alphabet =
             Self { symbols, scripts, three_byte_symbols: Box::new([NOT_LISTED; 1 << 16]), pages };
         for &(c, symbol) in alphabet.symbols.iter().filter(|entry| entry.0.len_utf8() == 3) {
-            if !c.is_whitespace() && alphabet.takes_known(c) {
+            if !c.is_whitespace() {
                 alphabet.three_byte_symbols[c as usize] =
                     symbol.index().try_into().unwrap_or(NOT_LISTED);
             }
@@ -72,11 +78,6 @@ impl Alphabet {
         text[at..].chars().next().map(|c| (self.class(c), at + c.len_utf8()))
     }
 
-    /// A stray sign in a model of Han is no reason to join signs to words.
-    fn takes_known(&self, c: char) -> bool {
-        self.scripts != [Script::Han] || script_of(c) == Script::Han
-    }
-
     #[inline]
     pub fn class(&self, c: char) -> Class {
         let number = c as usize / PAGE;
@@ -95,7 +96,7 @@ impl Alphabet {
             .binary_search_by_key(&c, |entry| entry.0)
             .ok()
             .map(|at| self.symbols[at].1);
-        match known.filter(|_| self.takes_known(c)) {
+        match known {
             _ if c.is_whitespace() => Class::Space,
             Some(symbol) => Class::Decoded(symbol),
             None if !is_grapheme_edge(&format!("a{c}"), 1) => Class::Joined,
@@ -103,6 +104,10 @@ impl Alphabet {
             None => Class::Other,
         }
     }
+}
+
+pub(super) fn has_case(c: char) -> bool {
+    c.is_lowercase() || c.is_uppercase()
 }
 
 /// The two ideographic planes count as Han even where Unicode has yet to fill them.

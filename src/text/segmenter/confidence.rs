@@ -14,12 +14,12 @@ impl<'s> SegmenterWorker<'s> {
     /// ends just there, and has that tag. A token that rules decide has 1.
     ///
     /// The only error is a run that is too long for its trellis.
-    pub fn cut_with_confidence<'t>(
+    pub fn cut_with_confidence<'t, 'g>(
         &mut self,
-        text: impl Into<Text<'t>>,
-    ) -> Result<Vec<(Token<'t>, f64)>>
+        text: impl Into<Text<'t, 'g>>,
+    ) -> Result<Vec<(Token<'t, 'g>, f64)>>
     where
-        's: 't,
+        's: 'g,
     {
         let text = text.into();
         let mut output =
@@ -29,14 +29,14 @@ impl<'s> SegmenterWorker<'s> {
     }
 }
 
-struct Confidences<'a, 't> {
-    segmenter: &'t Segmenter,
-    text: &'a Text<'t>,
-    tokens: Result<Vec<(Token<'t>, f64)>>,
+struct Confidences<'a, 't, 'g> {
+    segmenter: &'g Segmenter,
+    text: &'a Text<'t, 'g>,
+    tokens: Result<Vec<(Token<'t, 'g>, f64)>>,
 }
 
-impl<'t> Output<'t, '_> for Confidences<'_, 't> {
-    fn token(&mut self, token: Token<'t>) {
+impl<'t, 'g> Output<'t, 'g, '_> for Confidences<'_, 't, 'g> {
+    fn token(&mut self, token: Token<'t, 'g>) {
         if let Ok(tokens) = &mut self.tokens {
             tokens.push((token, 1.0));
         }

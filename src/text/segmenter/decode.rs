@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::marks::Text;
 use super::run::Run;
 use super::{Segmenter, Token};
-use crate::dense::shared::Path;
+use crate::dense::shared::{Floor, Path};
 use crate::dense::{self, Evidence, State, Stop};
 
 /// After a dead end, at most this many units are tried at once, so that many take linear time.
@@ -20,8 +20,8 @@ pub(super) struct Decoded<'a> {
 }
 
 /// Takes the parts of a run, in order.
-pub(super) trait Output<'t, 'm> {
-    fn token(&mut self, token: Token<'t>);
+pub(super) trait Output<'t, 'g, 'm> {
+    fn token(&mut self, token: Token<'t, 'g>);
 
     fn decoded(&mut self, decoder: &mut dense::Decoder<'m>, part: Decoded);
 }
@@ -29,19 +29,19 @@ pub(super) trait Output<'t, 'm> {
 impl Segmenter {
     /// Decodes a run, preferring a path that ends on a whole word.
     #[inline(always)]
-    pub(super) fn decode_run<'t, 'm>(
+    pub(super) fn decode_run<'t, 'g, 'm>(
         &self,
-        text: &Text<'t>,
+        text: &Text<'t, 'g>,
         run: &mut Run,
         decoder: &mut dense::Decoder<'m>,
         path: &mut Path<State>,
-        output: &mut impl Output<'t, 'm>,
+        output: &mut impl Output<'t, 'g, 'm>,
     ) {
         if text.is_marked() {
             run.constrain(text, &self.roles);
         }
         let units = 0..run.len();
-        let evidence = run.evidence(&self.hmm).part(units.clone(), &self.roles.whole_word_end);
+        let evidence = run.evidence(&self.hmm).part(units.clone(), self.preferred_end(decoder));
         if decoder.best_path(&evidence, path).is_err() {
             return self.decode_in_parts(text, run, decoder, path, output);
         }
@@ -49,20 +49,29 @@ impl Segmenter {
         output.decoded(decoder, Decoded { evidence, offsets, states: path.states() });
     }
 
+    /// Whoever absorbs the floor wants jieba's words, and jieba does not mind where a path ends.
+    #[inline(always)]
+    fn preferred_end(&self, decoder: &dense::Decoder) -> &[f64] {
+        match decoder.options.floor {
+            Floor::Count => &self.roles.whole_word_end,
+            Floor::Absorb => &self.roles.model_end,
+        }
+    }
+
     /// Divides a run wherever every path dies. What cannot be decoded even on its own becomes a
     /// token by rule.
     #[cold]
     #[inline(never)]
-    fn decode_in_parts<'t, 'm>(
+    fn decode_in_parts<'t, 'g, 'm>(
         &self,
-        text: &Text<'t>,
+        text: &Text<'t, 'g>,
         run: &Run,
         decoder: &mut dense::Decoder<'m>,
         path: &mut Path<State>,
-        output: &mut impl Output<'t, 'm>,
+        output: &mut impl Output<'t, 'g, 'm>,
     ) {
         let (whole, len) = (run.evidence(&self.hmm), run.len());
-        let (mut units, mut end) = (0..len, &self.roles.whole_word_end);
+        let (mut units, mut end) = (0..len, self.preferred_end(decoder));
         loop {
             let evidence = whole.part(units.clone(), end);
             let outcome = decoder.best_path(&evidence, path);
@@ -70,7 +79,7 @@ impl Segmenter {
                 end = &self.roles.any_end;
                 continue;
             }
-            end = &self.roles.whole_word_end;
+            end = self.preferred_end(decoder);
             if let Err(stop) = outcome {
                 let (word, tag) = run.word_over(text, units.start + stop.position());
                 if word.start > units.start {
@@ -92,12 +101,12 @@ impl Segmenter {
 
     /// Calls `each` with every word of a path and its units.
     #[inline(always)]
-    pub(super) fn read_words<'t>(
-        &'t self,
-        text: &Text<'t>,
+    pub(super) fn read_words<'t, 'g>(
+        &'g self,
+        text: &Text<'t, 'g>,
         offsets: &[usize],
         states: &[State],
-        mut each: impl FnMut(Token<'t>, Range<usize>),
+        mut each: impl FnMut(Token<'t, 'g>, Range<usize>),
     ) {
         const BATCH: usize = u64::BITS as usize - 1;
         let (mut start, mut rest) = (0, &text.text[offsets[0]..]);
@@ -119,7 +128,7 @@ impl Segmenter {
     }
 
     /// The tag that the caller gave the word at `offset`, or else that of its last state.
-    fn tag_of<'t>(&'t self, text: &Text<'t>, offset: usize, last: State) -> Option<&'t str> {
+    fn tag_of<'g>(&'g self, text: &Text<'_, 'g>, offset: usize, last: State) -> Option<&'g str> {
         text.span_over(offset).and_then(|span| span.tag).or(self.roles.of(last).tag.as_deref())
     }
 }

@@ -8,7 +8,8 @@ use crate::error::{Result, error};
 
 /// A text to cut, with spans to keep whole and places that must be boundaries.
 ///
-/// A plain `&str` converts into one. Offsets are in bytes.
+/// A plain `&str` converts into one. Offsets are in bytes. The text is borrowed for `'t`, and
+/// the tags for `'g`.
 ///
 /// ```
 /// use hmmkit::Registry;
@@ -21,21 +22,21 @@ use crate::error::{Result, error};
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Text<'t> {
+pub struct Text<'t, 'g> {
     pub(super) text: &'t str,
     /// In order, and apart.
-    pub(super) spans: Vec<Span<'t>>,
+    pub(super) spans: Vec<Span<'g>>,
     /// In order. They include both ends of every span.
     boundaries: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Span<'t> {
+pub(super) struct Span<'g> {
     pub bytes: Range<usize>,
-    pub tag: Option<&'t str>,
+    pub tag: Option<&'g str>,
 }
 
-impl<'t> Text<'t> {
+impl<'t, 'g> Text<'t, 'g> {
     /// A text without marks.
     #[inline]
     pub fn new(text: &'t str) -> Self {
@@ -49,7 +50,7 @@ impl<'t> Text<'t> {
     }
 
     /// [`keep`](Self::keep), and gives the token `tag`, which need not be one of the model's.
-    pub fn keep_tagged(self, bytes: Range<usize>, tag: &'t str) -> Result<Self> {
+    pub fn keep_tagged(self, bytes: Range<usize>, tag: &'g str) -> Result<Self> {
         self.with_span(Span { bytes, tag: Some(tag) })
     }
 
@@ -60,7 +61,7 @@ impl<'t> Text<'t> {
         Ok(self)
     }
 
-    fn with_span(mut self, span: Span<'t>) -> Result<Self> {
+    fn with_span(mut self, span: Span<'g>) -> Result<Self> {
         let bytes = span.bytes.clone();
         self.check_edge(bytes.start)?;
         self.check_edge(bytes.end)?;
@@ -79,7 +80,7 @@ impl<'t> Text<'t> {
     }
 
     /// For a span that is known to be valid.
-    pub(super) fn add_span(&mut self, span: Span<'t>) {
+    pub(super) fn add_span(&mut self, span: Span<'g>) {
         self.add_boundary(span.bytes.start);
         self.add_boundary(span.bytes.end);
         let at = self.spans.partition_point(|other| other.bytes.start < span.bytes.start);
@@ -112,13 +113,13 @@ impl<'t> Text<'t> {
         !self.boundaries.is_empty()
     }
 
-    pub(super) fn span_over(&self, offset: usize) -> Option<&Span<'t>> {
+    pub(super) fn span_over(&self, offset: usize) -> Option<&Span<'g>> {
         let at = self.spans.partition_point(|span| span.bytes.end <= offset);
         self.spans.get(at).filter(|span| span.bytes.contains(&offset))
     }
 
     /// The spans that start in `bytes`.
-    pub(super) fn spans_inside(&self, bytes: &Range<usize>) -> &[Span<'t>] {
+    pub(super) fn spans_inside(&self, bytes: &Range<usize>) -> &[Span<'g>] {
         let place = |offset| self.spans.partition_point(|span| span.bytes.start < offset);
         &self.spans[place(bytes.start)..place(bytes.end)]
     }
@@ -141,7 +142,7 @@ pub(super) fn is_grapheme_edge(text: &str, offset: usize) -> bool {
         && GraphemeCursor::new(offset, text.len(), true).is_boundary(text, 0) == Ok(true)
 }
 
-impl<'t, T: AsRef<str> + ?Sized> From<&'t T> for Text<'t> {
+impl<'t, T: AsRef<str> + ?Sized> From<&'t T> for Text<'t, '_> {
     #[inline]
     fn from(text: &'t T) -> Self {
         Self::new(text.as_ref())

@@ -27,7 +27,7 @@ pub use self::worker::SegmenterWorker;
 use super::Sentence;
 use crate::dense::Hmm;
 use crate::error::{Result, error};
-use crate::format::document::{Load, Save, kind_of};
+use crate::format::document::{Document, Load, Save, kind_of};
 use crate::model::{Label, Model};
 
 /// Cuts text into words. It is immutable: share it, and make a [worker](Segmenter::worker) for
@@ -63,9 +63,10 @@ impl Segmenter {
     /// A segmenter for a model whose states display as `B`, `M`, `E` and `S`, or with a tag, as
     /// `B-nr`.
     ///
-    /// Runs of the scripts that the model's symbols are written in go to the decoder. The rest of
-    /// a text follows Unicode's word boundaries and, if the model has tags, gets jieba's: `m` for
-    /// numbers, `eng` for words in Latin letters and `x` for all else.
+    /// Runs of the scripts that the model's symbols are written in go to the decoder; if most of
+    /// them are Han, its signs, digits and letters with case do not count. The rest of a text
+    /// follows Unicode's word boundaries and, if the model has tags, gets jieba's: `m` for numbers,
+    /// `eng` for words in Latin letters and `x` for all else.
     pub fn new<S: Label + fmt::Display>(model: &Model<S, char>) -> Result<Self> {
         Ok(Self {
             roles: Roles::new(&model.hmm, model.states())?,
@@ -94,18 +95,14 @@ impl Segmenter {
     }
 }
 
+impl Document for Segmenter {}
+
 impl Load for Segmenter {
     fn from_ron(text: &str) -> Result<Self> {
         if kind_of(text).is_some_and(|kind| kind != "Model") {
             return Self::from_trained(Trained::from_ron(text)?);
         }
-        Model::<String, char>::from_ron(text).map_or_else(
-            |error| match Model::<String, String>::from_ron(text) {
-                Ok(_) => Err(error!(WrongKind, "the wrong kind of model: a segmenter needs B/M/E/S states and single characters for symbols")),
-                Err(_) => Err(error),
-            },
-            |model| Self::new(&model),
-        )
+        Self::new(&Model::<String, char>::from_ron(text)?)
     }
 }
 

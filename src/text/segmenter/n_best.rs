@@ -15,11 +15,11 @@ use crate::score::Score;
 /// Every distinct way to cut a text, best first, each with the score of its best path. Made by
 /// [`SegmenterWorker::n_best`].
 #[derive(Clone, Debug)]
-pub struct Segmentations<'t> {
-    segmenter: &'t Segmenter,
-    text: Text<'t>,
+pub struct Segmentations<'t, 'g> {
+    segmenter: &'g Segmenter,
+    text: Text<'t, 'g>,
     /// The parts of the text. Each is cut on its own, and their scores add up.
-    parts: Vec<Part<'t>>,
+    parts: Vec<Part<'t, 'g>>,
     waiting: BinaryHeap<(Score, Reverse<Choice>)>,
     /// The choice last given out, whose successors are not yet waiting.
     latest: Option<Choice>,
@@ -29,12 +29,12 @@ pub struct Segmentations<'t> {
 type Choice = Vec<(usize, usize)>;
 
 #[derive(Clone, Debug)]
-struct Part<'t> {
+struct Part<'t, 'g> {
     /// The distinct cuts found so far, best first.
-    cuts: Vec<(Vec<Token<'t>>, Score)>,
-    seen: HashSet<Vec<Token<'t>>>,
+    cuts: Vec<(Vec<Token<'t, 'g>>, Score)>,
+    seen: HashSet<Vec<Token<'t, 'g>>>,
     /// The paths that are still to come, and the offsets of their units.
-    paths: Option<(dense::NBest<'t>, Vec<usize>)>,
+    paths: Option<(dense::NBest<'g>, Vec<usize>)>,
 }
 
 impl<'s> SegmenterWorker<'s> {
@@ -42,9 +42,9 @@ impl<'s> SegmenterWorker<'s> {
     /// is [`cut`](Self::cut)'s.
     ///
     /// The only error is a run that is too long for its trellis.
-    pub fn n_best<'t>(&mut self, text: impl Into<Text<'t>>) -> Result<Segmentations<'t>>
+    pub fn n_best<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Result<Segmentations<'t, 'g>>
     where
-        's: 't,
+        's: 'g,
     {
         let (text, mut parts) = (text.into(), Ok(Vec::new()));
         self.walk(&text, &mut parts);
@@ -57,8 +57,8 @@ impl<'s> SegmenterWorker<'s> {
     }
 }
 
-impl<'t, 's: 't> Output<'t, 's> for Result<Vec<Part<'t>>> {
-    fn token(&mut self, token: Token<'t>) {
+impl<'t, 'g, 's: 'g> Output<'t, 'g, 's> for Result<Vec<Part<'t, 'g>>> {
+    fn token(&mut self, token: Token<'t, 'g>) {
         if let Ok(parts) = self {
             parts.push(Part {
                 cuts: vec![(vec![token], Score::CERTAIN)],
@@ -80,7 +80,7 @@ impl<'t, 's: 't> Output<'t, 's> for Result<Vec<Part<'t>>> {
     }
 }
 
-impl Segmentations<'_> {
+impl Segmentations<'_, '_> {
     /// Whether `part` has a cut of this rank.
     fn find_cut(&mut self, part: usize, rank: usize) -> bool {
         let Part { cuts, seen, paths } = &mut self.parts[part];
@@ -121,8 +121,8 @@ fn ranks(choice: &Choice, parts: usize) -> impl Iterator<Item = usize> {
     (0..parts).map(move |part| changed.next_if(|entry| entry.0 == part).map_or(0, |entry| entry.1))
 }
 
-impl<'t> Iterator for Segmentations<'t> {
-    type Item = (Vec<Token<'t>>, Score);
+impl<'t, 'g> Iterator for Segmentations<'t, 'g> {
+    type Item = (Vec<Token<'t, 'g>>, Score);
 
     fn next(&mut self) -> Option<Self::Item> {
         if let Some(latest) = self.latest.take() {
@@ -138,4 +138,4 @@ impl<'t> Iterator for Segmentations<'t> {
     }
 }
 
-impl std::iter::FusedIterator for Segmentations<'_> {}
+impl std::iter::FusedIterator for Segmentations<'_, '_> {}

@@ -56,6 +56,7 @@ pub(super) struct Roles {
     pub closing: StateSet,
     /// The model's end weights, for the states that close a word alone.
     pub whole_word_end: Vec<f64>,
+    pub model_end: Vec<f64>,
     pub any_end: Vec<f64>,
 }
 
@@ -77,6 +78,7 @@ impl Roles {
             opening: select(&by_state, |role| role.opens),
             closing: select(&by_state, |role| role.closes),
             whole_word_end: hmm.states().zip(&by_state).map(end).collect(),
+            model_end: hmm.states().map(|state| hmm.end(state).log_prob()).collect(),
             any_end: vec![0.0; by_state.len()],
             by_state,
         })

@@ -91,7 +91,11 @@ impl Run {
     }
 
     /// The units of the kept span that holds `unit`, or that unit alone.
-    pub fn word_over<'t>(&self, text: &Text<'t>, unit: usize) -> (Range<usize>, Option<&'t str>) {
+    pub fn word_over<'g>(
+        &self,
+        text: &Text<'_, 'g>,
+        unit: usize,
+    ) -> (Range<usize>, Option<&'g str>) {
         match text.span_over(self.offsets[unit]) {
             Some(span) => (
                 self.unit_at(span.bytes.start)..self.unit_at(span.bytes.end).min(self.len),

@@ -11,15 +11,20 @@ use super::run::Run;
 use super::{Emissions, Segmenter, Token};
 
 /// Takes the pieces of a text, in order.
-pub(super) trait Sink<'t> {
-    fn token(&mut self, token: Token<'t>);
+pub(super) trait Sink<'t, 'g> {
+    fn token(&mut self, token: Token<'t, 'g>);
 
     fn run(&mut self, run: &mut Run);
 }
 
 impl Segmenter {
     #[inline(always)]
-    pub(super) fn scan<'t>(&self, text: &Text<'t>, run: &mut Run, sink: &mut impl Sink<'t>) {
+    pub(super) fn scan<'t, 'g>(
+        &self,
+        text: &Text<'t, 'g>,
+        run: &mut Run,
+        sink: &mut impl Sink<'t, 'g>,
+    ) {
         let mut start = 0;
         for span in text.spans.iter().filter(|span| !self.can_decode(text, span)) {
             self.scan_part(text, start..span.bytes.start, run, sink);
@@ -43,12 +48,12 @@ impl Segmenter {
     }
 
     #[inline(always)]
-    fn scan_part<'t>(
+    fn scan_part<'t, 'g>(
         &self,
-        text: &Text<'t>,
+        text: &Text<'t, 'g>,
         bytes: Range<usize>,
         run: &mut Run,
-        sink: &mut impl Sink<'t>,
+        sink: &mut impl Sink<'t, 'g>,
     ) {
         match &self.emissions {
             Emissions::Listed(alphabet) => self.scan_characters(alphabet, text, bytes, run, sink),
@@ -62,13 +67,13 @@ impl Segmenter {
     }
 
     #[inline(always)]
-    fn scan_characters<'t>(
+    fn scan_characters<'t, 'g>(
         &self,
         alphabet: &Alphabet,
-        text: &Text<'t>,
+        text: &Text<'t, 'g>,
         bytes: Range<usize>,
         run: &mut Run,
-        sink: &mut impl Sink<'t>,
+        sink: &mut impl Sink<'t, 'g>,
     ) {
         let (source, mut at) = (&text.text[..bytes.end], bytes.start);
         while at < source.len() {
@@ -108,7 +113,12 @@ impl Segmenter {
         }
     }
 
-    fn cut_by_unicode<'t>(&self, text: &Text<'t>, bytes: Range<usize>, sink: &mut impl Sink<'t>) {
+    fn cut_by_unicode<'t, 'g>(
+        &self,
+        text: &Text<'t, 'g>,
+        bytes: Range<usize>,
+        sink: &mut impl Sink<'t, 'g>,
+    ) {
         for part in text.parts(bytes) {
             let source = &text.text[part.clone()];
             if source.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
@@ -124,12 +134,12 @@ impl Segmenter {
 
     /// A token that the decoder has no say in.
     #[inline(always)]
-    pub(super) fn token_by_rule<'t>(
+    pub(super) fn token_by_rule<'t, 'g>(
         &self,
         text: &'t str,
         bytes: Range<usize>,
-        tag: Option<&'t str>,
-    ) -> Token<'t> {
+        tag: Option<&'g str>,
+    ) -> Token<'t, 'g> {
         let by_rule = || self.has_tags().then(|| tag_by_rule(&text[bytes.clone()]));
         Token::new(&text[bytes.clone()], bytes.start, tag.or_else(by_rule))
     }

@@ -4,17 +4,20 @@ use std::fmt;
 
 /// One word of a text. Only white space lies between one token and the next.
 ///
+/// Its word borrows from the text for `'t`. Its tag borrows from the segmenter or the marks for
+/// `'g`, so the word can outlive them.
+///
 /// It displays as `word`, or as `word/tag` if it has a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Token<'t> {
+pub struct Token<'t, 'g> {
     text: &'t str,
     start: usize,
-    tag: Option<&'t str>,
+    tag: Option<&'g str>,
 }
 
-impl<'t> Token<'t> {
+impl<'t, 'g> Token<'t, 'g> {
     #[inline]
-    pub(super) fn new(text: &'t str, start: usize, tag: Option<&'t str>) -> Self {
+    pub(super) fn new(text: &'t str, start: usize, tag: Option<&'g str>) -> Self {
         Self { text, start, tag }
     }
 
@@ -34,12 +37,12 @@ impl<'t> Token<'t> {
     }
 
     /// Its tag, if the model has tags or the caller gave it one.
-    pub fn tag(&self) -> Option<&'t str> {
+    pub fn tag(&self) -> Option<&'g str> {
         self.tag
     }
 }
 
-impl fmt::Display for Token<'_> {
+impl fmt::Display for Token<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.text)?;
         self.tag.map_or(Ok(()), |tag| write!(f, "/{tag}"))

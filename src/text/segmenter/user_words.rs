@@ -6,6 +6,7 @@ use aho_corasick::{AhoCorasick, Input, MatchKind};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::alphabet::has_case;
 use super::marks::{Span, Text, is_grapheme_edge};
 use crate::error::{Result, error};
 use crate::format::TextReader;
@@ -40,7 +41,10 @@ impl UserWords {
 
     /// Reads a jieba user dictionary: `word [frequency] [tag]` on each line.
     ///
-    /// The frequency plays no part, except that 0 takes the word out, as it does in jieba.
+    /// The frequency plays no part, except that 0 takes the word off the list. A word may hold
+    /// spaces. Without a frequency, the last field is a tag if it is in lower-case ASCII, or if
+    /// what comes before it has no letter with case. So `New York` is a word, but
+    /// `machine learning` needs a frequency after it.
     pub fn read(mut reader: TextReader<impl Read>) -> Result<Self> {
         let mut entries = Entries::default();
         reader.for_each_line(|line| {
@@ -65,7 +69,7 @@ impl UserWords {
     ///
     /// A match does not count if it would split a word of an alphabet, a number or a character:
     /// `cat` is not found in `concatenate`.
-    pub fn mark<'t>(&'t self, text: &'t str) -> Text<'t> {
+    pub fn mark<'t>(&self, text: &'t str) -> Text<'t, '_> {
         let mut marked = Text::new(text);
         let mut from = 0;
         while let Some(leftmost) = self.searcher.find(Input::new(text).range(from..)) {
@@ -102,9 +106,7 @@ fn add(entries: &mut Entries, word: &str, tag: Option<&str>) {
 fn is_edge(text: &str, offset: usize) -> bool {
     let (before, after) = (text[..offset].chars().next_back(), text[offset..].chars().next());
     let both = |is: fn(char) -> bool| before.is_some_and(is) && after.is_some_and(is);
-    !both(|c| c.is_lowercase() || c.is_uppercase())
-        && !both(|c| c.is_ascii_digit())
-        && is_grapheme_edge(text, offset)
+    !both(has_case) && !both(|c| c.is_ascii_digit()) && is_grapheme_edge(text, offset)
 }
 
 /// The word may hold spaces, so the optional fields are taken from the right.
@@ -120,15 +122,12 @@ fn parse_entry(line: &str) -> (&str, Option<f64>, Option<&str>) {
     if let Some((word, frequency)) = frequency(line) {
         return (word, Some(frequency), None);
     }
-    let Some((rest, tag)) = last_field(line).filter(|(_, field)| field.is_ascii()) else {
+    let Some((rest, tag)) = last_field(line) else {
         return (line, None, None);
     };
     match frequency(rest) {
         Some((word, frequency)) => (word, Some(frequency), Some(tag)),
-        // `New York` is a word, but `云计算 NN` and `iPhone nz` have tags.
-        None if tag.bytes().all(|byte| byte.is_ascii_lowercase())
-            || !rest.contains(|c: char| c.is_ascii_alphabetic()) =>
-        {
+        None if tag.bytes().all(|byte| byte.is_ascii_lowercase()) || !rest.contains(has_case) => {
             (rest, None, Some(tag))
         }
         None => (line, None, None),

@@ -36,34 +36,38 @@ impl<'s> SegmenterWorker<'s> {
     option_methods!(decoder.options);
 
     /// The words of `text`, which is a string or a [`Text`] with marks.
-    pub fn cut<'t>(&mut self, text: impl Into<Text<'t>>) -> Vec<Token<'t>>
+    pub fn cut<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>>
     where
-        's: 't,
+        's: 'g,
     {
         let text = text.into();
         // Room for most texts, at a word for every four bytes.
         let mut tokens = Vec::with_capacity(text.text.len().div_ceil(4));
-        self.cut_text(&text, &mut tokens);
+        self.cut_all(text, &mut tokens);
         tokens
     }
 
-    /// [`cut`](Self::cut) into a list that is cleared and reused.
-    pub fn cut_into<'t>(&mut self, text: impl Into<Text<'t>>, tokens: &mut Vec<Token<'t>>)
-    where
-        's: 't,
+    /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
+    /// allocates nothing.
+    pub fn cut_each<'t, 'g>(
+        &mut self,
+        text: impl Into<Text<'t, 'g>>,
+        each: impl FnMut(Token<'t, 'g>),
+    ) where
+        's: 'g,
     {
-        tokens.clear();
-        self.cut_text(&text.into(), tokens);
+        let text = &text.into();
+        self.walk(text, &mut Words { segmenter: self.segmenter, text, each });
     }
 
     /// Cuts each text, on every core, and returns the results in order.
     #[cfg(feature = "parallel")]
-    pub fn cut_batch<'t>(
+    pub fn cut_batch<'t, 'g>(
         &self,
-        texts: impl IntoIterator<Item = impl Into<Text<'t>>>,
-    ) -> Vec<Vec<Token<'t>>>
+        texts: impl IntoIterator<Item = impl Into<Text<'t, 'g>>>,
+    ) -> Vec<Vec<Token<'t, 'g>>>
     where
-        's: 't,
+        's: 'g,
     {
         use rayon::prelude::*;
         let Self { segmenter, decoder, .. } = self;
@@ -73,33 +77,38 @@ impl<'s> SegmenterWorker<'s> {
         texts.into_par_iter().map_init(worker, |worker, text| worker.cut(text)).collect()
     }
 
-    fn cut_text<'t>(&mut self, text: &Text<'t>, tokens: &mut Vec<Token<'t>>)
+    /// Not generic, so that `cut` is compiled once.
+    fn cut_all<'t, 'g>(&mut self, text: Text<'t, 'g>, tokens: &mut Vec<Token<'t, 'g>>)
     where
-        's: 't,
+        's: 'g,
     {
-        self.walk(text, &mut Words { segmenter: self.segmenter, text, tokens });
+        self.cut_each(text, |token| tokens.push(token));
     }
 
     /// Hands every piece of `text` to `output`, in order.
     #[inline(always)]
-    pub(super) fn walk<'t>(&mut self, text: &Text<'t>, output: &mut impl Output<'t, 's>) {
+    pub(super) fn walk<'t, 'g>(
+        &mut self,
+        text: &Text<'t, 'g>,
+        output: &mut impl Output<'t, 'g, 's>,
+    ) {
         let Self { segmenter, decoder, run, path } = self;
         decoder.options.clamp();
         segmenter.scan(text, run, &mut Decoding { segmenter, decoder, path, text, output });
     }
 }
 
-struct Decoding<'a, 's, 't, O> {
+struct Decoding<'a, 's, 't, 'g, O> {
     segmenter: &'s Segmenter,
     decoder: &'a mut dense::Decoder<'s>,
     path: &'a mut Path<State>,
-    text: &'a Text<'t>,
+    text: &'a Text<'t, 'g>,
     output: &'a mut O,
 }
 
-impl<'s, 't, O: Output<'t, 's>> Sink<'t> for Decoding<'_, 's, 't, O> {
+impl<'s, 't, 'g, O: Output<'t, 'g, 's>> Sink<'t, 'g> for Decoding<'_, 's, 't, 'g, O> {
     #[inline(always)]
-    fn token(&mut self, token: Token<'t>) {
+    fn token(&mut self, token: Token<'t, 'g>) {
         self.output.token(token);
     }
 
@@ -109,21 +118,21 @@ impl<'s, 't, O: Output<'t, 's>> Sink<'t> for Decoding<'_, 's, 't, O> {
     }
 }
 
-struct Words<'a, 't> {
-    segmenter: &'t Segmenter,
-    text: &'a Text<'t>,
-    tokens: &'a mut Vec<Token<'t>>,
+struct Words<'a, 't, 'g, F> {
+    segmenter: &'g Segmenter,
+    text: &'a Text<'t, 'g>,
+    each: F,
 }
 
-impl<'t> Output<'t, '_> for Words<'_, 't> {
+impl<'t, 'g, F: FnMut(Token<'t, 'g>)> Output<'t, 'g, '_> for Words<'_, 't, 'g, F> {
     #[inline(always)]
-    fn token(&mut self, token: Token<'t>) {
-        self.tokens.push(token);
+    fn token(&mut self, token: Token<'t, 'g>) {
+        (self.each)(token);
     }
 
     #[inline(always)]
     fn decoded(&mut self, _: &mut dense::Decoder, part: Decoded) {
         self.segmenter
-            .read_words(self.text, part.offsets, part.states, |token, _| self.tokens.push(token));
+            .read_words(self.text, part.offsets, part.states, |token, _| (self.each)(token));
     }
 }

@@ -9,7 +9,7 @@ use super::lexicon::{Lexicon, Tag, TagCounts, WordCounts};
 use super::states::{Kind, States};
 use crate::dense::{self, CountRow, State};
 use crate::error::{Error, Result, error};
-use crate::format::document::{self, Load, Save, Version};
+use crate::format::document::{self, Document, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::model::Labels;
 use crate::text::TagColumn;
@@ -34,6 +34,8 @@ struct TaggerFile {
 }
 
 type Row = Pairs<u16, u64>;
+
+impl Document for Tagger {}
 
 impl Save for Tagger {
     fn to_ron(&self) -> Result<String> {

@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::lexicon::{Lexicon, Tag, TagCounts};
 use self::states::States;
-pub use self::worker::{TaggerWorker, Word};
+pub use self::worker::{TaggerWorker, Taggings, Word};
 use super::TagColumn;
 use super::classifier::Classifier;
 use crate::dense::{Hmm, State, check_table_size};
@@ -43,6 +43,7 @@ const LEAST_SHARE: f64 = 1e-3;
 /// assert_eq!(tagger.worker().tag(["a", "dog", "swims"])?, ["DET", "NOUN", "VERB"]);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Tagger {
     tags: Labels<String>,
     column: TagColumn,
@@ -82,7 +83,8 @@ impl Tagger {
         Self { column, ..self }
     }
 
-    /// The CoNLL-U column that the tags belong in. The default is [`TagColumn::Upos`].
+    /// The CoNLL-U column that the tags belong in. It is the one that the corpus was read
+    /// from, or else [`TagColumn::Upos`].
     pub fn column(&self) -> TagColumn {
         self.column
     }

@@ -21,7 +21,9 @@ impl Tagger {
     pub fn train<'a>(corpus: impl IntoIterator<Item = &'a Sentence>) -> Result<Self> {
         let (mut tags, mut words) = (Labels::<String>::default(), WordCounts::default());
         let mut sentences: Vec<Vec<(usize, Tag)>> = Vec::new();
+        let mut column = TagColumn::default();
         for (at, sentence) in corpus.into_iter().enumerate() {
+            column = sentence.column;
             sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
             let count = |(word, tag): (&str, &str)| {
                 let tag = tags.intern_key(&tag) as Tag;
@@ -43,7 +45,7 @@ impl Tagger {
         let lexicon = Lexicon::new(words);
         let states = count_states(&lexicon, &sentences, tags.len())?;
         let guesser = guess::learn(&lexicon, tags.len());
-        Self::assemble(tags, TagColumn::default(), lexicon, states, guesser)
+        Self::assemble(tags, column, lexicon, states, guesser)
     }
 }
 

@@ -84,16 +84,12 @@ impl<'t> TaggerWorker<'t> {
     /// tags that are at least a thousandth as likely for it as its best.
     ///
     /// The scores rank the taggings, and their differences are log odds.
-    pub fn n_best<'a, W: IntoIterator<Item: Into<Word<'a>>>>(
+    pub fn n_best<'a>(
         &mut self,
-        words: W,
-    ) -> Result<impl Iterator<Item = (Vec<&'t str>, Score)> + use<'t, W>> {
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+    ) -> Result<Taggings<'t>> {
         self.fill(words)?;
-        let tagger = self.tagger;
-        let tags = move |path: Path<State>| {
-            (path.states().iter().map(|&state| tagger.tag_of(state)).collect(), path.score())
-        };
-        Ok(self.decoder.n_best(&self.input)?.map(tags))
+        Ok(Taggings { tagger: self.tagger, paths: self.decoder.n_best(&self.input)? })
     }
 
     /// Tags each sentence, on every core, and returns the results in order.
@@ -146,3 +142,21 @@ impl<'t> TaggerWorker<'t> {
         Ok(())
     }
 }
+
+/// The ways to tag a sentence, best first, each with its score. Made by [`TaggerWorker::n_best`].
+#[derive(Clone, Debug)]
+pub struct Taggings<'t> {
+    tagger: &'t Tagger,
+    paths: dense::NBest<'t>,
+}
+
+impl<'t> Iterator for Taggings<'t> {
+    type Item = (Vec<&'t str>, Score);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let path = self.paths.next()?;
+        Some((path.states().iter().map(|&state| self.tagger.tag_of(state)).collect(), path.score()))
+    }
+}
+
+impl std::iter::FusedIterator for Taggings<'_> {}

@@ -93,6 +93,18 @@ fn a_failed_run_leaves_the_old_file() {
 }
 
 #[test]
+fn output_can_go_to_the_terminal_but_never_over_an_input() {
+    let shell = Shell::new();
+    shell.copy("english.txt", "corpus/english.pos");
+    assert!(shell.output("train tagger english.txt -o -", "").starts_with("Tagger("));
+    shell.assert_fails("train tagger english.txt -o ./english.txt", 2, "is an input");
+    shell.assert_fails("train segmenter english.txt -o s.ron", 2, "looks like word/tag");
+    shell.assert_fails("cut --words -", 2, "only one input");
+    assert_eq!(fs::read_dir(shell.0.path()).unwrap().count(), 1);
+    assert!(shell.run("train tagger english.txt -o model", "").stderr.contains("ends in .ron"));
+}
+
+#[test]
 fn import_export_info_and_explain() {
     let shell = Shell::new();
     shell

@@ -6,7 +6,7 @@ use hmmkit::text::{Segmenter, Tagger};
 use hmmkit::{ErrorKind, Load};
 
 use super::TextModel;
-use crate::args::Context;
+use crate::context::Context;
 
 pub enum AnyModel {
     Plain(Arc<TextModel>),

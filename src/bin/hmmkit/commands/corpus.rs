@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use hmmkit::text::{CorpusFormat, Sentence, TagColumn};
 
-use crate::args::{Context, usage_error};
+use crate::args::usage_error;
+use crate::context::Context;
 
 #[derive(Args)]
 pub struct CorpusOptions {
@@ -71,7 +72,15 @@ impl CorpusOptions {
             CorpusFormat::Conllu(_) => CorpusFormat::ConlluWords,
             other => other,
         };
-        read(context, file, format)
+        let corpus = read(context, file, format)?;
+        let mut words = corpus.iter().flat_map(Sentence::words);
+        if self.format.is_none() && format == CorpusFormat::Words && words.all(|w| w.contains('/'))
+        {
+            let file = file.display();
+            return Err(usage_error(format!("{file} looks like word/tag: give --format slash")));
+        }
+        drop(words);
+        Ok(corpus)
     }
 
     fn format(&self, file: &Path, of_plain_text: CorpusFormat) -> Result<CorpusFormat> {

@@ -8,7 +8,7 @@ use hmmkit::format::Lines;
 use hmmkit::text::{Segmenter, Text, Token, UserWords};
 
 use super::search::{Search, with_search};
-use crate::args::Context;
+use crate::context::Context;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::{Outcome, json};
 
@@ -57,7 +57,8 @@ impl Cut {
                             tokens.map(|(token, p)| (token, Some(p))),
                         );
                     }
-                    worker.cut_into(text, &mut tokens);
+                    tokens.clear();
+                    worker.cut_each(text, |token| tokens.push(token));
                     self.write(output, has_tags, tokens.iter().map(|&token| (token, None)))
                 });
             }
@@ -68,10 +69,10 @@ impl Cut {
         &self,
         output: &mut Vec<u8>,
         has_tags: bool,
-        tokens: impl Iterator<Item = (Token<'t>, Option<f64>)>,
+        tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)>,
     ) -> Result<()> {
         if self.json {
-            let fields = |(token, confidence): (Token<'t>, _)| json::Token {
+            let fields = |(token, confidence): (Token<'t, 't>, _)| json::Token {
                 text: token.text(),
                 start: token.start(),
                 end: token.end(),

@@ -12,7 +12,7 @@ use hmmkit::{Decoder, Path};
 use super::TextModel;
 use super::search::{Search, with_search};
 use super::symbols::{Splitting, UnknownCount};
-use crate::args::Context;
+use crate::context::Context;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::{Outcome, json};
 
@@ -99,10 +99,10 @@ impl Decode {
                     write_word(output, state, None, confidence(at, state))
                 })?;
                 if self.n_best.is_some() {
-                    write!(output, "\t{}", path.score())?;
+                    write!(output, "\t{:?}", path.score().log_prob())?;
                 }
             }
         }
-        Ok(best.unknown_symbols())
+        Ok(best.unknown_count())
     }
 }

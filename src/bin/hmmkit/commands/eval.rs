@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::any_model::load_if_kind;
 use super::corpus::CorpusOptions;
-use crate::args::Context;
+use crate::context::Context;
 
 const CONFUSIONS_SHOWN: usize = 10;
 

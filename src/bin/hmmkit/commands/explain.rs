@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
-use hmmkit::format::write_file;
 use hmmkit::limits::MAX_PICTURE_POSITIONS;
 
 use super::TextModel;
 use super::search::{Search, with_search};
 use super::symbols::{Splitting, UnknownCount};
-use crate::args::Context;
+use crate::context::Context;
 use crate::lines::in_file;
 
 /// Draw the trellis of one line as SVG
@@ -52,7 +51,7 @@ impl Explain {
         let trellis = with_search!(model.decoder(), self.search)
             .trellis(symbols.clone())
             .with_context(place)?;
-        write_file(&self.output, trellis.to_svg(symbols.clone())?)?;
+        context.write(&self.output, &trellis.to_svg(symbols.clone())?)?;
 
         let unknown = UnknownCount::default();
         unknown.add_among(symbols, model);

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use hmmkit::format::{export_cppjieba, export_json, write_file};
+use hmmkit::format::{export_cppjieba, export_json};
 
 use super::TextModel;
-use crate::args::Context;
+use crate::context::Context;
 
 /// Write a model in another tool's format
 #[derive(Args)]
@@ -19,9 +19,9 @@ pub struct Export {
     /// A model: a name, or a path that ends in .ron
     #[arg(short, long)]
     model: String,
-    /// Where to write it [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
+    /// Where to write it, or - for standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,9 +46,6 @@ impl Export {
                 export_cppjieba(&*context.load(&self.model)?)?
             }
         };
-        match &self.output {
-            Some(file) => Ok(write_file(file, text)?),
-            None => super::print(&text),
-        }
+        context.write(&self.output, &text)
     }
 }

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::{ArgGroup, Args, ValueEnum};
 use hmmkit::limits::MAX_STATES;
-use hmmkit::{BaumWelch, Save, StopReason, Table};
+use hmmkit::{BaumWelch, StopReason, Table};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::TextModel;
 use super::symbols::Splitting;
-use crate::args::{Context, amount};
+use crate::args::amount;
+use crate::context::Context;
 
 /// Learn a model from unlabelled sequences, by Baum-Welch
 #[derive(Args)]
@@ -91,7 +92,7 @@ impl Fit {
             }
             None => error.into(),
         })?;
-        model.save(&self.output)?;
+        context.save(&model, &self.output)?;
 
         let why = if report.stop_reason() == StopReason::Converged {
             "converged"

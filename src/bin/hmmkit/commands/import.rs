@@ -1,14 +1,15 @@
 //! `hmmkit import`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
 use hmmkit::format::{MatrixImport, import_cppjieba, import_jieba, import_json};
-use hmmkit::{Label, Model, Save, Scale};
+use hmmkit::{Label, Model, Scale};
 use serde::Serialize;
 
-use crate::args::{Context, usage_error};
+use crate::args::usage_error;
+use crate::context::Context;
 
 /// Convert another tool's model to RON
 #[derive(Args)]
@@ -50,10 +51,10 @@ enum Source {
         /// The start weights, as one row or one column
         init: PathBuf,
         /// Names for the states [default: those in the files, or numbers from 0]
-        #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+        #[arg(long, value_delimiter = ',', value_name = "NAMES", value_parser = name)]
         states: Option<Vec<String>>,
         /// Names for the symbols [default: those in the files, or numbers from 0]
-        #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+        #[arg(long, value_delimiter = ',', value_name = "NAMES", value_parser = name)]
         symbols: Option<Vec<String>>,
         /// How the numbers are written
         #[arg(long, value_enum, default_value_t)]
@@ -82,9 +83,9 @@ impl Import {
             .ok_or_else(|| usage_error("say where to write the model, with -o OUT.ron"))?;
         let open = |file: PathBuf| context.open(Some(&file));
         match self.source {
-            Source::Jieba { dir } => save(&import_jieba(dir)?, output),
-            Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, output),
-            Source::Json { file } => save::<String>(&import_json(open(file)?)?, output),
+            Source::Jieba { dir } => save(&import_jieba(dir)?, context, &output),
+            Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, context, &output),
+            Source::Json { file } => save::<String>(&import_json(open(file)?)?, context, &output),
             Source::Matrices { a, b, init, states, symbols, scale } => {
                 let import = MatrixImport::new().scale(match scale {
                     ScaleArg::Probability => Scale::Probability,
@@ -92,14 +93,22 @@ impl Import {
                 });
                 let import = states.into_iter().fold(import, MatrixImport::states);
                 let import = symbols.into_iter().fold(import, MatrixImport::symbols);
-                save(&import.read(open(a)?, open(b)?, open(init)?)?, output)
+                save(&import.read(open(init)?, open(a)?, open(b)?)?, context, &output)
             }
         }
     }
 }
 
-fn save<O: Label + Serialize>(model: &Model<String, O>, output: PathBuf) -> Result<()> {
-    model.save(&output)?;
+fn name(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|name| !name.is_empty()).ok_or("a name is empty")
+}
+
+fn save<O: Label + Serialize>(
+    model: &Model<String, O>,
+    context: &Context,
+    output: &Path,
+) -> Result<()> {
+    context.save(model, output)?;
     model.warnings().iter().for_each(|warning| crate::note(format_args!("warning: {warning}")));
     let (states, symbols) = (model.states().len(), model.symbols().len());
     crate::note(format_args!("wrote {}: {states} states, {symbols} symbols", output.display()));

@@ -5,7 +5,7 @@ use clap::Args;
 
 use super::TextModel;
 use super::any_model::AnyModel;
-use crate::args::Context;
+use crate::context::Context;
 
 /// Describe one model: its kind, its size, and anything odd about it
 #[derive(Args)]
@@ -54,7 +54,7 @@ fn describe(model: &TextModel) -> Vec<(&'static str, String)> {
             ),
         ),
     ]);
-    rows.extend(model.warnings().into_iter().map(|warning| ("warning", warning)));
+    rows.extend(model.warnings().into_iter().map(|warning| ("warning", warning.to_string())));
     rows
 }
 

@@ -24,7 +24,7 @@ use clap::Subcommand;
 
 pub use self::tag::tag_words;
 use crate::Outcome;
-use crate::args::Context;
+use crate::context::Context;
 
 /// The command reads every model with strings for labels.
 type TextModel = hmmkit::Model<String, String>;
@@ -70,7 +70,7 @@ impl Command {
 }
 
 /// Unlike `print!`, it gives an error for a closed pipe, and not a panic.
-fn print(text: &str) -> Result<()> {
+pub fn print(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 

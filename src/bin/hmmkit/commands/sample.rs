@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::TextModel;
-use crate::args::Context;
+use crate::context::Context;
 use crate::json;
 use crate::lines::{write_spaced, write_word};
 

@@ -9,7 +9,7 @@ use hmmkit::format::Lines;
 
 use super::TextModel;
 use super::symbols::{Splitting, UnknownCount};
-use crate::args::Context;
+use crate::context::Context;
 use crate::lines::{self, Answers, Style};
 use crate::{Outcome, json};
 

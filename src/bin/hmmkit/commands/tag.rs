@@ -9,8 +9,9 @@ use hmmkit::text::{CorpusFormat, Tagger, TaggerWorker};
 
 use super::corpus::ColumnArg;
 use super::search::{Search, with_search};
-use crate::args::{Context, usage_error};
+use crate::args::usage_error;
 use crate::conllu::Filler;
+use crate::context::Context;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::{Outcome, json};
 

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::Save;
 use hmmkit::text::{Segmenter, TagColumn, Tagger};
 
 use super::corpus::CorpusOptions;
-use crate::args::Context;
+use crate::context::Context;
 
 /// Train a tagger or a segmenter from labelled text
 #[derive(Args)]
@@ -43,8 +42,10 @@ impl Train {
             });
         }
         match self.kind {
-            Kind::Tagger => Tagger::train(&corpus)?.with_column(column).save(&self.output)?,
-            Kind::Segmenter => Segmenter::train(&corpus)?.save(&self.output)?,
+            Kind::Tagger => {
+                context.save(&Tagger::train(&corpus)?.with_column(column), &self.output)?
+            }
+            Kind::Segmenter => context.save(&Segmenter::train(&corpus)?, &self.output)?,
         }
         let words: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
         crate::note(format_args!(

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::vocabulary::KnownWords;
 use crate::text::classifier::{Features, numeral};
-use crate::text::segmenter::alphabet::script_of;
+use crate::text::segmenter::alphabet::{has_case, script_of};
 
 pub(super) fn script_name(word: &str) -> &'static str {
     script_of(word.chars().next().unwrap_or_default()).short_name()
@@ -25,8 +25,7 @@ impl<'t> Unit<'t> {
             _ if first.is_numeric() => "Number",
             _ => "Sign",
         };
-        let is_whole_word = (first.is_lowercase() || first.is_uppercase())
-            && !split_scripts.iter().any(|s| s == kind);
+        let is_whole_word = has_case(first) && !split_scripts.iter().any(|s| s == kind);
         let narrow = |c: char| match c {
             '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
             _ => c,

@@ -126,9 +126,9 @@ impl Trained {
         run.end_at(chunk.end);
     }
 
-    fn units<'t>(
+    fn units<'t, 'g>(
         &self,
-        text: &Text<'t>,
+        text: &Text<'t, 'g>,
         chunk: Range<usize>,
         offsets: &mut Vec<usize>,
     ) -> Vec<Unit<'t>> {
