@@ -40,15 +40,12 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        let text = text.into();
-        // Room for most texts, at a word for every four bytes.
-        let mut tokens = Vec::with_capacity(text.text.len().div_ceil(4));
-        self.cut_all(text, &mut tokens);
-        tokens
+        self.cut_all(&text.into())
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
     /// allocates nothing.
+    #[inline]
     pub fn cut_each<'t, 'g>(
         &mut self,
         text: impl Into<Text<'t, 'g>>,
@@ -78,11 +75,15 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// Not generic, so that `cut` is compiled once.
-    fn cut_all<'t, 'g>(&mut self, text: Text<'t, 'g>, tokens: &mut Vec<Token<'t, 'g>>)
+    fn cut_all<'t, 'g>(&mut self, text: &Text<'t, 'g>) -> Vec<Token<'t, 'g>>
     where
         's: 'g,
     {
-        self.cut_each(text, |token| tokens.push(token));
+        // Room for most texts, at a word for every four bytes.
+        let mut tokens = Vec::with_capacity(text.text.len().div_ceil(4));
+        let each = |token| tokens.push(token);
+        self.walk(text, &mut Words { segmenter: self.segmenter, text, each });
+        tokens
     }
 
     /// Hands every piece of `text` to `output`, in order.
