@@ -146,6 +146,10 @@ pub(crate) fn parse<T>(
         if matches!(&cause, ron::Error::Message(message) if message.starts_with(WRONG_LABEL)) {
             return error!(WrongKind, "{cause}").at_line(place.line).at_column(place.col);
         }
+        // ron's own message is advice for a programmer.
+        if cause == ron::Error::ExceededRecursionLimit {
+            return error!(Syntax, "nested too deeply").at_line(place.line).at_column(place.col);
+        }
         let is_cut_short = !text.contains(')')
             || !text.trim_end().ends_with(')') && failure.span.end.line >= text.lines().count();
         let hint = if is_cut_short { " (is the file cut short?)" } else { "" };

@@ -153,6 +153,7 @@ fn every_truncation_and_deep_nesting_is_an_error() {
             assert!(load_with(place, &opening.repeat(100_000)).is_err());
         }
     }
+    assert_error(load_with("\"b\"", &"[".repeat(200)), ErrorKind::Syntax, "nested too deeply");
 }
 
 #[test]
