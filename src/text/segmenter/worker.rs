@@ -44,7 +44,7 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
-    /// allocates nothing.
+    /// allocates nothing, except that a trained segmenter does so to score its characters.
     #[inline]
     pub fn cut_each<'t, 'g>(
         &mut self,
