@@ -73,13 +73,10 @@ impl CorpusOptions {
             other => other,
         };
         let corpus = read(context, file, format)?;
-        let mut words = corpus.iter().flat_map(Sentence::words);
-        if self.format.is_none() && format == CorpusFormat::Words && words.all(|w| w.contains('/'))
-        {
+        if self.format.is_none() && format == CorpusFormat::Words && looks_tagged(&corpus) {
             let file = file.display();
             return Err(usage_error(format!("{file} looks like word/tag: give --format slash")));
         }
-        drop(words);
         Ok(corpus)
     }
 
@@ -103,4 +100,8 @@ fn read(context: &Context, file: &Path, format: CorpusFormat) -> Result<Vec<Sent
     let corpus = format.read(context.open(Some(file))?)?;
     anyhow::ensure!(!corpus.is_empty(), "{}: the corpus has no words", file.display());
     Ok(corpus)
+}
+
+fn looks_tagged(corpus: &[Sentence]) -> bool {
+    corpus.iter().flat_map(Sentence::words).all(|word| word.contains('/'))
 }

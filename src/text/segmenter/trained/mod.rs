@@ -126,9 +126,9 @@ impl Trained {
         run.end_at(chunk.end);
     }
 
-    fn units<'t, 'g>(
+    fn units<'t>(
         &self,
-        text: &Text<'t, 'g>,
+        text: &Text<'t, '_>,
         chunk: Range<usize>,
         offsets: &mut Vec<usize>,
     ) -> Vec<Unit<'t>> {
