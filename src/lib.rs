@@ -40,6 +40,8 @@ pub mod limits;
 
 mod error;
 
+mod memory;
+
 mod score;
 
 pub mod dense;

@@ -1,7 +1,7 @@
 //! Sizes past which the library refuses, with
 //! [`ErrorKind::LimitExceeded`](crate::ErrorKind::LimitExceeded), before it takes the memory.
 //!
-//! A later release may raise a limit, but never lowers one.
+//! A job within them gets the same error if the process cannot have the memory that it needs.
 
 /// The most states in a model.
 pub const MAX_STATES: usize = 16_384;
@@ -14,7 +14,7 @@ pub const MAX_ENTRIES: usize = 1 << 26;
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// The longest line of text, in bytes.
-pub const MAX_LINE_BYTES: usize = 1 << 28;
+pub const MAX_LINE_BYTES: usize = 1 << 25;
 
 /// The default for [`Decoder::max_trellis_bytes`](crate::Decoder::max_trellis_bytes).
 pub const DEFAULT_TRELLIS_BYTES: u64 = 1 << 32;

@@ -3,6 +3,7 @@
 use super::index::{Entry, State, Symbol};
 use crate::error::{Result, error};
 use crate::limits::{MAX_ENTRIES, MAX_STATES};
+use crate::memory;
 use crate::score::{IMPOSSIBLE, Scale};
 
 /// Every entry in its own order and scale, so that saving gives back each bit.
@@ -43,6 +44,10 @@ pub(crate) fn check_state_count(states: usize) -> Result<()> {
     Ok(())
 }
 
+/// What an entry takes at most while a model is fitted: the tables as given and as sorted, the
+/// kernels' layouts and the counts, for the model before an update, after it, and the best so far.
+const ENTRY_BYTES: u64 = 240;
+
 /// Refuses to fill in a table that would be too large.
 pub(crate) fn check_table_size(rows: usize, columns: usize) -> Result<()> {
     if rows.saturating_mul(columns) > MAX_ENTRIES {
@@ -51,7 +56,7 @@ pub(crate) fn check_table_size(rows: usize, columns: usize) -> Result<()> {
             "a full table of {rows} by {columns} is past the limit of {MAX_ENTRIES} entries"
         ));
     }
-    Ok(())
+    memory::check((rows * columns) as u64 * ENTRY_BYTES)
 }
 
 impl Tables {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 /// Each may use itself and those before it.
 const LAYERS: &[&str] = &[
-    "limits", "error", "score", "dense", "model", "decode", "train", "format", "registry", "text",
+    "limits", "error", "memory", "score", "dense", "model", "decode", "train", "format",
+    "registry", "text",
 ];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
