@@ -1,12 +1,12 @@
 //! Reading labelled text.
 
-mod conllu;
+mod conllu_line;
 mod sentence;
 
 use std::io::Read;
 use std::path::Path;
 
-pub use self::conllu::{ConlluLine, TagColumn};
+pub use self::conllu_line::{ConlluLine, TagColumn};
 pub use self::sentence::Sentence;
 use crate::error::{Result, error};
 use crate::format::TextReader;
