@@ -19,7 +19,7 @@ mod eval;
 mod segmenter;
 mod tagger;
 
-pub use self::corpus::{ConlluLine, CorpusFormat, Sentence, TagColumn};
+pub use self::corpus::{ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, Sentence, TagColumn};
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};

@@ -4,12 +4,12 @@ use std::io::Read;
 
 use hmmkit::ErrorKind;
 use hmmkit::format::TextReader;
-use hmmkit::text::{CorpusFormat, Sentence, TagColumn};
+use hmmkit::text::{CorpusFormat, Segmenter, Sentence, TagColumn};
 
 use crate::support::*;
 
 #[test]
-fn conllu_passes_over_ranges_and_empty_nodes() {
+fn conllu_gives_the_syntactic_words() {
     let upos = corpus("english.conllu");
     assert_eq!(
         upos[0].words().collect::<Vec<_>>(),
@@ -22,6 +22,49 @@ fn conllu_passes_over_ranges_and_empty_nodes() {
     let xpos = CorpusFormat::Conllu(TagColumn::Xpos)
         .read(TextReader::open(data("corpus/english.conllu")).unwrap());
     assert_eq!(joined(xpos.unwrap()[1].tags()), "NN VBZ");
+}
+
+/// Rows of CoNLL-U from `ID FORM UPOS MISC`, separated by commas.
+fn conllu(rows: &str) -> String {
+    let row = |row: &str| match row.split_whitespace().collect::<Vec<_>>()[..] {
+        [id, form, tag, misc] => format!("{id}\t{form}\t_\t{tag}\t_\t_\t_\t_\t_\t{misc}\n"),
+        _ => panic!("{row}"),
+    };
+    rows.split(',').map(row).collect()
+}
+
+#[test]
+fn a_segmenter_is_given_the_surface_text_and_scored_on_the_words() {
+    let text = conllu(
+        "1 Sim INTJ _, 1-2 Do _ _, 1 De ADP SpaceAfter=No, 2 o DET _, 3 mar NOUN _,
+         4-5 dá-se _ SpaceAfter=No, 4 dá VERB _, 5 SE PRON _, 6 . PUNCT _",
+    );
+    let gold = CorpusFormat::Conllu(TagColumn::Upos).read(reader(&text)).unwrap();
+    assert_eq!((gold[0].text(), gold[1].text()), ("Sim", "Do mar dá-se."));
+    assert_eq!(joined(gold[1].words()), "De o mar dá SE .");
+    assert_eq!(joined(gold[1].tags()), "ADP DET NOUN VERB PRON PUNCT");
+    assert_eq!(corpus("english.conllu")[0].text(), "We don't live in New York.");
+
+    let segmenter = Segmenter::train(&corpus("chinese.seg")).unwrap();
+    assert_eq!(joined(segmenter.worker().cut(gold[1].text())), "Do mar dá - se .");
+    let report = segmenter.evaluate(&gold[1..]).unwrap();
+    assert_eq!((report.gold_words, report.predicted_words, report.correct), (6, 6, 4));
+}
+
+#[test]
+fn a_segmenter_learns_to_split_only_what_the_words_spell() {
+    let text = conllu("1-2 北京人 _ _, 1 北京 X _, 2 人 X _, 3-4 上海市 _ _, 3 上 X _, 4 市 X _");
+    let gold = CorpusFormat::ConlluWords.read(reader(&text.repeat(20))).unwrap();
+    let segmenter = Segmenter::train(&gold).unwrap();
+    assert_eq!(joined(segmenter.worker().cut(gold[0].text())), "北京 人 上海市");
+}
+
+#[test]
+fn conll_x_puts_no_spaces_into_chinese() {
+    let text = conllu("1 我 X _, 2 爱 X _, 3 New X _, 4 York X _");
+    let read = |text: &str| CorpusFormat::ConlluWords.read(reader(text)).unwrap().remove(0);
+    assert_eq!(read(&text).text(), "我爱New York");
+    assert_eq!(read(&format!("# text = 我 爱 New York\n{text}")).text(), "我 爱 New York");
 }
 
 #[test]

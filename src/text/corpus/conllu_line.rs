@@ -2,30 +2,148 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
+use super::column::{CorpusColumn, TagColumn};
 use crate::error::{Result, error};
 
-const COLUMNS: usize = 10;
-const FORM: usize = 1;
-const MISC: usize = 9;
+const MAX_COLUMNS: usize = 1000;
 
-/// Which of CoNLL-U's two tag columns to use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum TagColumn {
-    /// The universal tags, in column 4.
-    #[default]
-    Upos,
-    /// The treebank's own tags, in column 5.
-    Xpos,
+/// Where the columns stand, counted from 0.
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    count: usize,
+    id: Option<usize>,
+    form: usize,
+    upos: Option<usize>,
+    xpos: Option<usize>,
+    misc: Option<usize>,
 }
 
-impl TagColumn {
-    fn index(self) -> usize {
-        match self {
-            TagColumn::Upos => 3,
-            TagColumn::Xpos => 4,
+impl Default for Layout {
+    fn default() -> Self {
+        Self { count: 10, id: Some(0), form: 1, upos: Some(3), xpos: Some(4), misc: Some(9) }
+    }
+}
+
+impl Layout {
+    fn declared(names: &str) -> Result<Self> {
+        let find = |name| names.split_whitespace().position(|n| n.eq_ignore_ascii_case(name));
+        let count = names.split_whitespace().count();
+        if count > MAX_COLUMNS {
+            return Err(error!(LimitExceeded, "too many columns: the limit is {MAX_COLUMNS}"));
+        }
+        let form = find("FORM").ok_or_else(|| error!(Syntax, "global.columns has no FORM"))?;
+        let (upos, xpos) = (find("UPOS").or(find("UPOSTAG")), find("XPOS").or(find("XPOSTAG")));
+        Ok(Self { count, id: find("ID"), form, upos, xpos, misc: find("MISC") })
+    }
+
+    fn tag_index(&self, column: CorpusColumn) -> Option<usize> {
+        let index = match column {
+            CorpusColumn::Named(TagColumn::Upos) => self.upos?,
+            CorpusColumn::Named(TagColumn::Xpos) => self.xpos?,
+            CorpusColumn::Number(number) => number.get() - 1,
+        };
+        (index < self.count && index != self.form && Some(index) != self.id).then_some(index)
+    }
+}
+
+/// The value of the comment `# key = value`.
+pub(super) fn comment<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let after_key = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(key)?;
+    Some(after_key.trim_start().strip_prefix('=')?.trim())
+}
+
+/// Parses the lines of a CoNLL-U file in order, with the columns that `# global.columns` declares.
+#[derive(Clone, Debug, Default)]
+pub struct ConlluParser {
+    layout: Layout,
+    is_in_sentence: bool,
+}
+
+impl ConlluParser {
+    /// Whether a text that starts with `lines` is CoNLL-U or CoNLL-X: it declares its columns, or
+    /// its first row has an ID and ten columns.
+    pub fn recognizes<'a>(lines: impl IntoIterator<Item = &'a str>) -> bool {
+        for line in lines {
+            match ConlluLine::parse(line) {
+                _ if comment(line, "global.columns").is_some() => return true,
+                Ok(line) if line.fields.is_empty() => {}
+                row => return row.is_ok(),
+            }
+        }
+        false
+    }
+
+    /// Checks the next line, which has no line ending.
+    pub fn parse<'a>(&mut self, line: &'a str) -> Result<ConlluLine<'a>> {
+        // Files that were joined end to end keep their byte-order marks.
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if line.contains('\r') {
+            return Err(error!(
+                Syntax,
+                "a carriage return inside a line: end lines with LF or CRLF"
+            ));
+        }
+        if let Some(names) = comment(line, "global.columns") {
+            self.layout = Layout::declared(names)?;
+        }
+        let (layout, fields) = (self.layout, SmallVec::new());
+        let mut parsed = ConlluLine { line, fields, id: Id::None, layout, confidence: None };
+        self.is_in_sentence &= !line.is_empty();
+        let found = line.bytes().filter(|&byte| byte == b'\t').count() + 1;
+        let may_be_word = layout.form == 0 && found == layout.count && found > 1;
+        if line.is_empty() || (line.starts_with('#') && !may_be_word) {
+            return Ok(parsed);
+        }
+        if found != layout.count {
+            return Err(error!(
+                Syntax,
+                "a CoNLL-U row has {} columns separated by tabs, but this has {found}",
+                layout.count
+            ));
+        }
+        parsed.fields.extend(line.split('\t').map(str::trim));
+        if parsed.fields[layout.form].is_empty() {
+            return Err(error!(Syntax, "the FORM column is empty"));
+        }
+        parsed.id = match layout.id {
+            Some(index) => Id::parse(parsed.fields[index])?,
+            None => Id::Word(1 + u64::from(self.is_in_sentence)),
+        };
+        self.is_in_sentence = true;
+        Ok(parsed)
+    }
+
+    /// Fails unless the rows have `column`, and it can hold tags.
+    pub fn check_column(&self, column: impl Into<CorpusColumn>) -> Result<()> {
+        let column = column.into();
+        self.layout.tag_index(column).map(drop).ok_or_else(|| {
+            error!(InvalidOption, "these rows have no {column} for tags: give another --column")
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Id {
+    Word(u64),
+    /// A multiword token, with its first word and its last.
+    Range(u64, u64),
+    /// A comment, an empty node, or nothing.
+    None,
+}
+
+impl Id {
+    fn parse(id: &str) -> Result<Self> {
+        let number = |text: &str| {
+            let is_plain = text.bytes().all(|byte| byte.is_ascii_digit());
+            let number = text.parse().ok().filter(|_| is_plain);
+            number.ok_or_else(|| error!(Syntax, "{id:?} is not a CoNLL-U ID"))
+        };
+        match (id.split_once('-'), id.split_once('.')) {
+            (Some((first, last)), _) => Ok(Self::Range(number(first)?, number(last)?)),
+            (_, Some((word, node))) => number(word).and(number(node)).map(|_| Self::None),
+            _ => number(id).map(Self::Word),
         }
     }
 }
@@ -42,105 +160,91 @@ impl TagColumn {
 /// ```
 #[derive(Clone, Debug)]
 pub struct ConlluLine<'a> {
-    row: Row<'a>,
+    line: &'a str,
+    fields: SmallVec<[&'a str; 10]>,
+    pub(super) id: Id,
+    layout: Layout,
     confidence: Option<f64>,
 }
 
-#[derive(Clone, Debug)]
-enum Row<'a> {
-    Word([&'a str; COLUMNS]),
-    /// A comment, a multiword range, an empty node, or nothing.
-    Other(&'a str),
-}
-
 impl<'a> ConlluLine<'a> {
-    /// Checks a line that has no line ending.
+    /// Checks a line of the usual ten columns, without its line ending.
     pub fn parse(line: &'a str) -> Result<Self> {
-        let line = line.trim();
-        if line.contains('\r') {
-            return Err(error!(
-                Syntax,
-                "a carriage return inside a line: end lines with LF or CRLF"
-            ));
-        }
-        let other = Self { row: Row::Other(line), confidence: None };
-        if line.is_empty() || line.starts_with('#') {
-            return Ok(other);
-        }
-        let (mut fields, mut found) = ([""; COLUMNS], 0);
-        for field in line.split('\t') {
-            fields[found.min(COLUMNS - 1)] = field.trim();
-            found += 1;
-        }
-        if found != COLUMNS {
-            return Err(error!(
-                Syntax,
-                "a CoNLL-U row has {COLUMNS} columns separated by tabs, but this has {found}"
-            ));
-        }
-        let is_number = |id: &str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit());
-        match fields[0] {
-            _ if fields[FORM].is_empty() => Err(error!(Syntax, "the FORM column is empty")),
-            id if is_number(id) => Ok(Self { row: Row::Word(fields), ..other }),
-            id if id.split_once(['-', '.']).is_some_and(|(a, b)| is_number(a) && is_number(b)) => {
-                Ok(other)
-            }
-            id => Err(error!(Syntax, "{id:?} is not a CoNLL-U ID")),
-        }
+        ConlluParser::default().parse(line)
     }
 
     /// Whether this is the first word of a sentence: its ID is 1.
     pub fn is_first_word(&self) -> bool {
-        self.field(0) == Some("1")
+        self.id == Id::Word(1)
     }
 
     /// The word, which may hold spaces. Comments, multiword ranges and empty nodes have none.
     pub fn word(&self) -> Option<&'a str> {
-        self.field(FORM)
+        matches!(self.id, Id::Word(_)).then(|| self.form())
     }
 
-    /// This line with `tag` in `column`, if it is a word's.
+    /// This line with `tag` in `column`, if it is a word's and has that column.
     #[must_use]
-    pub fn with_tag(mut self, column: TagColumn, tag: &'a str) -> Self {
-        if let Row::Word(fields) = &mut self.row {
-            fields[column.index()] = tag;
+    pub fn with_tag(mut self, column: impl Into<CorpusColumn>, tag: &'a str) -> Self {
+        if let Some(index) = self.word().and(self.layout.tag_index(column.into())) {
+            self.fields[index] = tag;
         }
         self
     }
 
-    /// This line with `Confidence=…` in its MISC column, if it is a word's.
+    /// This line with `Confidence=…` in its MISC column, if it is a word's and has that column.
     #[must_use]
     pub fn with_confidence(self, confidence: f64) -> Self {
         Self { confidence: Some(confidence), ..self }
     }
 
-    pub(super) fn tag(&self, column: TagColumn) -> Option<&'a str> {
-        self.field(column.index()).filter(|tag| !matches!(*tag, "_" | ""))
+    /// Whether this is a row with a MISC column.
+    pub fn has_misc(&self) -> bool {
+        self.misc().is_some()
+    }
+
+    pub(super) fn form(&self) -> &'a str {
+        self.fields[self.layout.form]
+    }
+
+    /// What a word's row has in `column`, which may be `_`.
+    pub(super) fn field(&self, column: CorpusColumn) -> Option<&'a str> {
+        self.word().and(self.layout.tag_index(column)).map(|index| self.fields[index])
+    }
+
+    /// The name of `column`, if it is UPOS or XPOS.
+    pub(super) fn name_of(&self, column: CorpusColumn) -> Option<TagColumn> {
+        let index = self.layout.tag_index(column);
+        let names = [TagColumn::Upos, TagColumn::Xpos];
+        names.into_iter().find(|&name| self.layout.tag_index(name.into()) == index)
     }
 
     pub(super) fn has_space_after(&self) -> bool {
-        self.field(MISC).is_some_and(|misc| !misc.split('|').any(|item| item == "SpaceAfter=No"))
+        self.misc().is_none_or(|misc| !misc.split('|').any(|item| item == "SpaceAfter=No"))
     }
 
-    fn field(&self, index: usize) -> Option<&'a str> {
-        match self.row {
-            Row::Word(fields) => Some(fields[index]),
-            Row::Other(_) => None,
-        }
+    fn misc(&self) -> Option<&'a str> {
+        self.fields.get(self.layout.misc?).copied()
     }
 }
 
 impl fmt::Display for ConlluLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields = match &self.row {
-            Row::Word(fields) => fields,
-            Row::Other(line) => return f.write_str(line),
-        };
-        fields[..MISC].iter().try_for_each(|field| write!(f, "{field}\t"))?;
-        let Some(confidence) = self.confidence else { return f.write_str(fields[MISC]) };
-        let mut kept =
-            fields[MISC].split('|').filter(|item| *item != "_" && !item.starts_with("Confidence="));
-        kept.try_for_each(|item| write!(f, "{item}|"))?;
-        write!(f, "Confidence={confidence:.4}")
+        if self.word().is_none() {
+            return f.write_str(self.line);
+        }
+        for (index, field) in self.fields.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { "\t" })?;
+            let Some(confidence) = self.confidence.filter(|_| Some(index) == self.layout.misc)
+            else {
+                f.write_str(field)?;
+                continue;
+            };
+            let mut kept =
+                field.split('|').filter(|item| *item != "_" && !item.starts_with("Confidence="));
+            kept.try_for_each(|item| write!(f, "{item}|"))?;
+            write!(f, "Confidence={confidence:.4}")?;
+        }
+        Ok(())
     }
 }

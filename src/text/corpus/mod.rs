@@ -1,12 +1,18 @@
 //! Reading labelled text.
 
+mod collector;
+mod column;
+mod conllu;
 mod conllu_line;
 mod sentence;
 
 use std::io::Read;
 use std::path::Path;
 
-pub use self::conllu_line::{ConlluLine, TagColumn};
+use self::collector::Collector;
+pub use self::column::{CorpusColumn, TagColumn};
+use self::conllu::Conllu;
+pub use self::conllu_line::{ConlluLine, ConlluParser};
 pub use self::sentence::Sentence;
 use crate::error::{Result, error};
 use crate::format::TextReader;
@@ -52,62 +58,35 @@ impl CorpusFormat {
     /// Reads every sentence. A bad row is an error with its file and line.
     pub fn read(self, mut reader: TextReader<impl Read>) -> Result<Vec<Sentence>> {
         let mut corpus = Collector::default();
-        reader.for_each_line(|line| match self {
-            Self::Conllu(column) => corpus.add_conllu(line, Some(column)),
-            Self::ConlluWords => corpus.add_conllu(line, None),
-            Self::Slash => corpus.add_slashed(line),
-            Self::Columns => corpus.add_columns(line.trim()),
-            Self::Words => {
-                corpus.sentence = Sentence::untagged(line.split_whitespace());
-                corpus.end_sentence();
-                Ok(())
+        let mut conllu = Conllu::new(match self {
+            Self::Conllu(column) => Some(column.into()),
+            _ => None,
+        });
+        reader.for_each_line(|line| {
+            corpus.make_room(line)?;
+            match self {
+                Self::Conllu(_) | Self::ConlluWords => conllu.add(line, &mut corpus),
+                Self::Slash => corpus.add_slashed(line),
+                Self::Columns => corpus.add_columns(line.trim()),
+                Self::Words => {
+                    corpus.open = Sentence::untagged(line.split_whitespace());
+                    corpus.end_sentence();
+                    Ok(())
+                }
             }
         })?;
-        corpus.end_sentence();
-        Ok(corpus.sentences)
+        conllu.end_token(&mut corpus)?;
+        Ok(corpus.finish())
     }
-}
-
-#[derive(Default)]
-struct Collector {
-    sentences: Vec<Sentence>,
-    sentence: Sentence,
 }
 
 impl Collector {
-    fn end_sentence(&mut self) {
-        if self.sentence.words().len() > 0 {
-            self.sentences.push(std::mem::take(&mut self.sentence));
-        }
-    }
-
-    /// The IDs say where sentences start, so stray or missing blank lines do no harm.
-    fn add_conllu(&mut self, line: &str, column: Option<TagColumn>) -> Result<()> {
-        let line = ConlluLine::parse(line)?;
-        let Some(word) = line.word() else { return Ok(()) };
-        if line.is_first_word() {
-            self.end_sentence();
-        }
-        let tag = column.map(|column| {
-            let name = format_args!("{column:?}");
-            line.tag(column).ok_or_else(|| {
-                error!(Syntax, "{word:?} has no {} tag", name.to_string().to_uppercase())
-            })
-        });
-        self.sentence.push(word, tag.transpose()?);
-        self.sentence.column = column.unwrap_or_default();
-        if line.has_space_after() {
-            self.sentence.push_space();
-        }
-        Ok(())
-    }
-
     fn add_slashed(&mut self, line: &str) -> Result<()> {
         for token in line.split_whitespace() {
             let parts =
                 token.rsplit_once('/').filter(|(word, tag)| !word.is_empty() && !tag.is_empty());
             let (word, tag) = parts.ok_or_else(|| error!(Syntax, "{token:?} is not `word/tag`"))?;
-            self.sentence.push(word, Some(tag));
+            self.open.push(word, Some(tag));
         }
         self.end_sentence();
         Ok(())
@@ -121,7 +100,7 @@ impl Collector {
         };
         match fields[..] {
             [] => self.end_sentence(),
-            [word, tag] => self.sentence.push(word, Some(tag)),
+            [word, tag] => self.open.push(word, Some(tag)),
             _ => {
                 return Err(error!(
                     Syntax,

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::TagColumn;
+use super::column::TagColumn;
 use crate::error::{Result, error};
 
-/// Words, with a tag for each if the corpus has tags.
+/// Words, with a tag for each if the corpus has tags, and the text in which they were written.
 ///
 /// ```
 /// use hmmkit::text::Sentence;
@@ -17,10 +17,31 @@ use crate::error::{Result, error};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sentence {
     text: String,
-    words: Vec<Range<usize>>,
-    tags: Vec<String>,
+    spans: Vec<Range<usize>>,
+    tags: Strings,
+    /// Outside these, each span is one word.
+    multiwords: Vec<Multiword>,
+    /// The words of all the multiword tokens.
+    parts: Strings,
     /// Where in CoNLL-U the tags came from, which a tagger remembers.
     pub(in crate::text) column: TagColumn,
+}
+
+/// A token of several words, by its places among the sentence's spans, words and parts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Multiword {
+    spans: Range<usize>,
+    words: Range<usize>,
+    first_part: usize,
+}
+
+/// A token as it is written: one word, or several, as Portuguese `do` is `de` and `o`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::text) struct SurfaceToken {
+    /// Its bytes in [`Sentence::text`].
+    pub span: Range<usize>,
+    /// The places of its words, for [`Sentence::word`] and [`Sentence::tag`].
+    pub words: Range<usize>,
 }
 
 impl Sentence {
@@ -38,41 +59,128 @@ impl Sentence {
         sentence
     }
 
+    /// The words. A multiword token of CoNLL-U gives each of its own.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        let count = match self.multiwords.last() {
+            Some(last) => last.words.end + self.spans.len() - last.spans.end,
+            None => self.spans.len(),
+        };
+        (0..count).map(|at| self.word(at))
+    }
+
+    /// A tag for each word, or none at all.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.tags.len()).map(|at| self.tags.get(at))
+    }
+
+    /// What a segmenter would be given. From CoNLL-U it is the text as it was written, with its
+    /// spaces and multiword tokens. Otherwise it is the words run together.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(in crate::text) fn word(&self, at: usize) -> &str {
+        let begun = self.multiwords.partition_point(|token| token.words.start <= at);
+        let span = match self.multiwords[..begun].last() {
+            Some(token) if at < token.words.end => {
+                return self.parts.get(token.first_part + at - token.words.start);
+            }
+            Some(token) => token.spans.end + at - token.words.end,
+            None => at,
+        };
+        &self.text[self.spans[span].clone()]
+    }
+
+    pub(in crate::text) fn tag(&self, at: usize) -> Option<&str> {
+        (at < self.tags.len()).then(|| self.tags.get(at))
+    }
+
+    /// The tokens of the text, in order.
+    pub(in crate::text) fn tokens(&self) -> impl Iterator<Item = SurfaceToken> {
+        let (mut multiwords, mut span, mut word) = (self.multiwords.iter().peekable(), 0, 0);
+        std::iter::from_fn(move || {
+            let (start, first_word) = (self.spans.get(span)?.start, word);
+            (span, word) = match multiwords.next_if(|token| token.spans.start == span) {
+                Some(token) => (token.spans.end, token.words.end),
+                None => (span + 1, word + 1),
+            };
+            Some(SurfaceToken { span: start..self.spans[span - 1].end, words: first_word..word })
+        })
+    }
+
+    /// Where [`Sentence::text`] can be cut. A multiword token that its words spell (`do` + `n't`)
+    /// has a span for each, and any other (`de` + `o`) has one.
+    pub(in crate::text) fn spans(&self) -> &[Range<usize>] {
+        &self.spans
+    }
+
+    pub(in crate::text) fn check_tagged(&self) -> Result<()> {
+        if self.tags.len() != self.words().len() {
+            return Err(error!(InvalidInput, "a tagger needs tags, and these words have none"));
+        }
+        Ok(())
+    }
+
     pub(super) fn push(&mut self, word: &str, tag: Option<&str>) {
-        self.words.push(self.text.len()..self.text.len() + word.len());
-        self.text.push_str(word);
-        self.tags.extend(tag.map(String::from));
+        self.push_span(word);
+        tag.into_iter().for_each(|tag| self.tags.push(tag));
+    }
+
+    /// Adds a token that is written `form`, and holds the words of the sentence `inner`.
+    pub(super) fn push_multiword(&mut self, form: &str, inner: &Sentence) {
+        let (first_span, first_word) = (self.spans.len(), self.words().len());
+        if inner.text == form {
+            inner.words().for_each(|word| self.push_span(word));
+        } else {
+            self.push_span(form);
+        }
+        self.multiwords.push(Multiword {
+            spans: first_span..self.spans.len(),
+            words: first_word..first_word + inner.words().len(),
+            first_part: self.parts.len(),
+        });
+        inner.words().for_each(|word| self.parts.push(word));
+        inner.tags().for_each(|tag| self.tags.push(tag));
     }
 
     pub(super) fn push_space(&mut self) {
         self.text.push(' ');
     }
 
-    /// The words.
-    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.words.iter().map(|span| &self.text[span.clone()])
+    fn push_span(&mut self, text: &str) {
+        self.spans.push(self.text.len()..self.text.len() + text.len());
+        self.text.push_str(text);
     }
 
-    /// A tag for each word, or none at all.
-    pub fn tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.tags.iter().map(String::as_str)
-    }
-
-    /// What a segmenter would be given: the words run together, with a space only where a
-    /// CoNLL-U file says that there was one.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(in crate::text) fn check_tagged(&self) -> Result<()> {
-        if self.tags.len() != self.words.len() {
-            return Err(error!(InvalidInput, "a tagger needs tags, and these words have none"));
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.text.shrink_to_fit();
+        self.spans.shrink_to_fit();
+        self.multiwords.shrink_to_fit();
+        for strings in [&mut self.tags, &mut self.parts] {
+            strings.text.shrink_to_fit();
+            strings.ends.shrink_to_fit();
         }
-        Ok(())
+    }
+}
+
+/// Short strings end to end, which saves an allocation for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Strings {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Strings {
+    fn len(&self) -> usize {
+        self.ends.len()
     }
 
-    /// Where each word lies in [`Sentence::text`].
-    pub(in crate::text) fn spans(&self) -> &[Range<usize>] {
-        &self.words
+    fn get(&self, at: usize) -> &str {
+        &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]]
+    }
+
+    fn push(&mut self, item: &str) {
+        self.text.push_str(item);
+        self.ends.push(self.text.len());
     }
 }

@@ -1,8 +1,11 @@
 //! Measuring a tagger or a segmenter against a labelled corpus.
 
+mod align;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use self::align::{PlacedWord, align};
 use super::{Segmenter, Sentence, Tagger};
 use crate::error::{Result, error};
 
@@ -42,7 +45,8 @@ pub struct SegmenterReport {
     pub gold_words: usize,
     /// How many the segmenter cut.
     pub predicted_words: usize,
-    /// How many of those start and end where a word of the corpus does.
+    /// How many of those match a word of the corpus: by their place in the text, or inside a
+    /// multiword token by their spelling.
     pub correct: usize,
 }
 
@@ -111,24 +115,25 @@ impl Tagger {
 }
 
 impl Segmenter {
-    /// Cuts the [text](Sentence::text) of `gold`, and compares the words with its own.
+    /// Cuts the [text](Sentence::text) of `gold`, and compares the words with its own as the
+    /// evaluator of Universal Dependencies does.
     pub fn evaluate<'a>(
         &self,
         gold: impl IntoIterator<Item = &'a Sentence>,
     ) -> Result<SegmenterReport> {
         let (mut report, mut worker) = (SegmenterReport::default(), self.worker());
         for sentence in gold {
-            let (words, tokens) = (sentence.spans(), worker.cut(sentence.text()));
-            let is_word = |token: &&super::Token| {
-                words
-                    .binary_search_by_key(&(token.start(), token.end()), |word| {
-                        (word.start, word.end)
-                    })
-                    .is_ok()
+            let words: Vec<_> = PlacedWord::all_of(sentence).collect();
+            let place = |token: super::Token<'a, '_>| PlacedWord {
+                form: token.text(),
+                tag: None,
+                span: token.start()..token.end(),
+                is_in_multiword: false,
             };
+            let predicted: Vec<_> = worker.cut(sentence.text()).into_iter().map(place).collect();
             report.gold_words += words.len();
-            report.predicted_words += tokens.len();
-            report.correct += tokens.iter().filter(is_word).count();
+            report.predicted_words += predicted.len();
+            align(&words, &predicted, |_, _| report.correct += 1)?;
         }
         check_not_empty(report.gold_words)?;
         Ok(report)

@@ -83,10 +83,10 @@ impl Tagger {
         Self { column, ..self }
     }
 
-    /// The CoNLL-U column that the tags belong in. It is the one that the corpus was read
-    /// from, or else [`TagColumn::Upos`].
+    /// The CoNLL-U column that the tags belong in. It is XPOS if the corpus was read from
+    /// there or if any tag is not a universal one, and otherwise UPOS.
     pub fn column(&self) -> TagColumn {
-        self.column
+        self.column.fitting(self.tags())
     }
 
     /// The tags, in the order in which the corpus first used them.

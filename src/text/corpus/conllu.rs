@@ -1,0 +1,110 @@
+//! Reading CoNLL-U and CoNLL-X into sentences.
+
+use unicode_script::{Script, UnicodeScript};
+
+use super::collector::Collector;
+use super::column::{CorpusColumn, TagColumn};
+use super::conllu_line::{ConlluLine, ConlluParser, Id, comment};
+use super::sentence::Sentence;
+use crate::error::{Result, error};
+
+pub(super) struct Conllu {
+    parser: ConlluParser,
+    /// Where the tags are, if they are wanted.
+    column: Option<CorpusColumn>,
+    multiword: Option<OpenMultiword>,
+    is_space_due: bool,
+    /// Whether the file has shown that it says where the spaces were. CoNLL-X never does.
+    records_spacing: bool,
+}
+
+/// A range row, and those of its words that have been read.
+struct OpenMultiword {
+    form: String,
+    next: u64,
+    last: u64,
+    words: Sentence,
+}
+
+impl Conllu {
+    pub fn new(column: Option<CorpusColumn>) -> Self {
+        let parser = ConlluParser::default();
+        Self { parser, column, multiword: None, is_space_due: false, records_spacing: false }
+    }
+
+    /// The IDs say where sentences start, so stray or missing blank lines do no harm.
+    pub fn add(&mut self, line: &str, corpus: &mut Collector) -> Result<()> {
+        let row = self.parser.parse(line)?;
+        match row.id {
+            Id::None => {
+                self.records_spacing |= comment(line, "text").is_some_and(|t| t.contains(' '));
+            }
+            Id::Range(next, last) => {
+                self.start_token(&row, next, corpus)?;
+                let (form, words) = (row.form().into(), Sentence::default());
+                self.multiword = Some(OpenMultiword { form, next, last, words });
+            }
+            Id::Word(id) => {
+                let tag = self.column.map(|column| self.tag(&row, column)).transpose()?;
+                match &mut self.multiword {
+                    Some(token) if id == token.next && id <= token.last => {
+                        token.words.push(row.form(), tag);
+                        token.next = id.saturating_add(1);
+                    }
+                    _ => {
+                        self.start_token(&row, id, corpus)?;
+                        corpus.open.push(row.form(), tag);
+                    }
+                }
+                if let Some(column) = self.column {
+                    corpus.open.column = row.name_of(column).unwrap_or(TagColumn::Xpos);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the multiword token that was being read, if there is one.
+    pub fn end_token(&mut self, corpus: &mut Collector) -> Result<()> {
+        let Some(OpenMultiword { form, words, .. }) = self.multiword.take() else { return Ok(()) };
+        if words.words().len() == 0 {
+            return Err(error!(
+                Syntax,
+                "the multiword token {form:?} is not followed by its words"
+            ));
+        }
+        corpus.open.push_multiword(&form, &words);
+        Ok(())
+    }
+
+    fn start_token(&mut self, row: &ConlluLine, id: u64, corpus: &mut Collector) -> Result<()> {
+        self.end_token(corpus)?;
+        if id == 1 {
+            corpus.end_sentence();
+        }
+        if let Some(before) = corpus.open.text().chars().next_back() {
+            let mut neighbours = row.form().chars().take(1).chain([before]);
+            if self.is_space_due && (self.records_spacing || !neighbours.any(is_unspaced)) {
+                corpus.open.push_space();
+            }
+        }
+        self.is_space_due = row.has_space_after();
+        self.records_spacing |= !self.is_space_due;
+        Ok(())
+    }
+
+    fn tag<'a>(&self, row: &ConlluLine<'a>, column: CorpusColumn) -> Result<&'a str> {
+        self.parser.check_column(column)?;
+        // In the other columns, such as FEATS, `_` is a value like any other.
+        let is_tag = |tag: &&str| !tag.is_empty() && (*tag != "_" || row.name_of(column).is_none());
+        row.field(column).filter(is_tag).ok_or_else(|| {
+            error!(Syntax, "{:?} has no {column} tag; --column chooses another", row.form())
+        })
+    }
+}
+
+/// Whether `c` is of a script that is written without spaces.
+fn is_unspaced(c: char) -> bool {
+    use Script::*;
+    !c.is_ascii() && matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar)
+}
