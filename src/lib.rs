@@ -44,6 +44,8 @@ mod memory;
 
 mod score;
 
+mod io;
+
 pub mod dense;
 
 mod model;

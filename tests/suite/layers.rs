@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Each may use itself and those before it.
 const LAYERS: &[&str] = &[
-    "limits", "error", "memory", "score", "dense", "model", "decode", "train", "format",
+    "limits", "error", "memory", "score", "io", "dense", "model", "decode", "train", "format",
     "registry", "text",
 ];
 

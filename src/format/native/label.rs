@@ -9,15 +9,15 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
 /// How the message starts when the file is sound, but a label is of another type.
-pub(super) const WRONG_LABEL: &str = "the wrong kind of model: the label";
+pub(crate) const WRONG_LABEL: &str = "the wrong kind of model: the label";
 
 /// A way to read labels.
-pub(super) trait Reading {
+pub(crate) trait Reading {
     fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error>;
 }
 
 /// A label that was read in the way `R`.
-pub(super) struct ReadLabel<L, R = AnyRon>(pub L, pub PhantomData<R>);
+pub(crate) struct ReadLabel<L, R = AnyRon>(pub L, pub PhantomData<R>);
 
 impl<'de, L: DeserializeOwned, R: Reading> Deserialize<'de> for ReadLabel<L, R> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
@@ -26,7 +26,7 @@ impl<'de, L: DeserializeOwned, R: Reading> Deserialize<'de> for ReadLabel<L, R> 
 }
 
 /// Takes a label only as its own type writes it, which is much faster.
-pub(super) struct Exact;
+pub(crate) struct Exact;
 
 impl Reading for Exact {
     fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error> {
@@ -35,7 +35,7 @@ impl Reading for Exact {
 }
 
 /// Takes a label in quotes for the value that it spells, and any value for its RON text.
-pub(super) struct AnyRon;
+pub(crate) struct AnyRon;
 
 impl Reading for AnyRon {
     fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error> {
@@ -52,11 +52,11 @@ impl Reading for AnyRon {
 }
 
 /// The label that `text` is, or else is the RON of.
-pub(super) fn spelt<L: DeserializeOwned>(text: &str) -> Option<L> {
+pub(crate) fn spelt<L: DeserializeOwned>(text: &str) -> Option<L> {
     let as_text = L::deserialize(StrDeserializer::<de::value::Error>::new(text));
     as_text.ok().or_else(|| ron::from_str(text).ok())
 }
 
-pub(super) fn wrong_label<L, E: de::Error>(written: &str) -> E {
+pub(crate) fn wrong_label<L, E: de::Error>(written: &str) -> E {
     E::custom(format_args!("{WRONG_LABEL} {written:.80} is not of the type {}", type_name::<L>()))
 }

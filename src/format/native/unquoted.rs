@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 /// Ideographic spaces, which an input method types as readily as plain ones, become plain.
-pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+pub(crate) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     replace_unquoted(text, "\u{3000}", " ")
 }
 
 /// Replaces `old` wherever it is outside strings, characters and comments.
-pub(super) fn replace_unquoted<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
+pub(crate) fn replace_unquoted<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
     // Looking for one byte is much quicker, and nearly always enough.
     if !text.as_bytes().contains(&old.as_bytes()[0]) || !text.contains(old) {
         return text.into();

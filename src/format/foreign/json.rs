@@ -7,12 +7,12 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::TextReader;
-use super::document::newer_version;
-use super::label::{Reading, spelt, wrong_label};
-use super::model_file::{Reader, Writer, read_model};
-use super::unquoted::{replace_unquoted, with_plain_spaces};
 use crate::error::{Result, error};
+use crate::format::native::document::newer_version;
+use crate::format::native::label::{Reading, spelt, wrong_label};
+use crate::format::native::model_file::{Reader, Writer, read_model};
+use crate::format::native::unquoted::{replace_unquoted, with_plain_spaces};
+use crate::io::TextReader;
 use crate::model::{Label, Model};
 use crate::score::IMPOSSIBLE;
 

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use encoding_rs::DecoderResult;
 
-use super::document::check_file_size;
+use super::size::check_file_size;
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_LINE_BYTES;
 
@@ -111,7 +111,7 @@ impl<R: Read> TextReader<R> {
         self
     }
 
-    pub(super) fn for_ron(self) -> Self {
+    pub(crate) fn for_ron(self) -> Self {
         Self { is_ron: true, ..self }
     }
 

@@ -42,7 +42,7 @@ impl<S: Label + Serialize, O: Label + Serialize> Save for Model<S, O> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
-pub(super) enum Field {
+pub(crate) enum Field {
     Version,
     Description,
     #[serde(alias = "license")]
@@ -84,7 +84,7 @@ enum ScaleField {
 struct ScaleValue(#[serde(with = "ScaleField")] Scale);
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
-pub(super) fn read_model<S: Label, O: Label, W, R: Reading>(
+pub(crate) fn read_model<S: Label, O: Label, W, R: Reading>(
     also_required: &'static [Field],
     parse: impl FnOnce(Reader<S, O, W, R>) -> Result<()>,
 ) -> Result<Model<S, O>> {
@@ -96,7 +96,7 @@ pub(super) fn read_model<S: Label, O: Label, W, R: Reading>(
 }
 
 /// Hands each row to the builder as it is read, which keeps the order of first mention.
-pub(super) struct Reader<'a, S, O, W, R: Reading> {
+pub(crate) struct Reader<'a, S, O, W, R: Reading> {
     builder: &'a mut ModelBuilder<S, O>,
     also_required: &'static [Field],
     types: PhantomData<(W, R)>,
@@ -207,7 +207,7 @@ where
     }
 }
 
-pub(super) struct Writer<'a, S, O, W>(&'a Model<S, O>, PhantomData<W>);
+pub(crate) struct Writer<'a, S, O, W>(&'a Model<S, O>, PhantomData<W>);
 
 impl<'a, S, O, W> Writer<'a, S, O, W> {
     pub fn new(model: &'a Model<S, O>) -> Self {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::label::WRONG_LABEL;
 use super::unquoted::with_plain_spaces;
 use crate::error::{Error, Result, error};
-use crate::limits::MAX_FILE_BYTES;
+use crate::io::check_file_size;
 
 /// What has a file of its own. Other crates cannot name it, which seals [`Load`] and [`Save`].
 pub trait Document {}
@@ -70,29 +70,19 @@ pub trait Save: Document {
     /// Writes the file at `path` whole, or leaves it as it was.
     #[cfg(feature = "files")]
     fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        super::write_file(path, self.to_ron()?)
+        crate::io::write_file(path, self.to_ron()?)
     }
-}
-
-pub(crate) fn check_file_size(bytes: u64) -> Result<()> {
-    if bytes > MAX_FILE_BYTES {
-        return Err(error!(
-            LimitExceeded,
-            "the file is too large: the limit is {MAX_FILE_BYTES} bytes"
-        ));
-    }
-    Ok(())
 }
 
 #[cfg(feature = "files")]
 fn read_text(reader: impl Read) -> Result<String> {
-    super::TextReader::new(reader).for_ron().read_to_string()
+    crate::io::TextReader::new(reader).for_ron().read_to_string()
 }
 
 #[cfg(not(feature = "files"))]
 fn read_text(reader: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
-    check_file_size(reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    check_file_size(reader.take(crate::limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
     String::from_utf8(bytes).map_err(|invalid| {
         let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
         error!(Encoding, "not valid UTF-8").at_line(valid.split(|&byte| byte == b'\n').count())
@@ -175,7 +165,7 @@ pub(crate) fn kind_of(text: &str) -> Option<String> {
 }
 
 /// The error for a file from a later release, whatever else is in it.
-pub(super) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
+pub(crate) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
     struct FindVersion<'a>(&'a mut u64);
 
     impl<'de> Visitor<'de> for FindVersion<'_> {

@@ -1,13 +1,11 @@
 //! Importing the pickled tables of the Python package jieba.
 
-mod pickle;
-
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use self::pickle::unpickle;
+use super::pickle::unpickle;
 use crate::error::{Result, error};
 use crate::model::{Model, ModelBuilder};
 use crate::score::Scale;

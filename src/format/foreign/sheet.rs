@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result, error};
-use crate::format::TextReader;
+use crate::io::TextReader;
 use crate::score::Scale;
 
 pub(super) struct Sheet {

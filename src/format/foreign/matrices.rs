@@ -1,13 +1,11 @@
 //! Importing a model from three plain matrix files.
 
-mod sheet;
-
 use std::io::Read;
 
-use self::sheet::Sheet;
-use super::TextReader;
+use super::sheet::Sheet;
 use crate::dense::check_state_count;
 use crate::error::{Result, error};
+use crate::io::TextReader;
 use crate::model::Model;
 use crate::score::Scale;
 

@@ -5,8 +5,8 @@
 
 use std::io::Read;
 
-use super::TextReader;
 use crate::error::{Error, Result, error};
+use crate::io::TextReader;
 use crate::model::{Model, ModelBuilder};
 use crate::score::{MIN_FLOAT, Scale, Score};
 

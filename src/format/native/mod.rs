@@ -1,0 +1,8 @@
+//! This crate's own files, in RON.
+
+mod counts_file;
+pub(crate) mod document;
+pub(super) mod label;
+pub(super) mod model_file;
+pub(crate) mod pairs;
+pub(super) mod unquoted;
