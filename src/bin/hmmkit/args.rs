@@ -1,27 +1,11 @@
-//! The command line, and the options that several commands share.
+//! The options that several commands share.
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser};
+use clap::Args;
 use hmmkit::format::Encoding;
 
-use crate::commands::Command;
-
 const MAX_THREADS: u64 = 1024;
-
-/// Hidden Markov models keyed by labels: cut, tag, decode and train.
-#[derive(Parser)]
-#[command(
-    name = "hmmkit",
-    version,
-    after_help = "Example:\n  echo 王龘今天去北京大学 | hmmkit cut -m jieba-pos"
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub options: GlobalOptions,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -39,7 +23,7 @@ pub struct GlobalOptions {
 
 /// An error that exits with status 2, as clap's own do.
 pub fn usage_error(message: impl std::fmt::Display) -> anyhow::Error {
-    Cli::command().error(clap::error::ErrorKind::ValueValidation, message).into()
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).into()
 }
 
 /// Parses a number that is finite and not negative.

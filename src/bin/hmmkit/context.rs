@@ -11,7 +11,7 @@ use hmmkit::format::{Encoding, TextReader, write_file};
 use hmmkit::{Load, Registry, Save};
 
 use crate::args::{GlobalOptions, usage_error};
-use crate::lines::lock;
+use crate::report::{note, print};
 
 /// As a file's name, standard input or output.
 const STANDARD: &str = "-";
@@ -30,7 +30,7 @@ pub type Reader = TextReader<Box<dyn Read + Send>>;
 impl Context {
     pub fn new(options: GlobalOptions) -> Result<Self> {
         if let Some(missing) = options.model_dir.iter().find(|dir| !dir.is_dir()) {
-            crate::note(format_args!("warning: --model-dir {} is not a folder", missing.display()));
+            note(format_args!("warning: --model-dir {} is not a folder", missing.display()));
         }
         let from_environment = std::env::var_os("HMMKIT_MODEL_PATH").unwrap_or_default();
         let dirs = options.model_dir.into_iter().chain(std::env::split_paths(&from_environment));
@@ -72,7 +72,7 @@ impl Context {
     /// Writes `file` whole, or standard output if it is `-`.
     pub fn write(&self, file: &Path, text: &str) -> Result<()> {
         if file == Path::new(STANDARD) {
-            return crate::commands::print(text);
+            return print(text);
         }
         if file.canonicalize().is_ok_and(|file| lock(&self.opened).contains(&file)) {
             return Err(usage_error(format!(
@@ -86,10 +86,19 @@ impl Context {
     pub fn save(&self, model: &impl Save, file: &Path) -> Result<()> {
         self.write(file, &model.to_ron()?)?;
         if file.is_file() && !is_model_path(&file.to_string_lossy()) {
-            crate::note("warning: -m finds a file only if its name ends in .ron");
+            note("warning: -m finds a file only if its name ends in .ron");
         }
         Ok(())
     }
+}
+
+/// Sizes the pool that the library's parallel calls run on.
+pub fn start_thread_pool(context: &Context) -> Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(context.threads).build_global()?)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 fn is_model_path(model: &str) -> bool {

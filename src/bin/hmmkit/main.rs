@@ -6,21 +6,29 @@ mod conllu;
 mod context;
 mod json;
 mod lines;
+mod report;
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::args::Cli;
+use crate::args::GlobalOptions;
+use crate::commands::Command;
 use crate::context::Context;
+use crate::report::{Outcome, exit_with, note};
 
-/// Whether every line of the input got its answer. Those that did not are already reported.
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    Complete,
-    SomeLinesFailed,
+/// Hidden Markov models keyed by labels: cut, tag, decode and train.
+#[derive(Parser)]
+#[command(
+    name = "hmmkit",
+    version,
+    after_help = "Example:\n  echo 王龘今天去北京大学 | hmmkit cut -m jieba-pos"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: GlobalOptions,
 }
 
 fn main() -> ExitCode {
@@ -28,27 +36,9 @@ fn main() -> ExitCode {
     match Context::new(cli.options).and_then(|context| cli.command.run(&context)) {
         Ok(Outcome::Complete) => ExitCode::SUCCESS,
         Ok(Outcome::SomeLinesFailed) => ExitCode::FAILURE,
-        Err(error) => exit_with(&error),
+        Err(error) => match error.downcast::<clap::Error>() {
+            Ok(usage) => usage.format(&mut Cli::command()).exit(),
+            Err(error) => exit_with(&error),
+        },
     }
-}
-
-fn exit_with(error: &anyhow::Error) -> ! {
-    if is_closed_pipe(error) {
-        std::process::exit(0);
-    }
-    if let Some(usage) = error.downcast_ref::<clap::Error>() {
-        usage.exit();
-    }
-    note(format_args!("{error:#}"));
-    std::process::exit(1);
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let own = error.downcast_ref::<io::Error>().map(io::Error::kind);
-    own.or(error.downcast_ref().and_then(hmmkit::Error::io_kind)) == Some(io::ErrorKind::BrokenPipe)
-}
-
-/// Writes a message to standard error. Unlike `eprintln!`, it survives that being closed.
-fn note(message: impl Display) {
-    _ = io::stderr().write_all(format!("hmmkit: {message}\n").as_bytes());
 }

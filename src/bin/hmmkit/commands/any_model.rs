@@ -5,8 +5,10 @@ use std::sync::Arc;
 use hmmkit::text::{Segmenter, Tagger};
 use hmmkit::{ErrorKind, Load};
 
-use super::TextModel;
 use crate::context::Context;
+
+/// The command reads every model with strings for labels.
+pub type TextModel = hmmkit::Model<String, String>;
 
 pub enum AnyModel {
     Plain(Arc<TextModel>),

@@ -1,0 +1,48 @@
+//! The list of commands.
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::{cut, decode, eval, explain, export, fit, import, info, sample, score, tag, train};
+use crate::context::Context;
+use crate::report::{Outcome, print};
+
+#[derive(Subcommand)]
+pub enum Command {
+    Cut(cut::Cut),
+    Tag(tag::Tag),
+    Decode(decode::Decode),
+    Score(score::Score),
+    Explain(explain::Explain),
+    Sample(sample::Sample),
+    Train(train::Train),
+    Fit(fit::Fit),
+    Eval(eval::Eval),
+    Import(import::Import),
+    Export(export::Export),
+    /// List the models that can be loaded by name
+    #[command(after_help = "Example:\n  hmmkit models --model-dir models")]
+    Models,
+    Info(info::Info),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        match self {
+            Command::Cut(command) => return command.run(context),
+            Command::Tag(command) => return command.run(context),
+            Command::Decode(command) => return command.run(context),
+            Command::Score(command) => return command.run(context),
+            Command::Explain(command) => command.run(context)?,
+            Command::Sample(command) => command.run(context)?,
+            Command::Train(command) => command.run(context)?,
+            Command::Fit(command) => command.run(context)?,
+            Command::Eval(command) => command.run(context)?,
+            Command::Import(command) => command.run(context)?,
+            Command::Export(command) => command.run(context)?,
+            Command::Models => print(&(context.registry.names().join("\n") + "\n"))?,
+            Command::Info(command) => command.run(context)?,
+        }
+        Ok(Outcome::Complete)
+    }
+}

@@ -1,0 +1,37 @@
+//! What a command says, and how it ends.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+/// Whether every line of the input got its answer. Those that did not are already reported.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Complete,
+    SomeLinesFailed,
+}
+
+/// Unlike `print!`, it gives an error for a closed pipe, and not a panic.
+pub fn print(text: &str) -> Result<()> {
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+/// Reports `error` and ends the process. A closed pipe is no failure.
+pub fn exit_with(error: &anyhow::Error) -> ! {
+    if is_closed_pipe(error) {
+        std::process::exit(0);
+    }
+    note(format_args!("{error:#}"));
+    std::process::exit(1);
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let own = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    own.or(error.downcast_ref().and_then(hmmkit::Error::io_kind)) == Some(io::ErrorKind::BrokenPipe)
+}
+
+/// Writes a message to standard error. Unlike `eprintln!`, it survives that being closed.
+pub fn note(message: impl Display) {
+    _ = io::stderr().write_all(format!("hmmkit: {message}\n").as_bytes());
+}
