@@ -52,6 +52,10 @@ pub enum ErrorKind {
 /// ```
 pub struct Error(Box<Details>);
 
+// An `io::Error` would take these away, though nothing here can be changed through a reference.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}
+
 struct Details {
     kind: ErrorKind,
     message: String,
@@ -60,7 +64,7 @@ struct Details {
     file: Option<PathBuf>,
     line: Option<usize>,
     column: Option<usize>,
-    io_kind: Option<io::ErrorKind>,
+    source: Option<io::Error>,
 }
 
 impl Error {
@@ -74,7 +78,7 @@ impl Error {
             file: None,
             line: None,
             column: None,
-            io_kind: None,
+            source: None,
         }))
     }
 
@@ -148,7 +152,7 @@ impl Error {
 
     /// What the operating system reported, for [`ErrorKind::Io`].
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.0.io_kind
+        self.0.source.as_ref().map(io::Error::kind)
     }
 }
 
@@ -175,12 +179,17 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The I/O error, for [`ErrorKind::Io`]. `Display` has its words already.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_ref().map(|source| source as _)
+    }
+}
 
 impl From<io::Error> for Error {
     fn from(source: io::Error) -> Self {
         let mut error = Self::new(ErrorKind::Io, &source);
-        error.0.io_kind = Some(source.kind());
+        error.0.source = Some(source);
         error
     }
 }

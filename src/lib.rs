@@ -66,6 +66,7 @@ pub use crate::decode::{Decoder, Input, NBest, Posteriors, Sequence, Stream, Tre
 pub use crate::dense::shared::*;
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::format::document::{Load, Save};
+pub use crate::format::kind::ModelKind;
 pub use crate::model::{Key, Label, Model, ModelBuilder, Warning};
 pub use crate::registry::Registry;
 pub use crate::score::{MIN_FLOAT, Scale, Score, top_states};

@@ -8,8 +8,8 @@ mod native;
 
 #[cfg(feature = "interchange")]
 pub use self::foreign::*;
-pub(crate) use self::native::document;
 #[cfg(feature = "text")]
 pub(crate) use self::native::pairs;
+pub(crate) use self::native::{document, kind};
 #[cfg(feature = "files")]
-pub use crate::io::{Encoding, Lines, TextReader, write_file};
+pub use crate::io::{Encoding, Lines, TextReader, check_writable, write_file};

@@ -1,36 +1,144 @@
 //! Writing a file whole or not at all.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
 
 use crate::error::{Error, Result};
 
+/// A draft's name is 8 bytes longer than its file's, and no name can pass 255.
+const MAX_DRAFTED_NAME_BYTES: usize = 247;
+
 /// Writes `contents` beside `path` and then moves it into place, so that a failed or killed run
-/// leaves the old file as it was. It follows a symbolic link, and keeps the old permissions.
+/// leaves the old file as it was.
+///
+/// Symbolic links are followed, the owner and the mode are kept, and a read-only file is refused.
+/// Devices, pipes and open descriptors such as `/dev/stdout` are appended to. A file that cannot be
+/// replaced, for its other hard links, its owner or its folder, is written over in place.
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
     let path = path.as_ref();
-    replace(path, contents.as_ref()).map_err(|cause| Error::from(cause).in_file(path))
+    let written = Destination::of(path).and_then(|target| target.write(contents.as_ref()));
+    written.map_err(|cause| Error::from(cause).in_file(path))
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // A device or a pipe is there to be written to, not replaced.
-        return fs::write(path, contents);
+/// Gives the error that [`write_file`] would give for `path`, and changes nothing. Call it before
+/// long work.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    Destination::of(path).map(drop).map_err(|cause| Error::from(cause).in_file(path))
+}
+
+enum Destination {
+    Stdout,
+    Stderr,
+    /// A device, a pipe or an open descriptor. Opening a pipe waits for its reader, so it is put off.
+    Stream(PathBuf),
+    InPlace(PathBuf),
+    /// On Linux it has no name until it is whole, so not even a signal leaves it behind.
+    Draft(AtomicWriteFile),
+}
+
+impl Destination {
+    fn of(path: &Path) -> io::Result<Self> {
+        // This also refuses a circle of links, so the loop below ends.
+        let existing = match fs::metadata(path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => None,
+            found => Some(found?),
+        };
+        let mut path = std::path::absolute(path)?;
+        while !is_descriptor(&path) {
+            match fs::read_link(&path) {
+                Ok(target) => path = path.with_file_name("").join(target),
+                Err(_) => return Self::of_file(path, existing),
+            }
+        }
+        // Linux shows whether a descriptor is open for writing in the mode of its link.
+        refuse_read_only(&fs::symlink_metadata(&path)?)?;
+        // Opening these again would lose the position that they share with the shell.
+        Ok(match path.file_name().and_then(|number| number.to_str()) {
+            Some("1") => Self::Stdout,
+            Some("2") => Self::Stderr,
+            _ => Self::Stream(path),
+        })
     }
-    let target =
-        if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    let folder = target.parent().unwrap_or(&target);
-    // Made like any new file, so that it gets the usual permissions and not a temporary one's.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".hmmkit-")
-        .make_in(folder, |draft| fs::File::create_new(draft))?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
+
+    fn of_file(path: PathBuf, existing: Option<Metadata>) -> io::Result<Self> {
+        let ends_as_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        if ends_as_folder || existing.as_ref().is_some_and(Metadata::is_dir) {
+            return Err(ErrorKind::IsADirectory.into());
+        }
+        if let Some(existing) = &existing {
+            refuse_read_only(existing)?;
+            if !existing.is_file() {
+                return Ok(Self::Stream(path));
+            }
+            // Replacing a file asks only the folder's permission, so the file's is asked here.
+            File::options().write(true).open(&path)?;
+            if has_other_names(existing) {
+                return Ok(Self::InPlace(path));
+            }
+        }
+        let mut options = AtomicWriteFile::options();
+        #[cfg(unix)]
+        atomic_write_file::unix::OpenOptionsExt::preserve_owner(&mut options, true);
+        let is_long = path.file_name().is_some_and(|name| name.len() > MAX_DRAFTED_NAME_BYTES);
+        match options.open(&path) {
+            Ok(draft) if !is_long => Ok(Self::Draft(draft)),
+            Err(cause) if existing.is_none() || cause.kind() == ErrorKind::StorageFull => {
+                Err(cause)
+            }
+            _ => Ok(Self::InPlace(path)),
+        }
     }
-    draft.as_file_mut().write_all(contents)?;
-    draft.as_file().sync_all()?;
-    draft.persist(target)?;
+
+    fn write(self, contents: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Stdout => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
+            Self::Stderr => io::stderr().write_all(contents),
+            Self::Stream(path) => File::options().append(true).open(path)?.write_all(contents),
+            Self::InPlace(path) => overwrite(&path, contents),
+            Self::Draft(mut draft) => draft.write_all(contents).and_then(|()| draft.commit()),
+        }
+    }
+}
+
+/// Writes the part past the old end first, so that a full disk leaves the old contents.
+fn overwrite(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let old_len = file.seek(io::SeekFrom::End(0))?;
+    let (head, tail) = contents.split_at(old_len.min(contents.len() as u64) as usize);
+    file.write_all(tail).inspect_err(|_| _ = file.set_len(old_len))?;
+    file.rewind()?;
+    file.write_all(head)?;
+    file.set_len(contents.len() as u64)?;
+    file.sync_all()
+}
+
+/// The system would let root write, but whoever took the permission away meant to keep the file.
+fn refuse_read_only(file: &Metadata) -> io::Result<()> {
+    if file.permissions().readonly() {
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "permission denied: it is read-only",
+        ));
+    }
     Ok(())
+}
+
+/// Whether `path` is `/dev/fd/N`, under any name for that folder.
+fn is_descriptor(path: &Path) -> bool {
+    let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+    folder.is_some() && folder == fs::canonicalize("/dev/fd").ok()
+}
+
+#[cfg(unix)]
+fn has_other_names(file: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(file) > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &Metadata) -> bool {
+    false
 }

@@ -11,9 +11,20 @@ use std::{fmt, fs};
 use self::builtin::BUILTIN;
 use crate::error::{Error, Result, error};
 use crate::format::document::{Load, Save};
+use crate::format::kind::ModelKind;
 
 type Shared = Arc<dyn Any + Send + Sync>;
 type Cache = BTreeMap<(String, TypeId), Shared>;
+
+/// Writes out a model from memory, for a caller who asks for it as another type.
+type Added = Box<dyn Fn() -> Result<String> + Send + Sync>;
+
+/// Where a name leads.
+enum Source<'a> {
+    Memory(&'a Added),
+    File(PathBuf),
+    Builtin(&'static str),
+}
 
 /// Finds models, taggers and segmenters by name, and parses each once. Threads can share it.
 ///
@@ -32,8 +43,7 @@ type Cache = BTreeMap<(String, TypeId), Shared>;
 #[derive(Default)]
 pub struct Registry {
     dirs: Vec<PathBuf>,
-    /// Each writes its model out, for a caller who asks for it as another type.
-    added: BTreeMap<String, Box<dyn Fn() -> Result<String> + Send + Sync>>,
+    added: BTreeMap<String, Added>,
     cache: Mutex<Cache>,
 }
 
@@ -90,6 +100,30 @@ impl Registry {
         Ok(model)
     }
 
+    /// What kind of model `name` is, without loading it.
+    ///
+    /// ```
+    /// use hmmkit::{ModelKind, Registry};
+    ///
+    /// assert_eq!(Registry::new().kind("weather")?, ModelKind::Model);
+    /// # Ok::<(), hmmkit::Error>(())
+    /// ```
+    pub fn kind(&self, name: &str) -> Result<ModelKind> {
+        match self.find(name)? {
+            Source::Memory(write) => ModelKind::of_text(&write()?),
+            Source::File(file) => ModelKind::of_file(file),
+            Source::Builtin(text) => ModelKind::of_text(text),
+        }
+    }
+
+    /// The file that `name` stands for, if it is found in one of the folders.
+    pub fn file(&self, name: &str) -> Option<PathBuf> {
+        match self.find(name) {
+            Ok(Source::File(file)) => Some(file),
+            _ => None,
+        }
+    }
+
     /// Every name that can be loaded, sorted.
     pub fn names(&self) -> Vec<String> {
         let files = self.dirs.iter().filter_map(|dir| fs::read_dir(dir).ok()).flatten().flatten();
@@ -114,8 +148,16 @@ impl Registry {
 
     fn parse<T: Load>(&self, name: &str) -> Result<T> {
         let named = |error: Error| error.in_file(Path::new(name));
+        match self.find(name)? {
+            Source::Memory(write) => T::from_ron(&write()?).map_err(named),
+            Source::File(file) => T::load(file),
+            Source::Builtin(text) => T::from_ron(text).map_err(named),
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<Source<'_>> {
         if let Some(write) = self.added.get(name) {
-            return T::from_ron(&write()?).map_err(named);
+            return Ok(Source::Memory(write));
         }
         if !is_plain(name) {
             return Err(error!(
@@ -125,10 +167,10 @@ impl Registry {
         }
         let mut files = self.dirs.iter().map(|dir| dir.join(format!("{name}.ron")));
         if let Some(file) = files.find(|file| file.is_file()) {
-            return T::load(file);
+            return Ok(Source::File(file));
         }
         let builtin = BUILTIN.iter().find(|builtin| builtin.0 == name);
-        T::from_ron(builtin.ok_or_else(|| self.miss(name))?.1).map_err(named)
+        Ok(Source::Builtin(builtin.ok_or_else(|| self.miss(name))?.1))
     }
 
     fn miss(&self, name: &str) -> Error {

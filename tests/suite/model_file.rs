@@ -188,16 +188,20 @@ fn saving_replaces_a_file_whole_through_a_link_and_keeps_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = tempfile::tempdir().unwrap();
-    let [real, link, old] = ["real.ron", "link.ron", "old"].map(|name| folder.path().join(name));
+    let [real, link] = ["real.ron", "link.ron"].map(|name| folder.path().join(name));
     fs::write(&real, "old").unwrap();
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&real, &link).unwrap();
-    fs::hard_link(&real, &old).unwrap();
+    let old = fs::File::open(&real).unwrap();
 
     let model = TextModel::from_ron(FILE).unwrap();
     model.save(&link).unwrap();
     assert_eq!(TextModel::load(&real).unwrap(), model);
-    assert_eq!(fs::read_to_string(old).unwrap(), "old", "the old file was written over in place");
+    assert_eq!(
+        std::io::read_to_string(old).unwrap(),
+        "old",
+        "the old file was written over in place"
+    );
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }

@@ -4,25 +4,24 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result};
-use hmmkit::format::{Encoding, TextReader, write_file};
-use hmmkit::{Load, Registry, Save};
+use hmmkit::format::{Encoding, TextReader, check_writable, write_file};
+use hmmkit::{Load, ModelKind, Registry, Save};
 
-use crate::args::{GlobalOptions, usage_error};
+use crate::args::GlobalOptions;
+use crate::ledger::{Ledger, Place};
 use crate::report::{note, print};
 
-/// As a file's name, standard input or output.
-const STANDARD: &str = "-";
-
 /// What the shared options make available to a command.
+///
+/// Every file is read and written through it, which is how no output lands on an input.
 pub struct Context {
-    pub registry: Registry,
+    registry: Registry,
     pub threads: usize,
     encoding: Encoding,
-    /// The inputs so far, each by its one true name.
-    opened: Mutex<Vec<PathBuf>>,
+    ledger: Mutex<Ledger>,
 }
 
 pub type Reader = TextReader<Box<dyn Read + Send>>;
@@ -41,51 +40,95 @@ impl Context {
                 .fold(Registry::new(), Registry::with_dir),
             threads: options.threads.map_or_else(cores, |threads| threads as usize),
             encoding: options.encoding,
-            opened: Mutex::default(),
+            ledger: Mutex::new(Ledger::new()),
         })
     }
 
+    /// The names that models can be loaded by.
+    pub fn model_names(&self) -> Vec<String> {
+        self.registry.names()
+    }
+
     /// Loads the file `model` if it ends in `.ron`, and otherwise the model of that name.
-    pub fn load<T: Load + Send + Sync + 'static>(&self, model: &str) -> hmmkit::Result<Arc<T>> {
-        if is_model_path(model) { T::load(model).map(Arc::new) } else { self.registry.load(model) }
+    pub fn load<T: Load + Send + Sync + 'static>(&self, model: &str) -> Result<Arc<T>> {
+        self.will_read(self.model_file(model))?;
+        self.load_to_replace(model)
+    }
+
+    /// Loads a model that the command's output may replace.
+    pub fn load_to_replace<T: Load + Send + Sync + 'static>(&self, model: &str) -> Result<Arc<T>> {
+        Ok(if is_model_path(model) {
+            Arc::new(T::load(model)?)
+        } else {
+            self.registry.load(model)?
+        })
+    }
+
+    /// The kind of model that [`load`](Self::load) would find.
+    pub fn kind(&self, model: &str) -> Result<ModelKind> {
+        Ok(if is_model_path(model) {
+            ModelKind::of_file(model)?
+        } else {
+            self.registry.kind(model)?
+        })
+    }
+
+    fn model_file(&self, model: &str) -> Option<PathBuf> {
+        if is_model_path(model) { Some(model.into()) } else { self.registry.file(model) }
     }
 
     /// Opens `file`, or standard input if there is none or it is `-`.
     pub fn open(&self, file: Option<&Path>) -> Result<Reader> {
-        let reader: Reader = match file.filter(|&file| file != Path::new(STANDARD)) {
-            None if lock(&self.opened).contains(&STANDARD.into()) => {
-                return Err(usage_error("only one input can come from standard input"));
-            }
-            None => {
-                lock(&self.opened).push(STANDARD.into());
-                TextReader::new(Box::new(io::stdin()))
-            }
-            Some(path) => {
-                let file = File::open(path).with_context(|| path.display().to_string())?;
-                lock(&self.opened).extend(path.canonicalize().ok().filter(|path| path.is_file()));
+        let place = file.map_or(Place::Stdin, |file| Place::named(file, Place::Stdin));
+        self.ledger().add_input(place.clone())?;
+        let reader: Reader = match place {
+            Place::Path(path) => {
+                let file = File::open(&path).with_context(|| path.display().to_string())?;
                 TextReader::new(Box::new(file) as _).named(path)
             }
+            _ => TextReader::new(Box::new(io::stdin())),
         };
         Ok(reader.encoding(self.encoding))
     }
 
-    /// Writes `file` whole, or standard output if it is `-`.
-    pub fn write(&self, file: &Path, text: &str) -> Result<()> {
-        if file == Path::new(STANDARD) {
-            return print(text);
-        }
-        if file.canonicalize().is_ok_and(|file| lock(&self.opened).contains(&file)) {
-            return Err(usage_error(format!(
-                "{} is an input: give -o another name",
-                file.display()
-            )));
-        }
-        Ok(write_file(file, text)?)
+    /// Declares files that the library opens itself, or that are opened only after some work.
+    pub fn will_read(&self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<()> {
+        files.into_iter().try_for_each(|file| self.ledger().add_input(Place::Path(file.into())))
     }
 
-    pub fn save(&self, model: &impl Save, file: &Path) -> Result<()> {
-        self.write(file, &model.to_ron()?)?;
-        if file.is_file() && !is_model_path(&file.to_string_lossy()) {
+    /// Checks that `file` can be written and is no input. `-` is standard output. Call it first.
+    pub fn output(&self, file: &Path) -> Result<Output> {
+        let place = Place::named(file, Place::Stdout);
+        self.ledger().add_output(place.clone())?;
+        if let Place::Path(path) = &place {
+            check_writable(path)?;
+        }
+        Ok(Output(place))
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A place that [`Context::output`] has found safe to write to.
+pub struct Output(Place);
+
+impl Output {
+    pub fn write(&self, text: &str) -> Result<()> {
+        match &self.0 {
+            Place::Path(path) => Ok(write_file(path, text)?),
+            _ => print(text),
+        }
+    }
+
+    pub fn save(&self, model: &impl Save) -> Result<()> {
+        self.write(&model.to_ron()?)?;
+        if let Place::Path(path) = &self.0
+            && path.is_file()
+            && !path.starts_with("/dev")
+            && !is_model_path(&path.to_string_lossy())
+        {
             note("warning: -m finds a file only if its name ends in .ron");
         }
         Ok(())
@@ -95,10 +138,6 @@ impl Context {
 /// Sizes the pool that the library's parallel calls run on.
 pub fn start_thread_pool(context: &Context) -> Result<()> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(context.threads).build_global()?)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 fn is_model_path(model: &str) -> bool {

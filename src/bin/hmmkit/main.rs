@@ -5,6 +5,7 @@ mod commands;
 mod conllu;
 mod context;
 mod json;
+mod ledger;
 mod lines;
 mod report;
 

@@ -22,7 +22,10 @@ pub fn exit_with(error: &anyhow::Error) -> ! {
     if is_closed_pipe(error) {
         std::process::exit(0);
     }
-    note(format_args!("{error:#}"));
+    // The library's message has the words of its source already.
+    let own = error.chain().position(|cause| cause.is::<hmmkit::Error>());
+    let causes = error.chain().take(own.map_or(usize::MAX, |at| at + 1));
+    note(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "));
     std::process::exit(1);
 }
 

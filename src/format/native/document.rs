@@ -9,10 +9,12 @@ use ron::ser::PrettyConfig;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub(crate) use super::kind::kind_of;
+use super::kind::{ModelKind, without_mark};
 use super::label::WRONG_LABEL;
 use super::unquoted::with_plain_spaces;
 use crate::error::{Error, Result, error};
-use crate::io::check_file_size;
+use crate::io::{check_file_size, read_text};
 
 /// What has a file of its own. Other crates cannot name it, which seals [`Load`] and [`Save`].
 pub trait Document {}
@@ -67,26 +69,12 @@ pub trait Save: Document {
         Ok(writer.write_all(self.to_ron()?.as_bytes())?)
     }
 
-    /// Writes the file at `path` whole, or leaves it as it was.
+    /// Writes the file at `path` whole, or leaves it as it was, as
+    /// [`write_file`](crate::format::write_file) does.
     #[cfg(feature = "files")]
     fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         crate::io::write_file(path, self.to_ron()?)
     }
-}
-
-#[cfg(feature = "files")]
-fn read_text(reader: impl Read) -> Result<String> {
-    crate::io::TextReader::new(reader).for_ron().read_to_string()
-}
-
-#[cfg(not(feature = "files"))]
-fn read_text(reader: impl Read) -> Result<String> {
-    let mut bytes = Vec::new();
-    check_file_size(reader.take(crate::limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
-    String::from_utf8(bytes).map_err(|invalid| {
-        let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
-        error!(Encoding, "not valid UTF-8").at_line(valid.split(|&byte| byte == b'\n').count())
-    })
 }
 
 /// The `version` field. It is 1 in every file that this release reads or writes.
@@ -125,7 +113,7 @@ pub(crate) fn parse<T>(
             return newer;
         }
         if let Some(found) =
-            kind_of(text).filter(|found| found != kind && KINDS.contains(&found.as_str()))
+            kind_of(text).filter(|found| found != kind && ModelKind::named(found).is_some())
         {
             return error!(
                 WrongKind,
@@ -145,23 +133,6 @@ pub(crate) fn parse<T>(
         let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
         error!(Syntax, "{cause}{hint}").at_line(place.line).at_column(place.col)
     })
-}
-
-const KINDS: [&str; 4] = ["Model", "Tagger", "Segmenter", "Counts"];
-
-fn without_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-/// The name of the outer struct, which ron tells when it is not the one asked for.
-pub(crate) fn kind_of(text: &str) -> Option<String> {
-    #[derive(Deserialize)]
-    struct AnyKind {}
-
-    match ron::from_str::<AnyKind>(without_mark(text)).err()?.code {
-        ron::Error::ExpectedDifferentStructName { found, .. } => Some(found),
-        _ => None,
-    }
 }
 
 /// The error for a file from a later release, whatever else is in it.

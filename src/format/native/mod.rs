@@ -2,6 +2,7 @@
 
 mod counts_file;
 pub(crate) mod document;
+pub(crate) mod kind;
 pub(super) mod label;
 pub(super) mod model_file;
 pub(crate) mod pairs;

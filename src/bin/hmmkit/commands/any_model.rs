@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+use hmmkit::ModelKind;
 use hmmkit::text::{Segmenter, Tagger};
-use hmmkit::{ErrorKind, Load};
 
 use crate::context::Context;
 
@@ -17,24 +18,11 @@ pub enum AnyModel {
 }
 
 impl AnyModel {
-    pub fn load(context: &Context, name: &str) -> hmmkit::Result<Self> {
-        if let Some(model) = load_if_kind(context, name)? {
-            Ok(Self::Plain(model))
-        } else if let Some(tagger) = load_if_kind(context, name)? {
-            Ok(Self::Tagger(tagger))
-        } else {
-            context.load::<Segmenter>(name).map(|_| Self::Segmenter)
-        }
-    }
-}
-
-/// The model, or `None` if it is of another kind than `T`.
-pub fn load_if_kind<T: Load + Send + Sync + 'static>(
-    context: &Context,
-    name: &str,
-) -> hmmkit::Result<Option<Arc<T>>> {
-    match context.load(name) {
-        Err(error) if error.kind() == ErrorKind::WrongKind => Ok(None),
-        loaded => loaded.map(Some),
+    pub fn load(context: &Context, name: &str) -> Result<Self> {
+        Ok(match context.kind(name)? {
+            ModelKind::Tagger => Self::Tagger(context.load(name)?),
+            ModelKind::Segmenter => context.load::<Segmenter>(name).map(|_| Self::Segmenter)?,
+            _ => Self::Plain(context.load(name)?),
+        })
     }
 }

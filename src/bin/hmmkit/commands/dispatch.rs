@@ -40,7 +40,7 @@ impl Command {
             Command::Eval(command) => command.run(context)?,
             Command::Import(command) => command.run(context)?,
             Command::Export(command) => command.run(context)?,
-            Command::Models => print(&(context.registry.names().join("\n") + "\n"))?,
+            Command::Models => print(&(context.model_names().join("\n") + "\n"))?,
             Command::Info(command) => command.run(context)?,
         }
         Ok(Outcome::Complete)

@@ -8,7 +8,6 @@ use clap::Args;
 use hmmkit::text::{Segmenter, SegmenterReport, Tagger, TaggerReport};
 use serde_json::json;
 
-use super::any_model::load_if_kind;
 use super::corpus::CorpusOptions;
 use crate::context::Context;
 
@@ -32,7 +31,8 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let text = if let Some(tagger) = load_if_kind::<Tagger>(context, &self.model)? {
+        let text = if context.kind(&self.model)? == hmmkit::ModelKind::Tagger {
+            let tagger = context.load::<Tagger>(&self.model)?;
             let gold = self.corpus.read_tagged(
                 context,
                 &self.gold,

@@ -12,6 +12,7 @@ use super::search::{Search, with_search};
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;
 use crate::lines::in_file;
+use crate::report::note;
 
 /// Draw the trellis of one line as SVG
 #[derive(Args)]
@@ -38,6 +39,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(&self, context: &Context) -> Result<()> {
+        let output = context.output(&self.output)?;
         let model = &*context.load::<TextModel>(&self.model)?;
         let (number, line) = self.chosen_line(context)?;
         let place = || in_file(self.file.as_deref(), format!("line {number}"));
@@ -51,12 +53,12 @@ impl Explain {
         let trellis = with_search!(model.decoder(), self.search)
             .trellis(symbols.clone())
             .with_context(place)?;
-        context.write(&self.output, &trellis.to_svg(symbols.clone())?)?;
+        output.write(&trellis.to_svg(symbols.clone())?)?;
 
         let unknown = UnknownCount::default();
         unknown.add_among(symbols, model);
         unknown.report(model, self.splitting);
-        crate::note(format_args!("drew line {number} in {}", self.output.display()));
+        note(format_args!("drew line {number} in {}", self.output.display()));
         Ok(())
     }
 

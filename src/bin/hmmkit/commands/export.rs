@@ -34,6 +34,7 @@ enum Format {
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<()> {
+        let output = context.output(&self.output)?;
         let model = context.load::<TextModel>(&self.model)?;
         let text = match self.format {
             Format::Json => export_json(&model)?,
@@ -46,6 +47,6 @@ impl Export {
                 export_cppjieba(&*context.load(&self.model)?)?
             }
         };
-        context.write(&self.output, &text)
+        output.write(&text)
     }
 }

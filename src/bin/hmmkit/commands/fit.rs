@@ -13,6 +13,7 @@ use super::TextModel;
 use super::symbols::Splitting;
 use crate::args::amount;
 use crate::context::Context;
+use crate::report::note;
 
 /// Learn a model from unlabelled sequences, by Baum-Welch
 #[derive(Args)]
@@ -51,7 +52,7 @@ pub struct Fit {
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = amount)]
     min_emission_prob: f64,
     /// The seed of the random starts
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    #[arg(long, value_name = "S", default_value_t = 0, conflicts_with = "model")]
     seed: u64,
     /// How many more random starts to try after the first
     #[arg(long, value_name = "N", default_value_t = 4, conflicts_with = "model")]
@@ -67,8 +68,10 @@ enum TableArg {
 
 impl Fit {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let start = self.model.as_ref().map(|name| context.load::<TextModel>(name)).transpose()?;
+        let output = context.output(&self.output)?;
         let (mut reader, mut batches) = (context.open(Some(&self.file))?, Vec::new());
+        let start = self.model.as_ref().map(|name| context.load_to_replace::<TextModel>(name));
+        let start = start.transpose()?;
         while let Some(lines) = reader.read_lines()? {
             batches.push(lines);
         }
@@ -92,14 +95,14 @@ impl Fit {
             }
             None => error.into(),
         })?;
-        context.save(&model, &self.output)?;
+        output.save(&model)?;
 
         let why = if report.stop_reason() == StopReason::Converged {
             "converged"
         } else {
             "reached --iterations"
         };
-        crate::note(format_args!(
+        note(format_args!(
             "{why} after {} updates; log likelihood {:.6} to {:.6}; wrote {}",
             report.updates(),
             report.initial_likelihood(),

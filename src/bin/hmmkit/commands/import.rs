@@ -9,7 +9,8 @@ use hmmkit::{Label, Model, Scale};
 use serde::Serialize;
 
 use crate::args::usage_error;
-use crate::context::Context;
+use crate::context::{Context, Output};
+use crate::report::note;
 
 /// Convert another tool's model to RON
 #[derive(Args)]
@@ -78,14 +79,19 @@ enum ScaleArg {
 impl Import {
     pub fn run(self, context: &Context) -> Result<()> {
         // clap cannot require an option that is shared with subcommands.
-        let output = self
+        let path = self
             .output
             .ok_or_else(|| usage_error("say where to write the model, with -o OUT.ron"))?;
+        let output = context.output(&path)?;
         let open = |file: PathBuf| context.open(Some(&file));
         match self.source {
-            Source::Jieba { dir } => save(&import_jieba(dir)?, context, &output),
-            Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, context, &output),
-            Source::Json { file } => save::<String>(&import_json(open(file)?)?, context, &output),
+            Source::Jieba { dir } => {
+                let files = dir.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+                context.will_read(files.filter(|file| file.extension() == Some("p".as_ref())))?;
+                save(&import_jieba(dir)?, &output, &path)
+            }
+            Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, &output, &path),
+            Source::Json { file } => save::<String>(&import_json(open(file)?)?, &output, &path),
             Source::Matrices { a, b, init, states, symbols, scale } => {
                 let import = MatrixImport::new().scale(match scale {
                     ScaleArg::Probability => Scale::Probability,
@@ -93,7 +99,7 @@ impl Import {
                 });
                 let import = states.into_iter().fold(import, MatrixImport::states);
                 let import = symbols.into_iter().fold(import, MatrixImport::symbols);
-                save(&import.read(open(init)?, open(a)?, open(b)?)?, context, &output)
+                save(&import.read(open(init)?, open(a)?, open(b)?)?, &output, &path)
             }
         }
     }
@@ -105,12 +111,12 @@ fn name(text: &str) -> Result<String, &'static str> {
 
 fn save<O: Label + Serialize>(
     model: &Model<String, O>,
-    context: &Context,
-    output: &Path,
+    output: &Output,
+    path: &Path,
 ) -> Result<()> {
-    context.save(model, output)?;
-    model.warnings().iter().for_each(|warning| crate::note(format_args!("warning: {warning}")));
+    output.save(model)?;
+    model.warnings().iter().for_each(|warning| note(format_args!("warning: {warning}")));
     let (states, symbols) = (model.states().len(), model.symbols().len());
-    crate::note(format_args!("wrote {}: {states} states, {symbols} symbols", output.display()));
+    note(format_args!("wrote {}: {states} states, {symbols} symbols", path.display()));
     Ok(())
 }

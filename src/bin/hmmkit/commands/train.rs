@@ -34,6 +34,8 @@ enum Kind {
 
 impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
+        let output = context.output(&self.output)?;
+        context.will_read(&self.files)?;
         let (mut corpus, column) = (Vec::new(), self.corpus.column(TagColumn::default()));
         for file in &self.files {
             corpus.extend(match self.kind {
@@ -42,10 +44,8 @@ impl Train {
             });
         }
         match self.kind {
-            Kind::Tagger => {
-                context.save(&Tagger::train(&corpus)?.with_column(column), &self.output)?
-            }
-            Kind::Segmenter => context.save(&Segmenter::train(&corpus)?, &self.output)?,
+            Kind::Tagger => output.save(&Tagger::train(&corpus)?.with_column(column))?,
+            Kind::Segmenter => output.save(&Segmenter::train(&corpus)?)?,
         }
         let words: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
         crate::note(format_args!(
