@@ -44,6 +44,8 @@ mod memory;
 
 mod score;
 
+mod search;
+
 mod io;
 
 pub mod dense;

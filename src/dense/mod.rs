@@ -3,59 +3,46 @@
 //! Use it alone when your states and symbols are already numbers, or reach it through
 //! [`Model::dense`](crate::Model::dense). Start at [`Hmm`].
 
-mod builder;
-mod decoder;
-mod evidence;
-mod forward;
-mod frontier;
-mod hmm;
-mod index;
-mod input;
-mod kernel;
-mod lattice;
-mod likelihood;
-mod n_best;
-mod options;
+mod exact;
+pub(crate) mod input;
 mod path;
-mod path_score;
-mod posteriors;
-mod rows;
-#[cfg(feature = "random")]
-mod sample;
-mod stop;
-mod stream;
-mod tables;
+mod query;
+mod scaled;
+pub(crate) mod tables;
 mod train;
-mod trellis;
 mod viterbi;
 
-pub use self::builder::HmmBuilder;
-pub use self::decoder::Decoder;
-pub use self::hmm::Hmm;
-pub use self::index::{State, Symbol};
-pub use self::input::{Input, Sequence};
-pub use self::n_best::NBest;
-pub use self::posteriors::Posteriors;
+pub use crate::dense::exact::trellis::Trellis;
+pub use crate::dense::input::observed::{Input, Sequence};
+pub use crate::dense::query::builder::HmmBuilder;
+pub use crate::dense::query::decoder::Decoder;
+pub use crate::dense::query::hmm::Hmm;
+pub use crate::dense::query::n_best::NBest;
+pub use crate::dense::query::posteriors::Posteriors;
 #[cfg(feature = "random")]
-pub use self::sample::Sampler;
-pub use self::stream::Stream;
-pub use self::train::Counts;
-pub use self::trellis::Trellis;
+pub use crate::dense::query::sample::Sampler;
+pub use crate::dense::query::stream::Stream;
+pub use crate::dense::tables::index::{State, Symbol};
+pub use crate::dense::train::Counts;
 
 /// Types that the label level uses unchanged. They are public at the crate's root alone.
 pub(crate) mod shared {
-    pub use super::options::{Floor, UnknownSymbols};
-    pub use super::path::Path;
-    pub use super::path_score::PathScore;
-    pub use super::stream::Settled;
-    pub use super::train::{
+    pub use crate::dense::exact::trellis::Cell;
+    pub use crate::dense::path::Path;
+    pub use crate::dense::query::path_score::PathScore;
+    pub use crate::dense::query::stream::Settled;
+    pub use crate::dense::train::{
         BaumWelch, Ends, Estimator, FitReport, Progress, Smoothing, StopReason, Table,
     };
-    pub use super::trellis::Cell;
+    pub use crate::search::options::{Floor, UnknownSymbols};
 }
 
-pub(crate) use self::options::option_methods;
-pub(crate) use self::tables::{Names, Tables, check_state_count};
-pub(crate) use self::train::CountRow;
 #[cfg(feature = "text")]
-pub(crate) use self::{evidence::Evidence, index::StateSet, stop::Stop, tables::check_table_size};
+pub(crate) use self::{
+    input::bound::Evidence, tables::given::check_table_size, tables::index::StateSet,
+};
+pub(crate) use crate::dense::tables::given::{Names, Tables, check_state_count};
+pub(crate) use crate::dense::train::CountRow;
+#[cfg(feature = "text")]
+pub(crate) use crate::search::failure::Stop;
+pub(crate) use crate::search::options::option_methods;

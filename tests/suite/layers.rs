@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 /// Each may use itself and those before it.
 const LAYERS: &[&str] = &[
-    "limits", "error", "memory", "score", "io", "dense", "model", "decode", "train", "format",
-    "registry", "text",
+    "limits", "error", "memory", "score", "search", "io", "dense", "model", "decode", "train",
+    "format", "registry", "text",
 ];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use super::counts::Counts;
 use super::expect::Corpus;
 use super::options::BaumWelch;
-use crate::dense::hmm::Hmm;
-use crate::dense::input::Sequence;
-use crate::dense::tables::Indices;
+use crate::dense::input::observed::Sequence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::given::Indices;
 use crate::error::{Result, error};
 use crate::score::Score;
 

@@ -4,8 +4,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use crate::dense::index::{Entry, State, Symbol, locate, lookup};
-use crate::dense::rows::Rows;
+use crate::dense::tables::index::{Entry, State, Symbol, locate, lookup};
+use crate::dense::tables::rows::Rows;
 use crate::score::Score;
 
 /// Counts that can be merged: the integer form of [`Counts`](crate::Counts).

@@ -2,9 +2,9 @@
 
 use super::counts::{Counts, Row};
 use super::options::check_amount;
-use crate::dense::hmm::Hmm;
-use crate::dense::index::{State, Symbol};
-use crate::dense::tables::{Indices, Tables, check_state_count, check_table_size};
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::given::{Indices, Tables, check_state_count, check_table_size};
+use crate::dense::tables::index::{State, Symbol};
 use crate::error::{Result, error};
 use crate::score::Scale;
 

@@ -5,12 +5,12 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::counts::{Counts, Row};
-use crate::dense::decoder::Decoder;
-use crate::dense::evidence::Evidence;
-use crate::dense::hmm::Hmm;
-use crate::dense::index::{State, Symbol};
-use crate::dense::input::{Sequence, View};
-use crate::dense::kernel::scaled::{MoveCounts, Visitor};
+use crate::dense::input::bound::Evidence;
+use crate::dense::input::observed::{Sequence, View};
+use crate::dense::query::decoder::Decoder;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::scaled::column::{MoveCounts, Visitor};
+use crate::dense::tables::index::{State, Symbol};
 use crate::error::Result;
 use crate::score::Score;
 

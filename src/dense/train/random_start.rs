@@ -6,9 +6,9 @@ use rand::{RngExt, SeedableRng};
 use super::baum_welch::{FitReport, StopReason, check_not_empty, climb};
 use super::expect::Corpus;
 use super::options::BaumWelch;
-use crate::dense::hmm::Hmm;
-use crate::dense::input::Sequence;
-use crate::dense::tables::{check_state_count, check_table_size};
+use crate::dense::input::observed::Sequence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::given::{check_state_count, check_table_size};
 use crate::error::{Result, error};
 use crate::score::Scale;
 

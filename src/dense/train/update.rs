@@ -2,9 +2,9 @@
 
 use super::counts::{Counts, Row};
 use super::options::{BaumWelch, Table};
-use crate::dense::hmm::Hmm;
-use crate::dense::index::{Entry, State, Symbol};
-use crate::dense::tables::{Indices, Tables, check_table_size};
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::given::{Indices, Tables, check_table_size};
+use crate::dense::tables::index::{Entry, State, Symbol};
 use crate::error::{Result, error};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, SUM_SLACK, Scale};
 

@@ -1,0 +1,123 @@
+//! The forward pass in logs, which holds for any model and input, and what it gives directly:
+//! filtering and the state distribution.
+
+use crate::dense::exact::frontier::{AllowedSet, Frontier, endings};
+use crate::dense::input::bound::Evidence;
+use crate::dense::input::observed::{Input, Sequence};
+use crate::dense::query::decoder::Decoder;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::index::State;
+use crate::error::Result;
+use crate::score::{Score, ScoreSum};
+use crate::search::failure::Stop;
+use crate::search::options::Options;
+
+/// The newest column of alphas, each divided by the column's sum to keep its precision.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LogForward {
+    pub frontier: Frontier,
+    pub alpha: Vec<Score>,
+    /// The sum of the newest column before it was divided.
+    pub column_sum: Score,
+    /// The log of all that the columns were divided by.
+    pub log_scale: f64,
+    /// How many positions have been taken.
+    pub len: usize,
+    sums: Vec<ScoreSum>,
+}
+
+impl LogForward {
+    pub fn reset(&mut self) {
+        self.frontier.reset();
+        (self.log_scale, self.len) = (0.0, 0);
+    }
+
+    pub fn advance(
+        &mut self,
+        evidence: &Evidence,
+        position: usize,
+        options: &Options,
+    ) -> Result<AllowedSet, Stop> {
+        let outcome = self.frontier.advance(evidence, position, options);
+        let outcome = outcome.ok_or(Stop::DeadEnd(self.len))?;
+        let Frontier { previous, current, edges, .. } = &mut self.frontier;
+        self.sums.clear();
+        self.sums.resize(current.len(), ScoreSum::EMPTY);
+        if previous.is_empty() {
+            let starts = current.iter().map(|node| evidence.hmm.start(node.state));
+            self.sums.iter_mut().zip(starts).for_each(|(sum, start)| sum.add(start));
+        }
+        edges.visit(evidence.hmm, previous, current, |from, to, weight| {
+            self.sums[to].add(self.alpha[from].plus(weight));
+        });
+
+        self.alpha.clear();
+        let arrivals = self.sums.iter().zip(current.iter());
+        self.alpha.extend(arrivals.map(|(sum, node)| sum.total().plus(node.emission)));
+        self.column_sum = ScoreSum::of(self.alpha.iter().copied());
+        self.alpha.iter_mut().for_each(|alpha| *alpha = alpha.shifted(-self.column_sum.finite));
+        self.log_scale += self.column_sum.finite;
+        self.len += 1;
+        Ok(outcome)
+    }
+
+    pub fn feed(&mut self, evidence: &Evidence, options: &Options) -> Result<(), Stop> {
+        (0..evidence.len()).try_for_each(|at| self.advance(evidence, at, options).map(drop))
+    }
+
+    /// The likelihood of all that was fed, without `log_scale`.
+    pub fn ending_mass(&self, end: &[f64]) -> Result<Score, Stop> {
+        let Some(last) = self.len.checked_sub(1) else { return Ok(Score::CERTAIN) };
+        let ends = endings(&self.frontier.current, end);
+        let mass = ScoreSum::of(ends.map(|(at, weight)| self.alpha[at].plus(weight)));
+        if mass.is_possible() { Ok(mass) } else { Err(Stop::Unfinished(last)) }
+    }
+
+    pub fn finish(&self, end: &[f64]) -> Result<Score, Stop> {
+        Ok(self.ending_mass(end)?.shifted(self.log_scale))
+    }
+
+    pub fn likelihood(&mut self, evidence: &Evidence, options: &Options) -> Result<Score, Stop> {
+        self.reset();
+        self.feed(evidence, options)?;
+        self.finish(evidence.end)
+    }
+
+    fn distribution(&self) -> Vec<(State, f64)> {
+        let total = Score { finite: 0.0, ..self.column_sum };
+        let column = self.frontier.current.iter().zip(&self.alpha);
+        let shares = column.map(|(node, alpha)| (node.state, alpha.share_of(total)));
+        shares.filter(|&(_, share)| share > 0.0).collect()
+    }
+}
+
+impl Decoder<'_> {
+    /// For each position, the distribution of its state given the input up to there.
+    pub fn filter(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Vec<Vec<(State, f64)>>> {
+        let evidence = self.evidence(input.view())?;
+        evidence.fit(&self.options, size_of::<(State, f64)>(), self.hmm.state_count())?;
+        self.log_forward.reset();
+        let mut distributions = Vec::with_capacity(evidence.len());
+        for position in 0..evidence.len() {
+            if let Err(stop) = self.log_forward.advance(&evidence, position, &self.options) {
+                return Err(self.explain(&evidence, stop));
+            }
+            distributions.push(self.log_forward.distribution());
+        }
+        Ok(distributions)
+    }
+}
+
+impl Hmm {
+    /// The distribution of the state after `steps` transitions, with nothing observed.
+    pub fn state_distribution(&self, steps: usize) -> Result<Vec<(State, f64)>> {
+        let mut nothing = Input::new();
+        nothing.push_row(&vec![0.0; self.state_count()]);
+        let evidence = Evidence::unchecked(self, nothing.view());
+        let mut forward = LogForward::default();
+        for _ in 0..=steps {
+            forward.advance(&evidence, 0, &Options::default())?;
+        }
+        Ok(forward.distribution())
+    }
+}

@@ -1,0 +1,233 @@
+//! The rules of a step, written once: live states, allowed sets, the floor, ties and pruning.
+//!
+//! Every algorithm gets its columns from here whenever a vector kernel cannot vouch for its own.
+
+use crate::dense::input::bound::Evidence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::index::{State, lookup};
+use crate::score::{IMPOSSIBLE, Score};
+use crate::search::options::{Floor, Options};
+
+/// A path's score under both floors at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tally {
+    pub score: Score,
+    absorbed: f64,
+}
+
+impl Tally {
+    pub const EMPTY_PATH: Tally = Tally { score: Score::CERTAIN, absorbed: 0.0 };
+    const NO_PATH: Tally = Tally { score: Score::IMPOSSIBLE, absorbed: IMPOSSIBLE };
+
+    /// Adds a possible weight.
+    #[inline]
+    pub fn plus(self, weight: f64) -> Tally {
+        Tally { score: self.score.plus(weight), absorbed: self.absorbed + weight }
+    }
+
+    /// What orders the paths that are about to emit with weight `emission`. jieba adds it before
+    /// it compares, and once it is the floor, that decides the ties.
+    #[inline]
+    pub fn rank(self, floor: Floor, emission: f64) -> Score {
+        match floor {
+            Floor::Count => self.score,
+            Floor::Absorb => Score { hits: 0, finite: self.absorbed + emission },
+        }
+    }
+}
+
+/// A live state at one position.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub state: State,
+    /// The best predecessor's place in the previous column.
+    pub back: u16,
+    /// Whether pruning kept it from the next step.
+    pub pruned: bool,
+    pub emission: f64,
+    /// The best path that ends here.
+    pub best: Tally,
+}
+
+/// What became of a position's allowed set, if it has one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AllowedSet {
+    Obeyed,
+    Ignored,
+}
+
+/// The newest two columns of a trellis, each in state order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frontier {
+    pub previous: Vec<Node>,
+    /// Empty before the first position.
+    pub current: Vec<Node>,
+    pub edges: Edges,
+    arrivals: Vec<(Tally, u16)>,
+    ranks: Vec<(Score, State)>,
+}
+
+impl Frontier {
+    pub fn reset(&mut self) {
+        self.previous.clear();
+        self.current.clear();
+    }
+
+    /// Steps to `position`. If no state is live there, returns `None` and keeps `current`.
+    pub fn advance(
+        &mut self,
+        evidence: &Evidence,
+        position: usize,
+        options: &Options,
+    ) -> Option<AllowedSet> {
+        let hmm = evidence.hmm;
+        if options.prunes(hmm.state_count()) {
+            self.prune(hmm, options);
+        }
+        let mut next = std::mem::take(&mut self.previous);
+        let mut reach = |states: &mut dyn Iterator<Item = State>| {
+            self.reach(evidence, position, options.floor, states, &mut next)
+        };
+        let mut outcome = AllowedSet::Obeyed;
+        if let Some(scores) = evidence.scores(position) {
+            reach(&mut scores.iter().map(|entry| entry.0));
+        } else if let Some(allowed) = evidence.allowed(position) {
+            if !reach(&mut allowed.iter().copied()) {
+                outcome = AllowedSet::Ignored;
+                reach(&mut hmm.states());
+            }
+        } else {
+            reach(&mut hmm.states());
+        }
+
+        self.previous = next;
+        if self.previous.is_empty() {
+            return None;
+        }
+        std::mem::swap(&mut self.previous, &mut self.current);
+        Some(outcome)
+    }
+
+    /// Fills `next` with the live ones among `states`, and says whether any could be reached.
+    fn reach(
+        &mut self,
+        evidence: &Evidence,
+        position: usize,
+        floor: Floor,
+        states: &mut dyn Iterator<Item = State>,
+        next: &mut Vec<Node>,
+    ) -> bool {
+        let constraint = evidence.constraint(position);
+        next.clear();
+        next.extend(states.filter(|&state| constraint.is_none_or(|set| set.contains(state))).map(
+            |state| {
+                let emission = evidence.emission(position, state);
+                Node { state, back: 0, pruned: false, emission, best: Tally::NO_PATH }
+            },
+        ));
+
+        let Self { current, arrivals, edges, .. } = self;
+        arrivals.clear();
+        arrivals.resize(next.len(), (Tally::NO_PATH, 0));
+        if current.is_empty() {
+            for (node, arrival) in next.iter().zip(arrivals.iter_mut()) {
+                let start = evidence.hmm.start[node.state.index()];
+                if start != IMPOSSIBLE {
+                    arrival.0 = Tally::EMPTY_PATH.plus(start);
+                }
+            }
+        }
+        edges.visit(evidence.hmm, current, next, |from, to, weight| {
+            let (offer, emission) = (current[from].best.plus(weight), next[to].emission);
+            // Sources come in state order, so `>=` gives ties to the later state.
+            if offer.rank(floor, emission) >= arrivals[to].0.rank(floor, emission) {
+                arrivals[to] = (offer, from as u16);
+            }
+        });
+
+        let mut reached_any = false;
+        let mut arrivals = arrivals.iter();
+        next.retain_mut(|node| match arrivals.next() {
+            Some(&(arrival, back)) if arrival.score.is_possible() => {
+                reached_any = true;
+                (node.best, node.back) = (arrival.plus(node.emission), back);
+                node.emission != IMPOSSIBLE
+            }
+            _ => false,
+        });
+        reached_any
+    }
+
+    fn prune(&mut self, hmm: &Hmm, options: &Options) {
+        let key = |node: &Node| (node.best.rank(options.floor, 0.0), node.state);
+        let can_go_on = |node: &Node| hmm.has_successor(node.state);
+        self.ranks.clear();
+        self.ranks.extend(self.current.iter().filter(|node| can_go_on(node)).map(key));
+
+        let mut cutoff = (Score::IMPOSSIBLE, State::default());
+        if let (Some(margin), Some(&(best, _))) = (options.beam, self.ranks.iter().max()) {
+            cutoff.0 = best.shifted(-margin);
+        }
+        if let Some(dropped) = options.top_k.and_then(|k| self.ranks.len().checked_sub(k)) {
+            cutoff = cutoff.max(*self.ranks.select_nth_unstable(dropped).1);
+        }
+        for node in &mut self.current {
+            node.pruned = can_go_on(node) && key(node) < cutoff;
+        }
+    }
+}
+
+/// The best way to end in `column`: its node's place there, and the whole path's tally.
+pub(crate) fn best_ending(column: &[Node], end: &[f64], floor: Floor) -> Option<(usize, Tally)> {
+    endings(column, end)
+        .map(|(at, weight)| (at, column[at].best.plus(weight)))
+        .max_by_key(|(_, tally)| tally.rank(floor, 0.0))
+}
+
+/// The nodes of `column` that can end a path: their places and end weights.
+pub(crate) fn endings(column: &[Node], end: &[f64]) -> impl Iterator<Item = (usize, f64)> {
+    let weights = column.iter().map(|node| end[node.state.index()]);
+    weights.enumerate().filter(|&(_, weight)| weight != IMPOSSIBLE)
+}
+
+/// Finds the transitions that join two columns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Edges {
+    /// Each state's place in the later column, during a visit.
+    places: Vec<Option<u16>>,
+}
+
+impl Edges {
+    /// Calls `each(place in from, place in to, weight)`, sources in order, skipping pruned ones.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        hmm: &Hmm,
+        from: &[Node],
+        to: &[Node],
+        mut each: impl FnMut(usize, usize, f64),
+    ) {
+        self.places.resize(hmm.state_count(), None);
+        for (place, node) in to.iter().enumerate() {
+            self.places[node.state.index()] = Some(place as u16);
+        }
+        for (source, node) in from.iter().enumerate().filter(|(_, node)| !node.pruned) {
+            let moves = hmm.moves.row(node.state.index());
+            // Walk whichever side is much shorter.
+            if to.len() * 8 < moves.len() {
+                for (place, target) in to.iter().enumerate() {
+                    if let Some(weight) = lookup(moves, target.state) {
+                        each(source, place, weight);
+                    }
+                }
+            } else {
+                for &(target, weight) in moves {
+                    if let Some(place) = self.places[target.index()] {
+                        each(source, place.into(), weight);
+                    }
+                }
+            }
+        }
+        to.iter().for_each(|node| self.places[node.state.index()] = None);
+    }
+}

@@ -1,0 +1,215 @@
+//! Forward, backward and Viterbi tables in logs, for every live state.
+
+use crate::dense::exact::columns::Lattice;
+use crate::dense::exact::frontier::{Edges, best_ending, endings};
+use crate::dense::input::bound::Evidence;
+use crate::dense::input::observed::Sequence;
+use crate::dense::path::Path;
+use crate::dense::query::decoder::Decoder;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::index::State;
+use crate::error::Result;
+use crate::score::{Score, ScoreSum};
+use crate::search::failure::Stop;
+use crate::search::options::Floor;
+
+/// The textbook's tables for one input: the integer form of [`Trellis`](crate::Trellis).
+#[derive(Clone, Debug)]
+pub struct Trellis<'m> {
+    hmm: &'m Hmm,
+    floor: Floor,
+    pub(crate) lattice: Lattice,
+    /// By node, each divided by the sums of the columns up to and including its own.
+    alpha: Vec<Score>,
+    /// By node, each divided by the sums of the columns after its own.
+    beta: Vec<Score>,
+    /// By position: the column's sum, and the log of the product of all the sums so far.
+    scales: Vec<(Score, f64)>,
+    /// The likelihood, divided by the sums of all the columns.
+    mass: Score,
+}
+
+/// All that a trellis holds about one live state at one position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cell<T> {
+    /// The state.
+    pub state: T,
+    /// Its weight for this position's symbol, or the score that the caller gave it.
+    pub emission: Score,
+    /// The forward variable: the input up to and including here, and this state.
+    pub alpha: Score,
+    /// The backward variable: the rest of the input and the end weight, given this state.
+    pub beta: Score,
+    /// Viterbi's variable: the best path that ends here.
+    pub delta: Score,
+    /// The state before this one on that path. The first position has none.
+    pub psi: Option<T>,
+    /// The probability of this state given the whole input.
+    pub gamma: f64,
+    /// Whether top-K or the beam kept it from the next step.
+    pub pruned: bool,
+}
+
+impl<T> Cell<T> {
+    pub(crate) fn map<U>(self, label: impl Fn(T) -> U) -> Cell<U> {
+        let Cell { state, emission, alpha, beta, delta, psi, gamma, pruned } = self;
+        Cell {
+            state: label(state),
+            psi: psi.map(label),
+            emission,
+            alpha,
+            beta,
+            delta,
+            gamma,
+            pruned,
+        }
+    }
+}
+
+impl<'m> Decoder<'m> {
+    /// Runs forward, backward and Viterbi, and keeps their tables.
+    #[doc(alias = "backward", alias = "alpha", alias = "beta", alias = "delta", alias = "psi")]
+    pub fn trellis(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Trellis<'m>> {
+        let evidence = self.evidence(input.view())?;
+        self.fill_trellis(&evidence).map_err(|stop| self.explain(&evidence, stop))
+    }
+
+    pub(crate) fn fill_trellis(&mut self, evidence: &Evidence) -> Result<Trellis<'m>, Stop> {
+        let mut lattice = Lattice::new(evidence, &self.options, 2 * size_of::<Score>())?;
+        let (mut alpha, mut scales) = (Vec::new(), Vec::new());
+        let forward = &mut self.log_forward;
+        forward.reset();
+        for position in 0..evidence.len() {
+            let outcome = forward.advance(evidence, position, &self.options)?;
+            lattice.record(&forward.frontier, outcome)?;
+            alpha.extend_from_slice(&forward.alpha);
+            scales.push((forward.column_sum, forward.log_scale));
+        }
+        let mass = forward.ending_mass(evidence.end)?;
+        let beta = backward(self.hmm, &lattice, &scales, &mut forward.frontier.edges);
+        Ok(Trellis { hmm: self.hmm, floor: self.options.floor, lattice, alpha, beta, scales, mass })
+    }
+}
+
+fn backward(
+    hmm: &Hmm,
+    lattice: &Lattice,
+    scales: &[(Score, f64)],
+    edges: &mut Edges,
+) -> Vec<Score> {
+    let columns = &lattice.columns;
+    let mut beta = vec![Score::IMPOSSIBLE; columns.items().len()];
+    let Some(last) = lattice.len().checked_sub(1) else { return beta };
+    for (at, weight) in endings(columns.row(last), &lattice.end) {
+        beta[columns.span(last).start + at] = Score::of(weight);
+    }
+    let mut sums = Vec::new();
+    for position in (0..last).rev() {
+        let (column, next) = (columns.row(position), columns.row(position + 1));
+        let onward = &beta[columns.span(position + 1)];
+        sums.clear();
+        sums.resize(column.len(), ScoreSum::EMPTY);
+        edges.visit(hmm, column, next, |from, to, weight| {
+            sums[from].add(Score::of(weight).plus(next[to].emission) + onward[to]);
+        });
+        for (beta, sum) in beta[columns.span(position)].iter_mut().zip(&sums) {
+            *beta = sum.total().shifted(-scales[position + 1].0.finite);
+        }
+    }
+    beta
+}
+
+impl Trellis<'_> {
+    /// How many positions there are.
+    pub fn len(&self) -> usize {
+        self.lattice.len()
+    }
+
+    /// Whether the input was empty.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The cell of `state`, if it is live at `position`.
+    pub fn cell(&self, position: usize, state: State) -> Option<Cell<State>> {
+        Some(self.cell_of(position, self.lattice.find(position, state)?))
+    }
+
+    /// The cells of the states that are live at `position`, in state order.
+    pub fn column(&self, position: usize) -> impl Iterator<Item = Cell<State>> {
+        let nodes = if position < self.len() { self.lattice.columns.span(position) } else { 0..0 };
+        nodes.map(move |node| self.cell_of(position, node))
+    }
+
+    /// The scale factor at `position`: the sum of its alphas over the sum of those before.
+    pub fn scale_factor(&self, position: usize) -> Option<Score> {
+        let sum = self.scales.get(position)?.0;
+        let hits_before = position.checked_sub(1).map_or(0, |before| self.scales[before].0.hits);
+        Some(Score { hits: sum.hits - hits_before, ..sum })
+    }
+
+    /// The likelihood, from the last column of alphas.
+    pub fn forward_likelihood(&self) -> Score {
+        self.mass.shifted(self.log_scale())
+    }
+
+    /// The likelihood, from the first column of betas.
+    pub fn backward_likelihood(&self) -> Score {
+        if self.is_empty() {
+            return Score::CERTAIN;
+        }
+        ScoreSum::of(
+            self.column(0).map(|cell| self.hmm.start(cell.state) + cell.emission + cell.beta),
+        )
+    }
+
+    /// The path that [`Decoder::decode`] gives, read back through `psi`.
+    pub fn best_path(&self) -> Path<State> {
+        let columns = &self.lattice.columns;
+        let last = self.len().checked_sub(1).map(|last| columns.row(last));
+        let ending = last.and_then(|last| best_ending(last, &self.lattice.end, self.floor));
+        let Some((mut place, tally)) = ending else { return Path::default() };
+        let mut states = vec![State::default(); self.len()];
+        for (position, state) in states.iter_mut().enumerate().rev() {
+            let node = columns.row(position)[place];
+            (*state, place) = (node.state, node.back.into());
+        }
+        self.lattice.path(states, tally.score)
+    }
+
+    fn log_scale(&self) -> f64 {
+        self.scales.last().map_or(0.0, |scale| scale.1)
+    }
+
+    fn cell_of(&self, position: usize, index: usize) -> Cell<State> {
+        let (columns, so_far) = (&self.lattice.columns, self.scales[position].1);
+        let node = columns.items()[index];
+        Cell {
+            state: node.state,
+            emission: Score::of(node.emission),
+            alpha: self.alpha[index].shifted(so_far),
+            beta: self.beta[index].shifted(self.log_scale() - so_far),
+            delta: node.best.score,
+            psi: position
+                .checked_sub(1)
+                .map(|before| columns.row(before)[usize::from(node.back)].state),
+            gamma: self.gamma(index),
+            pruned: node.pruned,
+        }
+    }
+
+    pub(crate) fn gamma(&self, node: usize) -> f64 {
+        (self.alpha[node] + self.beta[node]).share_of(self.mass)
+    }
+
+    /// The posterior of the move of this `weight` between two nodes, the second at `position`.
+    pub(crate) fn xi(&self, position: usize, from: usize, to: usize, weight: Score) -> f64 {
+        let nodes = self.lattice.columns.items();
+        if nodes[from].pruned {
+            return 0.0;
+        }
+        let through = self.alpha[from].plus(nodes[to].emission) + weight + self.beta[to];
+        through.shifted(-self.scales[position].0.finite).share_of(self.mass)
+    }
+}

@@ -1,0 +1,13 @@
+//! The model, its decoder, and what that answers.
+
+pub(crate) mod builder;
+pub(crate) mod decoder;
+pub(crate) mod hmm;
+pub(crate) mod likelihood;
+pub(crate) mod n_best;
+pub(crate) mod path_score;
+pub(crate) mod pending;
+pub(crate) mod posteriors;
+#[cfg(feature = "random")]
+pub(crate) mod sample;
+pub(crate) mod stream;

@@ -1,0 +1,144 @@
+//! Seeded sampling of states and symbols.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::index::{State, Symbol};
+use crate::dense::tables::rows::Rows;
+use crate::error::{Result, error};
+use crate::limits::DEFAULT_TRELLIS_BYTES;
+use crate::score::{MIN_FLOAT, Score, ScoreSum};
+
+/// Draws sequences from an [`Hmm`]: the integer form of [`Sampler`](crate::Sampler).
+#[derive(Clone, Debug)]
+pub struct Sampler<'m> {
+    hmm: &'m Hmm,
+    generator: Xoshiro256PlusPlus,
+    /// By state: the symbols that it can emit, with the running sum of their weights.
+    emissions: Rows<(Symbol, f64)>,
+    /// By state: the log of the sum of its transition row.
+    row_sums: Vec<f64>,
+    /// By the number of steps left: each state's relative chance of lasting that long and ending.
+    outlooks: Rows<Score>,
+    /// Whether more steps would only repeat the last outlook.
+    is_steady: bool,
+}
+
+impl Hmm {
+    /// A sampler that draws the same sequences for the same seed.
+    pub fn sampler(&self, seed: u64) -> Sampler<'_> {
+        let entries = (0..self.symbol_count()).map(Symbol::new).flat_map(|symbol| {
+            let allows = move |state| {
+                self.allowed(symbol).is_none_or(|set| set.binary_search(&state).is_ok())
+            };
+            let emitters = self.emitters_of(symbol).iter();
+            let emitters =
+                emitters.filter(move |&&(state, weight)| weight > MIN_FLOAT && allows(state));
+            emitters.map(move |&(state, weight)| (state.index(), (symbol.index(), weight)))
+        });
+        let mut emissions = Rows::default();
+        for row in Rows::grouped(self.state_count(), entries).iter() {
+            let largest = row.iter().map(|entry| entry.1).fold(MIN_FLOAT, f64::max);
+            emissions.push(row.iter().scan(0.0, |total, &(symbol, weight)| {
+                *total += (weight - largest).exp();
+                Some((Symbol::new(symbol), *total))
+            }));
+        }
+        let row_sum =
+            |row: &[(State, f64)]| ScoreSum::of(row.iter().map(|e| Score::of(e.1))).finite;
+        Sampler {
+            hmm: self,
+            generator: Xoshiro256PlusPlus::seed_from_u64(seed),
+            emissions,
+            row_sums: self.moves.iter().map(row_sum).collect(),
+            outlooks: Rows::default(),
+            is_steady: false,
+        }
+    }
+}
+
+impl Sampler<'_> {
+    /// Draws `length` states and their symbols.
+    pub fn sample(&mut self, length: usize) -> Result<Vec<(State, Symbol)>> {
+        // Leaves room for the label level's copy, which is twice the size.
+        self.check_size(length, 3 * size_of::<(State, Symbol)>())?;
+        while self.outlooks.len() < length && !self.is_steady {
+            self.check_size(self.outlooks.len(), self.hmm.state_count() * size_of::<Score>())?;
+            self.extend_outlooks();
+        }
+
+        let hmm = self.hmm;
+        let mut sample: Vec<(State, Symbol)> = Vec::with_capacity(length);
+        let mut choices = Vec::new();
+        for steps_left in (0..length).rev() {
+            let outlook = self.outlooks.row(steps_left.min(self.outlooks.len() - 1));
+            let weigh =
+                |(state, weight): (State, f64)| (state, Score::of(weight) + outlook[state.index()]);
+            choices.clear();
+            match sample.last() {
+                None => choices.extend(hmm.states().zip(hmm.start.iter().copied()).map(weigh)),
+                Some(&(from, _)) => {
+                    choices.extend(hmm.moves.row(from.index()).iter().copied().map(weigh))
+                }
+            }
+            let state = pick(&choices, self.generator.random()).ok_or_else(|| {
+                error!(NoPath, "no path: the model cannot emit a sequence of length {length}")
+            })?;
+            let row = self.emissions.row(state.index());
+            let point = self.generator.random::<f64>() * row[row.len() - 1].1;
+            let at = row.partition_point(|&(_, total)| total <= point).min(row.len() - 1);
+            sample.push((state, row[at].0));
+        }
+        Ok(sample)
+    }
+
+    fn check_size(&self, count: usize, bytes_each: usize) -> Result<()> {
+        if (count as u64).saturating_mul(bytes_each as u64) > DEFAULT_TRELLIS_BYTES {
+            return Err(error!(LimitExceeded, "the sample is too long for the memory limit"));
+        }
+        Ok(())
+    }
+
+    fn extend_outlooks(&mut self) {
+        let hmm = self.hmm;
+        let latest = self.outlooks.len().checked_sub(1).map(|last| self.outlooks.row(last));
+        let chance = |state: State| match latest {
+            _ if self.emissions.row(state.index()).is_empty() => Score::IMPOSSIBLE,
+            None => hmm.end(state),
+            Some(latest) => {
+                let moves = hmm.moves.row(state.index()).iter();
+                let onward = ScoreSum::of(moves.map(|&(to, w)| Score::of(w) + latest[to.index()]));
+                if onward.is_possible() {
+                    onward.shifted(-self.row_sums[state.index()])
+                } else {
+                    onward
+                }
+            }
+        };
+        let mut outlook: Vec<Score> = hmm.states().map(chance).collect();
+        let best = outlook.iter().copied().max().unwrap_or_default();
+        for chance in outlook.iter_mut().filter(|chance| chance.is_possible()) {
+            *chance = Score { hits: chance.hits - best.hits, finite: chance.finite - best.finite };
+        }
+        let is_same = |(a, b): (&Score, &Score)| {
+            a == b || a.hits == b.hits && (a.finite - b.finite).abs() < 1e-13
+        };
+        self.is_steady = latest.is_some_and(|latest| latest.iter().zip(&outlook).all(is_same));
+        self.outlooks.push(outlook);
+    }
+}
+
+/// The choice in whose share of the unit interval `point` falls.
+fn pick(choices: &[(State, Score)], mut point: f64) -> Option<State> {
+    let total = ScoreSum::of(choices.iter().map(|choice| choice.1));
+    let mut picked = None;
+    for &(state, score) in choices.iter().filter(|(_, s)| s.is_possible() && s.hits == total.hits) {
+        picked = Some(state);
+        point -= score.share_of(total);
+        if point < 0.0 {
+            break;
+        }
+    }
+    picked
+}

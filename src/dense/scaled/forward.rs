@@ -1,0 +1,146 @@
+//! The scaled forward pass. It can be fed a sequence piece by piece.
+
+use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
+
+use crate::dense::input::bound::Evidence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::scaled::column::{RESCALE_BELOW, SMALLEST, TRUSTED, Workspace, with_columns};
+use crate::dense::scaled::layout::Row;
+use crate::dense::tables::matrix::{Sweep, quad, set_quad};
+use crate::score::Score;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Forward {
+    /// The newest column, empty before the first position.
+    latest: Vec<f64>,
+    /// What `latest` must be multiplied by, or `None` once the pass has given up.
+    scale: Option<Score>,
+    keeps_table: bool,
+    /// Every column, if they are kept.
+    pub table: Vec<f64>,
+    /// What each kept column was scaled up by.
+    pub(crate) factors: Vec<f64>,
+    workspace: Workspace,
+    spare: Vec<f64>,
+}
+
+impl Forward {
+    /// Starts a sequence of which only the likelihood is wanted.
+    pub fn reset(&mut self) {
+        self.latest.clear();
+        self.table.clear();
+        self.factors.clear();
+        (self.scale, self.keeps_table) = (Some(Score::CERTAIN), false);
+    }
+
+    /// Runs over a whole sequence and keeps every column. `None` means that it gave up.
+    pub fn fill_table(&mut self, level: Level, evidence: &Evidence) -> Option<Score> {
+        self.reset();
+        self.keeps_table = true;
+        self.table.reserve(evidence.len() * evidence.hmm.scaled_width());
+        self.feed(level, evidence);
+        self.likelihood(evidence.hmm, evidence.end)
+    }
+
+    pub fn feed(&mut self, level: Level, evidence: &Evidence) {
+        let Some(scale) = self.scale.filter(|_| evidence.len() > 0) else { return };
+        let mut spare = std::mem::take(&mut self.spare);
+        let gain = dispatch!(level, simd => {
+            with_columns!(evidence.hmm.scaled_width(), spare, |alpha, arrivals| {
+                self.run(simd, evidence, alpha, arrivals)
+            })
+        });
+        self.spare = spare;
+        self.scale = gain.map(|finite| scale + Score { hits: evidence.certain_hits(), finite });
+    }
+
+    /// The likelihood of all that was fed, unless the pass gave up.
+    pub fn likelihood(&self, hmm: &Hmm, end: &[f64]) -> Option<Score> {
+        if self.latest.is_empty() {
+            return self.scale;
+        }
+        let end = hmm.scaled().end(hmm, end);
+        let mass = self.ending_mass(&end);
+        let log_mass = (mass >= TRUSTED).then(|| mass.ln() + end.log_scale)?;
+        Some(self.scale?.shifted(log_mass))
+    }
+
+    pub(crate) fn ending_mass(&self, end: &Row) -> f64 {
+        self.latest.iter().zip(&end.weights).map(|(alpha, end)| alpha * end).sum()
+    }
+
+    /// Returns the log of what the column's scale grew by.
+    #[inline(always)]
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        evidence: &Evidence,
+        alpha: &mut [f64],
+        arrivals: &mut [f64],
+    ) -> Option<f64> {
+        let (layout, width) = (evidence.hmm.scaled(), alpha.len());
+        let is_resumed = !self.latest.is_empty();
+        if is_resumed {
+            alpha.copy_from_slice(&self.latest);
+        }
+        let mut log_scale = 0.0;
+        for position in 0..evidence.len() {
+            let mut factor = 1.0;
+            if position > 0 || is_resumed {
+                self.workspace.multiply(
+                    simd,
+                    evidence,
+                    Sweep::at(position),
+                    alpha,
+                    &layout.outgoing,
+                    arrivals,
+                );
+                if let Some(largest) = faint_maximum(simd, arrivals)? {
+                    factor = largest.recip();
+                    arrivals.iter_mut().for_each(|mass| *mass *= factor);
+                    log_scale -= factor.ln();
+                }
+                log_scale += layout.move_scale;
+            } else {
+                arrivals.copy_from_slice(&layout.start.weights);
+                log_scale += layout.start.log_scale;
+            }
+
+            let (emissions, emission_scale) =
+                self.workspace.emissions(layout, evidence, position, width);
+            log_scale += emission_scale;
+            for at in 0..width / 4 {
+                let mass = quad(simd, arrivals, at) * quad(simd, emissions, at);
+                set_quad(alpha, at, mass.simd_gt(0.0).select(mass.max(SMALLEST), mass));
+            }
+            if self.keeps_table {
+                self.table.extend_from_slice(alpha);
+                self.factors.push(factor);
+            }
+        }
+        self.latest.resize(width, 0.0);
+        self.latest.copy_from_slice(alpha);
+        Some(log_scale)
+    }
+}
+
+/// The column's largest mass if that calls for rescaling. The outer `None` means that the column
+/// is empty or cannot be trusted.
+#[inline(always)]
+fn faint_maximum<S: Simd>(simd: S, arrivals: &[f64]) -> Option<Option<f64>> {
+    let mut largest = f64x4::splat(simd, 0.0);
+    let mut doubtful = largest.simd_gt(0.0);
+    for at in 0..arrivals.len() / 4 {
+        let mass = quad(simd, arrivals, at);
+        largest = largest.max(mass);
+        doubtful |= mass.simd_gt(0.0) & mass.simd_lt(TRUSTED);
+    }
+    if doubtful.any_true() {
+        None
+    } else if largest.simd_ge(RESCALE_BELOW).any_true() {
+        Some(None)
+    } else {
+        let largest = largest.reduce_max();
+        (largest > 0.0).then_some(Some(largest))
+    }
+}

@@ -1,0 +1,80 @@
+//! A model's tables as plain probabilities, scaled so that a column's mass never grows.
+
+use std::borrow::Cow;
+
+use crate::dense::query::hmm::Hmm;
+use crate::dense::scaled::column::SMALLEST;
+use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::matrix::{Matrix, padded};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, ScoreSum};
+
+pub(crate) struct Layout {
+    pub(crate) start: Row,
+    end: Row,
+    /// A row for each source state.
+    pub outgoing: Matrix,
+    /// A row for each target state.
+    pub incoming: Matrix,
+    /// The log of what every transition was divided by.
+    pub move_scale: f64,
+    /// By symbol, if full rows are in proportion to the entries: the rows and their log scales.
+    pub emissions: Option<(Vec<f64>, Vec<f64>)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Row {
+    pub weights: Vec<f64>,
+    pub log_scale: f64,
+}
+
+impl Row {
+    fn new(log_weights: &[f64]) -> Self {
+        let entries = (0..).map(State::new).zip(log_weights.iter().copied());
+        let plain: Vec<_> = entries.filter(|entry| entry.1 > MIN_FLOAT).collect();
+        let mut weights = vec![0.0; padded(log_weights.len())];
+        Self { log_scale: scale_into(&plain, &mut weights), weights }
+    }
+}
+
+impl Layout {
+    pub fn new(hmm: &Hmm) -> Self {
+        let (states, width) = (hmm.state_count(), padded(hmm.state_count()));
+        let row_sums = hmm.moves.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
+        let move_scale = row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite);
+        let mut outgoing = Matrix::filled(states, width, 0.0);
+        let mut incoming = Matrix::filled(states, width, 0.0);
+        for (from, to, weight) in hmm.plain_moves() {
+            let weight = probability(weight - move_scale);
+            outgoing.set(from, to, weight);
+            incoming.set(to, from, weight);
+        }
+        let emissions = hmm.has_dense_emissions().then(|| {
+            let mut table = vec![0.0; (hmm.symbol_count() + 1) * width];
+            let rows = hmm.candidate_rows().zip(table.chunks_mut(width));
+            let log_scales = rows.map(|(candidates, row)| scale_into(candidates, row)).collect();
+            (table, log_scales)
+        });
+        let (start, end) = (Row::new(&hmm.start), Row::new(&hmm.end));
+        Self { start, end, outgoing, incoming, move_scale, emissions }
+    }
+
+    /// The scaled form of `end`, which is nearly always the model's own.
+    pub(crate) fn end(&self, hmm: &Hmm, end: &[f64]) -> Cow<'_, Row> {
+        if std::ptr::eq(end, &hmm.end[..]) {
+            Cow::Borrowed(&self.end)
+        } else {
+            Cow::Owned(Row::new(end))
+        }
+    }
+}
+
+pub(crate) fn probability(log_weight: f64) -> f64 {
+    log_weight.exp().max(SMALLEST)
+}
+
+/// Writes log weights into a zeroed `row` as shares of the largest, whose log it returns.
+pub(crate) fn scale_into(entries: &[Entry], row: &mut [f64]) -> f64 {
+    let largest = entries.iter().map(|entry| entry.1).fold(IMPOSSIBLE, f64::max);
+    entries.iter().for_each(|&(state, weight)| row[state.index()] = probability(weight - largest));
+    if entries.is_empty() { 0.0 } else { largest }
+}

@@ -1,0 +1,148 @@
+//! A model's tables as they were given, and their validation.
+
+use crate::dense::tables::index::{Entry, State, Symbol};
+use crate::error::{Result, error};
+use crate::limits::{MAX_ENTRIES, MAX_STATES};
+use crate::memory;
+use crate::score::{IMPOSSIBLE, Scale};
+
+/// Every entry in its own order and scale, so that saving gives back each bit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tables {
+    pub states: usize,
+    pub symbols: usize,
+    pub scale: Scale,
+    pub start: Vec<Entry>,
+    pub transition: Vec<(State, Vec<Entry>)>,
+    pub emission: Vec<(State, Vec<(Symbol, f64)>)>,
+    pub allowed: Vec<(Symbol, Vec<State>)>,
+    pub end: Option<Vec<Entry>>,
+}
+
+/// What messages call a state or a symbol.
+pub(crate) trait Names {
+    fn state(&self, state: State) -> String;
+    fn symbol(&self, symbol: Symbol) -> String;
+}
+
+pub(crate) struct Indices;
+
+impl Names for Indices {
+    fn state(&self, state: State) -> String {
+        state.index().to_string()
+    }
+
+    fn symbol(&self, symbol: Symbol) -> String {
+        symbol.index().to_string()
+    }
+}
+
+pub(crate) fn check_state_count(states: usize) -> Result<()> {
+    if states > MAX_STATES {
+        return Err(error!(LimitExceeded, "too many states: the limit is {MAX_STATES}"));
+    }
+    Ok(())
+}
+
+/// What an entry takes at most while a model is fitted: the tables as given and as sorted, the
+/// kernels' layouts and the counts, for the model before an update, after it, and the best so far.
+const ENTRY_BYTES: u64 = 240;
+
+/// Refuses to fill in a table that would be too large.
+pub(crate) fn check_table_size(rows: usize, columns: usize) -> Result<()> {
+    if rows.saturating_mul(columns) > MAX_ENTRIES {
+        return Err(error!(
+            LimitExceeded,
+            "a full table of {rows} by {columns} is past the limit of {MAX_ENTRIES} entries"
+        ));
+    }
+    memory::check((rows * columns) as u64 * ENTRY_BYTES)
+}
+
+impl Tables {
+    pub fn new(states: usize, symbols: usize, scale: Scale) -> Self {
+        Self {
+            states,
+            symbols,
+            scale,
+            start: Vec::new(),
+            transition: Vec::new(),
+            emission: Vec::new(),
+            allowed: Vec::new(),
+            end: None,
+        }
+    }
+
+    pub fn validate(&self, names: &dyn Names) -> Result<()> {
+        check_state_count(self.states)?;
+        if self.symbols > MAX_ENTRIES {
+            return Err(error!(LimitExceeded, "too many symbols: the limit is {MAX_ENTRIES}"));
+        }
+        let mut states = Keys::new(self.states, self.scale, State::index, |s| names.state(s));
+        let mut symbols = Keys::new(self.symbols, self.scale, Symbol::index, |s| names.symbol(s));
+
+        states.check_weights(&self.start, || "start".into())?;
+        states.check(self.transition.iter().map(|row| row.0), || "transition".into())?;
+        for (from, row) in &self.transition {
+            states.check_weights(row, || format!("transition[{}]", names.state(*from)))?;
+        }
+        states.check(self.emission.iter().map(|row| row.0), || "emission".into())?;
+        for (state, row) in &self.emission {
+            symbols.check_weights(row, || format!("emission[{}]", names.state(*state)))?;
+        }
+        symbols.check(self.allowed.iter().map(|row| row.0), || "allowed".into())?;
+        for (symbol, set) in &self.allowed {
+            states.check(set.iter().copied(), || format!("allowed[{}]", names.symbol(*symbol)))?;
+        }
+        states.check_weights(self.end.as_deref().unwrap_or_default(), || "end".into())?;
+
+        if self.start.iter().all(|&(_, value)| self.scale.log_weight(value) == IMPOSSIBLE) {
+            return Err(error!(InvalidModel, "start: no state can start a path"));
+        }
+        Ok(())
+    }
+}
+
+/// Checks rows whose keys are all states or all symbols.
+struct Keys<K, F> {
+    scale: Scale,
+    index: fn(K) -> usize,
+    name: F,
+    /// The row in which each key was last seen, which saves clearing between rows.
+    seen_in: Vec<u32>,
+    row: u32,
+}
+
+impl<K: Copy, F: Fn(K) -> String> Keys<K, F> {
+    fn new(count: usize, scale: Scale, index: fn(K) -> usize, name: F) -> Self {
+        Self { scale, index, name, seen_in: vec![0; count], row: 0 }
+    }
+
+    fn check(&mut self, keys: impl Iterator<Item = K>, place: impl Fn() -> String) -> Result<()> {
+        self.row += 1;
+        let count = self.seen_in.len();
+        for key in keys {
+            let problem = match self.seen_in.get_mut((self.index)(key)) {
+                None => format!("is out of range: there are {count}"),
+                Some(row) if *row == self.row => "is listed twice".into(),
+                Some(row) => {
+                    *row = self.row;
+                    continue;
+                }
+            };
+            return Err(error!(InvalidModel, "{}: {} {problem}", place(), (self.name)(key)));
+        }
+        Ok(())
+    }
+
+    fn check_weights(&mut self, row: &[(K, f64)], place: impl Fn() -> String) -> Result<()> {
+        self.check(row.iter().map(|entry| entry.0), &place)?;
+        for &(key, value) in row {
+            if let Some(objection) = self.scale.objection(value) {
+                let (place, key) = (place(), (self.name)(key));
+                return Err(error!(InvalidModel, "{place}[{key}]: {value:?} is {objection}"));
+            }
+        }
+        Ok(())
+    }
+}

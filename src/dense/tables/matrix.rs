@@ -1,0 +1,167 @@
+//! The one vector routine under Viterbi, forward, backward and counting: a weighted combination
+//! of a matrix's rows.
+
+use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
+
+use crate::score::IMPOSSIBLE;
+
+/// The columns that are combined at a time: as many sums as fit in registers.
+const PANEL: usize = 32;
+const CACHE_LINE: usize = 64;
+
+/// The length that a row of `len` numbers is padded to.
+pub(crate) fn padded(len: usize) -> usize {
+    if len <= 4 { 4 } else { len.next_multiple_of(8) }
+}
+
+/// What "weighted combination" means.
+pub(crate) trait Semiring {
+    const NOTHING: f64;
+
+    fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V;
+}
+
+/// The best of `weight + entry`.
+pub(crate) struct MaxPlus;
+
+impl Semiring for MaxPlus {
+    const NOTHING: f64 = IMPOSSIBLE;
+
+    #[inline(always)]
+    fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
+        total.max(weight + entry)
+    }
+}
+
+/// The sum of `weight * entry`. It is never fused, so every CPU rounds alike.
+pub(crate) struct SumProduct;
+
+impl Semiring for SumProduct {
+    const NOTHING: f64 = 0.0;
+
+    #[inline(always)]
+    fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
+        total + weight * entry
+    }
+}
+
+/// The order in which panels are taken. It changes no result.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sweep {
+    Rightward,
+    Leftward,
+}
+
+impl Sweep {
+    /// Back and forth, so that each step starts on the panels that are still in the cache.
+    #[inline(always)]
+    pub fn at(position: usize) -> Sweep {
+        if position.is_multiple_of(2) { Sweep::Rightward } else { Sweep::Leftward }
+    }
+}
+
+/// A matrix stored as vertical panels, each contiguous and aligned to a cache line.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Matrix {
+    numbers: Vec<f64>,
+    first: usize,
+    rows: usize,
+    width: usize,
+}
+
+impl Matrix {
+    /// A matrix of `rows` by a [`padded`] `width`, full of `value`.
+    pub fn filled(rows: usize, width: usize, value: f64) -> Self {
+        let numbers = vec![value; rows * width + CACHE_LINE / 8];
+        let first = numbers.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
+        Self { numbers, first, rows, width }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    fn offset(&self, row: usize, column: usize) -> usize {
+        let left = column / PANEL * PANEL;
+        self.first + left * self.rows + row * PANEL.min(self.width - left) + column - left
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        self.numbers[self.offset(row, column)]
+    }
+
+    pub fn set(&mut self, row: usize, column: usize, value: f64) {
+        let offset = self.offset(row, column);
+        self.numbers[offset] = value;
+    }
+
+    #[inline(always)]
+    pub fn set_row(&mut self, row: usize, values: &[f64]) {
+        for (panel, values) in values.chunks(PANEL).enumerate() {
+            let offset = self.offset(row, panel * PANEL);
+            self.numbers[offset..][..values.len()].copy_from_slice(values);
+        }
+    }
+
+    /// Sets `out`, which is as wide as the matrix, to the combination of `(row, weight)`s.
+    #[inline(always)]
+    pub fn combine<R: Semiring, S: Simd>(
+        &self,
+        simd: S,
+        sweep: Sweep,
+        weights: impl Iterator<Item = (usize, f64)> + Clone,
+        out: &mut [f64],
+    ) {
+        let (width, panels) = (out.len(), out.len().div_ceil(PANEL));
+        for turn in 0..panels {
+            let at = if sweep == Sweep::Rightward { turn } else { panels - 1 - turn };
+            let out = &mut out[at * PANEL..width.min((at + 1) * PANEL)];
+            let panel = &self.numbers[self.first + at * PANEL * self.rows..];
+            let (panel, weights) = (&panel[..self.rows * out.len()], weights.clone());
+            match out.len() {
+                4 => combine_panel::<R, S, f64x4<S>, 1, 4>(simd, panel, weights, out),
+                8 => combine_panel::<R, S, f64x8<S>, 1, 8>(simd, panel, weights, out),
+                16 => combine_panel::<R, S, f64x8<S>, 2, 16>(simd, panel, weights, out),
+                24 => combine_panel::<R, S, f64x8<S>, 3, 24>(simd, panel, weights, out),
+                _ => combine_panel::<R, S, f64x8<S>, 4, PANEL>(simd, panel, weights, out),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn combine_panel<R, S, V, const VECTORS: usize, const WIDTH: usize>(
+    simd: S,
+    panel: &[f64],
+    weights: impl Iterator<Item = (usize, f64)>,
+    out: &mut [f64],
+) where
+    R: Semiring,
+    S: Simd,
+    V: SimdFloat<S, Element = f64>,
+{
+    let rows = panel.as_chunks::<WIDTH>().0;
+    let mut totals = [V::splat(simd, R::NOTHING); VECTORS];
+    for (row, weight) in weights {
+        let weight = V::splat(simd, weight);
+        for (total, entries) in totals.iter_mut().zip(rows[row].chunks_exact(V::LEN)) {
+            *total = R::accumulate(*total, weight, V::from_slice(simd, entries));
+        }
+    }
+    for (total, out) in totals.iter().zip(out.chunks_exact_mut(V::LEN)) {
+        total.store_slice(out);
+    }
+}
+
+/// The `at`th group of four in `row`.
+#[inline(always)]
+pub(crate) fn quad<S: Simd>(simd: S, row: &[f64], at: usize) -> f64x4<S> {
+    f64x4::from_slice(simd, &row[at * 4..][..4])
+}
+
+#[inline(always)]
+pub(crate) fn set_quad<S: Simd>(row: &mut [f64], at: usize, value: f64x4<S>) {
+    value.store_slice(&mut row[at * 4..][..4]);
+}

@@ -1,0 +1,7 @@
+//! A model's numbers: data alone, in the forms that the algorithms read.
+
+pub(crate) mod candidates;
+pub(crate) mod given;
+pub(crate) mod index;
+pub(crate) mod matrix;
+pub(crate) mod rows;

@@ -1,0 +1,185 @@
+//! Four states in two pairs, where each pair is entered from the same two states. Every B/M/E/S
+//! model has this shape, and it halves the work of a step.
+//!
+//! The states are put in four lanes so that the even ones are entered from lanes 3 and 0, and the
+//! odd ones from lanes 2 and 1. A step is then two vectors of two and one swap, which the compiler
+//! finds for any CPU. With no instruction set to choose, a short input pays for no call.
+
+use std::ops::Add;
+
+use crate::dense::input::bound::Evidence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::index::{State, Symbol};
+use crate::dense::viterbi::kernel::{Kernel, above_floor, larger, last_best};
+use crate::score::{IMPOSSIBLE, Score};
+use crate::search::failure::Stop;
+
+/// Of even lanes, and of odd ones. The second of each is the later state, and so wins ties.
+const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
+
+/// A weight for each lane.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+struct Lanes([f64; 4]);
+
+impl Lanes {
+    #[inline(always)]
+    fn new(weight: impl Fn(usize) -> f64) -> Self {
+        Self([weight(0), weight(1), weight(2), weight(3)])
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
+        Self::new(|lane| join(self.0[lane], other.0[lane]))
+    }
+}
+
+/// For each set of lanes whose first source won, every lane's source in two bits. A cell is twice
+/// its lane, so that a step of the traceback is one shift and one mask.
+const SOURCE_CELLS: [u16; 16] = {
+    let (mut table, mut at) = ([0; 16], 0);
+    while at < 16 * 4 {
+        let (first_won, lane) = (at / 4, at % 4);
+        let source = SOURCES[lane % 2][!first_won >> lane & 1];
+        table[first_won] |= (2 * source as u16) << (2 * lane);
+        at += 1;
+    }
+    table
+};
+
+const UNKNOWN: Lanes = Lanes([0.0; 4]);
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    state_in: [usize; 4],
+    lane_of: [usize; 4],
+    start: Lanes,
+    /// Into each lane from its first source, and from its second.
+    moves: [Lanes; 2],
+    emissions: Vec<Lanes>,
+}
+
+impl Layout {
+    /// `None` if the model has another shape.
+    #[inline]
+    pub fn of(hmm: &Hmm) -> Option<&Self> {
+        hmm.layouts.butterfly.get_or_init(|| Self::new(hmm)).as_ref()
+    }
+
+    fn new(hmm: &Hmm) -> Option<Self> {
+        let orders = (0..256).map(|digits: usize| [0, 2, 4, 6].map(|shift| digits >> shift & 3));
+        let (state_in, lane_of) =
+            orders.filter(|_| hmm.state_count() == 4).find_map(|state_in| {
+                let [a, b, c, d] =
+                    [0, 1, 2, 3].map(|state| state_in.iter().position(|&s| s == state));
+                let lane_of = [a?, b?, c?, d?];
+                let fits =
+                    SOURCES.iter().all(|&[first, second]| state_in[first] < state_in[second])
+                        && hmm
+                            .plain_moves()
+                            .all(|(from, to, _)| SOURCES[lane_of[to] % 2].contains(&lane_of[from]));
+                fits.then_some((state_in, lane_of))
+            })?;
+        let by_state = |row: &[f64]| Lanes::new(|lane| above_floor(row[state_in[lane]]));
+        let from_source = |which: usize| {
+            Lanes::new(|lane| {
+                hmm.incoming()[4 * state_in[lane] + state_in[SOURCES[lane % 2][which]]]
+            })
+        };
+        Some(Self {
+            state_in,
+            lane_of,
+            start: by_state(&hmm.start),
+            moves: [0, 1].map(from_source),
+            emissions: hmm
+                .emission_table()
+                .chunks(4)
+                .take(hmm.symbol_count())
+                .map(by_state)
+                .collect(),
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    /// For each position, a bit for each lane that is best entered from its first source.
+    choices: Vec<u8>,
+}
+
+impl Buffers {
+    /// The input must have symbols alone.
+    #[inline(always)]
+    pub fn kernel<'a>(&'a mut self, evidence: &Evidence<'a>, layout: &'a Layout) -> Butterfly<'a> {
+        if self.choices.len() < evidence.len() {
+            self.choices.resize(evidence.len(), 0);
+        }
+        Butterfly {
+            layout,
+            moves: layout.moves,
+            emissions: &layout.emissions,
+            symbols: evidence.symbols,
+            end: evidence.end,
+            column: layout.start,
+            choices: &mut self.choices[..evidence.len()],
+        }
+    }
+}
+
+pub(crate) struct Butterfly<'a> {
+    layout: &'a Layout,
+    moves: [Lanes; 2],
+    emissions: &'a [Lanes],
+    symbols: &'a [Symbol],
+    end: &'a [f64],
+    column: Lanes,
+    choices: &'a mut [u8],
+}
+
+impl Butterfly<'_> {
+    #[inline(always)]
+    fn emit(&mut self, position: usize, arrivals: Lanes) {
+        let row = self.emissions.get(self.symbols[position].index()).unwrap_or(&UNKNOWN);
+        self.column = arrivals.zip(*row, f64::add);
+    }
+}
+
+impl Kernel for Butterfly<'_> {
+    #[inline(always)]
+    fn begin(&mut self) -> Result<(), Stop> {
+        self.emit(0, self.column);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn step(&mut self, position: usize) -> Result<(), Stop> {
+        let offers = |which: usize| {
+            Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.moves[which].0[lane])
+        };
+        let (first, second) = (offers(0), offers(1));
+        let first_won = |lane: usize| u8::from(first.0[lane] > second.0[lane]) << lane;
+        self.choices[position] = first_won(0) | first_won(1) | first_won(2) | first_won(3);
+        self.emit(position, first.zip(second, larger));
+        // A dead column stays dead, and `finish` finds it so.
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> Option<(usize, Score)> {
+        let scores = self.column.0;
+        let ending =
+            |(&lane, &end): (&usize, &f64)| (2 * lane, scores[lane % 4] + above_floor(end));
+        let (cell, finite) = last_best(self.layout.lane_of.iter().zip(&self.end[..4]).map(ending));
+        (finite > IMPOSSIBLE).then_some((cell, Score { hits: 0, finite }))
+    }
+
+    #[inline(always)]
+    fn state(&self, _: usize, cell: usize) -> State {
+        State::unpack(self.layout.state_in[cell / 2 % 4] as u16)
+    }
+
+    #[inline(always)]
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        usize::from(SOURCE_CELLS[usize::from(self.choices[position] % 16)]) >> cell & 0b110
+    }
+}

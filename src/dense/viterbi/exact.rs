@@ -1,0 +1,80 @@
+//! The kernel for any model and any input: [`Frontier`] steps, with back-pointers kept.
+
+use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
+use crate::dense::input::bound::Evidence;
+use crate::dense::tables::index::State;
+use crate::dense::tables::rows::Rows;
+use crate::dense::viterbi::kernel::Kernel;
+use crate::score::Score;
+use crate::search::failure::Stop;
+use crate::search::options::Options;
+
+pub(crate) const CELL_BYTES: usize = size_of::<Link>();
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    state: u16,
+    back: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    frontier: Frontier,
+    links: Rows<Link>,
+}
+
+impl Buffers {
+    pub fn kernel<'a>(
+        &'a mut self,
+        evidence: &'a Evidence<'a>,
+        options: &'a Options,
+        ignored_allowed: &'a mut Vec<usize>,
+    ) -> Exact<'a> {
+        self.frontier.reset();
+        self.links.clear();
+        Exact { evidence, options, ignored_allowed, buffers: self }
+    }
+}
+
+pub(crate) struct Exact<'a> {
+    evidence: &'a Evidence<'a>,
+    options: &'a Options,
+    ignored_allowed: &'a mut Vec<usize>,
+    buffers: &'a mut Buffers,
+}
+
+impl Kernel for Exact<'_> {
+    fn begin(&mut self) -> Result<(), Stop> {
+        self.step(0)
+    }
+
+    fn step(&mut self, position: usize) -> Result<(), Stop> {
+        let Buffers { frontier, links } = self.buffers;
+        let outcome = frontier.advance(self.evidence, position, self.options);
+        if outcome.ok_or(Stop::DeadEnd(position))? == AllowedSet::Ignored {
+            self.ignored_allowed.push(position);
+        }
+        // Ignored allowed sets make columns wider than the check before the run assumed.
+        let cells = links.items().len() + frontier.current.len();
+        if (cells * CELL_BYTES) as u64 > self.options.max_trellis_bytes {
+            return Err(Stop::TooLong(position));
+        }
+        let nodes = frontier.current.iter();
+        links.push(nodes.map(|node| Link { state: node.state.packed(), back: node.back }));
+        Ok(())
+    }
+
+    fn finish(&self) -> Option<(usize, Score)> {
+        let ending =
+            best_ending(&self.buffers.frontier.current, self.evidence.end, self.options.floor);
+        ending.map(|(cell, tally)| (cell, tally.score))
+    }
+
+    fn state(&self, position: usize, cell: usize) -> State {
+        State::unpack(self.buffers.links.row(position)[cell].state)
+    }
+
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        self.buffers.links.row(position)[cell].back.into()
+    }
+}

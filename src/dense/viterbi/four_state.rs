@@ -1,0 +1,141 @@
+//! Up to four states: the column stays in registers, and back-pointers are bit masks.
+
+use fearless_simd::{Simd, f64x4, prelude::*};
+
+use crate::dense::input::bound::Evidence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::candidates::Scratch;
+use crate::dense::tables::index::State;
+use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
+use crate::score::{IMPOSSIBLE, Score};
+use crate::search::failure::Stop;
+use crate::search::options::Options;
+
+pub(crate) const STATES: usize = 4;
+
+type Row = [f64; STATES];
+
+#[inline]
+pub(crate) fn fits(evidence: &Evidence, options: &Options) -> bool {
+    (evidence.len() * size_of::<Choices>()) as u64 <= options.max_trellis_bytes
+}
+
+pub(crate) struct Layout {
+    start: Row,
+    moves: [Row; STATES],
+    emissions: Vec<f64>,
+}
+
+impl Layout {
+    fn new(hmm: &Hmm) -> Self {
+        let (mut start, mut moves) = ([IMPOSSIBLE; STATES], [[IMPOSSIBLE; STATES]; STATES]);
+        start.iter_mut().zip(&hmm.start).for_each(|(slot, &weight)| *slot = above_floor(weight));
+        hmm.plain_moves().for_each(|(from, to, weight)| moves[from][to] = weight);
+        Self { start, moves, emissions: hmm.emission_table() }
+    }
+}
+
+/// The low and the high bit of every state's best predecessor, four bits each.
+type Choices = u8;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    choices: Vec<Choices>,
+    scratch: Scratch,
+}
+
+impl Buffers {
+    /// `IS_PLAIN` says that the input has symbols alone, which keeps any call out of the loop.
+    #[inline(always)]
+    pub fn kernel<'a, S: Simd, const IS_PLAIN: bool>(
+        &'a mut self,
+        simd: S,
+        evidence: &'a Evidence<'a>,
+    ) -> Tiny<'a, S, IS_PLAIN> {
+        let layout = evidence.hmm.layouts.tiny.get_or_init(|| Layout::new(evidence.hmm));
+        if self.choices.len() < evidence.len() {
+            self.choices.resize(evidence.len(), 0);
+        }
+        Tiny {
+            simd,
+            evidence,
+            layout,
+            emissions: layout.emissions.as_chunks().0,
+            column: f64x4::from_slice(simd, &layout.start),
+            choices: &mut self.choices[..evidence.len()],
+            scratch: &mut self.scratch,
+        }
+    }
+}
+
+pub(crate) struct Tiny<'a, S: Simd, const IS_PLAIN: bool> {
+    simd: S,
+    evidence: &'a Evidence<'a>,
+    layout: &'a Layout,
+    /// The last row is for unknown symbols.
+    emissions: &'a [Row],
+    column: f64x4<S>,
+    choices: &'a mut [Choices],
+    scratch: &'a mut Scratch,
+}
+
+impl<S: Simd, const IS_PLAIN: bool> Tiny<'_, S, IS_PLAIN> {
+    #[inline(always)]
+    fn offers(&self, from: usize) -> f64x4<S> {
+        f64x4::from_slice(self.simd, &self.layout.moves[from]) + self.column[from]
+    }
+
+    #[inline(always)]
+    fn emit(&mut self, position: usize, arrivals: f64x4<S>) -> Result<(), Stop> {
+        let emissions = if IS_PLAIN {
+            &self.emissions[self.evidence.symbols[position].index().min(self.emissions.len() - 1)]
+        } else {
+            self.evidence.spread(position, self.scratch)
+        };
+        self.column = arrivals + f64x4::from_slice(self.simd, emissions);
+        if self.column.simd_gt(IMPOSSIBLE).any_true() {
+            Ok(())
+        } else {
+            Err(Stop::DeadEnd(position))
+        }
+    }
+}
+
+impl<S: Simd, const IS_PLAIN: bool> Kernel for Tiny<'_, S, IS_PLAIN> {
+    #[inline(always)]
+    fn begin(&mut self) -> Result<(), Stop> {
+        self.emit(0, self.column)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, position: usize) -> Result<(), Stop> {
+        let offers = [self.offers(0), self.offers(1), self.offers(2), self.offers(3)];
+        let (early, late) = (offers[0].max(offers[1]), offers[2].max(offers[3]));
+        let high = late.simd_ge(early).to_bitmask();
+        let low = high & offers[3].simd_ge(offers[2]).to_bitmask()
+            | !high & offers[1].simd_ge(offers[0]).to_bitmask();
+        self.choices[position] = (low | high << STATES) as Choices;
+        self.emit(position, early.max(late))
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> Option<(usize, Score)> {
+        let end = |state: usize| {
+            self.evidence.end.get(state).map_or(IMPOSSIBLE, |&weight| above_floor(weight))
+        };
+        let (cell, finite) =
+            last_best((0..STATES).map(|state| (state, self.column[state] + end(state))));
+        (finite > IMPOSSIBLE).then_some((cell, Score { hits: 0, finite }))
+    }
+
+    #[inline(always)]
+    fn state(&self, _: usize, cell: usize) -> State {
+        State::unpack(cell as u16)
+    }
+
+    #[inline(always)]
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        let bits = usize::from(self.choices[position]) >> cell;
+        bits & 1 | bits >> (STATES - 1) & 2
+    }
+}

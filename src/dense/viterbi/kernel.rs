@@ -1,0 +1,112 @@
+//! The step kernels, and the layouts of a model's tables that they read.
+//!
+//! Functions that take a `Simd` token are `inline(always)`, so that they are compiled into the
+//! caller that enabled the instruction set.
+
+use std::sync::OnceLock;
+
+use super::{butterfly, dense, four_state, sparse};
+use crate::dense::query::hmm::Hmm;
+use crate::dense::scaled::column as scaled;
+use crate::dense::tables::candidates;
+use crate::dense::tables::index::State;
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use crate::search::failure::Stop;
+
+/// How Viterbi gets from one column to the next, and back. A `cell` is whatever number the
+/// kernel knows a live state by.
+pub(crate) trait Kernel {
+    /// Makes the first column.
+    fn begin(&mut self) -> Result<(), Stop>;
+
+    /// Makes the column at `position` from the one before. Only the exact kernel's stops are
+    /// reported, so another may notice a dead end late.
+    fn step(&mut self, position: usize) -> Result<(), Stop>;
+
+    /// The last cell of the best path, and its score.
+    fn finish(&self) -> Option<(usize, Score)>;
+
+    fn state(&self, position: usize, cell: usize) -> State;
+
+    /// The cell at `position - 1` on the best path to this one.
+    fn predecessor(&self, position: usize, cell: usize) -> usize;
+}
+
+/// Each is built when a kernel first asks for it, so a model pays only for those it uses.
+#[derive(Default)]
+pub(crate) struct Layouts {
+    pub candidates: OnceLock<candidates::Candidates>,
+    pub incoming: OnceLock<Vec<f64>>,
+    pub butterfly: OnceLock<Option<butterfly::Layout>>,
+    pub tiny: OnceLock<four_state::Layout>,
+    pub full: OnceLock<dense::Layout>,
+    pub listed: OnceLock<sparse::Layout>,
+    pub scaled: OnceLock<scaled::Layout>,
+}
+
+/// A copy builds its own.
+impl Clone for Layouts {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// A log weight as the vector kernels see it.
+#[inline(always)]
+pub(crate) fn above_floor(weight: f64) -> f64 {
+    if weight > MIN_FLOAT { weight } else { IMPOSSIBLE }
+}
+
+/// The best way to end, from the last column's `(cell, state, score)`s in state order.
+#[inline(always)]
+pub(crate) fn best_ending(
+    column: impl Iterator<Item = (usize, usize, f64)>,
+    end: &[f64],
+) -> Option<(usize, Score)> {
+    let (cell, finite) =
+        last_best(column.map(|(cell, state, score)| (cell, score + above_floor(end[state]))));
+    (finite > IMPOSSIBLE).then_some((cell, Score { hits: 0, finite }))
+}
+
+/// The last of the offers with the highest score, without a branch on the scores.
+#[inline(always)]
+pub(crate) fn last_best(offers: impl Iterator<Item = (usize, f64)>) -> (usize, f64) {
+    let (mut best_cell, mut best) = (0, IMPOSSIBLE);
+    for (cell, score) in offers {
+        best_cell = std::hint::select_unpredictable(score >= best, cell, best_cell);
+        best = larger(best, score);
+    }
+    (best_cell, best)
+}
+
+/// `f64::max` without its care for NaN, which makes it one instruction.
+#[inline(always)]
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+impl Hmm {
+    /// Whether a full matrix of transitions is small, or in proportion to their number.
+    #[inline]
+    pub(crate) fn suits_matrices(&self) -> bool {
+        self.state_count().pow(2) <= (16 * self.moves.items().len()).max(1 << 20)
+    }
+
+    /// The transitions that are above the floor, as `(from, to, weight)`.
+    pub(crate) fn plain_moves(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.moves.iter().enumerate().flat_map(|(from, row)| {
+            let plain = row.iter().filter(|entry| entry.1 > MIN_FLOAT);
+            plain.map(move |&(to, weight)| (from, to.index(), weight))
+        })
+    }
+
+    /// For each state, a row with the weight of arriving from every state.
+    pub(crate) fn incoming(&self) -> &[f64] {
+        self.layouts.incoming.get_or_init(|| {
+            let states = self.state_count();
+            let mut incoming = vec![IMPOSSIBLE; states * states];
+            self.plain_moves().for_each(|(from, to, weight)| incoming[to * states + from] = weight);
+            incoming
+        })
+    }
+}
