@@ -39,10 +39,10 @@ pub(crate) mod shared {
 
 #[cfg(feature = "text")]
 pub(crate) use self::{
-    input::bound::Evidence, tables::given::check_table_size, tables::index::StateSet,
+    input::bound::BoundInput, tables::given::check_table_size, tables::index::StateSet,
 };
 pub(crate) use crate::dense::tables::given::{Names, Tables, check_state_count};
 pub(crate) use crate::dense::train::CountRow;
 #[cfg(feature = "text")]
-pub(crate) use crate::search::failure::Stop;
+pub(crate) use crate::search::failure::SearchFailure;
 pub(crate) use crate::search::options::option_methods;

@@ -4,7 +4,7 @@ use crate::error::{Error, error};
 
 /// Each holds the position at which it happened.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Stop {
+pub(crate) enum SearchFailure {
     /// No state is live here.
     DeadEnd(usize),
     /// No state that is live at this last position can end a path.
@@ -13,13 +13,15 @@ pub(crate) enum Stop {
     TooLong(usize),
 }
 
-impl Stop {
+impl SearchFailure {
     pub fn position(self) -> usize {
-        let (Stop::DeadEnd(position) | Stop::Unfinished(position) | Stop::TooLong(position)) = self;
+        let (SearchFailure::DeadEnd(position)
+        | SearchFailure::Unfinished(position)
+        | SearchFailure::TooLong(position)) = self;
         position
     }
 
-    /// The error for a stop that pruning caused.
+    /// The error for a failure that pruning caused.
     pub fn blame_pruning(self) -> Error {
         let position = self.position();
         error!(PrunedAway, "pruning left no path at position {position}; keep more states")
@@ -27,21 +29,21 @@ impl Stop {
     }
 }
 
-impl From<Stop> for Error {
-    fn from(stop: Stop) -> Error {
-        let error = match stop {
-            Stop::DeadEnd(position) => {
+impl From<SearchFailure> for Error {
+    fn from(failure: SearchFailure) -> Error {
+        let error = match failure {
+            SearchFailure::DeadEnd(position) => {
                 error!(NoPath, "no path: no state is possible at position {position}")
             }
-            Stop::Unfinished(position) => {
+            SearchFailure::Unfinished(position) => {
                 error!(NoPath, "no path: no state at position {position}, the last, can end one")
             }
-            Stop::TooLong(position) => error!(
+            SearchFailure::TooLong(position) => error!(
                 LimitExceeded,
                 "the input is too long: its trellis passes the memory limit at position \
                  {position}; split it"
             ),
         };
-        error.at_position(stop.position())
+        error.at_position(failure.position())
     }
 }

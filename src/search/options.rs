@@ -27,7 +27,7 @@ pub enum UnknownSymbols {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Options {
+pub(crate) struct SearchOptions {
     pub top_k: Option<usize>,
     pub beam: Option<f64>,
     pub floor: Floor,
@@ -35,7 +35,7 @@ pub(crate) struct Options {
     pub max_trellis_bytes: u64,
 }
 
-impl Default for Options {
+impl Default for SearchOptions {
     fn default() -> Self {
         Self {
             top_k: None,
@@ -47,7 +47,7 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl SearchOptions {
     #[inline]
     pub fn validate(&self) -> Result<()> {
         match (self.top_k, self.beam) {
@@ -78,7 +78,7 @@ impl Options {
     }
 }
 
-/// Writes the option methods into an `impl` whose [`Options`] are at the given field path.
+/// Writes the option methods into an `impl` whose [`SearchOptions`] are at the given field path.
 macro_rules! option_methods {
     ($($field:ident).+) => {
         /// Before each step, keeps only the `k` best states that have a successor.

@@ -1,16 +1,16 @@
 //! Every column of a run, kept whole for the algorithms that look back over them.
 
 use crate::dense::exact::frontier::{AllowedSet, Frontier, Node};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::dense::tables::rows::Rows;
 use crate::score::Score;
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Lattice {
+pub(crate) struct Columns {
     pub columns: Rows<Node>,
     pub end: Vec<f64>,
     ignored_allowed: Vec<usize>,
@@ -18,25 +18,33 @@ pub(crate) struct Lattice {
     max_nodes: u64,
 }
 
-impl Lattice {
-    /// An empty lattice, if `evidence` fits the limit with `extra_bytes` more for each node.
-    pub fn new(evidence: &Evidence, options: &Options, extra_bytes: usize) -> Result<Self, Stop> {
+impl Columns {
+    /// An empty lattice, if `input` fits the limit with `extra_bytes` more for each node.
+    pub fn new(
+        input: &BoundInput,
+        options: &SearchOptions,
+        extra_bytes: usize,
+    ) -> Result<Self, SearchFailure> {
         let node_bytes = size_of::<Node>() + extra_bytes;
-        evidence.fit(options, node_bytes, evidence.hmm.state_count())?;
+        input.check_memory(options, node_bytes, input.hmm.state_count())?;
         Ok(Self {
             columns: Rows::default(),
-            end: evidence.end.to_vec(),
+            end: input.end.to_vec(),
             ignored_allowed: Vec::new(),
-            unknown_symbols: evidence.unknown_symbols(),
+            unknown_symbols: input.unknown_symbols(),
             max_nodes: options.max_trellis_bytes / node_bytes as u64,
         })
     }
 
     /// Keeps the column that `frontier` has just made, and what it pruned from the one before.
-    pub fn record(&mut self, frontier: &Frontier, outcome: AllowedSet) -> Result<(), Stop> {
+    pub fn record(
+        &mut self,
+        frontier: &Frontier,
+        outcome: AllowedSet,
+    ) -> Result<(), SearchFailure> {
         let position = self.len();
         if (self.columns.items().len() + frontier.current.len()) as u64 > self.max_nodes {
-            return Err(Stop::TooLong(position));
+            return Err(SearchFailure::TooLong(position));
         }
         if position > 0 {
             self.columns.row_mut(position - 1).copy_from_slice(&frontier.previous);

@@ -2,15 +2,15 @@
 //! filtering and the state distribution.
 
 use crate::dense::exact::frontier::{AllowedSet, Frontier, endings};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Input, Sequence};
 use crate::dense::query::decoder::Decoder;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::State;
 use crate::error::Result;
 use crate::score::{Score, ScoreSum};
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 /// The newest column of alphas, each divided by the column's sum to keep its precision.
 #[derive(Clone, Debug, Default)]
@@ -34,20 +34,20 @@ impl LogForward {
 
     pub fn advance(
         &mut self,
-        evidence: &Evidence,
+        input: &BoundInput,
         position: usize,
-        options: &Options,
-    ) -> Result<AllowedSet, Stop> {
-        let outcome = self.frontier.advance(evidence, position, options);
-        let outcome = outcome.ok_or(Stop::DeadEnd(self.len))?;
+        options: &SearchOptions,
+    ) -> Result<AllowedSet, SearchFailure> {
+        let outcome = self.frontier.advance(input, position, options);
+        let outcome = outcome.ok_or(SearchFailure::DeadEnd(self.len))?;
         let Frontier { previous, current, edges, .. } = &mut self.frontier;
         self.sums.clear();
         self.sums.resize(current.len(), ScoreSum::EMPTY);
         if previous.is_empty() {
-            let starts = current.iter().map(|node| evidence.hmm.start(node.state));
+            let starts = current.iter().map(|node| input.hmm.start(node.state));
             self.sums.iter_mut().zip(starts).for_each(|(sum, start)| sum.add(start));
         }
-        edges.visit(evidence.hmm, previous, current, |from, to, weight| {
+        edges.visit(input.hmm, previous, current, |from, to, weight| {
             self.sums[to].add(self.alpha[from].plus(weight));
         });
 
@@ -61,26 +61,34 @@ impl LogForward {
         Ok(outcome)
     }
 
-    pub fn feed(&mut self, evidence: &Evidence, options: &Options) -> Result<(), Stop> {
-        (0..evidence.len()).try_for_each(|at| self.advance(evidence, at, options).map(drop))
+    pub fn feed(
+        &mut self,
+        input: &BoundInput,
+        options: &SearchOptions,
+    ) -> Result<(), SearchFailure> {
+        (0..input.len()).try_for_each(|at| self.advance(input, at, options).map(drop))
     }
 
     /// The likelihood of all that was fed, without `log_scale`.
-    pub fn ending_mass(&self, end: &[f64]) -> Result<Score, Stop> {
+    pub fn ending_mass(&self, end: &[f64]) -> Result<Score, SearchFailure> {
         let Some(last) = self.len.checked_sub(1) else { return Ok(Score::CERTAIN) };
         let ends = endings(&self.frontier.current, end);
         let mass = ScoreSum::of(ends.map(|(at, weight)| self.alpha[at].plus(weight)));
-        if mass.is_possible() { Ok(mass) } else { Err(Stop::Unfinished(last)) }
+        if mass.is_possible() { Ok(mass) } else { Err(SearchFailure::Unfinished(last)) }
     }
 
-    pub fn finish(&self, end: &[f64]) -> Result<Score, Stop> {
+    pub fn finish(&self, end: &[f64]) -> Result<Score, SearchFailure> {
         Ok(self.ending_mass(end)?.shifted(self.log_scale))
     }
 
-    pub fn likelihood(&mut self, evidence: &Evidence, options: &Options) -> Result<Score, Stop> {
+    pub fn likelihood(
+        &mut self,
+        input: &BoundInput,
+        options: &SearchOptions,
+    ) -> Result<Score, SearchFailure> {
         self.reset();
-        self.feed(evidence, options)?;
-        self.finish(evidence.end)
+        self.feed(input, options)?;
+        self.finish(input.end)
     }
 
     fn distribution(&self) -> Vec<(State, f64)> {
@@ -94,13 +102,13 @@ impl LogForward {
 impl Decoder<'_> {
     /// For each position, the distribution of its state given the input up to there.
     pub fn filter(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Vec<Vec<(State, f64)>>> {
-        let evidence = self.evidence(input.view())?;
-        evidence.fit(&self.options, size_of::<(State, f64)>(), self.hmm.state_count())?;
+        let input = self.bind(input.view())?;
+        input.check_memory(&self.options, size_of::<(State, f64)>(), self.hmm.state_count())?;
         self.log_forward.reset();
-        let mut distributions = Vec::with_capacity(evidence.len());
-        for position in 0..evidence.len() {
-            if let Err(stop) = self.log_forward.advance(&evidence, position, &self.options) {
-                return Err(self.explain(&evidence, stop));
+        let mut distributions = Vec::with_capacity(input.len());
+        for position in 0..input.len() {
+            if let Err(failure) = self.log_forward.advance(&input, position, &self.options) {
+                return Err(self.explain(&input, failure));
             }
             distributions.push(self.log_forward.distribution());
         }
@@ -113,10 +121,10 @@ impl Hmm {
     pub fn state_distribution(&self, steps: usize) -> Result<Vec<(State, f64)>> {
         let mut nothing = Input::new();
         nothing.push_row(&vec![0.0; self.state_count()]);
-        let evidence = Evidence::unchecked(self, nothing.view());
+        let input = BoundInput::unchecked(self, nothing.view());
         let mut forward = LogForward::default();
         for _ in 0..=steps {
-            forward.advance(&evidence, 0, &Options::default())?;
+            forward.advance(&input, 0, &SearchOptions::default())?;
         }
         Ok(forward.distribution())
     }

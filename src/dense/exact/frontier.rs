@@ -2,27 +2,27 @@
 //!
 //! Every algorithm gets its columns from here whenever a vector kernel cannot vouch for its own.
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, lookup};
 use crate::score::{IMPOSSIBLE, Score};
-use crate::search::options::{Floor, Options};
+use crate::search::options::{Floor, SearchOptions};
 
 /// A path's score under both floors at once.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tally {
+pub(crate) struct DualScore {
     pub score: Score,
     absorbed: f64,
 }
 
-impl Tally {
-    pub const EMPTY_PATH: Tally = Tally { score: Score::CERTAIN, absorbed: 0.0 };
-    const NO_PATH: Tally = Tally { score: Score::IMPOSSIBLE, absorbed: IMPOSSIBLE };
+impl DualScore {
+    pub const EMPTY_PATH: DualScore = DualScore { score: Score::CERTAIN, absorbed: 0.0 };
+    const NO_PATH: DualScore = DualScore { score: Score::IMPOSSIBLE, absorbed: IMPOSSIBLE };
 
     /// Adds a possible weight.
     #[inline]
-    pub fn plus(self, weight: f64) -> Tally {
-        Tally { score: self.score.plus(weight), absorbed: self.absorbed + weight }
+    pub fn plus(self, weight: f64) -> DualScore {
+        DualScore { score: self.score.plus(weight), absorbed: self.absorbed + weight }
     }
 
     /// What orders the paths that are about to emit with weight `emission`. jieba adds it before
@@ -46,7 +46,7 @@ pub(crate) struct Node {
     pub pruned: bool,
     pub emission: f64,
     /// The best path that ends here.
-    pub best: Tally,
+    pub best: DualScore,
 }
 
 /// What became of a position's allowed set, if it has one.
@@ -63,7 +63,7 @@ pub(crate) struct Frontier {
     /// Empty before the first position.
     pub current: Vec<Node>,
     pub edges: Edges,
-    arrivals: Vec<(Tally, u16)>,
+    arrivals: Vec<(DualScore, u16)>,
     ranks: Vec<(Score, State)>,
 }
 
@@ -76,22 +76,22 @@ impl Frontier {
     /// Steps to `position`. If no state is live there, returns `None` and keeps `current`.
     pub fn advance(
         &mut self,
-        evidence: &Evidence,
+        input: &BoundInput,
         position: usize,
-        options: &Options,
+        options: &SearchOptions,
     ) -> Option<AllowedSet> {
-        let hmm = evidence.hmm;
+        let hmm = input.hmm;
         if options.prunes(hmm.state_count()) {
             self.prune(hmm, options);
         }
         let mut next = std::mem::take(&mut self.previous);
         let mut reach = |states: &mut dyn Iterator<Item = State>| {
-            self.reach(evidence, position, options.floor, states, &mut next)
+            self.reach(input, position, options.floor, states, &mut next)
         };
         let mut outcome = AllowedSet::Obeyed;
-        if let Some(scores) = evidence.scores(position) {
+        if let Some(scores) = input.scores(position) {
             reach(&mut scores.iter().map(|entry| entry.0));
-        } else if let Some(allowed) = evidence.allowed(position) {
+        } else if let Some(allowed) = input.allowed(position) {
             if !reach(&mut allowed.iter().copied()) {
                 outcome = AllowedSet::Ignored;
                 reach(&mut hmm.states());
@@ -111,33 +111,33 @@ impl Frontier {
     /// Fills `next` with the live ones among `states`, and says whether any could be reached.
     fn reach(
         &mut self,
-        evidence: &Evidence,
+        input: &BoundInput,
         position: usize,
         floor: Floor,
         states: &mut dyn Iterator<Item = State>,
         next: &mut Vec<Node>,
     ) -> bool {
-        let constraint = evidence.constraint(position);
+        let constraint = input.constraint(position);
         next.clear();
         next.extend(states.filter(|&state| constraint.is_none_or(|set| set.contains(state))).map(
             |state| {
-                let emission = evidence.emission(position, state);
-                Node { state, back: 0, pruned: false, emission, best: Tally::NO_PATH }
+                let emission = input.emission(position, state);
+                Node { state, back: 0, pruned: false, emission, best: DualScore::NO_PATH }
             },
         ));
 
         let Self { current, arrivals, edges, .. } = self;
         arrivals.clear();
-        arrivals.resize(next.len(), (Tally::NO_PATH, 0));
+        arrivals.resize(next.len(), (DualScore::NO_PATH, 0));
         if current.is_empty() {
             for (node, arrival) in next.iter().zip(arrivals.iter_mut()) {
-                let start = evidence.hmm.start[node.state.index()];
+                let start = input.hmm.start[node.state.index()];
                 if start != IMPOSSIBLE {
-                    arrival.0 = Tally::EMPTY_PATH.plus(start);
+                    arrival.0 = DualScore::EMPTY_PATH.plus(start);
                 }
             }
         }
-        edges.visit(evidence.hmm, current, next, |from, to, weight| {
+        edges.visit(input.hmm, current, next, |from, to, weight| {
             let (offer, emission) = (current[from].best.plus(weight), next[to].emission);
             // Sources come in state order, so `>=` gives ties to the later state.
             if offer.rank(floor, emission) >= arrivals[to].0.rank(floor, emission) {
@@ -158,7 +158,7 @@ impl Frontier {
         reached_any
     }
 
-    fn prune(&mut self, hmm: &Hmm, options: &Options) {
+    fn prune(&mut self, hmm: &Hmm, options: &SearchOptions) {
         let key = |node: &Node| (node.best.rank(options.floor, 0.0), node.state);
         let can_go_on = |node: &Node| hmm.has_successor(node.state);
         self.ranks.clear();
@@ -177,11 +177,15 @@ impl Frontier {
     }
 }
 
-/// The best way to end in `column`: its node's place there, and the whole path's tally.
-pub(crate) fn best_ending(column: &[Node], end: &[f64], floor: Floor) -> Option<(usize, Tally)> {
+/// The best way to end in `column`: its node's place there, and the whole path's total.
+pub(crate) fn best_ending(
+    column: &[Node],
+    end: &[f64],
+    floor: Floor,
+) -> Option<(usize, DualScore)> {
     endings(column, end)
         .map(|(at, weight)| (at, column[at].best.plus(weight)))
-        .max_by_key(|(_, tally)| tally.rank(floor, 0.0))
+        .max_by_key(|(_, total)| total.rank(floor, 0.0))
 }
 
 /// The nodes of `column` that can end a path: their places and end weights.

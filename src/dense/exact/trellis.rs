@@ -1,8 +1,8 @@
 //! Forward, backward and Viterbi tables in logs, for every live state.
 
-use crate::dense::exact::columns::Lattice;
+use crate::dense::exact::columns::Columns;
 use crate::dense::exact::frontier::{Edges, best_ending, endings};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::Sequence;
 use crate::dense::path::Path;
 use crate::dense::query::decoder::Decoder;
@@ -10,7 +10,7 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::State;
 use crate::error::Result;
 use crate::score::{Score, ScoreSum};
-use crate::search::failure::Stop;
+use crate::search::failure::SearchFailure;
 use crate::search::options::Floor;
 
 /// The textbook's tables for one input: the integer form of [`Trellis`](crate::Trellis).
@@ -18,7 +18,7 @@ use crate::search::options::Floor;
 pub struct Trellis<'m> {
     hmm: &'m Hmm,
     floor: Floor,
-    pub(crate) lattice: Lattice,
+    pub(crate) lattice: Columns,
     /// By node, each divided by the sums of the columns up to and including its own.
     alpha: Vec<Score>,
     /// By node, each divided by the sums of the columns after its own.
@@ -71,22 +71,25 @@ impl<'m> Decoder<'m> {
     /// Runs forward, backward and Viterbi, and keeps their tables.
     #[doc(alias = "backward", alias = "alpha", alias = "beta", alias = "delta", alias = "psi")]
     pub fn trellis(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Trellis<'m>> {
-        let evidence = self.evidence(input.view())?;
-        self.fill_trellis(&evidence).map_err(|stop| self.explain(&evidence, stop))
+        let input = self.bind(input.view())?;
+        self.fill_trellis(&input).map_err(|failure| self.explain(&input, failure))
     }
 
-    pub(crate) fn fill_trellis(&mut self, evidence: &Evidence) -> Result<Trellis<'m>, Stop> {
-        let mut lattice = Lattice::new(evidence, &self.options, 2 * size_of::<Score>())?;
+    pub(crate) fn fill_trellis(
+        &mut self,
+        input: &BoundInput,
+    ) -> Result<Trellis<'m>, SearchFailure> {
+        let mut lattice = Columns::new(input, &self.options, 2 * size_of::<Score>())?;
         let (mut alpha, mut scales) = (Vec::new(), Vec::new());
         let forward = &mut self.log_forward;
         forward.reset();
-        for position in 0..evidence.len() {
-            let outcome = forward.advance(evidence, position, &self.options)?;
+        for position in 0..input.len() {
+            let outcome = forward.advance(input, position, &self.options)?;
             lattice.record(&forward.frontier, outcome)?;
             alpha.extend_from_slice(&forward.alpha);
             scales.push((forward.column_sum, forward.log_scale));
         }
-        let mass = forward.ending_mass(evidence.end)?;
+        let mass = forward.ending_mass(input.end)?;
         let beta = backward(self.hmm, &lattice, &scales, &mut forward.frontier.edges);
         Ok(Trellis { hmm: self.hmm, floor: self.options.floor, lattice, alpha, beta, scales, mass })
     }
@@ -94,7 +97,7 @@ impl<'m> Decoder<'m> {
 
 fn backward(
     hmm: &Hmm,
-    lattice: &Lattice,
+    lattice: &Columns,
     scales: &[(Score, f64)],
     edges: &mut Edges,
 ) -> Vec<Score> {
@@ -169,13 +172,13 @@ impl Trellis<'_> {
         let columns = &self.lattice.columns;
         let last = self.len().checked_sub(1).map(|last| columns.row(last));
         let ending = last.and_then(|last| best_ending(last, &self.lattice.end, self.floor));
-        let Some((mut place, tally)) = ending else { return Path::default() };
+        let Some((mut place, total)) = ending else { return Path::default() };
         let mut states = vec![State::default(); self.len()];
         for (position, state) in states.iter_mut().enumerate().rev() {
             let node = columns.row(position)[place];
             (*state, place) = (node.state, node.back.into());
         }
-        self.lattice.path(states, tally.score)
+        self.lattice.path(states, total.score)
     }
 
     fn log_scale(&self) -> f64 {

@@ -5,11 +5,11 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
 use crate::error::{Result, error};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
-use crate::search::failure::Stop;
-use crate::search::options::{Options, UnknownSymbols};
+use crate::search::failure::SearchFailure;
+use crate::search::options::{SearchOptions, UnknownSymbols};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Evidence<'a> {
+pub(crate) struct BoundInput<'a> {
     pub(crate) hmm: &'a Hmm,
     pub(crate) symbols: &'a [Symbol],
     pub(crate) extras: Option<&'a Extras>,
@@ -19,21 +19,21 @@ pub(crate) struct Evidence<'a> {
     pub(crate) end: &'a [f64],
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> BoundInput<'a> {
     /// Checks an input whose first position is `offset` in its whole sequence.
     pub(crate) fn new(
         hmm: &'a Hmm,
         view: View<'a>,
-        options: &Options,
+        options: &SearchOptions,
         offset: usize,
     ) -> Result<Self> {
         options.validate()?;
-        let evidence = Self::unchecked(hmm, view);
+        let input = Self::unchecked(hmm, view);
         let known = hmm.symbol_count();
         if view.extras.is_some() || view.symbols.iter().any(|symbol| symbol.index() >= known) {
-            evidence.check(options, offset)?;
+            input.check(options, offset)?;
         }
-        Ok(evidence)
+        Ok(input)
     }
 
     /// For an input that this crate built from the model itself.
@@ -49,7 +49,7 @@ impl<'a> Evidence<'a> {
         Self { first: self.first + positions.start, symbols: &self.symbols[positions], end, ..self }
     }
 
-    fn check(&self, options: &Options, offset: usize) -> Result<()> {
+    fn check(&self, options: &SearchOptions, offset: usize) -> Result<()> {
         let invalid = |position: usize, problem: String| {
             let position = position.saturating_add(offset);
             error!(InvalidInput, "position {position}: {problem}").at_position(position)
@@ -145,26 +145,35 @@ impl<'a> Evidence<'a> {
     /// Refuses an input whose trellis could pass the limit, at `cell_bytes` for each live state
     /// and at most `widest` of those at a position.
     #[inline]
-    pub(crate) fn fit(
+    pub(crate) fn check_memory(
         &self,
-        options: &Options,
+        options: &SearchOptions,
         cell_bytes: usize,
         widest: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchFailure> {
         let limit = options.max_trellis_bytes;
         let at_most = self.len() as u64 * (widest * cell_bytes) as u64;
-        if at_most <= limit { Ok(()) } else { self.fit_by_position(limit, cell_bytes, widest) }
+        if at_most <= limit {
+            Ok(())
+        } else {
+            self.check_memory_by_position(limit, cell_bytes, widest)
+        }
     }
 
     #[cold]
-    fn fit_by_position(&self, limit: u64, cell_bytes: usize, widest: usize) -> Result<(), Stop> {
+    fn check_memory_by_position(
+        &self,
+        limit: u64,
+        cell_bytes: usize,
+        widest: usize,
+    ) -> Result<(), SearchFailure> {
         let mut bytes = 0;
         for position in 0..self.len() {
             let listed = self.scores(position).map(<[_]>::len);
             let cells = listed.or(self.allowed(position).map(<[_]>::len)).unwrap_or(widest);
             bytes += (cells.min(widest) * cell_bytes) as u64;
             if bytes > limit {
-                return Err(Stop::TooLong(position));
+                return Err(SearchFailure::TooLong(position));
             }
         }
         Ok(())

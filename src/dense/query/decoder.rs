@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use crate::dense::exact::forward::LogForward;
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::path::Path;
 use crate::dense::query::hmm::Hmm;
@@ -11,8 +11,8 @@ use crate::dense::scaled::column::{Backward, Forward};
 use crate::dense::tables::index::State;
 use crate::dense::viterbi::driver::{Choice, Viterbi};
 use crate::error::{Error, Result};
-use crate::search::failure::Stop;
-use crate::search::options::{Options, UnknownSymbols, option_methods};
+use crate::search::failure::SearchFailure;
+use crate::search::options::{SearchOptions, UnknownSymbols, option_methods};
 
 /// Runs an [`Hmm`] over inputs, and reuses its buffers between them. Make one for each thread.
 ///
@@ -20,7 +20,7 @@ use crate::search::options::{Options, UnknownSymbols, option_methods};
 #[derive(Clone, Debug)]
 pub struct Decoder<'m> {
     pub(crate) hmm: &'m Hmm,
-    pub(crate) options: Options,
+    pub(crate) options: SearchOptions,
     pub(crate) level: Level,
     viterbi: Viterbi,
     pub(crate) forward: Forward,
@@ -31,10 +31,10 @@ pub struct Decoder<'m> {
 impl Hmm {
     /// A decoder with the default options. Making one allocates nothing.
     pub fn decoder(&self) -> Decoder<'_> {
-        self.decoder_with(Options::default())
+        self.decoder_with(SearchOptions::default())
     }
 
-    pub(crate) fn decoder_with(&self, options: Options) -> Decoder<'_> {
+    pub(crate) fn decoder_with(&self, options: SearchOptions) -> Decoder<'_> {
         Decoder {
             hmm: self,
             options,
@@ -74,9 +74,9 @@ impl<'m> Decoder<'m> {
     }
 
     fn decode_view(&mut self, view: View, path: &mut Path<State>) -> Result<()> {
-        let evidence = self.evidence(view)?;
-        self.best_path(&evidence, path).map_err(|stop| self.explain(&evidence, stop))?;
-        evidence.account_for(path);
+        let input = self.bind(view)?;
+        self.best_path(&input, path).map_err(|failure| self.explain(&input, failure))?;
+        input.account_for(path);
         Ok(())
     }
 
@@ -93,27 +93,29 @@ impl<'m> Decoder<'m> {
     #[inline(always)]
     pub(crate) fn best_path(
         &mut self,
-        evidence: &Evidence,
+        input: &BoundInput,
         path: &mut Path<State>,
-    ) -> Result<(), Stop> {
-        let choice = Choice::suited_to(evidence, &self.options);
-        self.viterbi.run(self.level, choice, evidence, &self.options, path)
+    ) -> Result<(), SearchFailure> {
+        let choice = Choice::suited_to(input, &self.options);
+        self.viterbi.run(self.level, choice, input, &self.options, path)
     }
 
-    pub(crate) fn evidence<'a>(&self, view: View<'a>) -> Result<Evidence<'a>>
+    pub(crate) fn bind<'a>(&self, view: View<'a>) -> Result<BoundInput<'a>>
     where
         'm: 'a,
     {
-        Evidence::new(self.hmm, view, &self.options, 0)
+        BoundInput::new(self.hmm, view, &self.options, 0)
     }
 
-    /// The error for `stop`. Pruning is to blame only if there is a path without it.
+    /// The error for `failure`. Pruning is to blame only if there is a path without it.
     #[cold]
-    pub(crate) fn explain(&mut self, evidence: &Evidence, stop: Stop) -> Error {
-        if matches!(stop, Stop::TooLong(_)) || !self.options.prunes(self.hmm.state_count()) {
-            return stop.into();
+    pub(crate) fn explain(&mut self, input: &BoundInput, failure: SearchFailure) -> Error {
+        if matches!(failure, SearchFailure::TooLong(_))
+            || !self.options.prunes(self.hmm.state_count())
+        {
+            return failure.into();
         }
-        let unpruned = self.log_forward.likelihood(evidence, &self.options.without_pruning());
-        unpruned.map_or_else(Error::from, |_| stop.blame_pruning())
+        let unpruned = self.log_forward.likelihood(input, &self.options.without_pruning());
+        unpruned.map_or_else(Error::from, |_| failure.blame_pruning())
     }
 }

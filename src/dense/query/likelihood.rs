@@ -1,12 +1,12 @@
 //! The likelihood alone, in memory that does not grow with the input.
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::query::decoder::Decoder;
 use crate::error::{Error, Result};
 use crate::score::Score;
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 /// Hands a sequence to its argument piece by piece, from the start each time it is called.
 pub(crate) type Replay<'a> = dyn FnMut(&mut dyn FnMut(View) -> Result<()>) -> Result<()> + 'a;
@@ -24,9 +24,9 @@ impl Decoder<'_> {
             self.forward.reset();
             let mut offset = 0;
             replay(&mut |view| {
-                let evidence = Evidence::new(hmm, view, &options, offset)?;
-                offset += evidence.len();
-                self.forward.feed(self.level, &evidence);
+                let input = BoundInput::new(hmm, view, &options, offset)?;
+                offset += input.len();
+                self.forward.feed(self.level, &input);
                 Ok(())
             })?;
             if let Some(likelihood) = self.forward.likelihood(hmm, &hmm.end) {
@@ -34,9 +34,9 @@ impl Decoder<'_> {
             }
         }
         match self.sum_in_logs(replay, &options)? {
-            Err(stop) if options.prunes(hmm.state_count()) => {
+            Err(failure) if options.prunes(hmm.state_count()) => {
                 let unpruned = self.sum_in_logs(replay, &options.without_pruning())?;
-                Err(unpruned.map_or_else(Error::from, |_| stop.blame_pruning()))
+                Err(unpruned.map_or_else(Error::from, |_| failure.blame_pruning()))
             }
             outcome => Ok(outcome?),
         }
@@ -46,15 +46,15 @@ impl Decoder<'_> {
     fn sum_in_logs(
         &mut self,
         replay: &mut Replay,
-        options: &Options,
-    ) -> Result<Result<Score, Stop>> {
+        options: &SearchOptions,
+    ) -> Result<Result<Score, SearchFailure>> {
         let forward = &mut self.log_forward;
         forward.reset();
         let (mut outcome, mut offset) = (Ok(()), 0);
         replay(&mut |view| {
-            let evidence = Evidence::new(self.hmm, view, options, offset)?;
-            offset += evidence.len();
-            outcome = outcome.and_then(|()| forward.feed(&evidence, options));
+            let input = BoundInput::new(self.hmm, view, options, offset)?;
+            offset += input.len();
+            outcome = outcome.and_then(|()| forward.feed(&input, options));
             Ok(())
         })?;
         Ok(outcome.and_then(|()| forward.finish(&self.hmm.end)))

@@ -8,9 +8,9 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
-use crate::dense::exact::columns::Lattice;
-use crate::dense::exact::frontier::{Tally, best_ending, endings};
-use crate::dense::input::bound::Evidence;
+use crate::dense::exact::columns::Columns;
+use crate::dense::exact::frontier::{DualScore, best_ending, endings};
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::Sequence;
 use crate::dense::path::Path;
 use crate::dense::query::decoder::Decoder;
@@ -18,7 +18,7 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, lookup};
 use crate::error::Result;
 use crate::score::Score;
-use crate::search::failure::Stop;
+use crate::search::failure::SearchFailure;
 use crate::search::options::Floor;
 
 /// Every path, best first: the integer form of [`NBest`](crate::NBest).
@@ -26,7 +26,7 @@ use crate::search::options::Floor;
 pub struct NBest<'m> {
     hmm: &'m Hmm,
     floor: Floor,
-    lattice: Lattice,
+    lattice: Columns,
     /// By node. One more node, past the last position, is where every path ends.
     rankings: HashMap<usize, Ranking>,
     yielded: usize,
@@ -47,7 +47,7 @@ struct Offer {
     from: usize,
     rank: usize,
     weight: f64,
-    tally: Tally,
+    total: DualScore,
 }
 
 impl Ord for Offer {
@@ -74,20 +74,21 @@ impl Eq for Offer {}
 impl<'m> Decoder<'m> {
     /// Every path, best first, each found when it is asked for.
     pub fn n_best(&mut self, input: &(impl Sequence + ?Sized)) -> Result<NBest<'m>> {
-        let evidence = self.evidence(input.view())?;
-        self.rank_paths(&evidence).map_err(|stop| self.explain(&evidence, stop))
+        let input = self.bind(input.view())?;
+        self.rank_paths(&input).map_err(|failure| self.explain(&input, failure))
     }
 
-    pub(crate) fn rank_paths(&mut self, evidence: &Evidence) -> Result<NBest<'m>, Stop> {
+    pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
         let (floor, frontier) = (self.options.floor, &mut self.log_forward.frontier);
-        let mut lattice = Lattice::new(evidence, &self.options, size_of::<Offer>())?;
+        let mut lattice = Columns::new(input, &self.options, size_of::<Offer>())?;
         frontier.reset();
-        for position in 0..evidence.len() {
-            let outcome = frontier.advance(evidence, position, &self.options);
-            lattice.record(frontier, outcome.ok_or(Stop::DeadEnd(position))?)?;
+        for position in 0..input.len() {
+            let outcome = frontier.advance(input, position, &self.options);
+            lattice.record(frontier, outcome.ok_or(SearchFailure::DeadEnd(position))?)?;
         }
-        if let Some(last) = evidence.len().checked_sub(1) {
-            best_ending(&frontier.current, evidence.end, floor).ok_or(Stop::Unfinished(last))?;
+        if let Some(last) = input.len().checked_sub(1) {
+            best_ending(&frontier.current, input.end, floor)
+                .ok_or(SearchFailure::Unfinished(last))?;
         }
         Ok(NBest { hmm: self.hmm, floor, lattice, rankings: HashMap::default(), yielded: 0 })
     }
@@ -102,10 +103,10 @@ impl NBest<'_> {
     fn offer(&self, node: usize, from: usize, rank: usize, weight: f64) -> Option<Offer> {
         let before = match rank {
             0 => self.lattice.columns.items()[from].best,
-            _ => self.rankings.get(&from)?.found.get(rank)?.tally.plus(self.emission(from)),
+            _ => self.rankings.get(&from)?.found.get(rank)?.total.plus(self.emission(from)),
         };
-        let tally = before.plus(weight);
-        Some(Offer { key: tally.rank(self.floor, self.emission(node)), from, rank, weight, tally })
+        let total = before.plus(weight);
+        Some(Offer { key: total.rank(self.floor, self.emission(node)), from, rank, weight, total })
     }
 
     /// The ranking of a node past the first position, begun with its best path.
@@ -165,7 +166,7 @@ impl NBest<'_> {
                 node = columns.span(position - 1).start + usize::from(here.back);
             }
         }
-        self.lattice.path(states, ending.tally.score)
+        self.lattice.path(states, ending.total.score)
     }
 }
 

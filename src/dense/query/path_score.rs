@@ -1,7 +1,7 @@
 //! The probability of a given path.
 
 use crate::dense::exact::frontier::AllowedSet;
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::Sequence;
 use crate::dense::query::decoder::Decoder;
 use crate::dense::tables::index::State;
@@ -40,8 +40,8 @@ impl Decoder<'_> {
         input: &(impl Sequence + ?Sized),
         states: &[State],
     ) -> Result<PathScore> {
-        let evidence = self.evidence(input.view())?;
-        let (given, len) = (states.len(), evidence.len());
+        let input = self.bind(input.view())?;
+        let (given, len) = (states.len(), input.len());
         if given != len {
             return Err(error!(InvalidInput, "a path of {given} states for an input of {len}"));
         }
@@ -50,18 +50,17 @@ impl Decoder<'_> {
                 error!(InvalidInput, "position {position}: the path's state is out of range");
             return Err(error.at_position(position));
         }
-        Ok(evidence.score_path(states, &self.ignored_allowed(&evidence)))
+        Ok(input.score_path(states, &self.ignored_allowed(&input)))
     }
 
     /// The positions whose allowed set is out of reach, as far as any path goes.
-    pub(crate) fn ignored_allowed(&mut self, evidence: &Evidence) -> Vec<usize> {
+    pub(crate) fn ignored_allowed(&mut self, input: &BoundInput) -> Vec<usize> {
         if self.hmm.tables().allowed.is_empty() {
             return Vec::new();
         }
         let frontier = &mut self.log_forward.frontier;
         frontier.reset();
-        let outcomes =
-            (0..evidence.len()).map_while(|at| frontier.advance(evidence, at, &self.options));
+        let outcomes = (0..input.len()).map_while(|at| frontier.advance(input, at, &self.options));
         outcomes
             .enumerate()
             .filter(|step| step.1 == AllowedSet::Ignored)
@@ -70,7 +69,7 @@ impl Decoder<'_> {
     }
 }
 
-impl Evidence<'_> {
+impl BoundInput<'_> {
     pub(crate) fn score_path(&self, path: &[State], ignored_allowed: &[usize]) -> PathScore {
         let hmm = self.hmm;
         let emission = |(position, &state): (usize, &State)| {

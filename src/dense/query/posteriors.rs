@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::dense::exact::trellis::Trellis;
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::Sequence;
 use crate::dense::path::Path;
 use crate::dense::query::decoder::Decoder;
@@ -55,22 +55,22 @@ impl<'m> Decoder<'m> {
     /// The posteriors of states and transitions, by forward-backward.
     #[doc(alias = "gamma", alias = "xi")]
     pub fn posteriors(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Posteriors<'m>> {
-        self.posteriors_of(&self.evidence(input.view())?)
+        self.posteriors_of(&self.bind(input.view())?)
     }
 
-    pub(crate) fn posteriors_of(&mut self, evidence: &Evidence) -> Result<Posteriors<'m>> {
-        let (hmm, len) = (self.hmm, evidence.len());
+    pub(crate) fn posteriors_of(&mut self, input: &BoundInput) -> Result<Posteriors<'m>> {
+        let (hmm, len) = (self.hmm, input.len());
         let suits = hmm.suits_scaled(&self.options, len, 3);
         if let Some(likelihood) =
-            suits.then(|| self.forward.fill_table(self.level, evidence)).flatten()
+            suits.then(|| self.forward.fill_table(self.level, input)).flatten()
         {
             let zeros = || vec![0.0; self.forward.table.len()];
             let mut tables = ScaledTables { alpha: Vec::new(), gamma: zeros(), onward: zeros() };
-            self.backward.run(self.level, evidence, &self.forward, &mut tables);
+            self.backward.run(self.level, input, &self.forward, &mut tables);
             tables.alpha = std::mem::take(&mut self.forward.table);
             return Ok(Posteriors { hmm, len, likelihood, tables: Tables::Scaled(tables) });
         }
-        let trellis = self.fill_trellis(evidence).map_err(|stop| self.explain(evidence, stop))?;
+        let trellis = self.fill_trellis(input).map_err(|failure| self.explain(input, failure))?;
         Ok(Posteriors {
             hmm,
             len,
@@ -81,17 +81,17 @@ impl<'m> Decoder<'m> {
 
     /// The likeliest state at each position on its own. Together they may be an impossible path.
     pub fn decode_posterior(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Path<State>> {
-        let evidence = self.evidence(input.view())?;
-        let posteriors = self.posteriors_of(&evidence)?;
+        let input = self.bind(input.view())?;
+        let posteriors = self.posteriors_of(&input)?;
         let likeliest = |position| {
             let best =
                 posteriors.distribution(position).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
             best.map(|(state, _)| state)
         };
-        let states: Vec<State> = (0..evidence.len()).filter_map(likeliest).collect();
-        let ignored_allowed = self.ignored_allowed(&evidence);
-        let score = evidence.score_path(&states, &ignored_allowed).joint();
-        Ok(Path { states, score, ignored_allowed, unknown_symbols: evidence.unknown_symbols() })
+        let states: Vec<State> = (0..input.len()).filter_map(likeliest).collect();
+        let ignored_allowed = self.ignored_allowed(&input);
+        let score = input.score_path(&states, &ignored_allowed).joint();
+        Ok(Path { states, score, ignored_allowed, unknown_symbols: input.unknown_symbols() })
     }
 }
 

@@ -20,8 +20,8 @@ pub struct Sampler<'m> {
     /// By state: the log of the sum of its transition row.
     row_sums: Vec<f64>,
     /// By the number of steps left: each state's relative chance of lasting that long and ending.
-    outlooks: Rows<Score>,
-    /// Whether more steps would only repeat the last outlook.
+    survival_chances: Rows<Score>,
+    /// Whether more steps would only repeat the last chances.
     is_steady: bool,
 }
 
@@ -52,7 +52,7 @@ impl Hmm {
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),
             emissions,
             row_sums: self.moves.iter().map(row_sum).collect(),
-            outlooks: Rows::default(),
+            survival_chances: Rows::default(),
             is_steady: false,
         }
     }
@@ -63,18 +63,22 @@ impl Sampler<'_> {
     pub fn sample(&mut self, length: usize) -> Result<Vec<(State, Symbol)>> {
         // Leaves room for the label level's copy, which is twice the size.
         self.check_size(length, 3 * size_of::<(State, Symbol)>())?;
-        while self.outlooks.len() < length && !self.is_steady {
-            self.check_size(self.outlooks.len(), self.hmm.state_count() * size_of::<Score>())?;
-            self.extend_outlooks();
+        while self.survival_chances.len() < length && !self.is_steady {
+            self.check_size(
+                self.survival_chances.len(),
+                self.hmm.state_count() * size_of::<Score>(),
+            )?;
+            self.look_further_ahead();
         }
 
         let hmm = self.hmm;
         let mut sample: Vec<(State, Symbol)> = Vec::with_capacity(length);
         let mut choices = Vec::new();
         for steps_left in (0..length).rev() {
-            let outlook = self.outlooks.row(steps_left.min(self.outlooks.len() - 1));
+            let chances =
+                self.survival_chances.row(steps_left.min(self.survival_chances.len() - 1));
             let weigh =
-                |(state, weight): (State, f64)| (state, Score::of(weight) + outlook[state.index()]);
+                |(state, weight): (State, f64)| (state, Score::of(weight) + chances[state.index()]);
             choices.clear();
             match sample.last() {
                 None => choices.extend(hmm.states().zip(hmm.start.iter().copied()).map(weigh)),
@@ -100,9 +104,10 @@ impl Sampler<'_> {
         Ok(())
     }
 
-    fn extend_outlooks(&mut self) {
+    fn look_further_ahead(&mut self) {
         let hmm = self.hmm;
-        let latest = self.outlooks.len().checked_sub(1).map(|last| self.outlooks.row(last));
+        let latest =
+            self.survival_chances.len().checked_sub(1).map(|last| self.survival_chances.row(last));
         let chance = |state: State| match latest {
             _ if self.emissions.row(state.index()).is_empty() => Score::IMPOSSIBLE,
             None => hmm.end(state),
@@ -116,16 +121,16 @@ impl Sampler<'_> {
                 }
             }
         };
-        let mut outlook: Vec<Score> = hmm.states().map(chance).collect();
-        let best = outlook.iter().copied().max().unwrap_or_default();
-        for chance in outlook.iter_mut().filter(|chance| chance.is_possible()) {
+        let mut chances: Vec<Score> = hmm.states().map(chance).collect();
+        let best = chances.iter().copied().max().unwrap_or_default();
+        for chance in chances.iter_mut().filter(|chance| chance.is_possible()) {
             *chance = Score { hits: chance.hits - best.hits, finite: chance.finite - best.finite };
         }
         let is_same = |(a, b): (&Score, &Score)| {
             a == b || a.hits == b.hits && (a.finite - b.finite).abs() < 1e-13
         };
-        self.is_steady = latest.is_some_and(|latest| latest.iter().zip(&outlook).all(is_same));
-        self.outlooks.push(outlook);
+        self.is_steady = latest.is_some_and(|latest| latest.iter().zip(&chances).all(is_same));
+        self.survival_chances.push(chances);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Viterbi over an input of any length, giving out states once every surviving path agrees.
 
 use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::path::Path;
 use crate::dense::query::decoder::Decoder;
@@ -10,14 +10,14 @@ use crate::dense::query::pending::Pending;
 use crate::dense::tables::index::State;
 use crate::error::{Error, Result};
 use crate::score::Score;
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 /// Decodes symbols as they come: the integer form of [`Stream`](crate::Stream).
 #[derive(Clone, Debug)]
 pub struct Stream<'m> {
     hmm: &'m Hmm,
-    options: Options,
+    options: SearchOptions,
     max_lag: usize,
     frontier: Frontier,
     pending: Pending,
@@ -119,12 +119,12 @@ impl Stream<'_> {
         self.forget_delivered();
         let Some(last) = self.len.checked_sub(1) else { return Ok((self.settled, Score::CERTAIN)) };
         let ending = best_ending(&self.frontier.current, &self.hmm.end, self.options.floor);
-        let (place, tally) = ending.ok_or_else(|| self.explain(Stop::Unfinished(last)))?;
+        let (place, total) = ending.ok_or_else(|| self.explain(SearchFailure::Unfinished(last)))?;
         let states = &mut self.settled.path.states;
         let first = states.len();
         states.extend(self.pending.ancestry(place).map(|(state, _)| state));
         states[first..].reverse();
-        Ok((self.settled, tally.score))
+        Ok((self.settled, total.score))
     }
 
     fn forget_delivered(&mut self) {
@@ -137,15 +137,15 @@ impl Stream<'_> {
 
     fn push_view(&mut self, view: View) -> Result<()> {
         self.forget_delivered();
-        let evidence = Evidence::new(self.hmm, view, &self.options, self.len)?;
-        self.settled.path.unknown_symbols += evidence.unknown_symbols();
-        for position in 0..evidence.len() {
+        let input = BoundInput::new(self.hmm, view, &self.options, self.len)?;
+        self.settled.path.unknown_symbols += input.unknown_symbols();
+        for position in 0..input.len() {
             if self.pending.bytes() > self.options.max_trellis_bytes {
-                return Err(Stop::TooLong(self.len).into());
+                return Err(SearchFailure::TooLong(self.len).into());
             }
-            let Some(outcome) = self.frontier.advance(&evidence, position, &self.options) else {
+            let Some(outcome) = self.frontier.advance(&input, position, &self.options) else {
                 self.has_dropped |= self.frontier.current.iter().any(|node| node.pruned);
-                return Err(self.explain(Stop::DeadEnd(self.len)));
+                return Err(self.explain(SearchFailure::DeadEnd(self.len)));
             };
             self.has_dropped |= self.frontier.previous.iter().any(|node| node.pruned);
             if outcome == AllowedSet::Ignored {
@@ -182,7 +182,7 @@ impl Stream<'_> {
     }
 
     /// The input is gone, so a dead end after any dropped path is blamed on the dropping.
-    fn explain(&self, stop: Stop) -> Error {
-        if self.has_dropped { stop.blame_pruning() } else { stop.into() }
+    fn explain(&self, failure: SearchFailure) -> Error {
+        if self.has_dropped { failure.blame_pruning() } else { failure.into() }
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::scaled::column::{Forward, Workspace, with_columns};
 use crate::dense::tables::index::State;
@@ -25,17 +25,17 @@ pub(crate) struct Backward {
 }
 
 impl Backward {
-    /// Follows a successful [`Forward::fill_table`] over the same evidence.
+    /// Follows a successful [`Forward::fill_table`] over the same input.
     pub fn run(
         &mut self,
         level: Level,
-        evidence: &Evidence,
+        input: &BoundInput,
         forward: &Forward,
         visitor: &mut impl Visitor,
     ) {
         let Self { workspace, spare } = self;
-        dispatch!(level, simd => with_columns!(evidence.hmm.scaled_width(), spare, |beta, onward| {
-            walk(simd, workspace, evidence, forward, visitor, beta, onward)
+        dispatch!(level, simd => with_columns!(input.hmm.scaled_width(), spare, |beta, onward| {
+            walk(simd, workspace, input, forward, visitor, beta, onward)
         }));
     }
 }
@@ -44,24 +44,24 @@ impl Backward {
 fn walk<S: Simd>(
     simd: S,
     workspace: &mut Workspace,
-    evidence: &Evidence,
+    input: &BoundInput,
     forward: &Forward,
     visitor: &mut impl Visitor,
     beta: &mut [f64],
     onward: &mut [f64],
 ) {
-    let (layout, width) = (evidence.hmm.scaled(), beta.len());
-    let end = layout.end(evidence.hmm, evidence.end);
+    let (layout, width) = (input.hmm.scaled(), beta.len());
+    let end = layout.end(input.hmm, input.end);
     let mass = forward.ending_mass(&end);
     beta.iter_mut().zip(&end.weights[..width]).for_each(|(beta, end)| *beta = end / mass);
     let zero = f64x4::splat(simd, 0.0);
-    for position in (0..evidence.len()).rev() {
+    for position in (0..input.len()).rev() {
         let alpha = &forward.table[position * width..][..width];
         visitor.states(position, alpha, beta);
         if position == 0 {
             break;
         }
-        let (emissions, _) = workspace.emissions(layout, evidence, position, width);
+        let (emissions, _) = workspace.emissions(layout, input, position, width);
         for at in 0..width / 4 {
             // A state that no path reaches has no bound on its beta, so it is left out.
             let weights = quad(simd, emissions, at) * forward.factors[position];
@@ -69,7 +69,7 @@ fn walk<S: Simd>(
             set_quad(onward, at, weights * quad(simd, beta, at));
         }
         visitor.moves(simd, position, &forward.table[(position - 1) * width..][..width], onward);
-        workspace.multiply(simd, evidence, Sweep::at(position), onward, &layout.incoming, beta);
+        workspace.multiply(simd, input, Sweep::at(position), onward, &layout.incoming, beta);
     }
 }
 

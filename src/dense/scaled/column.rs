@@ -7,7 +7,7 @@
 
 use fearless_simd::Simd;
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 pub(crate) use crate::dense::scaled::backward::{Backward, MoveCounts, Visitor};
 pub(crate) use crate::dense::scaled::forward::Forward;
@@ -16,7 +16,7 @@ use crate::dense::tables::candidates::Scratch;
 use crate::dense::tables::index::State;
 use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded};
 use crate::score::{MIN_FLOAT, Score};
-use crate::search::options::Options;
+use crate::search::options::SearchOptions;
 
 /// The product of two of these is still a normal `f64`.
 pub(crate) const SMALLEST: f64 = 1e-150;
@@ -45,7 +45,7 @@ impl Hmm {
     }
 
     /// Whether the scaled passes apply, and `tables` of them for `len` positions fit the limit.
-    pub(crate) fn suits_scaled(&self, options: &Options, len: usize, tables: usize) -> bool {
+    pub(crate) fn suits_scaled(&self, options: &SearchOptions, len: usize, tables: usize) -> bool {
         let column_bytes = (tables * self.scaled_width() * size_of::<f64>()) as u64;
         self.suits_matrices()
             && !options.prunes(self.state_count())
@@ -89,16 +89,16 @@ impl Workspace {
     pub(crate) fn emissions<'s>(
         &'s mut self,
         layout: &'s Layout,
-        evidence: &Evidence<'s>,
+        input: &BoundInput<'s>,
         position: usize,
         width: usize,
     ) -> (&'s [f64], f64) {
-        let (row, log_scale) = match (&layout.emissions, evidence.extras) {
+        let (row, log_scale) = match (&layout.emissions, input.extras) {
             (Some((table, log_scales)), None) => {
-                let row = evidence.table_row(position);
+                let row = input.table_row(position);
                 (&table[row * width..], log_scales[row])
             }
-            _ => self.scale_candidates(evidence, position),
+            _ => self.scale_candidates(input, position),
         };
         (&row[..width], log_scale)
     }
@@ -106,13 +106,13 @@ impl Workspace {
     #[inline(never)]
     pub(crate) fn scale_candidates(
         &mut self,
-        evidence: &Evidence,
+        input: &BoundInput,
         position: usize,
     ) -> (&[f64], f64) {
         let Scratch { list, row } = &mut self.scratch;
         row.clear();
-        row.resize(evidence.hmm.scaled_width(), 0.0);
-        let log_scale = super::layout::scale_into(evidence.candidates(position, list), row);
+        row.resize(input.hmm.scaled_width(), 0.0);
+        let log_scale = super::layout::scale_into(input.candidates(position, list), row);
         (row, log_scale)
     }
 
@@ -121,13 +121,13 @@ impl Workspace {
     pub(crate) fn multiply<S: Simd>(
         &mut self,
         simd: S,
-        evidence: &Evidence,
+        input: &BoundInput,
         sweep: Sweep,
         column: &[f64],
         matrix: &Matrix,
         out: &mut [f64],
     ) {
-        let states = evidence.hmm.state_count();
+        let states = input.hmm.state_count();
         if column.len() == states && states <= 16 {
             // Spelt out so that the loop over an array has a known length.
             return matrix.combine::<SumProduct, S>(
@@ -138,7 +138,7 @@ impl Workspace {
             );
         }
         let weights = column.iter().copied().take(states).enumerate();
-        if column.len() <= 16 || evidence.extras.is_none() && evidence.hmm.has_dense_emissions() {
+        if column.len() <= 16 || input.extras.is_none() && input.hmm.has_dense_emissions() {
             return matrix.combine::<SumProduct, S>(simd, sweep, weights, out);
         }
         self.nonzero.clear();

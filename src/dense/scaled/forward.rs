@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::scaled::column::{RESCALE_BELOW, SMALLEST, TRUSTED, Workspace, with_columns};
 use crate::dense::scaled::layout::Row;
@@ -34,24 +34,24 @@ impl Forward {
     }
 
     /// Runs over a whole sequence and keeps every column. `None` means that it gave up.
-    pub fn fill_table(&mut self, level: Level, evidence: &Evidence) -> Option<Score> {
+    pub fn fill_table(&mut self, level: Level, input: &BoundInput) -> Option<Score> {
         self.reset();
         self.keeps_table = true;
-        self.table.reserve(evidence.len() * evidence.hmm.scaled_width());
-        self.feed(level, evidence);
-        self.likelihood(evidence.hmm, evidence.end)
+        self.table.reserve(input.len() * input.hmm.scaled_width());
+        self.feed(level, input);
+        self.likelihood(input.hmm, input.end)
     }
 
-    pub fn feed(&mut self, level: Level, evidence: &Evidence) {
-        let Some(scale) = self.scale.filter(|_| evidence.len() > 0) else { return };
+    pub fn feed(&mut self, level: Level, input: &BoundInput) {
+        let Some(scale) = self.scale.filter(|_| input.len() > 0) else { return };
         let mut spare = std::mem::take(&mut self.spare);
         let gain = dispatch!(level, simd => {
-            with_columns!(evidence.hmm.scaled_width(), spare, |alpha, arrivals| {
-                self.run(simd, evidence, alpha, arrivals)
+            with_columns!(input.hmm.scaled_width(), spare, |alpha, arrivals| {
+                self.run(simd, input, alpha, arrivals)
             })
         });
         self.spare = spare;
-        self.scale = gain.map(|finite| scale + Score { hits: evidence.certain_hits(), finite });
+        self.scale = gain.map(|finite| scale + Score { hits: input.certain_hits(), finite });
     }
 
     /// The likelihood of all that was fed, unless the pass gave up.
@@ -74,22 +74,22 @@ impl Forward {
     fn run<S: Simd>(
         &mut self,
         simd: S,
-        evidence: &Evidence,
+        input: &BoundInput,
         alpha: &mut [f64],
         arrivals: &mut [f64],
     ) -> Option<f64> {
-        let (layout, width) = (evidence.hmm.scaled(), alpha.len());
+        let (layout, width) = (input.hmm.scaled(), alpha.len());
         let is_resumed = !self.latest.is_empty();
         if is_resumed {
             alpha.copy_from_slice(&self.latest);
         }
         let mut log_scale = 0.0;
-        for position in 0..evidence.len() {
+        for position in 0..input.len() {
             let mut factor = 1.0;
             if position > 0 || is_resumed {
                 self.workspace.multiply(
                     simd,
-                    evidence,
+                    input,
                     Sweep::at(position),
                     alpha,
                     &layout.outgoing,
@@ -107,7 +107,7 @@ impl Forward {
             }
 
             let (emissions, emission_scale) =
-                self.workspace.emissions(layout, evidence, position, width);
+                self.workspace.emissions(layout, input, position, width);
             log_scale += emission_scale;
             for at in 0..width / 4 {
                 let mass = quad(simd, arrivals, at) * quad(simd, emissions, at);

@@ -1,9 +1,9 @@
 //! Emissions as the vector kernels see them: only what is above the floor and allowed.
 //!
 //! A blank symbol, of which the model says nothing, costs every path one floor hit. The kernels
-//! give it weight 0 in every state, and [`Evidence::certain_hits`] adds the hits afterwards.
+//! give it weight 0 in every state, and [`BoundInput::certain_hits`] adds the hits afterwards.
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{Entry, Symbol};
 use crate::dense::tables::matrix::padded;
@@ -85,7 +85,7 @@ impl Candidates {
     }
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> BoundInput<'a> {
     /// The states that can emit at `position` above the floor, in order, with their weights.
     #[inline(always)]
     pub(crate) fn candidates<'s>(&self, position: usize, list: &'s mut Vec<Entry>) -> &'s [Entry]

@@ -77,11 +77,11 @@ impl Hmm {
         sequences: &[impl Sequence],
         mut options: BaumWelch,
     ) -> Result<(Hmm, FitReport)> {
-        climb(self, &Corpus::new(sequences), &mut options, 0)
+        run_updates(self, &Corpus::new(sequences), &mut options, 0)
     }
 }
 
-pub(super) fn climb(
+pub(super) fn run_updates(
     start: &Hmm,
     corpus: &Corpus,
     options: &mut BaumWelch,

@@ -5,7 +5,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::counts::{Counts, Row};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::query::decoder::Decoder;
 use crate::dense::query::hmm::Hmm;
@@ -113,35 +113,35 @@ impl<'m> Counter<'m> {
     }
 
     fn count(&mut self, view: View) -> Result<()> {
-        let evidence = self.decoder.evidence(view)?;
-        let likelihood = match self.count_scaled(&evidence) {
+        let input = self.decoder.bind(view)?;
+        let likelihood = match self.count_scaled(&input) {
             Some(likelihood) => likelihood,
-            None => self.count_in_logs(&evidence)?,
+            None => self.count_in_logs(&input)?,
         };
         self.counts.likelihood = self.counts.likelihood + likelihood;
         Ok(())
     }
 
-    fn count_scaled(&mut self, evidence: &Evidence) -> Option<Score> {
+    fn count_scaled(&mut self, input: &BoundInput) -> Option<Score> {
         let Decoder { hmm, options, level, forward, backward, .. } = &mut self.decoder;
-        if !hmm.suits_scaled(options, evidence.len(), 2) {
+        if !hmm.suits_scaled(options, input.len(), 2) {
             return None;
         }
-        let likelihood = forward.fill_table(*level, evidence)?;
+        let likelihood = forward.fill_table(*level, input)?;
         let dense = self.dense.get_or_insert_with(|| DenseCounts {
             moves: MoveCounts::new(hmm),
             symbols: IndexSet::default(),
             emissions: Vec::new(),
         });
-        let mut visitor = Gather { symbols: evidence.symbols, counts: &mut self.counts, dense };
-        backward.run(*level, evidence, forward, &mut visitor);
+        let mut visitor = Gather { symbols: input.symbols, counts: &mut self.counts, dense };
+        backward.run(*level, input, forward, &mut visitor);
         Some(likelihood)
     }
 
-    fn count_in_logs(&mut self, evidence: &Evidence) -> Result<Score> {
-        let trellis = self.decoder.fill_trellis(evidence)?;
+    fn count_in_logs(&mut self, input: &BoundInput) -> Result<Score> {
+        let trellis = self.decoder.fill_trellis(input)?;
         let (counts, columns) = (&mut self.counts, &trellis.lattice.columns);
-        for (position, &symbol) in evidence.symbols.iter().enumerate() {
+        for (position, &symbol) in input.symbols.iter().enumerate() {
             let (nodes, column) = (columns.span(position), columns.row(position));
             let add_states = |row: &mut Row| {
                 nodes
@@ -152,7 +152,7 @@ impl<'m> Counter<'m> {
             if symbol != Symbol::UNKNOWN {
                 add_states(counts.emission.entry(symbol).or_default());
             }
-            if position + 1 == evidence.len() {
+            if position + 1 == input.len() {
                 add_states(&mut counts.end);
             }
             if position == 0 {
@@ -161,7 +161,7 @@ impl<'m> Counter<'m> {
             }
             let (first, before) = (columns.span(position - 1).start, columns.row(position - 1));
             let edges = &mut self.decoder.log_forward.frontier.edges;
-            edges.visit(evidence.hmm, before, column, |from, to, weight| {
+            edges.visit(input.hmm, before, column, |from, to, weight| {
                 let count = trellis.xi(position, first + from, nodes.start + to, Score::of(weight));
                 if count > 0.0 {
                     counts

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::baum_welch::{FitReport, StopReason, check_not_empty, climb};
+use super::baum_welch::{FitReport, StopReason, check_not_empty, run_updates};
 use super::expect::Corpus;
 use super::options::BaumWelch;
 use crate::dense::input::observed::Sequence;
@@ -30,7 +30,7 @@ impl Hmm {
 
         let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
         let mut attempt = |restart, options: &mut BaumWelch| {
-            climb(&random_model(states, symbols, &mut generator)?, &corpus, options, restart)
+            run_updates(&random_model(states, symbols, &mut generator)?, &corpus, options, restart)
         };
         let mut best = attempt(0, &mut options)?;
         for restart in 1..=options.restarts {

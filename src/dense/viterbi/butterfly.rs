@@ -7,12 +7,12 @@
 
 use std::ops::Add;
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, Symbol};
 use crate::dense::viterbi::kernel::{Kernel, above_floor, larger, last_best};
 use crate::score::{IMPOSSIBLE, Score};
-use crate::search::failure::Stop;
+use crate::search::failure::SearchFailure;
 
 /// Of even lanes, and of odd ones. The second of each is the later state, and so wins ties.
 const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
@@ -110,18 +110,18 @@ pub(crate) struct Buffers {
 impl Buffers {
     /// The input must have symbols alone.
     #[inline(always)]
-    pub fn kernel<'a>(&'a mut self, evidence: &Evidence<'a>, layout: &'a Layout) -> Butterfly<'a> {
-        if self.choices.len() < evidence.len() {
-            self.choices.resize(evidence.len(), 0);
+    pub fn kernel<'a>(&'a mut self, input: &BoundInput<'a>, layout: &'a Layout) -> Butterfly<'a> {
+        if self.choices.len() < input.len() {
+            self.choices.resize(input.len(), 0);
         }
         Butterfly {
             layout,
             moves: layout.moves,
             emissions: &layout.emissions,
-            symbols: evidence.symbols,
-            end: evidence.end,
+            symbols: input.symbols,
+            end: input.end,
             column: layout.start,
-            choices: &mut self.choices[..evidence.len()],
+            choices: &mut self.choices[..input.len()],
         }
     }
 }
@@ -146,13 +146,13 @@ impl Butterfly<'_> {
 
 impl Kernel for Butterfly<'_> {
     #[inline(always)]
-    fn begin(&mut self) -> Result<(), Stop> {
+    fn begin(&mut self) -> Result<(), SearchFailure> {
         self.emit(0, self.column);
         Ok(())
     }
 
     #[inline(always)]
-    fn step(&mut self, position: usize) -> Result<(), Stop> {
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let offers = |which: usize| {
             Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.moves[which].0[lane])
         };

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::candidates::Scratch;
 use crate::dense::tables::index::State;
 use crate::dense::tables::matrix::{MaxPlus, Sweep, quad};
@@ -11,8 +11,8 @@ use crate::dense::viterbi::dense::Layout;
 use crate::dense::viterbi::kernel::{Kernel, best_ending, last_best};
 use crate::dense::viterbi::prune::prune;
 use crate::score::{IMPOSSIBLE, Score};
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 pub(crate) const CELL_BYTES: usize = size_of::<(u16, f64)>();
 
@@ -32,25 +32,25 @@ impl Buffers {
     pub fn kernel<'a, S: Simd>(
         &'a mut self,
         simd: S,
-        evidence: &'a Evidence<'a>,
-        options: &'a Options,
-    ) -> Shortlist<'a, S> {
-        let layout = Layout::of(evidence.hmm);
+        input: &'a BoundInput<'a>,
+        options: &'a SearchOptions,
+    ) -> DensePruned<'a, S> {
+        let layout = Layout::of(input.hmm);
         self.column.resize(layout.moves.width(), IMPOSSIBLE);
         self.survivors.clear();
-        Shortlist { simd, evidence, options, layout, buffers: self }
+        DensePruned { simd, input, options, layout, buffers: self }
     }
 }
 
-pub(crate) struct Shortlist<'a, S> {
+pub(crate) struct DensePruned<'a, S> {
     simd: S,
-    evidence: &'a Evidence<'a>,
-    options: &'a Options,
+    input: &'a BoundInput<'a>,
+    options: &'a SearchOptions,
     layout: &'a Layout,
     buffers: &'a mut Buffers,
 }
 
-impl<S: Simd> Shortlist<'_, S> {
+impl<S: Simd> DensePruned<'_, S> {
     /// A score that every survivor reaches, and few other states do.
     #[inline(always)]
     fn bound(&self) -> f64 {
@@ -90,26 +90,26 @@ impl<S: Simd> Shortlist<'_, S> {
                 passing &= passing - 1;
             }
         }
-        let kept = prune(self.evidence.hmm, self.options, states, scores, ranked);
+        let kept = prune(self.input.hmm, self.options, states, scores, ranked);
         survivors.push(states.iter().copied().zip(scores.iter().copied()).take(kept));
     }
 
     #[inline(always)]
-    fn emit(&mut self, position: usize) -> Result<(), Stop> {
+    fn emit(&mut self, position: usize) -> Result<(), SearchFailure> {
         let Buffers { column, scratch, .. } = &mut *self.buffers;
-        self.layout.emit(self.simd, self.evidence, position, scratch, column)
+        self.layout.emit(self.simd, self.input, position, scratch, column)
     }
 }
 
-impl<S: Simd> Kernel for Shortlist<'_, S> {
+impl<S: Simd> Kernel for DensePruned<'_, S> {
     #[inline(always)]
-    fn begin(&mut self) -> Result<(), Stop> {
+    fn begin(&mut self) -> Result<(), SearchFailure> {
         self.buffers.column.copy_from_slice(&self.layout.start);
         self.emit(0)
     }
 
     #[inline(always)]
-    fn step(&mut self, position: usize) -> Result<(), Stop> {
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         self.keep_survivors();
         let Buffers { column, survivors, .. } = &mut *self.buffers;
         let rows = survivors.row(position - 1).iter().map(|&(state, score)| (state.into(), score));
@@ -119,8 +119,8 @@ impl<S: Simd> Kernel for Shortlist<'_, S> {
 
     #[inline(always)]
     fn finish(&self) -> Option<(usize, Score)> {
-        let column = self.buffers.column[..self.evidence.hmm.state_count()].iter().enumerate();
-        best_ending(column.map(|(state, &score)| (state, state, score)), self.evidence.end)
+        let column = self.buffers.column[..self.input.hmm.state_count()].iter().enumerate();
+        best_ending(column.map(|(state, &score)| (state, state, score)), self.input.end)
     }
 
     #[inline(always)]

@@ -8,58 +8,58 @@ use fearless_simd::{Level, dispatch};
 
 use super::kernel::Kernel;
 use super::{butterfly, dense, dense_pruned, exact, four_state, sparse};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::score::Score;
-use crate::search::failure::Stop;
-use crate::search::options::{Floor, Options};
+use crate::search::failure::SearchFailure;
+use crate::search::options::{Floor, SearchOptions};
 
 /// The buffers of every kernel.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Viterbi {
     butterfly: butterfly::Buffers,
-    tiny: four_state::Buffers,
-    full: dense::Buffers,
-    shortlist: dense_pruned::Buffers,
-    listed: sparse::Buffers,
+    four_state: four_state::Buffers,
+    dense: dense::Buffers,
+    dense_pruned: dense_pruned::Buffers,
+    sparse: sparse::Buffers,
     exact: exact::Buffers,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Choice<'m> {
     Butterfly(&'m butterfly::Layout),
-    Tiny,
-    Full,
-    Shortlist,
-    Listed,
+    FourState,
+    Dense,
+    DensePruned,
+    Sparse,
     Exact,
 }
 
 impl<'m> Choice<'m> {
     #[inline(always)]
-    pub fn suited_to(evidence: &Evidence<'m>, options: &Options) -> Self {
-        let hmm = evidence.hmm;
+    pub fn suited_to(input: &BoundInput<'m>, options: &SearchOptions) -> Self {
+        let hmm = input.hmm;
         let states = hmm.state_count();
         let prunes = options.prunes(states);
         let widest = options.top_k.map_or(states, |k| k.min(states));
         if options.floor == Floor::Absorb {
             Choice::Exact
-        } else if !prunes && states <= four_state::STATES && four_state::fits(evidence, options) {
-            let butterfly = butterfly::Layout::of(hmm).filter(|_| evidence.extras.is_none());
-            butterfly.map_or(Choice::Tiny, Choice::Butterfly)
+        } else if !prunes && states <= four_state::STATES && four_state::fits(input, options) {
+            let butterfly = butterfly::Layout::of(hmm).filter(|_| input.extras.is_none());
+            butterfly.map_or(Choice::FourState, Choice::Butterfly)
         } else if !hmm.suits_matrices() {
             Choice::Exact
-        } else if !prunes && evidence.fills_columns() && dense::fits(evidence, options) {
-            Choice::Full
+        } else if !prunes && input.fills_columns() && dense::fits(input, options) {
+            Choice::Dense
         } else if prunes
-            && evidence.fills_columns()
+            && input.fills_columns()
             && !hmm.has_dead_ends
-            && evidence.fit(options, dense_pruned::CELL_BYTES, widest).is_ok()
+            && input.check_memory(options, dense_pruned::CELL_BYTES, widest).is_ok()
         {
-            Choice::Shortlist
-        } else if evidence.fit(options, sparse::CELL_BYTES, widest).is_ok() {
-            Choice::Listed
+            Choice::DensePruned
+        } else if input.check_memory(options, sparse::CELL_BYTES, widest).is_ok() {
+            Choice::Sparse
         } else {
             Choice::Exact
         }
@@ -67,30 +67,29 @@ impl<'m> Choice<'m> {
 }
 
 impl Viterbi {
-    /// Finds the best path. What unknown symbols add to it is left to [`Evidence::account_for`].
+    /// Finds the best path. What unknown symbols add to it is left to [`BoundInput::account_for`].
     #[inline(always)]
     pub fn run(
         &mut self,
         level: Level,
         choice: Choice,
-        evidence: &Evidence,
-        options: &Options,
+        input: &BoundInput,
+        options: &SearchOptions,
         path: &mut Path<State>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchFailure> {
         path.clear();
-        if evidence.len() == 0 {
+        if input.len() == 0 {
             return Ok(());
         }
         let above_floor = match choice {
             Choice::Butterfly(layout) => {
-                drive(self.butterfly.kernel(evidence, layout), evidence.len(), &mut path.states)
-                    .ok()
+                drive(self.butterfly.kernel(input, layout), input.len(), &mut path.states).ok()
             }
-            _ => self.run_widest(level, choice, evidence, options, &mut path.states),
+            _ => self.run_widest(level, choice, input, options, &mut path.states),
         };
         path.score = match above_floor {
             Some(score) => score,
-            None => self.run_exact(evidence, options, path)?,
+            None => self.run_exact(input, options, path)?,
         };
         Ok(())
     }
@@ -101,23 +100,23 @@ impl Viterbi {
         &mut self,
         level: Level,
         choice: Choice,
-        evidence: &Evidence,
-        options: &Options,
+        input: &BoundInput,
+        options: &SearchOptions,
         states: &mut Vec<State>,
     ) -> Option<Score> {
         macro_rules! run {
             (|$simd:ident| $kernel:expr) => {
-                dispatch!(level, $simd => drive($kernel, evidence.len(), states).ok())
+                dispatch!(level, $simd => drive($kernel, input.len(), states).ok())
             };
         }
         match choice {
-            Choice::Tiny if evidence.extras.is_none() => {
-                run!(|simd| self.tiny.kernel::<_, true>(simd, evidence))
+            Choice::FourState if input.extras.is_none() => {
+                run!(|simd| self.four_state.kernel::<_, true>(simd, input))
             }
-            Choice::Tiny => run!(|simd| self.tiny.kernel::<_, false>(simd, evidence)),
-            Choice::Full => run!(|simd| self.full.kernel(simd, evidence)),
-            Choice::Shortlist => run!(|simd| self.shortlist.kernel(simd, evidence, options)),
-            Choice::Listed => run!(|simd| self.listed.kernel(simd, evidence, options)),
+            Choice::FourState => run!(|simd| self.four_state.kernel::<_, false>(simd, input)),
+            Choice::Dense => run!(|simd| self.dense.kernel(simd, input)),
+            Choice::DensePruned => run!(|simd| self.dense_pruned.kernel(simd, input, options)),
+            Choice::Sparse => run!(|simd| self.sparse.kernel(simd, input, options)),
             Choice::Butterfly(_) | Choice::Exact => None,
         }
     }
@@ -125,23 +124,27 @@ impl Viterbi {
     #[inline(never)]
     fn run_exact(
         &mut self,
-        evidence: &Evidence,
-        options: &Options,
+        input: &BoundInput,
+        options: &SearchOptions,
         path: &mut Path<State>,
-    ) -> Result<Score, Stop> {
-        evidence.fit(options, exact::CELL_BYTES, evidence.hmm.state_count())?;
-        let kernel = self.exact.kernel(evidence, options, &mut path.ignored_allowed);
-        drive(kernel, evidence.len(), &mut path.states)
+    ) -> Result<Score, SearchFailure> {
+        input.check_memory(options, exact::CELL_BYTES, input.hmm.state_count())?;
+        let kernel = self.exact.kernel(input, options, &mut path.ignored_allowed);
+        drive(kernel, input.len(), &mut path.states)
     }
 }
 
 #[inline(always)]
-fn drive(mut kernel: impl Kernel, len: usize, states: &mut Vec<State>) -> Result<Score, Stop> {
+fn drive(
+    mut kernel: impl Kernel,
+    len: usize,
+    states: &mut Vec<State>,
+) -> Result<Score, SearchFailure> {
     kernel.begin()?;
     for position in 1..len {
         kernel.step(position)?;
     }
-    let (mut cell, score) = kernel.finish().ok_or(Stop::Unfinished(len - 1))?;
+    let (mut cell, score) = kernel.finish().ok_or(SearchFailure::Unfinished(len - 1))?;
 
     // Whole blocks are filled without a call, in a loop that the CPU can predict.
     states.reserve(len);
@@ -158,7 +161,7 @@ fn drive(mut kernel: impl Kernel, len: usize, states: &mut Vec<State>) -> Result
     Ok(score)
 }
 
-impl Evidence<'_> {
+impl BoundInput<'_> {
     /// Completes a path from [`Viterbi::run`]. If it has no floor hits, either a vector kernel
     /// found it and left out those that no path can avoid, or there are none.
     pub(crate) fn account_for(&self, path: &mut Path<State>) {

@@ -1,13 +1,13 @@
 //! The kernel for any model and any input: [`Frontier`] steps, with back-pointers kept.
 
 use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::State;
 use crate::dense::tables::rows::Rows;
 use crate::dense::viterbi::kernel::Kernel;
 use crate::score::Score;
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 pub(crate) const CELL_BYTES: usize = size_of::<Link>();
 
@@ -26,38 +26,38 @@ pub(crate) struct Buffers {
 impl Buffers {
     pub fn kernel<'a>(
         &'a mut self,
-        evidence: &'a Evidence<'a>,
-        options: &'a Options,
+        input: &'a BoundInput<'a>,
+        options: &'a SearchOptions,
         ignored_allowed: &'a mut Vec<usize>,
     ) -> Exact<'a> {
         self.frontier.reset();
         self.links.clear();
-        Exact { evidence, options, ignored_allowed, buffers: self }
+        Exact { input, options, ignored_allowed, buffers: self }
     }
 }
 
 pub(crate) struct Exact<'a> {
-    evidence: &'a Evidence<'a>,
-    options: &'a Options,
+    input: &'a BoundInput<'a>,
+    options: &'a SearchOptions,
     ignored_allowed: &'a mut Vec<usize>,
     buffers: &'a mut Buffers,
 }
 
 impl Kernel for Exact<'_> {
-    fn begin(&mut self) -> Result<(), Stop> {
+    fn begin(&mut self) -> Result<(), SearchFailure> {
         self.step(0)
     }
 
-    fn step(&mut self, position: usize) -> Result<(), Stop> {
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let Buffers { frontier, links } = self.buffers;
-        let outcome = frontier.advance(self.evidence, position, self.options);
-        if outcome.ok_or(Stop::DeadEnd(position))? == AllowedSet::Ignored {
+        let outcome = frontier.advance(self.input, position, self.options);
+        if outcome.ok_or(SearchFailure::DeadEnd(position))? == AllowedSet::Ignored {
             self.ignored_allowed.push(position);
         }
         // Ignored allowed sets make columns wider than the check before the run assumed.
         let cells = links.items().len() + frontier.current.len();
         if (cells * CELL_BYTES) as u64 > self.options.max_trellis_bytes {
-            return Err(Stop::TooLong(position));
+            return Err(SearchFailure::TooLong(position));
         }
         let nodes = frontier.current.iter();
         links.push(nodes.map(|node| Link { state: node.state.packed(), back: node.back }));
@@ -66,8 +66,8 @@ impl Kernel for Exact<'_> {
 
     fn finish(&self) -> Option<(usize, Score)> {
         let ending =
-            best_ending(&self.buffers.frontier.current, self.evidence.end, self.options.floor);
-        ending.map(|(cell, tally)| (cell, tally.score))
+            best_ending(&self.buffers.frontier.current, self.input.end, self.options.floor);
+        ending.map(|(cell, total)| (cell, total.score))
     }
 
     fn state(&self, position: usize, cell: usize) -> State {

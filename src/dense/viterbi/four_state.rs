@@ -2,22 +2,22 @@
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::candidates::Scratch;
 use crate::dense::tables::index::State;
 use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
 use crate::score::{IMPOSSIBLE, Score};
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 pub(crate) const STATES: usize = 4;
 
 type Row = [f64; STATES];
 
 #[inline]
-pub(crate) fn fits(evidence: &Evidence, options: &Options) -> bool {
-    (evidence.len() * size_of::<Choices>()) as u64 <= options.max_trellis_bytes
+pub(crate) fn fits(input: &BoundInput, options: &SearchOptions) -> bool {
+    (input.len() * size_of::<Choices>()) as u64 <= options.max_trellis_bytes
 }
 
 pub(crate) struct Layout {
@@ -50,27 +50,27 @@ impl Buffers {
     pub fn kernel<'a, S: Simd, const IS_PLAIN: bool>(
         &'a mut self,
         simd: S,
-        evidence: &'a Evidence<'a>,
-    ) -> Tiny<'a, S, IS_PLAIN> {
-        let layout = evidence.hmm.layouts.tiny.get_or_init(|| Layout::new(evidence.hmm));
-        if self.choices.len() < evidence.len() {
-            self.choices.resize(evidence.len(), 0);
+        input: &'a BoundInput<'a>,
+    ) -> FourState<'a, S, IS_PLAIN> {
+        let layout = input.hmm.layouts.four_state.get_or_init(|| Layout::new(input.hmm));
+        if self.choices.len() < input.len() {
+            self.choices.resize(input.len(), 0);
         }
-        Tiny {
+        FourState {
             simd,
-            evidence,
+            input,
             layout,
             emissions: layout.emissions.as_chunks().0,
             column: f64x4::from_slice(simd, &layout.start),
-            choices: &mut self.choices[..evidence.len()],
+            choices: &mut self.choices[..input.len()],
             scratch: &mut self.scratch,
         }
     }
 }
 
-pub(crate) struct Tiny<'a, S: Simd, const IS_PLAIN: bool> {
+pub(crate) struct FourState<'a, S: Simd, const IS_PLAIN: bool> {
     simd: S,
-    evidence: &'a Evidence<'a>,
+    input: &'a BoundInput<'a>,
     layout: &'a Layout,
     /// The last row is for unknown symbols.
     emissions: &'a [Row],
@@ -79,36 +79,36 @@ pub(crate) struct Tiny<'a, S: Simd, const IS_PLAIN: bool> {
     scratch: &'a mut Scratch,
 }
 
-impl<S: Simd, const IS_PLAIN: bool> Tiny<'_, S, IS_PLAIN> {
+impl<S: Simd, const IS_PLAIN: bool> FourState<'_, S, IS_PLAIN> {
     #[inline(always)]
     fn offers(&self, from: usize) -> f64x4<S> {
         f64x4::from_slice(self.simd, &self.layout.moves[from]) + self.column[from]
     }
 
     #[inline(always)]
-    fn emit(&mut self, position: usize, arrivals: f64x4<S>) -> Result<(), Stop> {
+    fn emit(&mut self, position: usize, arrivals: f64x4<S>) -> Result<(), SearchFailure> {
         let emissions = if IS_PLAIN {
-            &self.emissions[self.evidence.symbols[position].index().min(self.emissions.len() - 1)]
+            &self.emissions[self.input.symbols[position].index().min(self.emissions.len() - 1)]
         } else {
-            self.evidence.spread(position, self.scratch)
+            self.input.spread(position, self.scratch)
         };
         self.column = arrivals + f64x4::from_slice(self.simd, emissions);
         if self.column.simd_gt(IMPOSSIBLE).any_true() {
             Ok(())
         } else {
-            Err(Stop::DeadEnd(position))
+            Err(SearchFailure::DeadEnd(position))
         }
     }
 }
 
-impl<S: Simd, const IS_PLAIN: bool> Kernel for Tiny<'_, S, IS_PLAIN> {
+impl<S: Simd, const IS_PLAIN: bool> Kernel for FourState<'_, S, IS_PLAIN> {
     #[inline(always)]
-    fn begin(&mut self) -> Result<(), Stop> {
+    fn begin(&mut self) -> Result<(), SearchFailure> {
         self.emit(0, self.column)
     }
 
     #[inline(always)]
-    fn step(&mut self, position: usize) -> Result<(), Stop> {
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let offers = [self.offers(0), self.offers(1), self.offers(2), self.offers(3)];
         let (early, late) = (offers[0].max(offers[1]), offers[2].max(offers[3]));
         let high = late.simd_ge(early).to_bitmask();
@@ -121,7 +121,7 @@ impl<S: Simd, const IS_PLAIN: bool> Kernel for Tiny<'_, S, IS_PLAIN> {
     #[inline(always)]
     fn finish(&self) -> Option<(usize, Score)> {
         let end = |state: usize| {
-            self.evidence.end.get(state).map_or(IMPOSSIBLE, |&weight| above_floor(weight))
+            self.input.end.get(state).map_or(IMPOSSIBLE, |&weight| above_floor(weight))
         };
         let (cell, finite) =
             last_best((0..STATES).map(|state| (state, self.column[state] + end(state))));

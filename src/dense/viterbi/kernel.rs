@@ -11,17 +11,17 @@ use crate::dense::scaled::column as scaled;
 use crate::dense::tables::candidates;
 use crate::dense::tables::index::State;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
-use crate::search::failure::Stop;
+use crate::search::failure::SearchFailure;
 
 /// How Viterbi gets from one column to the next, and back. A `cell` is whatever number the
 /// kernel knows a live state by.
 pub(crate) trait Kernel {
     /// Makes the first column.
-    fn begin(&mut self) -> Result<(), Stop>;
+    fn begin(&mut self) -> Result<(), SearchFailure>;
 
     /// Makes the column at `position` from the one before. Only the exact kernel's stops are
     /// reported, so another may notice a dead end late.
-    fn step(&mut self, position: usize) -> Result<(), Stop>;
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure>;
 
     /// The last cell of the best path, and its score.
     fn finish(&self) -> Option<(usize, Score)>;
@@ -38,9 +38,9 @@ pub(crate) struct Layouts {
     pub candidates: OnceLock<candidates::Candidates>,
     pub incoming: OnceLock<Vec<f64>>,
     pub butterfly: OnceLock<Option<butterfly::Layout>>,
-    pub tiny: OnceLock<four_state::Layout>,
-    pub full: OnceLock<dense::Layout>,
-    pub listed: OnceLock<sparse::Layout>,
+    pub four_state: OnceLock<four_state::Layout>,
+    pub dense: OnceLock<dense::Layout>,
+    pub sparse: OnceLock<sparse::Layout>,
     pub scaled: OnceLock<scaled::Layout>,
 }
 

@@ -4,13 +4,13 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::State;
 use crate::dense::viterbi::kernel::larger;
 use crate::score::IMPOSSIBLE;
-use crate::search::options::Options;
+use crate::search::options::SearchOptions;
 
 /// Moves the states that survive pruning to the front, in order, and returns their number.
 #[inline(never)]
 pub(crate) fn prune(
     hmm: &Hmm,
-    options: &Options,
+    options: &SearchOptions,
     states: &mut [u16],
     scores: &mut [f64],
     ranked: &mut Vec<f64>,

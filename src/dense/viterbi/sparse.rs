@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::{MaxPlus, Sweep};
 use crate::dense::viterbi::kernel::{Kernel, above_floor, best_ending, larger, last_best};
@@ -12,8 +12,8 @@ use crate::dense::viterbi::prune::prune;
 pub(crate) use crate::dense::viterbi::sparse_layout::Layout;
 use crate::dense::viterbi::sparse_layout::{BLOCK_GAIN, NARROW};
 use crate::score::{IMPOSSIBLE, Score};
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 pub(crate) const CELL_BYTES: usize = size_of::<u16>() + size_of::<f64>();
 
@@ -51,7 +51,7 @@ impl Columns {
         before: Range<usize>,
         candidates: &[Entry],
         arrive: impl Fn(&[u16], &[f64], State) -> f64,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchFailure> {
         let start = before.end;
         if self.states.len() < start + candidates.len() {
             self.states.resize(start + candidates.len(), 0);
@@ -69,7 +69,7 @@ impl Columns {
             live += usize::from(score > IMPOSSIBLE);
         }
         self.bounds.push(start + live);
-        if live > 0 { Ok(()) } else { Err(Stop::DeadEnd(self.bounds.len() - 2)) }
+        if live > 0 { Ok(()) } else { Err(SearchFailure::DeadEnd(self.bounds.len() - 2)) }
     }
 }
 
@@ -78,48 +78,41 @@ impl Buffers {
     pub fn kernel<'a, S: Simd>(
         &'a mut self,
         simd: S,
-        evidence: &Evidence<'a>,
-        options: &'a Options,
-    ) -> Listed<'a, S> {
-        let hmm = evidence.hmm;
-        let layout = hmm.layouts.listed.get_or_init(|| Layout::new(hmm));
+        input: &BoundInput<'a>,
+        options: &'a SearchOptions,
+    ) -> Sparse<'a, S> {
+        let hmm = input.hmm;
+        let layout = hmm.layouts.sparse.get_or_init(|| Layout::new(hmm));
         self.columns.bounds.clear();
         self.columns.bounds.push(0);
         self.arrivals.resize(layout.slots, IMPOSSIBLE);
         self.wide.resize(hmm.state_count(), (0, 0.0));
         self.narrow.resize(hmm.state_count(), (0, 0.0));
         let pruning = options.prunes(hmm.state_count()).then_some(options);
-        Listed {
-            simd,
-            evidence: *evidence,
-            pruning,
-            layout,
-            incoming: hmm.incoming(),
-            buffers: self,
-        }
+        Sparse { simd, input: *input, pruning, layout, incoming: hmm.incoming(), buffers: self }
     }
 }
 
-pub(crate) struct Listed<'a, S> {
+pub(crate) struct Sparse<'a, S> {
     simd: S,
-    evidence: Evidence<'a>,
-    pruning: Option<&'a Options>,
+    input: BoundInput<'a>,
+    pruning: Option<&'a SearchOptions>,
     layout: &'a Layout,
     incoming: &'a [f64],
     buffers: &'a mut Buffers,
 }
 
-impl<S: Simd> Kernel for Listed<'_, S> {
+impl<S: Simd> Kernel for Sparse<'_, S> {
     #[inline(always)]
-    fn begin(&mut self) -> Result<(), Stop> {
-        let candidates = self.evidence.candidates(0, &mut self.buffers.candidates);
-        let start = &self.evidence.hmm.start;
+    fn begin(&mut self) -> Result<(), SearchFailure> {
+        let candidates = self.input.candidates(0, &mut self.buffers.candidates);
+        let start = &self.input.hmm.start;
         self.buffers.columns.push(0..0, candidates, |_, _, state| above_floor(start[state.index()]))
     }
 
     #[inline(always)]
-    fn step(&mut self, position: usize) -> Result<(), Stop> {
-        let (hmm, layout) = (self.evidence.hmm, self.layout);
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
+        let (hmm, layout) = (self.input.hmm, self.layout);
         let Buffers { columns, arrivals, wide, narrow, candidates, ranked } = &mut *self.buffers;
         let mut before = columns.span(position - 1);
         if let Some(options) = self.pruning {
@@ -129,7 +122,7 @@ impl<S: Simd> Kernel for Listed<'_, S> {
             columns.bounds[position] = before.end;
         }
 
-        let candidates = self.evidence.candidates(position, candidates);
+        let candidates = self.input.candidates(position, candidates);
         let width = layout.block.width();
         if candidates.len() * BLOCK_GAIN <= width {
             // So few candidates that it is cheaper for each to look back.
@@ -173,9 +166,9 @@ impl<S: Simd> Kernel for Listed<'_, S> {
     #[inline(always)]
     fn finish(&self) -> Option<(usize, Score)> {
         let columns = &self.buffers.columns;
-        let last = columns.span(self.evidence.len() - 1);
+        let last = columns.span(self.input.len() - 1);
         let cells = last.map(|cell| (cell, columns.states[cell].into(), columns.scores[cell]));
-        best_ending(cells, self.evidence.end)
+        best_ending(cells, self.input.end)
     }
 
     #[inline(always)]
@@ -185,7 +178,7 @@ impl<S: Simd> Kernel for Listed<'_, S> {
 
     #[inline(always)]
     fn predecessor(&self, position: usize, cell: usize) -> usize {
-        let (columns, count) = (&self.buffers.columns, self.evidence.hmm.state_count());
+        let (columns, count) = (&self.buffers.columns, self.input.hmm.state_count());
         let incoming = &self.incoming[usize::from(columns.states[cell]) * count..][..count];
         let before = columns.span(position - 1);
         let (states, scores) = (&columns.states[before.clone()], &columns.scores[before.clone()]);

@@ -5,13 +5,13 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::dense::input::bound::Evidence;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::viterbi::driver::{Choice, Viterbi};
 use crate::dense::{Hmm, Input, Sequence, State, Symbol};
 use crate::score::{MIN_FLOAT, Scale};
-use crate::search::failure::Stop;
-use crate::search::options::Options;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 const SYMBOLS: usize = 5;
 
@@ -83,12 +83,12 @@ fn decode(
     viterbi: &mut Viterbi,
     level: Level,
     choice: Choice,
-    evidence: &Evidence,
-    options: &Options,
-) -> Result<Path<State>, Stop> {
+    input: &BoundInput,
+    options: &SearchOptions,
+) -> Result<Path<State>, SearchFailure> {
     let mut path = Path::default();
-    viterbi.run(level, choice, evidence, options, &mut path)?;
-    evidence.account_for(&mut path);
+    viterbi.run(level, choice, input, options, &mut path)?;
+    input.account_for(&mut path);
     Ok(path)
 }
 
@@ -97,7 +97,7 @@ fn every_viterbi_kernel_gives_the_same_path() {
     let (mut viterbi, mut clear_of_the_floor) = (Viterbi::default(), 0);
     for seed in 0..660 {
         let (hmm, input) = random_case(seed);
-        let evidence = Evidence::unchecked(&hmm, input.view());
+        let input = BoundInput::unchecked(&hmm, input.view());
         for (top_k, beam) in [
             (None, None),
             (Some(1), None),
@@ -105,18 +105,18 @@ fn every_viterbi_kernel_gives_the_same_path() {
             (None, Some(0.5)),
             (Some(6), Some(1.0)),
         ] {
-            let options = Options { top_k, beam, ..Options::default() };
-            let mut run = |level, choice| decode(&mut viterbi, level, choice, &evidence, &options);
+            let options = SearchOptions { top_k, beam, ..SearchOptions::default() };
+            let mut run = |level, choice| decode(&mut viterbi, level, choice, &input, &options);
             let exact = run(Level::new(), Choice::Exact);
             clear_of_the_floor += usize::from(
-                exact.as_ref().is_ok_and(|path| path.score.hits == evidence.certain_hits()),
+                exact.as_ref().is_ok_and(|path| path.score.hits == input.certain_hits()),
             );
-            let mut choices = vec![Choice::Listed];
+            let mut choices = vec![Choice::Sparse];
             if options.prunes(hmm.state_count()) {
-                choices.extend((!hmm.has_dead_ends).then_some(Choice::Shortlist));
+                choices.extend((!hmm.has_dead_ends).then_some(Choice::DensePruned));
             } else {
-                choices.push(Choice::Full);
-                choices.extend((hmm.state_count() <= 4).then_some(Choice::Tiny));
+                choices.push(Choice::Dense);
+                choices.extend((hmm.state_count() <= 4).then_some(Choice::FourState));
             }
             for (&choice, level) in choices
                 .iter()
@@ -154,11 +154,11 @@ fn the_butterfly_kernel_gives_the_same_path() {
         let symbol = |index| if index < SYMBOLS { Symbol::new(index) } else { Symbol::UNKNOWN };
         let symbols: Vec<_> =
             (0..1 + seed % 40).map(|_| symbol(rng.random_range(0..=SYMBOLS))).collect();
-        let evidence = Evidence::unchecked(&hmm, symbols.view());
-        let choice = Choice::suited_to(&evidence, &Options::default());
+        let input = BoundInput::unchecked(&hmm, symbols.view());
+        let choice = Choice::suited_to(&input, &SearchOptions::default());
         suited += usize::from(matches!(choice, Choice::Butterfly(_)));
         let mut run =
-            |level, choice| decode(&mut viterbi, level, choice, &evidence, &Options::default());
+            |level, choice| decode(&mut viterbi, level, choice, &input, &SearchOptions::default());
         let exact = run(Level::new(), Choice::Exact);
         assert!(levels().into_iter().all(|level| run(level, choice) == exact), "seed {seed}");
     }
@@ -172,8 +172,8 @@ fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
         let (hmm, input) = random_case(seed);
         let mut decoder = hmm.decoder();
         let Ok(trellis) = decoder.trellis(&input) else { continue };
-        let evidence = Evidence::unchecked(&hmm, input.view());
-        scaled_cases += usize::from(decoder.forward.fill_table(Level::new(), &evidence).is_some());
+        let bound = BoundInput::unchecked(&hmm, input.view());
+        scaled_cases += usize::from(decoder.forward.fill_table(Level::new(), &bound).is_some());
         let results = levels().into_iter().map(|level| {
             decoder.level = level;
             let posteriors = decoder.posteriors(&input).unwrap();

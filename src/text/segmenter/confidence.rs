@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::decode::{Decoded, Output};
 use super::marks::Text;
-use super::roles::Roles;
+use super::roles::StateRoles;
 use super::{Segmenter, SegmenterWorker, Token};
 use crate::dense::{self, Posteriors, State};
 use crate::error::Result;
@@ -60,7 +60,12 @@ impl<'t, 'g> Output<'t, 'g, '_> for Confidences<'_, 't, 'g> {
 }
 
 /// Sums over every way through `units` that reads as one word with the tag of `last`.
-fn word_posterior(posteriors: &Posteriors, roles: &Roles, units: Range<usize>, last: State) -> f64 {
+fn word_posterior(
+    posteriors: &Posteriors,
+    roles: &StateRoles,
+    units: Range<usize>,
+    last: State,
+) -> f64 {
     // For each state: its posterior, and the share of that in which the word has held so far.
     let mut held: Vec<(State, f64, f64)> = Vec::new();
     for position in units.clone() {

@@ -6,14 +6,14 @@ use super::marks::Text;
 use super::run::Run;
 use super::{Segmenter, Token};
 use crate::dense::shared::{Floor, Path};
-use crate::dense::{self, Evidence, State, Stop};
+use crate::dense::{self, BoundInput, SearchFailure, State};
 
 /// After a dead end, at most this many units are tried at once, so that many take linear time.
 const RETRY_UNITS: usize = 1 << 12;
 
 /// A part of a run that has a path.
 pub(super) struct Decoded<'a> {
-    pub evidence: Evidence<'a>,
+    pub evidence: BoundInput<'a>,
     /// As in [`Run::offsets`].
     pub offsets: &'a [usize],
     pub states: &'a [State],
@@ -75,7 +75,7 @@ impl Segmenter {
         loop {
             let evidence = whole.part(units.clone(), end);
             let outcome = decoder.best_path(&evidence, path);
-            if let Err(Stop::Unfinished(_)) = outcome {
+            if let Err(SearchFailure::Unfinished(_)) = outcome {
                 end = &self.roles.any_end;
                 continue;
             }

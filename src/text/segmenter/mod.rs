@@ -19,7 +19,7 @@ use std::sync::Arc;
 use self::alphabet::Alphabet;
 pub use self::marks::Text;
 pub use self::n_best::Segmentations;
-use self::roles::{Place, Roles};
+use self::roles::{Bmes, StateRoles};
 pub use self::token::Token;
 use self::trained::Trained;
 pub use self::user_words::UserWords;
@@ -48,7 +48,7 @@ use crate::model::{Label, Model};
 #[derive(Clone)]
 pub struct Segmenter {
     hmm: Arc<Hmm>,
-    roles: Roles,
+    roles: StateRoles,
     emissions: Emissions,
 }
 
@@ -69,7 +69,7 @@ impl Segmenter {
     /// `eng` for words in Latin letters and `x` for all else.
     pub fn new<S: Label + fmt::Display>(model: &Model<S, char>) -> Result<Self> {
         Ok(Self {
-            roles: Roles::new(&model.hmm, model.states())?,
+            roles: StateRoles::new(&model.hmm, model.states())?,
             hmm: Arc::clone(&model.hmm),
             emissions: Emissions::Listed(Alphabet::new(model.symbols().copied())),
         })
@@ -83,7 +83,7 @@ impl Segmenter {
     fn from_trained(trained: Trained) -> Result<Self> {
         let hmm = Arc::new(trained::legal_moves()?);
         Ok(Self {
-            roles: Roles::new(&hmm, Place::NAMES.iter())?,
+            roles: StateRoles::new(&hmm, Bmes::NAMES.iter())?,
             hmm,
             emissions: Emissions::Trained(trained),
         })

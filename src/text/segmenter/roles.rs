@@ -8,32 +8,32 @@ use crate::score::IMPOSSIBLE;
 
 /// A character's place in its word.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Place {
+pub(super) enum Bmes {
     Begin,
     Middle,
     End,
     Single,
 }
 
-impl Place {
-    pub const ALL: [Place; 4] = [Place::Begin, Place::Middle, Place::End, Place::Single];
+impl Bmes {
+    pub const ALL: [Bmes; 4] = [Bmes::Begin, Bmes::Middle, Bmes::End, Bmes::Single];
     pub const NAMES: [&str; 4] = ["B", "M", "E", "S"];
 
-    pub fn new(opens: bool, closes: bool) -> Place {
+    pub fn new(opens: bool, closes: bool) -> Bmes {
         match (opens, closes) {
-            (true, false) => Place::Begin,
-            (false, false) => Place::Middle,
-            (false, true) => Place::End,
-            (true, true) => Place::Single,
+            (true, false) => Bmes::Begin,
+            (false, false) => Bmes::Middle,
+            (false, true) => Bmes::End,
+            (true, true) => Bmes::Single,
         }
     }
 
     pub fn opens(self) -> bool {
-        matches!(self, Place::Begin | Place::Single)
+        matches!(self, Bmes::Begin | Bmes::Single)
     }
 
     pub fn closes(self) -> bool {
-        matches!(self, Place::End | Place::Single)
+        matches!(self, Bmes::End | Bmes::Single)
     }
 }
 
@@ -45,12 +45,12 @@ pub(super) struct Role {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Roles {
+pub(super) struct StateRoles {
     by_state: Vec<Role>,
     /// By state: whether it opens a word in bit 0, and whether it closes one in bit 1.
     edges: Vec<u8>,
     pub has_tags: bool,
-    /// The states of each [`Place`], whatever their tag.
+    /// The states of each [`Bmes`], whatever their tag.
     by_place: [StateSet; 4],
     pub opening: StateSet,
     pub closing: StateSet,
@@ -60,7 +60,7 @@ pub(super) struct Roles {
     pub any_end: Vec<f64>,
 }
 
-impl Roles {
+impl StateRoles {
     pub fn new(hmm: &Hmm, names: impl Iterator<Item = impl Display>) -> Result<Self> {
         let by_state = names.map(|name| parse(&name.to_string())).collect::<Result<Vec<_>>>()?;
         let end = |(state, role): (State, &Role)| {
@@ -72,9 +72,8 @@ impl Roles {
                 .map(|role| u8::from(role.opens) | u8::from(role.closes) << 1)
                 .collect(),
             has_tags: by_state.iter().any(|role| role.tag.is_some()),
-            by_place: Place::ALL.map(|place| {
-                select(&by_state, |role| Place::new(role.opens, role.closes) == place)
-            }),
+            by_place: Bmes::ALL
+                .map(|place| select(&by_state, |role| Bmes::new(role.opens, role.closes) == place)),
             opening: select(&by_state, |role| role.opens),
             closing: select(&by_state, |role| role.closes),
             whole_word_end: hmm.states().zip(&by_state).map(end).collect(),
@@ -105,7 +104,7 @@ impl Roles {
             .fold(0, |later, state| later << 1 | u64::from(self.edges[state.index()]))
     }
 
-    pub fn in_place(&self, place: Place) -> &StateSet {
+    pub fn in_place(&self, place: Bmes) -> &StateSet {
         &self.by_place[place as usize]
     }
 
@@ -128,15 +127,15 @@ fn select(roles: &[Role], wanted: impl Fn(&Role) -> bool) -> StateSet {
 fn parse(name: &str) -> Result<Role> {
     let (letter, tag) =
         name.split_once(['-', '_']).map_or((name, None), |(letter, tag)| (letter, Some(tag)));
-    let Some(at) = Place::NAMES.iter().position(|known| known.eq_ignore_ascii_case(letter)) else {
+    let Some(at) = Bmes::NAMES.iter().position(|known| known.eq_ignore_ascii_case(letter)) else {
         return Err(error!(
             WrongKind,
             "the wrong kind of model: a segmenter needs states named B, M, E and S, or like B-noun, but this has {name:?}"
         ));
     };
     Ok(Role {
-        opens: Place::ALL[at].opens(),
-        closes: Place::ALL[at].closes(),
+        opens: Bmes::ALL[at].opens(),
+        closes: Bmes::ALL[at].closes(),
         tag: tag.map(Into::into),
     })
 }

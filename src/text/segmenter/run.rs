@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::alphabet::Alphabet;
 use super::marks::Text;
-use super::roles::{Place, Roles};
-use crate::dense::{self, Evidence, Hmm, Symbol};
+use super::roles::{Bmes, StateRoles};
+use crate::dense::{self, BoundInput, Hmm, Symbol};
 
 /// One position for each unit: a character with its accents, or a word of another script.
 #[derive(Clone, Debug, Default)]
@@ -72,8 +72,8 @@ impl Run {
     }
 
     #[inline]
-    pub fn evidence<'a>(&'a self, hmm: &'a Hmm) -> Evidence<'a> {
-        Evidence::unchecked(hmm, self.extras.view_with(&self.symbols[..self.len]))
+    pub fn evidence<'a>(&'a self, hmm: &'a Hmm) -> BoundInput<'a> {
+        BoundInput::unchecked(hmm, self.extras.view_with(&self.symbols[..self.len]))
     }
 
     /// Where each of `units` starts, and where the last ends.
@@ -105,7 +105,7 @@ impl Run {
         }
     }
 
-    pub fn constrain(&mut self, text: &Text, roles: &Roles) {
+    pub fn constrain(&mut self, text: &Text, roles: &StateRoles) {
         let (bytes, len) = (self.bytes(0..self.len), self.len);
         let mut spans = text.spans_inside(&bytes).iter().peekable();
         // From left to right, so that each constraint lands at the end of the input's list.
@@ -123,7 +123,7 @@ impl Run {
                 for unit in units.clone() {
                     self.extras.constrain_to(
                         unit,
-                        roles.in_place(Place::new(unit == units.start, unit + 1 == units.end)),
+                        roles.in_place(Bmes::new(unit == units.start, unit + 1 == units.end)),
                     );
                     tagged.iter().for_each(|states| self.extras.constrain_to(unit, states));
                 }

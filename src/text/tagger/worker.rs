@@ -3,7 +3,7 @@
 use super::Tagger;
 use super::lexicon::TagCounts;
 use crate::dense::shared::Path;
-use crate::dense::{self, Evidence, Sequence, State, option_methods};
+use crate::dense::{self, BoundInput, Sequence, State, option_methods};
 use crate::error::{Result, error};
 use crate::model::Key;
 use crate::score::Score;
@@ -112,7 +112,7 @@ impl<'t> TaggerWorker<'t> {
         self.fill(words)?;
         self.decoder.options.validate()?;
         // The tagger's own scores need no checking, and its smoothing leaves no dead end.
-        let evidence = Evidence::unchecked(&self.tagger.hmm, self.input.view());
+        let evidence = BoundInput::unchecked(&self.tagger.hmm, self.input.view());
         Ok(self.decoder.best_path(&evidence, &mut self.path)?)
     }
 

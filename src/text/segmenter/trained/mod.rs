@@ -14,7 +14,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use self::features::{Unit, describe, script_name};
 use self::vocabulary::Vocabulary;
 use super::marks::Text;
-use super::roles::Place;
+use super::roles::Bmes;
 use super::run::Run;
 use super::scan::unspaced_chunks;
 use crate::dense::{Hmm, State};
@@ -52,16 +52,16 @@ struct SegmenterFile {
 
 /// The four places, with every legal move equally good and the rest impossible.
 pub(super) fn legal_moves() -> Result<Hmm> {
-    let states = |wanted: fn(Place) -> bool| {
-        Place::ALL
+    let states = |wanted: fn(Bmes) -> bool| {
+        Bmes::ALL
             .into_iter()
             .filter(move |&place| wanted(place))
             .map(|place| (State::new(place as usize), 0.0))
     };
     let builder =
-        Hmm::builder(4, 0).scale(Scale::Log).start(states(Place::opens)).end(states(Place::closes));
-    let with_moves = Place::ALL.into_iter().fold(builder, |builder, from| {
-        let to = states(if from.closes() { Place::opens } else { |place| !place.opens() });
+        Hmm::builder(4, 0).scale(Scale::Log).start(states(Bmes::opens)).end(states(Bmes::closes));
+    let with_moves = Bmes::ALL.into_iter().fold(builder, |builder, from| {
+        let to = states(if from.closes() { Bmes::opens } else { |place| !place.opens() });
         builder.transition(State::new(from as usize), to)
     });
     with_moves.build()
@@ -85,7 +85,7 @@ impl Trained {
         }
         trained.vocabulary = chunks.iter().flatten().flat_map(Chunk::words).collect();
 
-        let mut examples = TrainingSet::new(Place::ALL.len(), Coverage::EveryClass);
+        let mut examples = TrainingSet::new(Bmes::ALL.len(), Coverage::EveryClass);
         for sentence in &chunks {
             // A sentence's own words are left out, or known words would seem never to fail.
             let own: Vocabulary = sentence.iter().flat_map(Chunk::words).collect();
@@ -107,7 +107,7 @@ impl Trained {
             let is_edge =
                 |at: usize| at == 0 || at == units.len() || starts_word(sentence, offsets[at]);
             let places =
-                (0..units.len()).map(|at| Place::new(is_edge(at), is_edge(at + 1))).collect();
+                (0..units.len()).map(|at| Bmes::new(is_edge(at), is_edge(at + 1))).collect();
             Chunk { units, places }
         };
         unspaced_chunks(text.text, 0..text.text.len()).map(label).collect()
@@ -157,7 +157,7 @@ impl Trained {
         Ok(Self {
             split_scripts,
             vocabulary: words.into_iter().collect(),
-            classifier: Classifier::from_table(weights, Place::ALL.len())?,
+            classifier: Classifier::from_table(weights, Bmes::ALL.len())?,
         })
     }
 
@@ -175,7 +175,7 @@ impl Trained {
 /// A stretch of a training sentence without white space.
 struct Chunk<'t> {
     units: Vec<Unit<'t>>,
-    places: Vec<Place>,
+    places: Vec<Bmes>,
 }
 
 impl Chunk<'_> {
