@@ -64,7 +64,7 @@ pub mod text;
 
 #[cfg(feature = "random")]
 pub use crate::decode::Sampler;
-pub use crate::decode::{Decoder, Input, NBest, Posteriors, Sequence, Stream, Trellis};
+pub use crate::decode::{Decoder, Input, NBest, Owned, Posteriors, Sequence, Stream, Trellis};
 pub use crate::dense::shared::*;
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::format::document::{Load, Save};
@@ -72,6 +72,7 @@ pub use crate::format::kind::ModelKind;
 pub use crate::model::{Key, Label, Model, ModelBuilder, Warning};
 pub use crate::registry::Registry;
 pub use crate::score::{MIN_FLOAT, Scale, Score, top_states};
+pub use crate::search::options::{Floor, SearchOptions, UnknownSymbols};
 pub use crate::train::Counts;
 
 /// Compiles and runs the Rust in the manual.

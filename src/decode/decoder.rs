@@ -1,12 +1,18 @@
 //! The label-level decoder.
 
+use super::n_best::NBest;
+use super::owned::{Owned, Reusable};
+use super::posteriors::Posteriors;
 use super::sequence::{Resolver, Sequence};
-use super::{NBest, Posteriors, Stream, Trellis};
-use crate::dense::shared::{Path, PathScore, UnknownSymbols};
-use crate::dense::{self, Sequence as _, State, option_methods};
+use super::stream::Stream;
+use super::trellis::Trellis;
+use crate::dense::shared::{Path, PathScore};
+use crate::dense::{self, Sequence as _, State};
 use crate::error::Result;
 use crate::model::{Key, Label, Model};
 use crate::score::Score;
+use crate::search::options::{Floor, SearchOptions, UnknownSymbols};
+use crate::search::scratch::Scratch;
 
 /// Runs a [`Model`] over inputs, and reuses its buffers between them. Make one for each thread.
 ///
@@ -28,19 +34,32 @@ use crate::score::Score;
 pub struct Decoder<'m, S, O> {
     model: &'m Model<S, O>,
     backend: dense::Decoder<'m>,
+    buffers: Scratch<'m, Buffers>,
+}
+
+/// The input and the path as indices. Other crates cannot name this type.
+#[derive(Debug, Default)]
+pub struct Buffers {
     input: dense::Input,
     path: Path<State>,
+}
+
+impl<S, O> Reusable for Model<S, O> {
+    type Buffers = Buffers;
+}
+
+impl<S: Label, O: Label> Owned<Model<S, O>> {
+    /// A decoder that works in these buffers, with these options.
+    pub fn decoder(&mut self) -> Decoder<'_, S, O> {
+        let (model, backend, buffers) = self.lend(|model| &model.hmm);
+        Decoder { model, backend, buffers }
+    }
 }
 
 impl<S: Label, O: Label> Model<S, O> {
     /// A decoder with the default options. Making one allocates nothing.
     pub fn decoder(&self) -> Decoder<'_, S, O> {
-        Decoder {
-            model: self,
-            backend: self.hmm.decoder(),
-            input: dense::Input::new(),
-            path: Path::default(),
-        }
+        Decoder { model: self, backend: self.hmm.decoder(), buffers: Scratch::default() }
     }
 
     /// The distribution of the state after `steps` transitions, with nothing observed. It lists
@@ -51,13 +70,51 @@ impl<S: Label, O: Label> Model<S, O> {
 }
 
 impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
-    option_methods!(backend.options);
-
-    /// What to do with a symbol that the model does not know. By default it is at the floor.
+    /// Replaces all the options.
     #[must_use]
-    pub fn unknown_symbols(mut self, policy: UnknownSymbols) -> Self {
-        self.backend.options.unknown_symbols = policy;
+    pub fn with_options(mut self, options: SearchOptions) -> Self {
+        self.backend.options = options;
         self
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> SearchOptions {
+        self.backend.options
+    }
+
+    /// Sets [`SearchOptions::top_k`].
+    #[must_use]
+    pub fn top_k(self, k: usize) -> Self {
+        let options = self.options().top_k(k);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::beam`].
+    #[must_use]
+    pub fn beam(self, margin: f64) -> Self {
+        let options = self.options().beam(margin);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::floor`].
+    #[must_use]
+    pub fn floor(self, floor: Floor) -> Self {
+        let options = self.options().floor(floor);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::max_trellis_bytes`].
+    #[must_use]
+    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
+        let options = self.options().max_trellis_bytes(bytes);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::unknown_symbols`].
+    #[must_use]
+    pub fn unknown_symbols(self, policy: UnknownSymbols) -> Self {
+        let options = self.options().unknown_symbols(policy);
+        self.with_options(options)
     }
 
     /// The best path, by Viterbi.
@@ -77,8 +134,9 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
     ) -> Result<()> {
         path.clear();
         self.resolve(input)?;
-        self.backend.decode_into(&self.input, &mut self.path)?;
-        self.path.map_into(path, |state| self.model.states.of_state(state));
+        let buffers = &mut *self.buffers;
+        self.backend.decode_into(&buffers.input, &mut buffers.path)?;
+        buffers.path.map_into(path, |state| self.model.states.of_state(state));
         Ok(())
     }
 
@@ -92,20 +150,14 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
         S: Sync,
         O: Sync,
     {
-        use rayon::prelude::*;
-        let worker = || Decoder {
-            backend: self.model.hmm.decoder_with(self.backend.options),
-            ..self.model.decoder()
-        };
-        let inputs = Vec::from_iter(inputs).into_par_iter();
-        inputs.map_init(worker, |decoder, input| decoder.decode(input)).collect()
+        crate::search::batch::answer_all(self, inputs, |decoder, input| decoder.decode(input))
     }
 
     /// Every path, best first, each found when it is asked for. The first is
     /// [`decode`](Self::decode)'s.
     pub fn n_best(&mut self, input: impl Sequence<S, O>) -> Result<NBest<'m, S>> {
         self.resolve(input)?;
-        Ok(NBest { labels: &self.model.states, paths: self.backend.n_best(&self.input)? })
+        Ok(NBest { labels: &self.model.states, paths: self.backend.n_best(&self.buffers.input)? })
     }
 
     /// Starts decoding an input of any length piece by piece, with this decoder's options.
@@ -121,7 +173,7 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
     pub fn likelihood(&mut self, input: impl Sequence<S, O> + Clone) -> Result<Score> {
         let unknown = self.backend.options.unknown_symbols;
         self.backend.likelihood_of_pieces(&mut |feed| {
-            let resolver = Resolver::new(self.model, unknown, &mut self.input);
+            let resolver = Resolver::new(self.model, unknown, &mut self.buffers.input);
             resolver.resolve_in_pieces(input.clone(), &mut |piece| feed(piece.view()))
         })
     }
@@ -130,7 +182,10 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
     #[doc(alias = "gamma", alias = "xi", alias = "confidence")]
     pub fn posteriors(&mut self, input: impl Sequence<S, O>) -> Result<Posteriors<'m, S>> {
         self.resolve(input)?;
-        Ok(Posteriors { labels: &self.model.states, tables: self.backend.posteriors(&self.input)? })
+        Ok(Posteriors {
+            labels: &self.model.states,
+            tables: self.backend.posteriors(&self.buffers.input)?,
+        })
     }
 
     /// The likeliest state at each position on its own. Together they may be an impossible path,
@@ -139,7 +194,7 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
         self.resolve(input)?;
         Ok(self
             .backend
-            .decode_posterior(&self.input)?
+            .decode_posterior(&self.buffers.input)?
             .map(|state| self.model.states.of_state(state)))
     }
 
@@ -147,7 +202,7 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
     /// play no part. Each lists the states that have any probability, in order.
     pub fn filter(&mut self, input: impl Sequence<S, O>) -> Result<Vec<Vec<(&'m S, f64)>>> {
         self.resolve(input)?;
-        let distributions = self.backend.filter(&self.input)?.into_iter();
+        let distributions = self.backend.filter(&self.buffers.input)?.into_iter();
         Ok(distributions.map(|row| self.model.states.on_states(row)).collect())
     }
 
@@ -155,7 +210,7 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
     #[doc(alias = "backward", alias = "alpha", alias = "beta", alias = "delta", alias = "psi")]
     pub fn trellis(&mut self, input: impl Sequence<S, O>) -> Result<Trellis<'m, S>> {
         self.resolve(input)?;
-        let tables = self.backend.trellis(&self.input)?;
+        let tables = self.backend.trellis(&self.buffers.input)?;
         Ok(Trellis { labels: &self.model.states, hmm: &self.model.hmm, tables })
     }
 
@@ -169,11 +224,11 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
         let index =
             |(at, state)| self.model.states.state(&state).map_err(|error| error.at_position(at));
         let states = states.into_iter().enumerate().map(index).collect::<Result<Vec<_>>>()?;
-        self.backend.score_path(&self.input, &states)
+        self.backend.score_path(&self.buffers.input, &states)
     }
 
     fn resolve(&mut self, input: impl Sequence<S, O>) -> Result<()> {
         let unknown = self.backend.options.unknown_symbols;
-        input.resolve(&mut Resolver::new(self.model, unknown, &mut self.input))
+        input.resolve(&mut Resolver::new(self.model, unknown, &mut self.buffers.input))
     }
 }

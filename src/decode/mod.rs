@@ -3,6 +3,7 @@
 mod decoder;
 mod input;
 mod n_best;
+pub(crate) mod owned;
 mod posteriors;
 #[cfg(feature = "random")]
 mod sample;
@@ -14,6 +15,7 @@ mod trellis;
 pub use self::decoder::Decoder;
 pub use self::input::Input;
 pub use self::n_best::NBest;
+pub use self::owned::Owned;
 pub use self::posteriors::Posteriors;
 #[cfg(feature = "random")]
 pub use self::sample::Sampler;

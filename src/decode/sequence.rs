@@ -1,9 +1,9 @@
 //! The edge at which labels become indices.
 
-use crate::dense::shared::UnknownSymbols;
 use crate::dense::{self, State, Symbol};
 use crate::error::{Result, error};
 use crate::model::{Key, Label, Labels, Model};
+use crate::search::options::UnknownSymbols;
 
 /// How many symbols are held at a time when a sequence is taken in pieces.
 const PIECE_LEN: usize = 4096;

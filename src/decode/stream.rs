@@ -2,10 +2,11 @@
 
 use super::sequence::{Resolver, Sequence};
 use crate::dense;
-use crate::dense::shared::{Settled, UnknownSymbols};
+use crate::dense::shared::Settled;
 use crate::error::Result;
 use crate::model::{Label, Model};
 use crate::score::Score;
+use crate::search::options::UnknownSymbols;
 
 /// Decodes symbols as they come, and gives out each state once every surviving path agrees on it.
 /// Made by [`Decoder::stream`](crate::Decoder::stream).

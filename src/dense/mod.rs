@@ -6,43 +6,35 @@
 mod exact;
 pub(crate) mod input;
 mod path;
-mod query;
+pub(crate) mod query;
 mod scaled;
 pub(crate) mod tables;
+#[cfg(test)]
+mod tests;
 mod train;
 mod viterbi;
 
-pub use crate::dense::exact::trellis::Trellis;
-pub use crate::dense::input::observed::{Input, Sequence};
-pub use crate::dense::query::builder::HmmBuilder;
-pub use crate::dense::query::decoder::Decoder;
-pub use crate::dense::query::hmm::Hmm;
-pub use crate::dense::query::n_best::NBest;
-pub use crate::dense::query::posteriors::Posteriors;
+pub use self::exact::trellis::Trellis;
+pub use self::input::observed::{Input, Sequence};
+pub use self::query::decoder::Decoder;
+pub use self::query::hmm::{Hmm, HmmBuilder};
+pub use self::query::n_best::NBest;
+pub use self::query::posteriors::Posteriors;
 #[cfg(feature = "random")]
-pub use crate::dense::query::sample::Sampler;
-pub use crate::dense::query::stream::Stream;
-pub use crate::dense::tables::index::{State, Symbol};
-pub use crate::dense::train::Counts;
+pub use self::query::sample::Sampler;
+pub use self::query::stream::Stream;
+pub(crate) use self::tables::given::{Names, Tables, check_state_count};
+pub use self::tables::index::{State, Symbol};
+pub(crate) use self::train::CountRow;
+pub use self::train::Counts;
 
 /// Types that the label level uses unchanged. They are public at the crate's root alone.
 pub(crate) mod shared {
-    pub use crate::dense::exact::trellis::Cell;
-    pub use crate::dense::path::Path;
-    pub use crate::dense::query::path_score::PathScore;
-    pub use crate::dense::query::stream::Settled;
-    pub use crate::dense::train::{
+    pub use super::exact::trellis::Cell;
+    pub use super::path::Path;
+    pub use super::query::path_score::PathScore;
+    pub use super::query::stream::Settled;
+    pub use super::train::{
         BaumWelch, Ends, Estimator, FitReport, Progress, Smoothing, StopReason, Table,
     };
-    pub use crate::search::options::{Floor, UnknownSymbols};
 }
-
-#[cfg(feature = "text")]
-pub(crate) use self::{
-    input::bound::BoundInput, tables::given::check_table_size, tables::index::StateSet,
-};
-pub(crate) use crate::dense::tables::given::{Names, Tables, check_state_count};
-pub(crate) use crate::dense::train::CountRow;
-#[cfg(feature = "text")]
-pub(crate) use crate::search::failure::SearchFailure;
-pub(crate) use crate::search::options::option_methods;

@@ -37,7 +37,7 @@ impl<S: Label, O: Label> Model<S, O> {
             emitted[state.index()] = Some(row.iter().map(|entry| probability(entry.1)).sum());
         }
         for (sum, state) in moves.iter_mut().zip(hmm.states()) {
-            if sum.is_some() && hmm.sum_beside_end(state).is_some() {
+            if sum.is_some() && hmm.weights.sum_beside_end(state).is_some() {
                 *sum = Some(1.0);
             }
         }

@@ -1,4 +1,7 @@
-//! What decoding a chain and decoding a lattice have in common.
+//! What every search for paths has in common, over a chain of positions or a lattice of spans.
 
+#[cfg(feature = "parallel")]
+pub(crate) mod batch;
 pub(crate) mod failure;
 pub(crate) mod options;
+pub(crate) mod scratch;

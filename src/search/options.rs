@@ -1,7 +1,8 @@
-//! The decoder's options, shared by every layer that has a decoder in it.
+//! How a search for paths is run.
 
 use crate::error::{Result, error};
 use crate::limits::DEFAULT_TRELLIS_BYTES;
+use crate::memory;
 
 /// How the best path treats weights at the floor, [`MIN_FLOAT`](crate::MIN_FLOAT).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,13 +27,24 @@ pub enum UnknownSymbols {
     Reject,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SearchOptions {
-    pub top_k: Option<usize>,
-    pub beam: Option<f64>,
-    pub floor: Floor,
-    pub unknown_symbols: UnknownSymbols,
-    pub max_trellis_bytes: u64,
+/// The options of a search, as a value. Every decoder and worker takes them by `with_options`.
+///
+/// ```
+/// use hmmkit::{Floor, Model, Registry, SearchOptions};
+///
+/// let options = SearchOptions::new().top_k(8).floor(Floor::Absorb);
+/// let model = Registry::new().load::<Model<String, char>>("jieba-pos")?;
+/// assert_eq!(model.decoder().with_options(options).options(), options);
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct SearchOptions {
+    pub(crate) top_k: Option<usize>,
+    pub(crate) beam: Option<f64>,
+    pub(crate) floor: Floor,
+    pub(crate) unknown_symbols: UnknownSymbols,
+    pub(crate) max_trellis_bytes: u64,
 }
 
 impl Default for SearchOptions {
@@ -48,8 +60,44 @@ impl Default for SearchOptions {
 }
 
 impl SearchOptions {
+    /// The default options: an exact search, with the floor counted.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Before each step, keeps only the `k` best states that have a successor.
+    ///
+    /// It is off by default, because it can change the path. A `k` of at least the number of
+    /// states is exact.
+    pub fn top_k(self, k: usize) -> Self {
+        Self { top_k: Some(k), ..self }
+    }
+
+    /// Before each step, drops the states whose log score is more than `margin` below that of the
+    /// best state with a successor. It is off by default.
+    pub fn beam(self, margin: f64) -> Self {
+        Self { beam: Some(margin), ..self }
+    }
+
+    /// How best paths treat the floor. Likelihoods and posteriors always count it.
+    pub fn floor(self, floor: Floor) -> Self {
+        Self { floor, ..self }
+    }
+
+    /// What a decoder does with a symbol that its model does not know. By default it is at the
+    /// floor. Segmenters and taggers take any text.
+    pub fn unknown_symbols(self, unknown_symbols: UnknownSymbols) -> Self {
+        Self { unknown_symbols, ..self }
+    }
+
+    /// The most memory that the trellis of one input may take. The default is
+    /// [`DEFAULT_TRELLIS_BYTES`].
+    pub fn max_trellis_bytes(self, max_trellis_bytes: u64) -> Self {
+        Self { max_trellis_bytes, ..self }
+    }
+
     #[inline]
-    pub fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         match (self.top_k, self.beam) {
             (Some(0), _) => Err(error!(InvalidOption, "top-K must keep at least 1 state")),
             (_, Some(margin)) if margin.is_nan() || margin < 0.0 => {
@@ -59,60 +107,20 @@ impl SearchOptions {
         }
     }
 
-    /// Moves each option into its range, for callers that have no error to give.
-    #[cfg(feature = "text")]
-    #[inline]
-    pub fn clamp(&mut self) {
-        self.top_k = self.top_k.map(|k| k.max(1));
-        self.beam = self.beam.map(|margin| margin.max(0.0));
-    }
-
     /// Whether these options can drop a state from a column of `states`.
     #[inline]
-    pub fn prunes(&self, states: usize) -> bool {
+    pub(crate) fn prunes(&self, states: usize) -> bool {
         self.beam.is_some() || self.top_k.is_some_and(|k| k < states)
     }
 
-    pub fn without_pruning(self) -> Self {
+    pub(crate) fn without_pruning(self) -> Self {
         Self { top_k: None, beam: None, ..self }
     }
+
+    /// Whether a trellis of this size is within the limit, and can be had. A list that grows by
+    /// doubling may ask for twice its size.
+    #[inline]
+    pub(crate) fn allows_trellis(&self, bytes: u64) -> bool {
+        bytes <= self.max_trellis_bytes && memory::is_available(bytes.saturating_mul(2))
+    }
 }
-
-/// Writes the option methods into an `impl` whose [`SearchOptions`] are at the given field path.
-macro_rules! option_methods {
-    ($($field:ident).+) => {
-        /// Before each step, keeps only the `k` best states that have a successor.
-        ///
-        /// It is off by default, because it can change the path. A `k` of at least the number
-        /// of states is exact.
-        #[must_use]
-        pub fn top_k(mut self, k: usize) -> Self {
-            self.$($field).+.top_k = Some(k);
-            self
-        }
-
-        /// Before each step, drops the states whose log score is more than `margin` below that
-        /// of the best state with a successor. It is off by default.
-        #[must_use]
-        pub fn beam(mut self, margin: f64) -> Self {
-            self.$($field).+.beam = Some(margin);
-            self
-        }
-
-        /// How best paths treat the floor. Likelihoods and posteriors always count it.
-        #[must_use]
-        pub fn floor(mut self, floor: $crate::dense::shared::Floor) -> Self {
-            self.$($field).+.floor = floor;
-            self
-        }
-
-        /// The most memory that the trellis of one input may take. The default is
-        /// [`DEFAULT_TRELLIS_BYTES`](crate::limits::DEFAULT_TRELLIS_BYTES).
-        #[must_use]
-        pub fn max_trellis_bytes(mut self, bytes: u64) -> Self {
-            self.$($field).+.max_trellis_bytes = bytes;
-            self
-        }
-    };
-}
-pub(crate) use option_methods;

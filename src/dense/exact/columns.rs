@@ -1,7 +1,7 @@
 //! Every column of a run, kept whole for the algorithms that look back over them.
 
 use crate::dense::exact::frontier::{AllowedSet, Frontier, Node};
-use crate::dense::input::bound::BoundInput;
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::dense::tables::rows::Rows;
@@ -19,14 +19,14 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// An empty lattice, if `input` fits the limit with `extra_bytes` more for each node.
+    /// No columns yet, if `input` fits the limit with `extra_bytes` more for each node.
     pub fn new(
         input: &BoundInput,
         options: &SearchOptions,
         extra_bytes: usize,
     ) -> Result<Self, SearchFailure> {
         let node_bytes = size_of::<Node>() + extra_bytes;
-        input.check_memory(options, node_bytes, input.hmm.state_count())?;
+        input.check_memory(options, node_bytes, Cells::Live)?;
         Ok(Self {
             columns: Rows::default(),
             end: input.end.to_vec(),

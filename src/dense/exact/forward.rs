@@ -1,13 +1,12 @@
 //! The forward pass in logs, which holds for any model and input, and what it gives directly:
 //! filtering and the state distribution.
 
-use crate::dense::exact::frontier::{AllowedSet, Frontier, endings};
-use crate::dense::input::bound::BoundInput;
+use super::frontier::{AllowedSet, Frontier, endings};
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::input::observed::{Input, Sequence};
-use crate::dense::query::decoder::Decoder;
-use crate::dense::query::hmm::Hmm;
-use crate::dense::tables::index::State;
-use crate::error::Result;
+use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::weights::Weights;
+use crate::error::{Error, Result};
 use crate::score::{Score, ScoreSum};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
@@ -44,10 +43,10 @@ impl LogForward {
         self.sums.clear();
         self.sums.resize(current.len(), ScoreSum::EMPTY);
         if previous.is_empty() {
-            let starts = current.iter().map(|node| input.hmm.start(node.state));
+            let starts = current.iter().map(|node| input.weights.start(node.state));
             self.sums.iter_mut().zip(starts).for_each(|(sum, start)| sum.add(start));
         }
-        edges.visit(input.hmm, previous, current, |from, to, weight| {
+        edges.visit(input.weights, previous, current, |from, to, weight| {
             self.sums[to].add(self.alpha[from].plus(weight));
         });
 
@@ -99,33 +98,43 @@ impl LogForward {
     }
 }
 
-impl Decoder<'_> {
-    /// For each position, the distribution of its state given the input up to there.
-    pub fn filter(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Vec<Vec<(State, f64)>>> {
-        let input = self.bind(input.view())?;
-        input.check_memory(&self.options, size_of::<(State, f64)>(), self.hmm.state_count())?;
-        self.log_forward.reset();
-        let mut distributions = Vec::with_capacity(input.len());
-        for position in 0..input.len() {
-            if let Err(failure) = self.log_forward.advance(&input, position, &self.options) {
-                return Err(self.explain(&input, failure));
-            }
-            distributions.push(self.log_forward.distribution());
-        }
-        Ok(distributions)
-    }
+/// For each position, the distribution of its state given the input up to there.
+pub(crate) fn filter(
+    input: &BoundInput,
+    options: &SearchOptions,
+) -> Result<Vec<Vec<Entry>>, SearchFailure> {
+    input.check_memory(options, size_of::<Entry>(), Cells::Live)?;
+    let mut forward = LogForward::default();
+    let step = |position| forward.advance(input, position, options).map(|_| forward.distribution());
+    (0..input.len()).map(step).collect()
 }
 
-impl Hmm {
-    /// The distribution of the state after `steps` transitions, with nothing observed.
-    pub fn state_distribution(&self, steps: usize) -> Result<Vec<(State, f64)>> {
-        let mut nothing = Input::new();
-        nothing.push_row(&vec![0.0; self.state_count()]);
-        let input = BoundInput::unchecked(self, nothing.view());
-        let mut forward = LogForward::default();
-        for _ in 0..=steps {
-            forward.advance(&input, 0, &SearchOptions::default())?;
-        }
-        Ok(forward.distribution())
+/// The distribution of the state after `steps` transitions, with nothing observed.
+pub(crate) fn state_distribution(
+    weights: &Weights,
+    steps: usize,
+) -> Result<Vec<Entry>, SearchFailure> {
+    let mut nothing = Input::new();
+    nothing.push_row(&vec![0.0; weights.state_count()]);
+    let input = BoundInput::unchecked(weights, nothing.view());
+    let mut forward = LogForward::default();
+    for _ in 0..=steps {
+        forward.advance(&input, 0, &SearchOptions::default())?;
     }
+    Ok(forward.distribution())
+}
+
+/// The error for a search that failed. Pruning is to blame only if there is a path without it.
+#[cold]
+pub(crate) fn explain(
+    failure: SearchFailure,
+    input: &BoundInput,
+    options: &SearchOptions,
+) -> Error {
+    if matches!(failure, SearchFailure::TooLong(_)) || !options.prunes(input.weights.state_count())
+    {
+        return failure.into();
+    }
+    let unpruned = LogForward::default().likelihood(input, &options.without_pruning());
+    unpruned.map_or_else(Error::from, |_| failure.blame_pruning())
 }

@@ -3,8 +3,8 @@
 //! Every algorithm gets its columns from here whenever a vector kernel cannot vouch for its own.
 
 use crate::dense::input::bound::BoundInput;
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, lookup};
+use crate::dense::tables::weights::Weights;
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::options::{Floor, SearchOptions};
 
@@ -80,9 +80,9 @@ impl Frontier {
         position: usize,
         options: &SearchOptions,
     ) -> Option<AllowedSet> {
-        let hmm = input.hmm;
-        if options.prunes(hmm.state_count()) {
-            self.prune(hmm, options);
+        let weights = input.weights;
+        if options.prunes(weights.state_count()) {
+            self.prune(weights, options);
         }
         let mut next = std::mem::take(&mut self.previous);
         let mut reach = |states: &mut dyn Iterator<Item = State>| {
@@ -94,10 +94,10 @@ impl Frontier {
         } else if let Some(allowed) = input.allowed(position) {
             if !reach(&mut allowed.iter().copied()) {
                 outcome = AllowedSet::Ignored;
-                reach(&mut hmm.states());
+                reach(&mut weights.states());
             }
         } else {
-            reach(&mut hmm.states());
+            reach(&mut weights.states());
         }
 
         self.previous = next;
@@ -131,13 +131,13 @@ impl Frontier {
         arrivals.resize(next.len(), (DualScore::NO_PATH, 0));
         if current.is_empty() {
             for (node, arrival) in next.iter().zip(arrivals.iter_mut()) {
-                let start = input.hmm.start[node.state.index()];
+                let start = input.weights.start[node.state.index()];
                 if start != IMPOSSIBLE {
                     arrival.0 = DualScore::EMPTY_PATH.plus(start);
                 }
             }
         }
-        edges.visit(input.hmm, current, next, |from, to, weight| {
+        edges.visit(input.weights, current, next, |from, to, weight| {
             let (offer, emission) = (current[from].best.plus(weight), next[to].emission);
             // Sources come in state order, so `>=` gives ties to the later state.
             if offer.rank(floor, emission) >= arrivals[to].0.rank(floor, emission) {
@@ -158,9 +158,9 @@ impl Frontier {
         reached_any
     }
 
-    fn prune(&mut self, hmm: &Hmm, options: &SearchOptions) {
+    fn prune(&mut self, weights: &Weights, options: &SearchOptions) {
         let key = |node: &Node| (node.best.rank(options.floor, 0.0), node.state);
-        let can_go_on = |node: &Node| hmm.has_successor(node.state);
+        let can_go_on = |node: &Node| weights.has_successor(node.state);
         self.ranks.clear();
         self.ranks.extend(self.current.iter().filter(|node| can_go_on(node)).map(key));
 
@@ -206,17 +206,17 @@ impl Edges {
     #[inline]
     pub fn visit(
         &mut self,
-        hmm: &Hmm,
+        weights: &Weights,
         from: &[Node],
         to: &[Node],
         mut each: impl FnMut(usize, usize, f64),
     ) {
-        self.places.resize(hmm.state_count(), None);
+        self.places.resize(weights.state_count(), None);
         for (place, node) in to.iter().enumerate() {
             self.places[node.state.index()] = Some(place as u16);
         }
         for (source, node) in from.iter().enumerate().filter(|(_, node)| !node.pruned) {
-            let moves = hmm.moves.row(node.state.index());
+            let moves = weights.moves.row(node.state.index());
             // Walk whichever side is much shorter.
             if to.len() * 8 < moves.len() {
                 for (place, target) in to.iter().enumerate() {

@@ -1,24 +1,22 @@
 //! Forward, backward and Viterbi tables in logs, for every live state.
 
 use crate::dense::exact::columns::Columns;
+use crate::dense::exact::forward::LogForward;
 use crate::dense::exact::frontier::{Edges, best_ending, endings};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::input::observed::Sequence;
 use crate::dense::path::Path;
-use crate::dense::query::decoder::Decoder;
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::State;
-use crate::error::Result;
+use crate::dense::tables::weights::Weights;
 use crate::score::{Score, ScoreSum};
 use crate::search::failure::SearchFailure;
-use crate::search::options::Floor;
+use crate::search::options::{Floor, SearchOptions};
 
 /// The textbook's tables for one input: the integer form of [`Trellis`](crate::Trellis).
 #[derive(Clone, Debug)]
 pub struct Trellis<'m> {
-    hmm: &'m Hmm,
+    weights: &'m Weights,
     floor: Floor,
-    pub(crate) lattice: Columns,
+    pub(crate) nodes: Columns,
     /// By node, each divided by the sums of the columns up to and including its own.
     alpha: Vec<Score>,
     /// By node, each divided by the sums of the columns after its own.
@@ -67,53 +65,20 @@ impl<T> Cell<T> {
     }
 }
 
-impl<'m> Decoder<'m> {
-    /// Runs forward, backward and Viterbi, and keeps their tables.
-    #[doc(alias = "backward", alias = "alpha", alias = "beta", alias = "delta", alias = "psi")]
-    pub fn trellis(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Trellis<'m>> {
-        let input = self.bind(input.view())?;
-        self.fill_trellis(&input).map_err(|failure| self.explain(&input, failure))
-    }
-
-    pub(crate) fn fill_trellis(
-        &mut self,
-        input: &BoundInput,
-    ) -> Result<Trellis<'m>, SearchFailure> {
-        let mut lattice = Columns::new(input, &self.options, 2 * size_of::<Score>())?;
-        let (mut alpha, mut scales) = (Vec::new(), Vec::new());
-        let forward = &mut self.log_forward;
-        forward.reset();
-        for position in 0..input.len() {
-            let outcome = forward.advance(input, position, &self.options)?;
-            lattice.record(&forward.frontier, outcome)?;
-            alpha.extend_from_slice(&forward.alpha);
-            scales.push((forward.column_sum, forward.log_scale));
-        }
-        let mass = forward.ending_mass(input.end)?;
-        let beta = backward(self.hmm, &lattice, &scales, &mut forward.frontier.edges);
-        Ok(Trellis { hmm: self.hmm, floor: self.options.floor, lattice, alpha, beta, scales, mass })
-    }
-}
-
-fn backward(
-    hmm: &Hmm,
-    lattice: &Columns,
-    scales: &[(Score, f64)],
-    edges: &mut Edges,
-) -> Vec<Score> {
-    let columns = &lattice.columns;
+fn backward(weights: &Weights, nodes: &Columns, scales: &[(Score, f64)]) -> Vec<Score> {
+    let columns = &nodes.columns;
     let mut beta = vec![Score::IMPOSSIBLE; columns.items().len()];
-    let Some(last) = lattice.len().checked_sub(1) else { return beta };
-    for (at, weight) in endings(columns.row(last), &lattice.end) {
+    let Some(last) = nodes.len().checked_sub(1) else { return beta };
+    for (at, weight) in endings(columns.row(last), &nodes.end) {
         beta[columns.span(last).start + at] = Score::of(weight);
     }
-    let mut sums = Vec::new();
+    let (mut sums, mut edges) = (Vec::new(), Edges::default());
     for position in (0..last).rev() {
         let (column, next) = (columns.row(position), columns.row(position + 1));
         let onward = &beta[columns.span(position + 1)];
         sums.clear();
         sums.resize(column.len(), ScoreSum::EMPTY);
-        edges.visit(hmm, column, next, |from, to, weight| {
+        edges.visit(weights, column, next, |from, to, weight| {
             sums[from].add(Score::of(weight).plus(next[to].emission) + onward[to]);
         });
         for (beta, sum) in beta[columns.span(position)].iter_mut().zip(&sums) {
@@ -123,10 +88,28 @@ fn backward(
     beta
 }
 
-impl Trellis<'_> {
+impl<'m> Trellis<'m> {
+    pub(crate) fn new(
+        weights: &'m Weights,
+        input: &BoundInput,
+        options: &SearchOptions,
+    ) -> Result<Self, SearchFailure> {
+        let mut nodes = Columns::new(input, options, 2 * size_of::<Score>())?;
+        let (mut forward, mut alpha, mut scales) = (LogForward::default(), Vec::new(), Vec::new());
+        for position in 0..input.len() {
+            let outcome = forward.advance(input, position, options)?;
+            nodes.record(&forward.frontier, outcome)?;
+            alpha.extend_from_slice(&forward.alpha);
+            scales.push((forward.column_sum, forward.log_scale));
+        }
+        let mass = forward.ending_mass(input.end)?;
+        let beta = backward(weights, &nodes, &scales);
+        Ok(Self { weights, floor: options.floor, nodes, alpha, beta, scales, mass })
+    }
+
     /// How many positions there are.
     pub fn len(&self) -> usize {
-        self.lattice.len()
+        self.nodes.len()
     }
 
     /// Whether the input was empty.
@@ -136,12 +119,12 @@ impl Trellis<'_> {
 
     /// The cell of `state`, if it is live at `position`.
     pub fn cell(&self, position: usize, state: State) -> Option<Cell<State>> {
-        Some(self.cell_of(position, self.lattice.find(position, state)?))
+        Some(self.cell_of(position, self.nodes.find(position, state)?))
     }
 
     /// The cells of the states that are live at `position`, in state order.
     pub fn column(&self, position: usize) -> impl Iterator<Item = Cell<State>> {
-        let nodes = if position < self.len() { self.lattice.columns.span(position) } else { 0..0 };
+        let nodes = if position < self.len() { self.nodes.columns.span(position) } else { 0..0 };
         nodes.map(move |node| self.cell_of(position, node))
     }
 
@@ -163,22 +146,22 @@ impl Trellis<'_> {
             return Score::CERTAIN;
         }
         ScoreSum::of(
-            self.column(0).map(|cell| self.hmm.start(cell.state) + cell.emission + cell.beta),
+            self.column(0).map(|cell| self.weights.start(cell.state) + cell.emission + cell.beta),
         )
     }
 
-    /// The path that [`Decoder::decode`] gives, read back through `psi`.
+    /// The path that [`Decoder::decode`](crate::dense::Decoder::decode) gives, read back through `psi`.
     pub fn best_path(&self) -> Path<State> {
-        let columns = &self.lattice.columns;
+        let columns = &self.nodes.columns;
         let last = self.len().checked_sub(1).map(|last| columns.row(last));
-        let ending = last.and_then(|last| best_ending(last, &self.lattice.end, self.floor));
+        let ending = last.and_then(|last| best_ending(last, &self.nodes.end, self.floor));
         let Some((mut place, total)) = ending else { return Path::default() };
         let mut states = vec![State::default(); self.len()];
         for (position, state) in states.iter_mut().enumerate().rev() {
             let node = columns.row(position)[place];
             (*state, place) = (node.state, node.back.into());
         }
-        self.lattice.path(states, total.score)
+        self.nodes.path(states, total.score)
     }
 
     fn log_scale(&self) -> f64 {
@@ -186,7 +169,7 @@ impl Trellis<'_> {
     }
 
     fn cell_of(&self, position: usize, index: usize) -> Cell<State> {
-        let (columns, so_far) = (&self.lattice.columns, self.scales[position].1);
+        let (columns, so_far) = (&self.nodes.columns, self.scales[position].1);
         let node = columns.items()[index];
         Cell {
             state: node.state,
@@ -208,7 +191,7 @@ impl Trellis<'_> {
 
     /// The posterior of the move of this `weight` between two nodes, the second at `position`.
     pub(crate) fn xi(&self, position: usize, from: usize, to: usize, weight: Score) -> f64 {
-        let nodes = self.lattice.columns.items();
+        let nodes = self.nodes.columns.items();
         if nodes[from].pruned {
             return 0.0;
         }

@@ -1,35 +1,43 @@
 //! An input checked against a model: what every algorithm reads, position by position.
 
 use crate::dense::input::observed::{Extras, Source, View};
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
+use crate::dense::tables::matrix::padded;
+use crate::dense::tables::weights::Weights;
 use crate::error::{Result, error};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{SearchOptions, UnknownSymbols};
 
+/// Where a position's emissions are put together when no table holds them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EmissionBuffer {
+    pub list: Vec<Entry>,
+    pub row: Vec<f64>,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct BoundInput<'a> {
-    pub(crate) hmm: &'a Hmm,
-    pub(crate) symbols: &'a [Symbol],
-    pub(crate) extras: Option<&'a Extras>,
+    pub weights: &'a Weights,
+    pub symbols: &'a [Symbol],
+    pub extras: Option<&'a Extras>,
     /// The position in `extras` of the first of `symbols`.
     first: usize,
     /// The weight of ending in each state.
-    pub(crate) end: &'a [f64],
+    pub end: &'a [f64],
 }
 
 impl<'a> BoundInput<'a> {
     /// Checks an input whose first position is `offset` in its whole sequence.
-    pub(crate) fn new(
-        hmm: &'a Hmm,
+    pub fn new(
+        weights: &'a Weights,
         view: View<'a>,
         options: &SearchOptions,
         offset: usize,
     ) -> Result<Self> {
         options.validate()?;
-        let input = Self::unchecked(hmm, view);
-        let known = hmm.symbol_count();
+        let input = Self::unchecked(weights, view);
+        let known = weights.symbol_count();
         if view.extras.is_some() || view.symbols.iter().any(|symbol| symbol.index() >= known) {
             input.check(options, offset)?;
         }
@@ -38,12 +46,11 @@ impl<'a> BoundInput<'a> {
 
     /// For an input that this crate built from the model itself.
     #[inline]
-    pub fn unchecked(hmm: &'a Hmm, view: View<'a>) -> Self {
-        Self { hmm, symbols: view.symbols, extras: view.extras, first: 0, end: &hmm.end }
+    pub fn unchecked(weights: &'a Weights, view: View<'a>) -> Self {
+        Self { weights, symbols: view.symbols, extras: view.extras, first: 0, end: &weights.end }
     }
 
     /// Some of the positions as a sequence of their own, with other end weights.
-    #[cfg(feature = "text")]
     #[inline]
     pub fn part(self, positions: std::ops::Range<usize>, end: &'a [f64]) -> Self {
         Self { first: self.first + positions.start, symbols: &self.symbols[positions], end, ..self }
@@ -69,7 +76,7 @@ impl<'a> BoundInput<'a> {
                 _ if *position >= self.len() => {
                     format!("a constraint lies past the end of an input of {}", self.len())
                 }
-                Some(state) if !self.hmm.has(state) => self.no_such(state),
+                Some(state) if !self.weights.has(state) => self.no_such(state),
                 _ => continue,
             };
             return Err(invalid(*position, problem));
@@ -79,12 +86,12 @@ impl<'a> BoundInput<'a> {
 
     fn problem_at(&self, position: usize) -> Option<String> {
         let Some(scores) = self.scores(position) else {
-            let (symbol, count) = (self.symbols[position], self.hmm.symbol_count());
+            let (symbol, count) = (self.symbols[position], self.weights.symbol_count());
             return (symbol != Symbol::UNKNOWN && symbol.index() >= count).then(|| {
                 format!("symbol {} is out of range: the model has {count}", symbol.index())
             });
         };
-        let states = self.hmm.state_count();
+        let states = self.weights.state_count();
         if self.extras?.source(position) == Source::Row && scores.len() != states {
             return Some(format!("a row of {} scores for {states} states", scores.len()));
         }
@@ -93,89 +100,167 @@ impl<'a> BoundInput<'a> {
         }
         scores.iter().find_map(|&(state, score)| match Scale::Log.objection(score) {
             Some(objection) => Some(format!("the score {score:?} is {objection}")),
-            None => (!self.hmm.has(state)).then(|| self.no_such(state)),
+            None => (!self.weights.has(state)).then(|| self.no_such(state)),
         })
     }
 
     fn no_such(&self, state: State) -> String {
-        format!("state {} is out of range: the model has {}", state.index(), self.hmm.state_count())
+        format!(
+            "state {} is out of range: the model has {}",
+            state.index(),
+            self.weights.state_count()
+        )
     }
 
     #[inline]
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.symbols.len()
     }
 
     /// The caller's scores at `position`, sorted, if it has those instead of a symbol.
     #[inline]
-    pub(crate) fn scores(&self, position: usize) -> Option<&'a [Entry]> {
+    pub fn scores(&self, position: usize) -> Option<&'a [Entry]> {
         let (extras, position) = (self.extras?, self.first + position);
         (extras.source(position) != Source::Symbol).then(|| extras.scores.row(position))
     }
 
     #[inline]
-    pub(crate) fn constraint(&self, position: usize) -> Option<&'a StateSet> {
+    pub fn constraint(&self, position: usize) -> Option<&'a StateSet> {
         self.extras?.constraint(self.first + position)
     }
 
     #[inline]
-    pub(crate) fn allowed(&self, position: usize) -> Option<&'a [State]> {
-        self.hmm.allowed(self.symbols[position])
+    pub fn allowed(&self, position: usize) -> Option<&'a [State]> {
+        self.weights.allowed(self.symbols[position])
     }
 
     fn is_unknown(&self, position: usize) -> bool {
         self.symbols[position] == Symbol::UNKNOWN && self.scores(position).is_none()
     }
 
-    pub(crate) fn unknown_symbols(&self) -> usize {
+    pub fn unknown_symbols(&self) -> usize {
         (0..self.len()).filter(|&position| self.is_unknown(position)).count()
     }
 
     /// The log weight of what `state` emits at `position`, whatever limits the position.
     #[inline]
-    pub(crate) fn emission(&self, position: usize, state: State) -> f64 {
+    pub fn emission(&self, position: usize, state: State) -> f64 {
         match self.scores(position) {
             Some(scores) => lookup(scores, state).map_or(IMPOSSIBLE, |w| Scale::Log.log_weight(w)),
             None => {
-                lookup(self.hmm.emitters_of(self.symbols[position]), state).unwrap_or(MIN_FLOAT)
+                lookup(self.weights.emitters_of(self.symbols[position]), state).unwrap_or(MIN_FLOAT)
             }
         }
     }
 
-    /// Refuses an input whose trellis could pass the limit, at `cell_bytes` for each live state
-    /// and at most `widest` of those at a position.
+    /// The states that can emit at `position` above the floor, in order, with their weights.
+    #[inline(always)]
+    pub fn candidates<'s>(&self, position: usize, list: &'s mut Vec<Entry>) -> &'s [Entry]
+    where
+        'a: 's,
+    {
+        let of_symbol = self.weights.candidates().of(self.symbols[position]);
+        if self.extras.is_none() { of_symbol } else { self.narrow(position, of_symbol, list) }
+    }
+
+    fn narrow<'s>(
+        &self,
+        position: usize,
+        of_symbol: &[Entry],
+        list: &'s mut Vec<Entry>,
+    ) -> &'s [Entry] {
+        let constraint = self.constraint(position);
+        list.clear();
+        list.extend(self.scores(position).unwrap_or(of_symbol).iter().filter(|(state, weight)| {
+            *weight > MIN_FLOAT && constraint.is_none_or(|set| set.contains(*state))
+        }));
+        list
+    }
+
+    /// The row of an emission table that holds `position`, for an input of symbols alone.
+    #[inline(always)]
+    pub fn table_row(&self, position: usize) -> usize {
+        self.symbols[position].index().min(self.weights.symbol_count())
+    }
+
+    /// The candidates at `position` as a padded row of log weights.
+    #[inline(never)]
+    pub fn spread<'s>(&self, position: usize, buffer: &'s mut EmissionBuffer) -> &'s [f64] {
+        buffer.row.clear();
+        buffer.row.resize(padded(self.weights.state_count()), IMPOSSIBLE);
+        for &(state, weight) in self.candidates(position, &mut buffer.list) {
+            buffer.row[state.index()] = weight;
+        }
+        &buffer.row
+    }
+
+    /// The floor hits that no path can avoid: one for each blank symbol.
     #[inline]
-    pub(crate) fn check_memory(
+    pub fn certain_hits(&self) -> u64 {
+        let candidates = self.weights.candidates();
+        if self.extras.is_none() && !candidates.has_blank_symbols {
+            return self.symbols.iter().filter(|&&symbol| symbol == Symbol::UNKNOWN).count() as u64;
+        }
+        let is_blank =
+            |&at: &usize| self.scores(at).is_none() && candidates.is_blank(self.symbols[at]);
+        (0..self.len()).filter(is_blank).count() as u64
+    }
+
+    /// Whether most states are live at most positions, and joined by most transitions.
+    #[inline]
+    pub fn fills_columns(&self) -> bool {
+        let states = self.weights.state_count();
+        states * states <= 4 * self.weights.moves.items().len()
+            && self.weights.candidates().are_dense
+            && self.extras.is_none_or(|e| e.scores.len() * states <= 4 * e.scores.items().len())
+    }
+
+    /// Refuses an input whose trellis could pass the limit, at `cell_bytes` for each of `cells`.
+    #[inline]
+    pub fn check_memory(
         &self,
         options: &SearchOptions,
         cell_bytes: usize,
-        widest: usize,
+        cells: Cells,
     ) -> Result<(), SearchFailure> {
-        let limit = options.max_trellis_bytes;
-        let at_most = self.len() as u64 * (widest * cell_bytes) as u64;
-        if at_most <= limit {
-            Ok(())
-        } else {
-            self.check_memory_by_position(limit, cell_bytes, widest)
+        let at_most = self.len() as u64 * (self.weights.state_count() * cell_bytes) as u64;
+        if options.allows_trellis(at_most) {
+            return Ok(());
         }
+        self.check_memory_by_position(options, cell_bytes, cells)
     }
 
     #[cold]
     fn check_memory_by_position(
         &self,
-        limit: u64,
+        options: &SearchOptions,
         cell_bytes: usize,
-        widest: usize,
+        cells: Cells,
     ) -> Result<(), SearchFailure> {
         let mut bytes = 0;
         for position in 0..self.len() {
-            let listed = self.scores(position).map(<[_]>::len);
-            let cells = listed.or(self.allowed(position).map(<[_]>::len)).unwrap_or(widest);
-            bytes += (cells.min(widest) * cell_bytes) as u64;
-            if bytes > limit {
+            let of_symbol = || match cells {
+                Cells::Live => {
+                    self.allowed(position).map_or(self.weights.state_count(), <[_]>::len)
+                }
+                Cells::Survivors => self.weights.candidates().of(self.symbols[position]).len(),
+            };
+            let count = self.scores(position).map_or_else(of_symbol, <[_]>::len);
+            let kept = options.top_k.filter(|_| cells == Cells::Survivors).unwrap_or(count);
+            bytes += (count.min(kept) * cell_bytes) as u64;
+            if bytes > options.max_trellis_bytes {
                 return Err(SearchFailure::TooLong(position));
             }
         }
-        Ok(())
+        options.allows_trellis(bytes).then_some(()).ok_or(SearchFailure::TooLong(self.len() / 2))
     }
+}
+
+/// The states of a position for which a trellis keeps a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cells {
+    /// All that could be live, at the floor too.
+    Live,
+    /// The candidates that top-K leaves.
+    Survivors,
 }

@@ -2,59 +2,102 @@
 
 use fearless_simd::Level;
 
-use crate::dense::exact::forward::LogForward;
+use super::layouts::Layouts;
+use super::likelihood::{Likelihood, Replay};
+use super::n_best::NBest;
+use super::path_score::{PathScore, score_path};
+use super::posteriors::{ForwardBackward, Posteriors};
+use super::stream::Stream;
+use crate::dense::exact::forward::{explain, filter};
+use crate::dense::exact::trellis::Trellis;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::path::Path;
-use crate::dense::query::hmm::Hmm;
-use crate::dense::scaled::column::{Backward, Forward};
 use crate::dense::tables::index::State;
-use crate::dense::viterbi::driver::{Choice, Viterbi};
-use crate::error::{Error, Result};
+use crate::dense::tables::weights::Weights;
+use crate::dense::viterbi::driver::Viterbi;
+use crate::error::Result;
+use crate::score::Score;
 use crate::search::failure::SearchFailure;
-use crate::search::options::{SearchOptions, UnknownSymbols, option_methods};
+use crate::search::options::{Floor, SearchOptions, UnknownSymbols};
+use crate::search::scratch::Scratch;
 
-/// Runs an [`Hmm`] over inputs, and reuses its buffers between them. Make one for each thread.
+/// Runs an [`Hmm`](crate::dense::Hmm) over inputs, and reuses its buffers between them. Make one
+/// for each thread.
 ///
 /// Each method is the integer form of its namesake on [`Decoder`](crate::Decoder).
 #[derive(Clone, Debug)]
 pub struct Decoder<'m> {
-    pub(crate) hmm: &'m Hmm,
+    weights: &'m Weights,
+    layouts: &'m Layouts,
     pub(crate) options: SearchOptions,
     pub(crate) level: Level,
-    viterbi: Viterbi,
-    pub(crate) forward: Forward,
-    pub(crate) backward: Backward,
-    pub(crate) log_forward: LogForward,
+    buffers: Scratch<'m, Buffers>,
 }
 
-impl Hmm {
-    /// A decoder with the default options. Making one allocates nothing.
-    pub fn decoder(&self) -> Decoder<'_> {
-        self.decoder_with(SearchOptions::default())
-    }
-
-    pub(crate) fn decoder_with(&self, options: SearchOptions) -> Decoder<'_> {
-        Decoder {
-            hmm: self,
-            options,
-            level: Level::new(),
-            viterbi: Viterbi::default(),
-            forward: Forward::default(),
-            backward: Backward::default(),
-            log_forward: LogForward::default(),
-        }
-    }
+/// Each algorithm's scratch space.
+#[derive(Debug, Default)]
+pub(crate) struct Buffers {
+    viterbi: Viterbi,
+    likelihood: Likelihood,
+    forward_backward: ForwardBackward,
 }
 
 impl<'m> Decoder<'m> {
-    option_methods!(options);
+    #[inline]
+    pub(crate) fn new(
+        weights: &'m Weights,
+        layouts: &'m Layouts,
+        buffers: Scratch<'m, Buffers>,
+    ) -> Self {
+        Self { weights, layouts, options: SearchOptions::default(), level: Level::new(), buffers }
+    }
 
-    /// What to do with [`Symbol::UNKNOWN`](super::Symbol::UNKNOWN).
+    /// Replaces all the options.
     #[must_use]
-    pub fn unknown_symbols(mut self, policy: UnknownSymbols) -> Self {
-        self.options.unknown_symbols = policy;
+    pub fn with_options(mut self, options: SearchOptions) -> Self {
+        self.options = options;
         self
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> SearchOptions {
+        self.options
+    }
+
+    /// Sets [`SearchOptions::top_k`].
+    #[must_use]
+    pub fn top_k(self, k: usize) -> Self {
+        let options = self.options().top_k(k);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::beam`].
+    #[must_use]
+    pub fn beam(self, margin: f64) -> Self {
+        let options = self.options().beam(margin);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::floor`].
+    #[must_use]
+    pub fn floor(self, floor: Floor) -> Self {
+        let options = self.options().floor(floor);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::max_trellis_bytes`].
+    #[must_use]
+    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
+        let options = self.options().max_trellis_bytes(bytes);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::unknown_symbols`].
+    #[must_use]
+    pub fn unknown_symbols(self, policy: UnknownSymbols) -> Self {
+        let options = self.options().unknown_symbols(policy);
+        self.with_options(options)
     }
 
     /// The best path, by Viterbi.
@@ -73,49 +116,119 @@ impl<'m> Decoder<'m> {
         self.decode_view(input.view(), path).inspect_err(|_| path.clear())
     }
 
+    /// Not generic, so that the kernels are compiled once, in this crate.
     fn decode_view(&mut self, view: View, path: &mut Path<State>) -> Result<()> {
-        let input = self.bind(view)?;
-        self.best_path(&input, path).map_err(|failure| self.explain(&input, failure))?;
-        input.account_for(path);
-        Ok(())
+        self.search(view, |decoder, input| decoder.best_path(input, path))
     }
 
     /// Decodes each input, on every core, and returns the results in order.
     #[cfg(feature = "parallel")]
     pub fn decode_batch(&self, inputs: &[impl Sequence]) -> Vec<Result<Path<State>>> {
-        use rayon::prelude::*;
-        let worker = || self.hmm.decoder_with(self.options);
-        inputs.par_iter().map_init(worker, |decoder, input| decoder.decode(input)).collect()
+        crate::search::batch::answer_all(self, inputs, |decoder, input| decoder.decode(input))
     }
 
-    /// Finds the states alone: the score lacks the hits of unknown symbols. A stop is left
-    /// unexplained, so that a caller can go on from it in linear time.
+    /// Every path, best first, each found when it is asked for.
+    pub fn n_best(&mut self, input: &(impl Sequence + ?Sized)) -> Result<NBest<'m>> {
+        self.search(input.view(), Self::rank_paths)
+    }
+
+    /// Starts a stream with this decoder's options.
+    pub fn stream(&self) -> Stream<'m> {
+        Stream::new(self.weights, self.options)
+    }
+
+    /// The probability of the input over all paths, by the forward algorithm.
+    #[doc(alias = "forward")]
+    pub fn likelihood(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Score> {
+        self.likelihood_of_pieces(&mut |feed| feed(input.view()))
+    }
+
+    /// The posteriors of states and transitions, by forward-backward.
+    #[doc(alias = "gamma", alias = "xi")]
+    pub fn posteriors(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Posteriors<'m>> {
+        self.search(input.view(), Self::posteriors_of)
+    }
+
+    /// The likeliest state at each position on its own. Together they may be an impossible path.
+    pub fn decode_posterior(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Path<State>> {
+        let states = self.posteriors(input)?.likeliest_states();
+        let input = self.bind(input.view())?;
+        let (score, ignored_allowed) = score_path(&input, &self.options, &states)?;
+        let unknown_symbols = input.unknown_symbols();
+        Ok(Path { states, score: score.joint(), ignored_allowed, unknown_symbols })
+    }
+
+    /// For each position, the distribution of its state given the input up to there.
+    pub fn filter(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Vec<Vec<(State, f64)>>> {
+        self.search(input.view(), |decoder, input| filter(input, &decoder.options))
+    }
+
+    /// Runs forward, backward and Viterbi, and keeps their tables.
+    #[doc(alias = "backward", alias = "alpha", alias = "beta", alias = "delta", alias = "psi")]
+    pub fn trellis(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Trellis<'m>> {
+        self.search(input.view(), |decoder, input| {
+            Trellis::new(decoder.weights, input, &decoder.options)
+        })
+    }
+
+    /// Scores `states`, one for each position, as a path for the input.
+    pub fn score_path(
+        &mut self,
+        input: &(impl Sequence + ?Sized),
+        states: &[State],
+    ) -> Result<PathScore> {
+        Ok(score_path(&self.bind(input.view())?, &self.options, states)?.0)
+    }
+
+    fn bind<'a>(&self, view: View<'a>) -> Result<BoundInput<'a>>
+    where
+        'm: 'a,
+    {
+        BoundInput::new(self.weights, view, &self.options, 0)
+    }
+
+    /// Checks an input, runs `search` on it, and explains a failure.
+    #[inline(always)]
+    fn search<T>(
+        &mut self,
+        view: View,
+        search: impl FnOnce(&mut Self, &BoundInput) -> Result<T, SearchFailure>,
+    ) -> Result<T> {
+        let input = self.bind(view)?;
+        search(self, &input).map_err(|failure| explain(failure, &input, &self.options))
+    }
+
+    // These take an input that is known to be valid, and leave a failure unexplained, so that a
+    // caller can go on from it in linear time.
+
     #[inline(always)]
     pub(crate) fn best_path(
         &mut self,
         input: &BoundInput,
         path: &mut Path<State>,
     ) -> Result<(), SearchFailure> {
-        let choice = Choice::suited_to(input, &self.options);
-        self.viterbi.run(self.level, choice, input, &self.options, path)
+        self.buffers.viterbi.best_path(
+            self.level,
+            &self.layouts.viterbi,
+            input,
+            &self.options,
+            path,
+        )
     }
 
-    pub(crate) fn bind<'a>(&self, view: View<'a>) -> Result<BoundInput<'a>>
-    where
-        'm: 'a,
-    {
-        BoundInput::new(self.hmm, view, &self.options, 0)
+    pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
+        NBest::new(self.weights, input, &self.options)
     }
 
-    /// The error for `failure`. Pruning is to blame only if there is a path without it.
-    #[cold]
-    pub(crate) fn explain(&mut self, input: &BoundInput, failure: SearchFailure) -> Error {
-        if matches!(failure, SearchFailure::TooLong(_))
-            || !self.options.prunes(self.hmm.state_count())
-        {
-            return failure.into();
-        }
-        let unpruned = self.log_forward.likelihood(input, &self.options.without_pruning());
-        unpruned.map_or_else(Error::from, |_| failure.blame_pruning())
+    pub(crate) fn posteriors_of(
+        &mut self,
+        input: &BoundInput,
+    ) -> Result<Posteriors<'m>, SearchFailure> {
+        let Self { weights, layouts, options, level, buffers } = self;
+        buffers.forward_backward.posteriors(*level, weights, layouts, input, options)
+    }
+
+    pub(crate) fn likelihood_of_pieces(&mut self, replay: &mut Replay) -> Result<Score> {
+        self.buffers.likelihood.of(self.level, self.weights, self.layouts, &self.options, replay)
     }
 }

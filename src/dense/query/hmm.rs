@@ -1,13 +1,18 @@
-//! The integer-indexed model.
+//! The integer-indexed model, and building one.
 
 use std::fmt;
 
-use crate::dense::tables::given::{Names, Tables};
-use crate::dense::tables::index::{Entry, State, Symbol, lookup};
-use crate::dense::tables::rows::Rows;
-use crate::dense::viterbi::kernel::Layouts;
-use crate::error::Result;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use super::decoder::Decoder;
+use super::layouts::Layouts;
+#[cfg(feature = "random")]
+use super::sample::Sampler;
+use crate::dense::exact::forward::state_distribution;
+use crate::dense::tables::given::{Indices, Names, Tables};
+use crate::dense::tables::index::{State, Symbol};
+use crate::dense::tables::weights::Weights;
+use crate::error::{Result, error};
+use crate::score::{Scale, Score};
+use crate::search::scratch::Scratch;
 
 /// A hidden Markov model over integers: immutable, `Send + Sync`, and as large as its entries.
 ///
@@ -27,133 +32,114 @@ use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 /// ```
 #[derive(Clone)]
 pub struct Hmm {
-    tables: Tables,
-    pub(crate) start: Vec<f64>,
-    /// Zero for every state if the model has no `end` table.
-    pub(crate) end: Vec<f64>,
-    /// By source state: the possible moves, sorted.
-    pub(crate) moves: Rows<Entry>,
-    /// Whether some state has no successor.
-    pub(crate) has_dead_ends: bool,
-    /// By symbol: the emissions that are not at the floor, sorted.
-    pub(crate) emitters: Rows<Entry>,
-    /// By symbol, sorted. Empty if no symbol has an allowed set.
-    allowed: Vec<Option<Box<[State]>>>,
+    pub(crate) weights: Weights,
     pub(crate) layouts: Layouts,
 }
 
 impl Hmm {
-    pub(crate) fn new(tables: Tables, names: &dyn Names) -> Result<Hmm> {
-        tables.validate(names)?;
-        let log = |&(state, value): &Entry| (state, tables.scale.log_weight(value));
-        let by_state = |row: &[Entry]| {
-            let mut weights = vec![IMPOSSIBLE; tables.states];
-            row.iter().map(log).for_each(|(state, weight)| weights[state.index()] = weight);
-            weights
-        };
+    /// Starts a model with this many states and symbols.
+    pub fn builder(states: usize, symbols: usize) -> HmmBuilder {
+        HmmBuilder(Tables::new(states, symbols, Scale::Probability))
+    }
 
-        let moves = tables.transition.iter().flat_map(|(from, row)| {
-            let possible = row.iter().map(log).filter(|entry| entry.1 != IMPOSSIBLE);
-            possible.map(|entry| (from.index(), entry))
-        });
-        let emitters = tables.emission.iter().flat_map(|(state, row)| {
-            row.iter().map(|&(symbol, value)| (symbol.index(), log(&(*state, value))))
-        });
-        let mut allowed = vec![None; if tables.allowed.is_empty() { 0 } else { tables.symbols }];
-        for (symbol, states) in &tables.allowed {
-            allowed[symbol.index()].insert(Box::<[State]>::from(&states[..])).sort_unstable();
+    /// A model from full tables: `start[state]`, `transition[from][to]` and
+    /// `emission[state][symbol]`.
+    pub fn from_matrices(
+        scale: Scale,
+        start: &[f64],
+        transition: &[impl AsRef<[f64]>],
+        emission: &[impl AsRef<[f64]>],
+    ) -> Result<Hmm> {
+        let states = start.len();
+        let symbols = emission.first().map_or(0, |row| row.as_ref().len());
+        check_shape("transition", transition, states, states)?;
+        check_shape("emission", emission, states, symbols)?;
+
+        let all_states = || (0..states).map(State::new);
+        let mut builder = Hmm::builder(states, symbols).scale(scale);
+        builder = builder.start(all_states().zip(start.iter().copied()));
+        for ((state, moves), emits) in all_states().zip(transition).zip(emission) {
+            let emits = (0..).map(Symbol::new).zip(emits.as_ref().iter().copied());
+            builder = builder
+                .transition(state, all_states().zip(moves.as_ref().iter().copied()))
+                .emission(state, emits);
         }
+        builder.build()
+    }
 
-        let moves = sorted_rows(tables.states, moves);
-        let has_dead_ends = moves.iter().any(<[_]>::is_empty);
-        Ok(Hmm {
-            start: by_state(&tables.start),
-            end: tables.end.as_deref().map_or_else(|| vec![0.0; tables.states], by_state),
-            has_dead_ends,
-            moves,
-            emitters: sorted_rows(tables.symbols, emitters.filter(|(_, e)| e.1 != MIN_FLOAT)),
-            allowed,
-            layouts: Layouts::default(),
-            tables,
-        })
+    pub(crate) fn new(tables: Tables, names: &dyn Names) -> Result<Hmm> {
+        Ok(Hmm { weights: Weights::new(tables, names)?, layouts: Layouts::default() })
     }
 
     pub(crate) fn tables(&self) -> &Tables {
-        &self.tables
+        &self.weights.given
     }
 
     /// How many states the model has.
     #[inline]
     pub fn state_count(&self) -> usize {
-        self.tables.states
+        self.weights.state_count()
     }
 
     /// How many symbols the model has.
     #[inline]
     pub fn symbol_count(&self) -> usize {
-        self.tables.symbols
+        self.weights.symbol_count()
     }
 
     pub(crate) fn states(&self) -> impl ExactSizeIterator<Item = State> + Clone + use<> {
-        (0..self.state_count()).map(State::new)
+        self.weights.states()
     }
 
     /// The weight of starting in `state`. Like the other weights, it is impossible for a state
     /// that the model does not have.
     pub fn start(&self, state: State) -> Score {
-        self.start.get(state.index()).map_or(Score::IMPOSSIBLE, |&weight| Score::of(weight))
+        self.weights.start(state)
     }
 
     /// The weight of moving from one state to another.
     pub fn transition(&self, from: State, to: State) -> Score {
-        let weight = self.has(from).then(|| lookup(self.moves.row(from.index()), to));
-        weight.flatten().map_or(Score::IMPOSSIBLE, Score::of)
+        self.weights.transition(from, to)
     }
 
     /// The weight of `state` emitting `symbol`: the floor unless the model lists it.
     pub fn emission(&self, state: State, symbol: Symbol) -> Score {
-        if !self.has(state) {
-            return Score::IMPOSSIBLE;
-        }
-        Score::of(lookup(self.emitters_of(symbol), state).unwrap_or(MIN_FLOAT))
+        self.weights.emission(state, symbol)
     }
 
     /// The weight of ending in `state`: [`Score::CERTAIN`] if the model has no `end` table.
     pub fn end(&self, state: State) -> Score {
-        self.end.get(state.index()).map_or(Score::IMPOSSIBLE, |&weight| Score::of(weight))
+        self.weights.end(state)
     }
 
     /// The allowed set of `symbol` in state order, if it has one.
     #[inline]
     pub fn allowed(&self, symbol: Symbol) -> Option<&[State]> {
-        self.allowed.get(symbol.index())?.as_deref()
+        self.weights.allowed(symbol)
     }
 
-    pub(crate) fn has(&self, state: State) -> bool {
-        state.index() < self.state_count()
-    }
-
+    /// A decoder with the default options. Making one allocates nothing.
     #[inline]
-    pub(crate) fn has_successor(&self, state: State) -> bool {
-        !self.moves.span(state.index()).is_empty()
+    pub fn decoder(&self) -> Decoder<'_> {
+        Decoder::new(&self.weights, &self.layouts, Scratch::default())
     }
 
-    #[inline]
-    pub(crate) fn emitters_of(&self, symbol: Symbol) -> &[Entry] {
-        if symbol.index() < self.symbol_count() { self.emitters.row(symbol.index()) } else { &[] }
+    /// A sampler that draws the same sequences for the same seed.
+    #[cfg(feature = "random")]
+    pub fn sampler(&self, seed: u64) -> Sampler<'_> {
+        Sampler::new(&self.weights, seed)
     }
-}
 
-fn sorted_rows(len: usize, pairs: impl Iterator<Item = (usize, Entry)> + Clone) -> Rows<Entry> {
-    let mut rows = Rows::grouped(len, pairs);
-    (0..len).for_each(|row| rows.row_mut(row).sort_unstable_by_key(|entry| entry.0));
-    rows
+    /// The distribution of the state after `steps` transitions, with nothing observed.
+    pub fn state_distribution(&self, steps: usize) -> Result<Vec<(State, f64)>> {
+        Ok(state_distribution(&self.weights, steps)?)
+    }
 }
 
 /// Models are equal when they list the same entries in the same order and scale.
 impl PartialEq for Hmm {
     fn eq(&self, other: &Self) -> bool {
-        self.tables == other.tables
+        self.tables() == other.tables()
     }
 }
 
@@ -163,5 +149,68 @@ impl fmt::Debug for Hmm {
             .field("states", &self.state_count())
             .field("symbols", &self.symbol_count())
             .finish_non_exhaustive()
+    }
+}
+
+/// Collects the sparse rows of an [`Hmm`]. Made by [`Hmm::builder`].
+///
+/// It follows the rules of [`ModelBuilder`](crate::ModelBuilder), with indices for labels.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct HmmBuilder(Tables);
+
+impl HmmBuilder {
+    /// How the weights are written. The default is [`Scale::Probability`].
+    pub fn scale(mut self, scale: Scale) -> Self {
+        self.0.scale = scale;
+        self
+    }
+
+    /// States that can start a path.
+    pub fn start(mut self, weights: impl IntoIterator<Item = (State, f64)>) -> Self {
+        self.0.start.extend(weights);
+        self
+    }
+
+    /// The states that can follow `from`.
+    pub fn transition(mut self, from: State, to: impl IntoIterator<Item = (State, f64)>) -> Self {
+        self.0.transition.push((from, to.into_iter().collect()));
+        self
+    }
+
+    /// What `state` emits. It emits every other symbol at the floor.
+    pub fn emission(mut self, state: State, row: impl IntoIterator<Item = (Symbol, f64)>) -> Self {
+        self.0.emission.push((state, row.into_iter().collect()));
+        self
+    }
+
+    /// The states that `symbol` is limited to, as long as one of them can be reached.
+    pub fn allowed(mut self, symbol: Symbol, states: impl IntoIterator<Item = State>) -> Self {
+        self.0.allowed.push((symbol, states.into_iter().collect()));
+        self
+    }
+
+    /// States that can end a path. Without this call, all can.
+    pub fn end(mut self, weights: impl IntoIterator<Item = (State, f64)>) -> Self {
+        self.0.end.get_or_insert_default().extend(weights);
+        self
+    }
+
+    /// Validates the tables and makes the model.
+    pub fn build(self) -> Result<Hmm> {
+        Hmm::new(self.0, &Indices)
+    }
+}
+
+fn check_shape(name: &str, table: &[impl AsRef<[f64]>], rows: usize, width: usize) -> Result<()> {
+    if table.len() != rows {
+        let found = table.len();
+        return Err(error!(InvalidModel, "{name} has {found} rows, but start has {rows} states"));
+    }
+    match table.iter().map(|row| row.as_ref().len()).enumerate().find(|row| row.1 != width) {
+        Some((row, found)) => {
+            Err(error!(InvalidModel, "{name}[{row}] has {found} entries, but needs {width}"))
+        }
+        None => Ok(()),
     }
 }

@@ -1,8 +1,8 @@
 //! The model, its decoder, and what that answers.
 
-pub(crate) mod builder;
 pub(crate) mod decoder;
 pub(crate) mod hmm;
+pub(crate) mod layouts;
 pub(crate) mod likelihood;
 pub(crate) mod n_best;
 pub(crate) mod path_score;

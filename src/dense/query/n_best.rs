@@ -9,24 +9,22 @@ use std::collections::BinaryHeap;
 use foldhash::HashMap;
 
 use crate::dense::exact::columns::Columns;
-use crate::dense::exact::frontier::{DualScore, best_ending, endings};
+use crate::dense::exact::frontier::{DualScore, Frontier, best_ending, endings};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::input::observed::Sequence;
 use crate::dense::path::Path;
-use crate::dense::query::decoder::Decoder;
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, lookup};
+use crate::dense::tables::weights::Weights;
 use crate::error::Result;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
-use crate::search::options::Floor;
+use crate::search::options::{Floor, SearchOptions};
 
 /// Every path, best first: the integer form of [`NBest`](crate::NBest).
 #[derive(Clone, Debug)]
 pub struct NBest<'m> {
-    hmm: &'m Hmm,
+    weights: &'m Weights,
     floor: Floor,
-    lattice: Columns,
+    nodes: Columns,
     /// By node. One more node, past the last position, is where every path ends.
     rankings: HashMap<usize, Ranking>,
     yielded: usize,
@@ -71,38 +69,33 @@ impl PartialEq for Offer {
 
 impl Eq for Offer {}
 
-impl<'m> Decoder<'m> {
-    /// Every path, best first, each found when it is asked for.
-    pub fn n_best(&mut self, input: &(impl Sequence + ?Sized)) -> Result<NBest<'m>> {
-        let input = self.bind(input.view())?;
-        self.rank_paths(&input).map_err(|failure| self.explain(&input, failure))
-    }
-
-    pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
-        let (floor, frontier) = (self.options.floor, &mut self.log_forward.frontier);
-        let mut lattice = Columns::new(input, &self.options, size_of::<Offer>())?;
-        frontier.reset();
+impl<'m> NBest<'m> {
+    pub(crate) fn new(
+        weights: &'m Weights,
+        input: &BoundInput,
+        options: &SearchOptions,
+    ) -> Result<Self, SearchFailure> {
+        let (floor, frontier) = (options.floor, &mut Frontier::default());
+        let mut nodes = Columns::new(input, options, size_of::<Offer>())?;
         for position in 0..input.len() {
-            let outcome = frontier.advance(input, position, &self.options);
-            lattice.record(frontier, outcome.ok_or(SearchFailure::DeadEnd(position))?)?;
+            let outcome = frontier.advance(input, position, options);
+            nodes.record(frontier, outcome.ok_or(SearchFailure::DeadEnd(position))?)?;
         }
         if let Some(last) = input.len().checked_sub(1) {
             best_ending(&frontier.current, input.end, floor)
                 .ok_or(SearchFailure::Unfinished(last))?;
         }
-        Ok(NBest { hmm: self.hmm, floor, lattice, rankings: HashMap::default(), yielded: 0 })
+        Ok(NBest { weights, floor, nodes, rankings: HashMap::default(), yielded: 0 })
     }
-}
 
-impl NBest<'_> {
     fn emission(&self, node: usize) -> f64 {
-        self.lattice.columns.items().get(node).map_or(0.0, |node| node.emission)
+        self.nodes.columns.items().get(node).map_or(0.0, |node| node.emission)
     }
 
     /// The offer to `node` of a path that is already known, if `from` has one of that rank.
     fn offer(&self, node: usize, from: usize, rank: usize, weight: f64) -> Option<Offer> {
         let before = match rank {
-            0 => self.lattice.columns.items()[from].best,
+            0 => self.nodes.columns.items()[from].best,
             _ => self.rankings.get(&from)?.found.get(rank)?.total.plus(self.emission(from)),
         };
         let total = before.plus(weight);
@@ -112,14 +105,17 @@ impl NBest<'_> {
     /// The ranking of a node past the first position, begun with its best path.
     fn ranking(&mut self, position: usize, node: usize) -> &mut Ranking {
         let ranking = self.rankings.remove(&node).unwrap_or_else(|| {
-            let columns = &self.lattice.columns;
+            let columns = &self.nodes.columns;
             let (before, first) = (columns.row(position - 1), columns.span(position - 1).start);
             let offer = |(at, weight)| self.offer(node, first + at, 0, weight);
             let mut waiting: BinaryHeap<Offer> = match columns.items().get(node) {
-                None => endings(before, &self.lattice.end).filter_map(offer).collect(),
+                None => endings(before, &self.nodes.end).filter_map(offer).collect(),
                 Some(target) => (before.iter().enumerate().filter(|(_, source)| !source.pruned))
                     .filter_map(|(at, source)| {
-                        offer((at, lookup(self.hmm.moves.row(source.state.index()), target.state)?))
+                        offer((
+                            at,
+                            lookup(self.weights.moves.row(source.state.index()), target.state)?,
+                        ))
                     })
                     .collect(),
             };
@@ -130,9 +126,9 @@ impl NBest<'_> {
 
     /// Finds one more path into the end. A stack stands in for recursion as deep as the input.
     fn extend(&mut self) {
-        let (mut node, mut wanted) = (self.lattice.columns.items().len(), self.yielded);
+        let (mut node, mut wanted) = (self.nodes.columns.items().len(), self.yielded);
         let mut asked = Vec::new();
-        for position in (1..=self.lattice.len()).rev() {
+        for position in (1..=self.nodes.len()).rev() {
             let ranking = self.ranking(position, node);
             if ranking.is_complete || wanted < ranking.found.len() {
                 break;
@@ -153,7 +149,7 @@ impl NBest<'_> {
     }
 
     fn trace(&self, ending: Offer) -> Path<State> {
-        let columns = &self.lattice.columns;
+        let columns = &self.nodes.columns;
         let (mut node, mut rank) = (ending.from, ending.rank);
         let mut states = vec![State::default(); columns.len()];
         for position in (0..columns.len()).rev() {
@@ -166,7 +162,7 @@ impl NBest<'_> {
                 node = columns.span(position - 1).start + usize::from(here.back);
             }
         }
-        self.lattice.path(states, ending.total.score)
+        self.nodes.path(states, ending.total.score)
     }
 }
 
@@ -174,11 +170,11 @@ impl Iterator for NBest<'_> {
     type Item = Path<State>;
 
     fn next(&mut self) -> Option<Path<State>> {
-        let path = if self.lattice.len() == 0 {
+        let path = if self.nodes.len() == 0 {
             (self.yielded == 0).then(Path::default)?
         } else {
             self.extend();
-            let end = &self.rankings[&self.lattice.columns.items().len()];
+            let end = &self.rankings[&self.nodes.columns.items().len()];
             self.trace(*end.found.get(self.yielded)?)
         };
         self.yielded += 1;

@@ -1,22 +1,24 @@
 //! State and transition posteriors, and decoding by them.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd};
 
+use super::layouts::Layouts;
 use crate::dense::exact::trellis::Trellis;
 use crate::dense::input::bound::BoundInput;
-use crate::dense::input::observed::Sequence;
-use crate::dense::path::Path;
-use crate::dense::query::decoder::Decoder;
-use crate::dense::query::hmm::Hmm;
-use crate::dense::scaled::column::Visitor;
+use crate::dense::scaled::backward::{Backward, Visitor};
+use crate::dense::scaled::forward::Forward;
+use crate::dense::scaled::layout::Layout;
 use crate::dense::tables::index::State;
-use crate::error::Result;
+use crate::dense::tables::matrix::{Matrix, padded};
+use crate::dense::tables::weights::Weights;
 use crate::score::Score;
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 /// What the whole input says of each state: the integer form of [`Posteriors`](crate::Posteriors).
 #[derive(Clone, Debug)]
 pub struct Posteriors<'m> {
-    hmm: &'m Hmm,
+    weights: &'m Weights,
     len: usize,
     likelihood: Score,
     tables: Tables<'m>,
@@ -24,19 +26,20 @@ pub struct Posteriors<'m> {
 
 #[derive(Clone, Debug)]
 enum Tables<'m> {
-    Scaled(ScaledTables),
+    Scaled(ScaledTables<'m>),
     Logs(Trellis<'m>),
 }
 
 /// A padded column for each position.
 #[derive(Clone, Debug)]
-struct ScaledTables {
+struct ScaledTables<'m> {
+    moves: &'m Matrix,
     alpha: Vec<f64>,
     gamma: Vec<f64>,
     onward: Vec<f64>,
 }
 
-impl Visitor for ScaledTables {
+impl Visitor for ScaledTables<'_> {
     #[inline(always)]
     fn states(&mut self, position: usize, alpha: &[f64], beta: &[f64]) {
         let gamma = &mut self.gamma[position * beta.len()..][..beta.len()];
@@ -51,51 +54,63 @@ impl Visitor for ScaledTables {
     }
 }
 
-impl<'m> Decoder<'m> {
-    /// The posteriors of states and transitions, by forward-backward.
-    #[doc(alias = "gamma", alias = "xi")]
-    pub fn posteriors(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Posteriors<'m>> {
-        self.posteriors_of(&self.bind(input.view())?)
-    }
+/// The buffers of the scaled passes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ForwardBackward {
+    forward: Forward,
+    backward: Backward,
+}
 
-    pub(crate) fn posteriors_of(&mut self, input: &BoundInput) -> Result<Posteriors<'m>> {
-        let (hmm, len) = (self.hmm, input.len());
-        let suits = hmm.suits_scaled(&self.options, len, 3);
-        if let Some(likelihood) =
-            suits.then(|| self.forward.fill_table(self.level, input)).flatten()
-        {
-            let zeros = || vec![0.0; self.forward.table.len()];
-            let mut tables = ScaledTables { alpha: Vec::new(), gamma: zeros(), onward: zeros() };
-            self.backward.run(self.level, input, &self.forward, &mut tables);
-            tables.alpha = std::mem::take(&mut self.forward.table);
-            return Ok(Posteriors { hmm, len, likelihood, tables: Tables::Scaled(tables) });
-        }
-        let trellis = self.fill_trellis(input).map_err(|failure| self.explain(input, failure))?;
-        Ok(Posteriors {
-            hmm,
-            len,
-            likelihood: trellis.forward_likelihood(),
-            tables: Tables::Logs(trellis),
-        })
-    }
-
-    /// The likeliest state at each position on its own. Together they may be an impossible path.
-    pub fn decode_posterior(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Path<State>> {
-        let input = self.bind(input.view())?;
-        let posteriors = self.posteriors_of(&input)?;
-        let likeliest = |position| {
-            let best =
-                posteriors.distribution(position).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-            best.map(|(state, _)| state)
+impl ForwardBackward {
+    pub fn posteriors<'m>(
+        &mut self,
+        level: Level,
+        weights: &'m Weights,
+        layouts: &'m Layouts,
+        input: &BoundInput,
+        options: &SearchOptions,
+    ) -> Result<Posteriors<'m>, SearchFailure> {
+        let fits = |layout: &&Layout| {
+            options.allows_trellis((3 * input.len() * layout.width() * size_of::<f64>()) as u64)
         };
-        let states: Vec<State> = (0..input.len()).filter_map(likeliest).collect();
-        let ignored_allowed = self.ignored_allowed(&input);
-        let score = input.score_path(&states, &ignored_allowed).joint();
-        Ok(Path { states, score, ignored_allowed, unknown_symbols: input.unknown_symbols() })
+        let layout = layouts.scaled(weights, options).filter(fits);
+        let (likelihood, tables) = match layout.and_then(|layout| self.run(level, layout, input)) {
+            Some(scaled) => scaled,
+            None => {
+                let trellis = Trellis::new(weights, input, options)?;
+                (trellis.forward_likelihood(), Tables::Logs(trellis))
+            }
+        };
+        Ok(Posteriors { weights, len: input.len(), likelihood, tables })
+    }
+
+    fn run<'m>(
+        &mut self,
+        level: Level,
+        layout: &'m Layout,
+        input: &BoundInput,
+    ) -> Option<(Score, Tables<'m>)> {
+        let likelihood = self.forward.fill_table(level, layout, input)?;
+        let zeros = || vec![0.0; self.forward.table.len()];
+        let mut tables = ScaledTables {
+            moves: &layout.outgoing,
+            alpha: Vec::new(),
+            gamma: zeros(),
+            onward: zeros(),
+        };
+        self.backward.run(level, layout, input, &self.forward, &mut tables);
+        tables.alpha = std::mem::take(&mut self.forward.table);
+        Some((likelihood, Tables::Scaled(tables)))
     }
 }
 
 impl Posteriors<'_> {
+    /// The likeliest state at each position on its own.
+    pub(crate) fn likeliest_states(&self) -> Vec<State> {
+        let likeliest = |at| self.distribution(at).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        (0..self.len).filter_map(likeliest).map(|(state, _)| state).collect()
+    }
+
     /// How many positions there are.
     pub fn len(&self) -> usize {
         self.len
@@ -118,7 +133,7 @@ impl Posteriors<'_> {
                 self.offset(position, state).map_or(0.0, |at| tables.gamma[at])
             }
             Tables::Logs(trellis) => {
-                trellis.lattice.find(position, state).map_or(0.0, |node| trellis.gamma(node))
+                trellis.nodes.find(position, state).map_or(0.0, |node| trellis.gamma(node))
             }
         }
     }
@@ -128,7 +143,7 @@ impl Posteriors<'_> {
         let is_likely = |entry: &(State, f64)| entry.1 > 0.0;
         match &self.tables {
             Tables::Scaled(_) => {
-                let states = self.hmm.states();
+                let states = self.weights.states();
                 states.map(|state| (state, self.state(position, state))).filter(is_likely).collect()
             }
             Tables::Logs(trellis) => trellis
@@ -145,13 +160,15 @@ impl Posteriors<'_> {
         let posterior = match &self.tables {
             Tables::Scaled(tables) => {
                 self.offset(position, from).zip(self.offset(next, to)).map(|(i, j)| {
-                    (tables.alpha[i] * self.hmm.scaled_move(from, to) * tables.onward[j]).min(1.0)
+                    (tables.alpha[i]
+                        * tables.moves.get(from.index(), to.index())
+                        * tables.onward[j])
+                        .min(1.0)
                 })
             }
             Tables::Logs(trellis) => {
-                let nodes =
-                    trellis.lattice.find(position, from).zip(trellis.lattice.find(next, to));
-                nodes.map(|(i, j)| trellis.xi(next, i, j, self.hmm.transition(from, to)))
+                let nodes = trellis.nodes.find(position, from).zip(trellis.nodes.find(next, to));
+                nodes.map(|(i, j)| trellis.xi(next, i, j, self.weights.transition(from, to)))
             }
         };
         posterior.unwrap_or(0.0)
@@ -172,7 +189,7 @@ impl Posteriors<'_> {
     }
 
     fn offset(&self, position: usize, state: State) -> Option<usize> {
-        let is_inside = position < self.len && self.hmm.has(state);
-        is_inside.then(|| position * self.hmm.scaled_width() + state.index())
+        let is_inside = position < self.len && self.weights.has(state);
+        is_inside.then(|| position * padded(self.weights.state_count()) + state.index())
     }
 }

@@ -3,17 +3,17 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, Symbol};
 use crate::dense::tables::rows::Rows;
+use crate::dense::tables::weights::Weights;
 use crate::error::{Result, error};
 use crate::limits::DEFAULT_TRELLIS_BYTES;
 use crate::score::{MIN_FLOAT, Score, ScoreSum};
 
-/// Draws sequences from an [`Hmm`]: the integer form of [`Sampler`](crate::Sampler).
+/// Draws sequences from an [`Hmm`](crate::dense::Hmm): the integer form of [`Sampler`](crate::Sampler).
 #[derive(Clone, Debug)]
 pub struct Sampler<'m> {
-    hmm: &'m Hmm,
+    weights: &'m Weights,
     generator: Xoshiro256PlusPlus,
     /// By state: the symbols that it can emit, with the running sum of their weights.
     emissions: Rows<(Symbol, f64)>,
@@ -25,20 +25,19 @@ pub struct Sampler<'m> {
     is_steady: bool,
 }
 
-impl Hmm {
-    /// A sampler that draws the same sequences for the same seed.
-    pub fn sampler(&self, seed: u64) -> Sampler<'_> {
-        let entries = (0..self.symbol_count()).map(Symbol::new).flat_map(|symbol| {
+impl<'m> Sampler<'m> {
+    pub(crate) fn new(weights: &'m Weights, seed: u64) -> Self {
+        let entries = (0..weights.symbol_count()).map(Symbol::new).flat_map(|symbol| {
             let allows = move |state| {
-                self.allowed(symbol).is_none_or(|set| set.binary_search(&state).is_ok())
+                weights.allowed(symbol).is_none_or(|set| set.binary_search(&state).is_ok())
             };
-            let emitters = self.emitters_of(symbol).iter();
+            let emitters = weights.emitters_of(symbol).iter();
             let emitters =
                 emitters.filter(move |&&(state, weight)| weight > MIN_FLOAT && allows(state));
             emitters.map(move |&(state, weight)| (state.index(), (symbol.index(), weight)))
         });
         let mut emissions = Rows::default();
-        for row in Rows::grouped(self.state_count(), entries).iter() {
+        for row in Rows::grouped(weights.state_count(), entries).iter() {
             let largest = row.iter().map(|entry| entry.1).fold(MIN_FLOAT, f64::max);
             emissions.push(row.iter().scan(0.0, |total, &(symbol, weight)| {
                 *total += (weight - largest).exp();
@@ -47,18 +46,16 @@ impl Hmm {
         }
         let row_sum =
             |row: &[(State, f64)]| ScoreSum::of(row.iter().map(|e| Score::of(e.1))).finite;
-        Sampler {
-            hmm: self,
+        Self {
+            weights,
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),
             emissions,
-            row_sums: self.moves.iter().map(row_sum).collect(),
+            row_sums: weights.moves.iter().map(row_sum).collect(),
             survival_chances: Rows::default(),
             is_steady: false,
         }
     }
-}
 
-impl Sampler<'_> {
     /// Draws `length` states and their symbols.
     pub fn sample(&mut self, length: usize) -> Result<Vec<(State, Symbol)>> {
         // Leaves room for the label level's copy, which is twice the size.
@@ -66,12 +63,12 @@ impl Sampler<'_> {
         while self.survival_chances.len() < length && !self.is_steady {
             self.check_size(
                 self.survival_chances.len(),
-                self.hmm.state_count() * size_of::<Score>(),
+                self.weights.state_count() * size_of::<Score>(),
             )?;
             self.look_further_ahead();
         }
 
-        let hmm = self.hmm;
+        let weights = self.weights;
         let mut sample: Vec<(State, Symbol)> = Vec::with_capacity(length);
         let mut choices = Vec::new();
         for steps_left in (0..length).rev() {
@@ -81,9 +78,11 @@ impl Sampler<'_> {
                 |(state, weight): (State, f64)| (state, Score::of(weight) + chances[state.index()]);
             choices.clear();
             match sample.last() {
-                None => choices.extend(hmm.states().zip(hmm.start.iter().copied()).map(weigh)),
+                None => {
+                    choices.extend(weights.states().zip(weights.start.iter().copied()).map(weigh))
+                }
                 Some(&(from, _)) => {
-                    choices.extend(hmm.moves.row(from.index()).iter().copied().map(weigh))
+                    choices.extend(weights.moves.row(from.index()).iter().copied().map(weigh))
                 }
             }
             let state = pick(&choices, self.generator.random()).ok_or_else(|| {
@@ -105,14 +104,14 @@ impl Sampler<'_> {
     }
 
     fn look_further_ahead(&mut self) {
-        let hmm = self.hmm;
+        let weights = self.weights;
         let latest =
             self.survival_chances.len().checked_sub(1).map(|last| self.survival_chances.row(last));
         let chance = |state: State| match latest {
             _ if self.emissions.row(state.index()).is_empty() => Score::IMPOSSIBLE,
-            None => hmm.end(state),
+            None => weights.end(state),
             Some(latest) => {
-                let moves = hmm.moves.row(state.index()).iter();
+                let moves = weights.moves.row(state.index()).iter();
                 let onward = ScoreSum::of(moves.map(|&(to, w)| Score::of(w) + latest[to.index()]));
                 if onward.is_possible() {
                     onward.shifted(-self.row_sums[state.index()])
@@ -121,7 +120,7 @@ impl Sampler<'_> {
                 }
             }
         };
-        let mut chances: Vec<Score> = hmm.states().map(chance).collect();
+        let mut chances: Vec<Score> = weights.states().map(chance).collect();
         let best = chances.iter().copied().max().unwrap_or_default();
         for chance in chances.iter_mut().filter(|chance| chance.is_possible()) {
             *chance = Score { hits: chance.hits - best.hits, finite: chance.finite - best.finite };

@@ -4,10 +4,9 @@ use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::path::Path;
-use crate::dense::query::decoder::Decoder;
-use crate::dense::query::hmm::Hmm;
 use crate::dense::query::pending::Pending;
 use crate::dense::tables::index::State;
+use crate::dense::tables::weights::Weights;
 use crate::error::{Error, Result};
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
@@ -16,7 +15,7 @@ use crate::search::options::SearchOptions;
 /// Decodes symbols as they come: the integer form of [`Stream`](crate::Stream).
 #[derive(Clone, Debug)]
 pub struct Stream<'m> {
-    hmm: &'m Hmm,
+    weights: &'m Weights,
     options: SearchOptions,
     max_lag: usize,
     frontier: Frontier,
@@ -77,12 +76,11 @@ impl<T: Copy> Settled<T> {
     }
 }
 
-impl<'m> Decoder<'m> {
-    /// Starts a stream with this decoder's options.
-    pub fn stream(&self) -> Stream<'m> {
-        Stream {
-            hmm: self.hmm,
-            options: self.options,
+impl<'m> Stream<'m> {
+    pub(crate) fn new(weights: &'m Weights, options: SearchOptions) -> Self {
+        Self {
+            weights,
+            options,
             max_lag: usize::MAX,
             frontier: Frontier::default(),
             pending: Pending::default(),
@@ -92,9 +90,7 @@ impl<'m> Decoder<'m> {
             is_delivered: false,
         }
     }
-}
 
-impl Stream<'_> {
     /// Holds at most `lag` positions undecided, by settling the oldest on the best path so far.
     #[must_use]
     pub fn max_lag(mut self, lag: usize) -> Self {
@@ -118,7 +114,7 @@ impl Stream<'_> {
     pub fn finish(mut self) -> Result<(Settled<State>, Score)> {
         self.forget_delivered();
         let Some(last) = self.len.checked_sub(1) else { return Ok((self.settled, Score::CERTAIN)) };
-        let ending = best_ending(&self.frontier.current, &self.hmm.end, self.options.floor);
+        let ending = best_ending(&self.frontier.current, &self.weights.end, self.options.floor);
         let (place, total) = ending.ok_or_else(|| self.explain(SearchFailure::Unfinished(last)))?;
         let states = &mut self.settled.path.states;
         let first = states.len();
@@ -137,7 +133,7 @@ impl Stream<'_> {
 
     fn push_view(&mut self, view: View) -> Result<()> {
         self.forget_delivered();
-        let input = BoundInput::new(self.hmm, view, &self.options, self.len)?;
+        let input = BoundInput::new(self.weights, view, &self.options, self.len)?;
         self.settled.path.unknown_symbols += input.unknown_symbols();
         for position in 0..input.len() {
             if self.pending.bytes() > self.options.max_trellis_bytes {
@@ -166,7 +162,7 @@ impl Stream<'_> {
         let current = &mut self.frontier.current;
         let promise = |&place: &usize| {
             let node = &current[place];
-            (self.hmm.has_successor(node.state), node.best.rank(self.options.floor, 0.0))
+            (self.weights.has_successor(node.state), node.best.rank(self.options.floor, 0.0))
         };
         let best = (0..current.len()).max_by_key(promise).unwrap_or_default();
         let oldest = |place| self.pending.ancestry(place).last().map(|(_, oldest)| oldest);

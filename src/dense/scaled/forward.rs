@@ -2,11 +2,11 @@
 
 use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
 
+use super::column::{Workspace, with_columns};
+use super::layout::{Layout, RESCALE_BELOW, Row, SMALLEST, TRUSTED};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::query::hmm::Hmm;
-use crate::dense::scaled::column::{RESCALE_BELOW, SMALLEST, TRUSTED, Workspace, with_columns};
-use crate::dense::scaled::layout::Row;
 use crate::dense::tables::matrix::{Sweep, quad, set_quad};
+use crate::dense::tables::weights::Weights;
 use crate::score::Score;
 
 #[derive(Clone, Debug, Default)]
@@ -34,20 +34,25 @@ impl Forward {
     }
 
     /// Runs over a whole sequence and keeps every column. `None` means that it gave up.
-    pub fn fill_table(&mut self, level: Level, input: &BoundInput) -> Option<Score> {
+    pub fn fill_table(
+        &mut self,
+        level: Level,
+        layout: &Layout,
+        input: &BoundInput,
+    ) -> Option<Score> {
         self.reset();
         self.keeps_table = true;
-        self.table.reserve(input.len() * input.hmm.scaled_width());
-        self.feed(level, input);
-        self.likelihood(input.hmm, input.end)
+        self.table.reserve(input.len() * layout.width());
+        self.feed(level, layout, input);
+        self.likelihood(layout, input.weights, input.end)
     }
 
-    pub fn feed(&mut self, level: Level, input: &BoundInput) {
+    pub fn feed(&mut self, level: Level, layout: &Layout, input: &BoundInput) {
         let Some(scale) = self.scale.filter(|_| input.len() > 0) else { return };
         let mut spare = std::mem::take(&mut self.spare);
         let gain = dispatch!(level, simd => {
-            with_columns!(input.hmm.scaled_width(), spare, |alpha, arrivals| {
-                self.run(simd, input, alpha, arrivals)
+            with_columns!(layout.width(), spare, |alpha, arrivals| {
+                self.run(simd, layout, input, alpha, arrivals)
             })
         });
         self.spare = spare;
@@ -55,11 +60,11 @@ impl Forward {
     }
 
     /// The likelihood of all that was fed, unless the pass gave up.
-    pub fn likelihood(&self, hmm: &Hmm, end: &[f64]) -> Option<Score> {
+    pub fn likelihood(&self, layout: &Layout, weights: &Weights, end: &[f64]) -> Option<Score> {
         if self.latest.is_empty() {
             return self.scale;
         }
-        let end = hmm.scaled().end(hmm, end);
+        let end = layout.end(weights, end);
         let mass = self.ending_mass(&end);
         let log_mass = (mass >= TRUSTED).then(|| mass.ln() + end.log_scale)?;
         Some(self.scale?.shifted(log_mass))
@@ -74,11 +79,12 @@ impl Forward {
     fn run<S: Simd>(
         &mut self,
         simd: S,
+        layout: &Layout,
         input: &BoundInput,
         alpha: &mut [f64],
         arrivals: &mut [f64],
     ) -> Option<f64> {
-        let (layout, width) = (input.hmm.scaled(), alpha.len());
+        let width = alpha.len();
         let is_resumed = !self.latest.is_empty();
         if is_resumed {
             alpha.copy_from_slice(&self.latest);

@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 
-use crate::dense::query::hmm::Hmm;
-use crate::dense::scaled::column::SMALLEST;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::{Matrix, padded};
+use crate::dense::tables::weights::Weights;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, ScoreSum};
+
+/// The product of two of these is still a normal `f64`.
+pub(crate) const SMALLEST: f64 = 1e-150;
+pub(crate) const TRUSTED: f64 = 1e-125;
+/// A column is scaled up when all of it is below this.
+pub(crate) const RESCALE_BELOW: f64 = 1e-20;
 
 pub(crate) struct Layout {
     pub(crate) start: Row,
@@ -37,30 +42,36 @@ impl Row {
 }
 
 impl Layout {
-    pub fn new(hmm: &Hmm) -> Self {
-        let (states, width) = (hmm.state_count(), padded(hmm.state_count()));
-        let row_sums = hmm.moves.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
+    pub fn new(weights: &Weights) -> Self {
+        let (states, width) = (weights.state_count(), padded(weights.state_count()));
+        let row_sums =
+            weights.moves.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
         let move_scale = row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite);
         let mut outgoing = Matrix::filled(states, width, 0.0);
         let mut incoming = Matrix::filled(states, width, 0.0);
-        for (from, to, weight) in hmm.plain_moves() {
+        for (from, to, weight) in weights.moves_above_floor() {
             let weight = probability(weight - move_scale);
             outgoing.set(from, to, weight);
             incoming.set(to, from, weight);
         }
-        let emissions = hmm.has_dense_emissions().then(|| {
-            let mut table = vec![0.0; (hmm.symbol_count() + 1) * width];
-            let rows = hmm.candidate_rows().zip(table.chunks_mut(width));
+        let emissions = weights.candidates().are_dense.then(|| {
+            let mut table = vec![0.0; (weights.symbol_count() + 1) * width];
+            let rows = weights.candidates().rows().zip(table.chunks_mut(width));
             let log_scales = rows.map(|(candidates, row)| scale_into(candidates, row)).collect();
             (table, log_scales)
         });
-        let (start, end) = (Row::new(&hmm.start), Row::new(&hmm.end));
+        let (start, end) = (Row::new(&weights.start), Row::new(&weights.end));
         Self { start, end, outgoing, incoming, move_scale, emissions }
     }
 
+    /// How many numbers a column holds.
+    pub fn width(&self) -> usize {
+        self.outgoing.width()
+    }
+
     /// The scaled form of `end`, which is nearly always the model's own.
-    pub(crate) fn end(&self, hmm: &Hmm, end: &[f64]) -> Cow<'_, Row> {
-        if std::ptr::eq(end, &hmm.end[..]) {
+    pub(crate) fn end(&self, weights: &Weights, end: &[f64]) -> Cow<'_, Row> {
+        if std::ptr::eq(end, &weights.end[..]) {
             Cow::Borrowed(&self.end)
         } else {
             Cow::Owned(Row::new(end))

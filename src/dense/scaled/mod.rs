@@ -1,6 +1,12 @@
-//! Forward and backward on plain probabilities.
+//! Forward and backward on plain probabilities, rescaled now and then.
+//!
+//! Like the Viterbi kernels, these passes treat the floor as impossible. They also refuse to lose
+//! mass to underflow. Whatever is positive is kept at `SMALLEST` or more, so a zero always means
+//! "no path", and the forward pass gives up when a state's arriving mass falls under
+//! `TRUSTED`, where that rounding up could show. The caller then works in logs.
 
 pub(crate) mod backward;
-pub(crate) mod column;
+mod column;
 pub(crate) mod forward;
 pub(crate) mod layout;
+pub(crate) mod move_counts;

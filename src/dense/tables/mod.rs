@@ -5,3 +5,4 @@ pub(crate) mod given;
 pub(crate) mod index;
 pub(crate) mod matrix;
 pub(crate) mod rows;
+pub(crate) mod weights;

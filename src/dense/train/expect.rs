@@ -1,25 +1,24 @@
 //! The E-step: expected counts, summed in an order that no thread count changes.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::counts::{Counts, Row};
+use crate::dense::exact::frontier::Edges;
+use crate::dense::exact::trellis::Trellis;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
-use crate::dense::query::decoder::Decoder;
 use crate::dense::query::hmm::Hmm;
-use crate::dense::scaled::column::{MoveCounts, Visitor};
+use crate::dense::scaled::backward::{Backward, Visitor};
+use crate::dense::scaled::forward::Forward;
+use crate::dense::scaled::layout::Layout;
+use crate::dense::scaled::move_counts::MoveCounts;
 use crate::dense::tables::index::{State, Symbol};
+use crate::dense::tables::weights::Weights;
 use crate::error::Result;
 use crate::score::Score;
-
-impl Hmm {
-    /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
-    pub fn expected_counts(&self, sequences: &[impl Sequence]) -> Result<Counts> {
-        Corpus::new(sequences).expected_counts(self)
-    }
-}
+use crate::search::options::SearchOptions;
 
 pub(super) struct Corpus<'a> {
     views: Vec<View<'a>>,
@@ -94,7 +93,13 @@ impl<'a> Corpus<'a> {
 
 /// Gathers the counts of one task.
 struct Counter<'m> {
-    decoder: Decoder<'m>,
+    weights: &'m Weights,
+    /// `None` if the model does not suit the scaled passes.
+    layout: Option<&'m Layout>,
+    level: Level,
+    forward: Forward,
+    backward: Backward,
+    edges: Edges,
     counts: Counts,
     /// What the scaled passes have counted, in full rows, once one has run.
     dense: Option<DenseCounts>,
@@ -109,11 +114,20 @@ struct DenseCounts {
 
 impl<'m> Counter<'m> {
     fn new(hmm: &'m Hmm) -> Self {
-        Self { decoder: hmm.decoder(), counts: Counts::new(), dense: None }
+        Self {
+            weights: &hmm.weights,
+            layout: hmm.layouts.scaled(&hmm.weights, &SearchOptions::default()),
+            level: Level::new(),
+            forward: Forward::default(),
+            backward: Backward::default(),
+            edges: Edges::default(),
+            counts: Counts::new(),
+            dense: None,
+        }
     }
 
     fn count(&mut self, view: View) -> Result<()> {
-        let input = self.decoder.bind(view)?;
+        let input = BoundInput::new(self.weights, view, &SearchOptions::default(), 0)?;
         let likelihood = match self.count_scaled(&input) {
             Some(likelihood) => likelihood,
             None => self.count_in_logs(&input)?,
@@ -123,24 +137,25 @@ impl<'m> Counter<'m> {
     }
 
     fn count_scaled(&mut self, input: &BoundInput) -> Option<Score> {
-        let Decoder { hmm, options, level, forward, backward, .. } = &mut self.decoder;
-        if !hmm.suits_scaled(options, input.len(), 2) {
+        let layout = self.layout?;
+        let table_bytes = (input.len() * (layout.width() + 1) * size_of::<f64>()) as u64;
+        if !SearchOptions::default().allows_trellis(table_bytes) {
             return None;
         }
-        let likelihood = forward.fill_table(*level, input)?;
+        let likelihood = self.forward.fill_table(self.level, layout, input)?;
         let dense = self.dense.get_or_insert_with(|| DenseCounts {
-            moves: MoveCounts::new(hmm),
+            moves: MoveCounts::new(self.weights.state_count()),
             symbols: IndexSet::default(),
             emissions: Vec::new(),
         });
         let mut visitor = Gather { symbols: input.symbols, counts: &mut self.counts, dense };
-        backward.run(*level, input, forward, &mut visitor);
+        self.backward.run(self.level, layout, input, &self.forward, &mut visitor);
         Some(likelihood)
     }
 
     fn count_in_logs(&mut self, input: &BoundInput) -> Result<Score> {
-        let trellis = self.decoder.fill_trellis(input)?;
-        let (counts, columns) = (&mut self.counts, &trellis.lattice.columns);
+        let trellis = Trellis::new(self.weights, input, &SearchOptions::default())?;
+        let (counts, columns) = (&mut self.counts, &trellis.nodes.columns);
         for (position, &symbol) in input.symbols.iter().enumerate() {
             let (nodes, column) = (columns.span(position), columns.row(position));
             let add_states = |row: &mut Row| {
@@ -160,8 +175,7 @@ impl<'m> Counter<'m> {
                 continue;
             }
             let (first, before) = (columns.span(position - 1).start, columns.row(position - 1));
-            let edges = &mut self.decoder.log_forward.frontier.edges;
-            edges.visit(input.hmm, before, column, |from, to, weight| {
+            self.edges.visit(input.weights, before, column, |from, to, weight| {
                 let count = trellis.xi(position, first + from, nodes.start + to, Score::of(weight));
                 if count > 0.0 {
                     counts
@@ -176,15 +190,17 @@ impl<'m> Counter<'m> {
     }
 
     fn finish(self) -> Counts {
-        let Self { decoder, mut counts, dense } = self;
-        let Some(DenseCounts { moves, symbols, emissions }) = dense else { return counts };
-        moves.finish(decoder.level, decoder.hmm, |from, to, count| {
+        let Self { weights, layout, level, mut counts, dense, .. } = self;
+        let Some((DenseCounts { moves, symbols, emissions }, layout)) = dense.zip(layout) else {
+            return counts;
+        };
+        moves.finish(level, layout, |from, to, count| {
             counts.transition.entry(from).or_default().add(to, count);
         });
-        let rows = symbols.into_iter().zip(emissions.chunks_exact(decoder.hmm.scaled_width()));
+        let rows = symbols.into_iter().zip(emissions.chunks_exact(layout.width()));
         for (symbol, totals) in rows.filter(|row| row.0 != Symbol::UNKNOWN) {
             let row = counts.emission.entry(symbol).or_default();
-            decoder.hmm.states().zip(totals).for_each(|(state, &count)| row.add(state, count));
+            weights.states().zip(totals).for_each(|(state, &count)| row.add(state, count));
         }
         counts
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::baum_welch::Progress;
+use super::report::Progress;
 use crate::error::{Result, error};
 
 /// One of the tables that Baum-Welch learns. End weights and allowed sets never change.

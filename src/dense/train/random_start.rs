@@ -3,49 +3,46 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::baum_welch::{FitReport, StopReason, check_not_empty, run_updates};
+use super::baum_welch::{check_not_empty, run_updates};
 use super::expect::Corpus;
 use super::options::BaumWelch;
-use crate::dense::input::observed::Sequence;
+use super::report::{FitReport, StopReason};
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::given::{check_state_count, check_table_size};
 use crate::error::{Result, error};
 use crate::score::Scale;
 
-impl Hmm {
-    /// Runs Baum-Welch from several random models of this size, and keeps the best result.
-    pub fn fit_random(
-        states: usize,
-        symbols: usize,
-        sequences: &[impl Sequence],
-        mut options: BaumWelch,
-    ) -> Result<(Hmm, FitReport)> {
-        let corpus = Corpus::new(sequences);
-        check_not_empty(&corpus)?;
-        if states == 0 {
-            return Err(error!(InvalidOption, "a model needs at least 1 state"));
-        }
-        check_state_count(states)?;
-        check_table_size(states, states.max(symbols))?;
-
-        let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
-        let mut attempt = |restart, options: &mut BaumWelch| {
-            run_updates(&random_model(states, symbols, &mut generator)?, &corpus, options, restart)
-        };
-        let mut best = attempt(0, &mut options)?;
-        for restart in 1..=options.restarts {
-            if best.1.stop_reason == StopReason::Callback {
-                break;
-            }
-            let next = attempt(restart, &mut options)?;
-            if next.1.final_likelihood() > best.1.final_likelihood() {
-                best = next;
-            } else if next.1.stop_reason == StopReason::Callback {
-                best.1.stop_reason = StopReason::Callback;
-            }
-        }
-        Ok(best)
+/// Runs Baum-Welch from several random models of this size, and keeps the best result.
+pub(super) fn fit_random(
+    states: usize,
+    symbols: usize,
+    corpus: &Corpus,
+    mut options: BaumWelch,
+) -> Result<(Hmm, FitReport)> {
+    check_not_empty(corpus)?;
+    if states == 0 {
+        return Err(error!(InvalidOption, "a model needs at least 1 state"));
     }
+    check_state_count(states)?;
+    check_table_size(states, states.max(symbols))?;
+
+    let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
+    let mut attempt = |restart, options: &mut BaumWelch| {
+        run_updates(&random_model(states, symbols, &mut generator)?, corpus, options, restart)
+    };
+    let mut best = attempt(0, &mut options)?;
+    for restart in 1..=options.restarts {
+        if best.1.stop_reason == StopReason::Callback {
+            break;
+        }
+        let next = attempt(restart, &mut options)?;
+        if next.1.final_likelihood() > best.1.final_likelihood() {
+            best = next;
+        } else if next.1.stop_reason == StopReason::Callback {
+            best.1.stop_reason = StopReason::Callback;
+        }
+    }
+    Ok(best)
 }
 
 /// Each row is drawn evenly from all distributions. Rows near the uniform one would start close

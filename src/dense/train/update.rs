@@ -6,47 +6,35 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::given::{Indices, Tables, check_table_size};
 use crate::dense::tables::index::{Entry, State, Symbol};
 use crate::error::{Result, error};
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, SUM_SLACK, Scale};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
 
-impl Hmm {
-    /// The model that best fits `counts`: the M-step of Baum-Welch.
-    pub fn update(&self, counts: &Counts, options: &BaumWelch) -> Result<Hmm> {
-        options.validate()?;
-        let (states, symbols) = counts.extent();
-        if states > self.state_count() || symbols > self.symbol_count() {
-            return Err(error!(InvalidInput, "the counts have an index that the model lacks"));
-        }
-        let mut tables = in_logs(self.tables());
-        let learns = |table| !options.frozen.contains(&table);
-        let rule =
-            |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count, sum: 1.0 };
-        let state_rule = rule("state", options.min_state_prob);
-        if learns(Table::Start) {
-            state_rule.apply_to_states(&mut tables.start, Some(&counts.start))?;
-        }
-        if learns(Table::Transition) {
-            for (from, row) in &mut tables.transition {
-                let sum = self.sum_beside_end(*from).unwrap_or(1.0);
-                Rule { sum, ..state_rule }.apply_to_states(row, counts.transition.get(from))?;
-            }
-        }
-        if learns(Table::Emission) {
-            update_emissions(&mut tables, counts, &rule("emission", options.min_emission_prob))?;
-        }
-        Hmm::new(tables, &Indices)
+/// The model that best fits `counts`.
+pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<Hmm> {
+    options.validate()?;
+    let (states, symbols) = counts.extent();
+    if states > hmm.state_count() || symbols > hmm.symbol_count() {
+        return Err(error!(InvalidInput, "the counts have an index that the model lacks"));
     }
-
-    /// The sum of a state's transitions, if they leave the rest of its probability to ending, as
-    /// those of a counted model do.
-    pub(crate) fn sum_beside_end(&self, state: State) -> Option<f64> {
-        self.tables().end.as_ref()?;
-        let sum: f64 = self.moves.row(state.index()).iter().map(|entry| entry.1.exp()).sum();
-        let miss = (sum + self.end(state).prob() - 1.0).abs();
-        (miss <= SUM_SLACK && miss < (sum - 1.0).abs()).then_some(sum)
+    let mut tables = in_logs(hmm.tables());
+    let learns = |table| !options.frozen.contains(&table);
+    let rule = |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count, sum: 1.0 };
+    let state_rule = rule("state", options.min_state_prob);
+    if learns(Table::Start) {
+        state_rule.apply_to_states(&mut tables.start, Some(&counts.start))?;
     }
+    if learns(Table::Transition) {
+        for (from, row) in &mut tables.transition {
+            let sum = hmm.weights.sum_beside_end(*from).unwrap_or(1.0);
+            Rule { sum, ..state_rule }.apply_to_states(row, counts.transition.get(from))?;
+        }
+    }
+    if learns(Table::Emission) {
+        update_emissions(&mut tables, counts, &rule("emission", options.min_emission_prob))?;
+    }
+    Hmm::new(tables, &Indices)
 }
 
-/// Only logs can write the floor.
+/// The same tables in logs. An updated entry may fall to the floor, which no probability can hold.
 fn in_logs(tables: &Tables) -> Tables {
     let mut logs = Tables { scale: Scale::Log, ..tables.clone() };
     if tables.scale != Scale::Log {
@@ -61,11 +49,14 @@ fn in_logs(tables: &Tables) -> Tables {
     logs
 }
 
+/// Unlike a transition, an emission that is not listed is possible, at the floor. So a row gains
+/// the symbols that it has counts for or, under a minimum or a pseudo-count, every symbol.
 fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &Rule) -> Result<()> {
     let fills_rows = rule.minimum > 0.0 || rule.pseudo_count > 0.0;
     if fills_rows {
         check_table_size(tables.states, tables.symbols)?;
     }
+    // A state without a row gets an empty one for now, which is dropped if it stays empty.
     let mut has_row = vec![false; tables.states];
     tables.emission.iter().for_each(|(state, _)| has_row[state.index()] = true);
     let listed_rows = tables.emission.len();
@@ -73,6 +64,7 @@ fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &Rule) -> Result
     tables.emission.extend(missing.map(|state| (State::new(state), Vec::new())));
 
     let counts = counts.emissions_by_state(tables.states);
+    // By symbol, for the row at hand. Each row clears what it set.
     let (mut count_of, mut is_listed) = (vec![0.0; tables.symbols], vec![false; tables.symbols]);
     for (state, row) in &mut tables.emission {
         let seen = counts.row(state.index());
@@ -80,7 +72,6 @@ fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &Rule) -> Result
         if seen.is_empty() {
             continue;
         }
-        // An unlisted emission is at the floor, so it is permitted, and can be learned.
         row.iter().for_each(|(symbol, _)| is_listed[symbol.index()] = true);
         let unlisted =
             |symbol: usize| (!is_listed[symbol]).then_some((Symbol::new(symbol), MIN_FLOAT));

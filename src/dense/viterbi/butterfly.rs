@@ -8,8 +8,8 @@
 use std::ops::Add;
 
 use crate::dense::input::bound::BoundInput;
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::{State, Symbol};
+use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::{Kernel, above_floor, larger, last_best};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::failure::SearchFailure;
@@ -61,40 +61,36 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// `None` if the model has another shape.
-    #[inline]
-    pub fn of(hmm: &Hmm) -> Option<&Self> {
-        hmm.layouts.butterfly.get_or_init(|| Self::new(hmm)).as_ref()
-    }
-
-    fn new(hmm: &Hmm) -> Option<Self> {
+    pub fn new(weights: &Weights) -> Option<Self> {
         let orders = (0..256).map(|digits: usize| [0, 2, 4, 6].map(|shift| digits >> shift & 3));
         let (state_in, lane_of) =
-            orders.filter(|_| hmm.state_count() == 4).find_map(|state_in| {
+            orders.filter(|_| weights.state_count() == 4).find_map(|state_in| {
                 let [a, b, c, d] =
                     [0, 1, 2, 3].map(|state| state_in.iter().position(|&s| s == state));
                 let lane_of = [a?, b?, c?, d?];
                 let fits =
                     SOURCES.iter().all(|&[first, second]| state_in[first] < state_in[second])
-                        && hmm
-                            .plain_moves()
+                        && weights
+                            .moves_above_floor()
                             .all(|(from, to, _)| SOURCES[lane_of[to] % 2].contains(&lane_of[from]));
                 fits.then_some((state_in, lane_of))
             })?;
         let by_state = |row: &[f64]| Lanes::new(|lane| above_floor(row[state_in[lane]]));
         let from_source = |which: usize| {
             Lanes::new(|lane| {
-                hmm.incoming()[4 * state_in[lane] + state_in[SOURCES[lane % 2][which]]]
+                weights.incoming()[4 * state_in[lane] + state_in[SOURCES[lane % 2][which]]]
             })
         };
         Some(Self {
             state_in,
             lane_of,
-            start: by_state(&hmm.start),
+            start: by_state(&weights.start),
             moves: [0, 1].map(from_source),
-            emissions: hmm
-                .emission_table()
+            emissions: weights
+                .candidates()
+                .table()
                 .chunks(4)
-                .take(hmm.symbol_count())
+                .take(weights.symbol_count())
                 .map(by_state)
                 .collect(),
         })

@@ -1,9 +1,10 @@
-//! Dense models under top-K or a beam: one full column at a time, and a list of its survivors.
+//! Dense models under top-K or a beam. Each step computes one full column from the survivors of
+//! the one before, and only the survivors are kept for the traceback.
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
 use crate::dense::input::bound::BoundInput;
-use crate::dense::tables::candidates::Scratch;
+use crate::dense::input::bound::EmissionBuffer;
 use crate::dense::tables::index::State;
 use crate::dense::tables::matrix::{MaxPlus, Sweep, quad};
 use crate::dense::tables::rows::Rows;
@@ -23,7 +24,7 @@ pub(crate) struct Buffers {
     states: Vec<u16>,
     scores: Vec<f64>,
     ranked: Vec<f64>,
-    scratch: Scratch,
+    scratch: EmissionBuffer,
 }
 
 impl Buffers {
@@ -34,8 +35,8 @@ impl Buffers {
         simd: S,
         input: &'a BoundInput<'a>,
         options: &'a SearchOptions,
+        layout: &'a Layout,
     ) -> DensePruned<'a, S> {
-        let layout = Layout::of(input.hmm);
         self.column.resize(layout.moves.width(), IMPOSSIBLE);
         self.survivors.clear();
         DensePruned { simd, input, options, layout, buffers: self }
@@ -51,11 +52,15 @@ pub(crate) struct DensePruned<'a, S> {
 }
 
 impl<S: Simd> DensePruned<'_, S> {
-    /// A score that every survivor reaches, and few other states do.
+    /// A cheap lower bound on the score that a state needs to survive, which spares ranking the
+    /// whole column.
+    ///
+    /// The column is dealt into at least K groups, one for each lane of `parts` vectors. Each group
+    /// has a best score, and the worst of those is reached by K states or more, so no state below
+    /// it is among the K best.
     #[inline(always)]
     fn bound(&self) -> f64 {
         let (simd, column) = (self.simd, &self.buffers.column[..]);
-        // Each lane of each part has a state at least as good as the worst of their bests.
         let quads = column.len() / 4;
         let parts = self.options.top_k.map_or(usize::MAX, |k| k.div_ceil(4));
         let mut best = f64x4::splat(simd, IMPOSSIBLE);
@@ -78,6 +83,7 @@ impl<S: Simd> DensePruned<'_, S> {
         let Buffers { column, survivors, states, scores, ranked, .. } = &mut *self.buffers;
         states.clear();
         scores.clear();
+        // A bit for each state that reaches the bound, 64 states at a time.
         for (block, column) in column.chunks(64).enumerate() {
             let mut passing = 0;
             for at in 0..column.len() / 4 {
@@ -90,7 +96,7 @@ impl<S: Simd> DensePruned<'_, S> {
                 passing &= passing - 1;
             }
         }
-        let kept = prune(self.input.hmm, self.options, states, scores, ranked);
+        let kept = prune(self.input.weights, self.options, states, scores, ranked);
         survivors.push(states.iter().copied().zip(scores.iter().copied()).take(kept));
     }
 
@@ -119,7 +125,7 @@ impl<S: Simd> Kernel for DensePruned<'_, S> {
 
     #[inline(always)]
     fn finish(&self) -> Option<(usize, Score)> {
-        let column = self.buffers.column[..self.input.hmm.state_count()].iter().enumerate();
+        let column = self.buffers.column[..self.input.weights.state_count()].iter().enumerate();
         best_ending(column.map(|(state, &score)| (state, state, score)), self.input.end)
     }
 

@@ -1,4 +1,4 @@
-//! Viterbi: one driver and one traceback, over a step kernel chosen from the model's shape.
+//! Runs a kernel over an input, and traces the best path back.
 //!
 //! The vector kernels treat the floor as impossible and never ignore an allowed set. If a path
 //! survives that, no path has fewer floor hits, so it is the answer. If none does, the exact
@@ -6,14 +6,15 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::choice::{Choice, Layouts};
 use super::kernel::Kernel;
 use super::{butterfly, dense, dense_pruned, exact, four_state, sparse};
-use crate::dense::input::bound::BoundInput;
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
-use crate::search::options::{Floor, SearchOptions};
+use crate::search::options::SearchOptions;
 
 /// The buffers of every kernel.
 #[derive(Clone, Debug, Default)]
@@ -26,53 +27,12 @@ pub(crate) struct Viterbi {
     exact: exact::Buffers,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Choice<'m> {
-    Butterfly(&'m butterfly::Layout),
-    FourState,
-    Dense,
-    DensePruned,
-    Sparse,
-    Exact,
-}
-
-impl<'m> Choice<'m> {
-    #[inline(always)]
-    pub fn suited_to(input: &BoundInput<'m>, options: &SearchOptions) -> Self {
-        let hmm = input.hmm;
-        let states = hmm.state_count();
-        let prunes = options.prunes(states);
-        let widest = options.top_k.map_or(states, |k| k.min(states));
-        if options.floor == Floor::Absorb {
-            Choice::Exact
-        } else if !prunes && states <= four_state::STATES && four_state::fits(input, options) {
-            let butterfly = butterfly::Layout::of(hmm).filter(|_| input.extras.is_none());
-            butterfly.map_or(Choice::FourState, Choice::Butterfly)
-        } else if !hmm.suits_matrices() {
-            Choice::Exact
-        } else if !prunes && input.fills_columns() && dense::fits(input, options) {
-            Choice::Dense
-        } else if prunes
-            && input.fills_columns()
-            && !hmm.has_dead_ends
-            && input.check_memory(options, dense_pruned::CELL_BYTES, widest).is_ok()
-        {
-            Choice::DensePruned
-        } else if input.check_memory(options, sparse::CELL_BYTES, widest).is_ok() {
-            Choice::Sparse
-        } else {
-            Choice::Exact
-        }
-    }
-}
-
 impl Viterbi {
-    /// Finds the best path. What unknown symbols add to it is left to [`BoundInput::account_for`].
     #[inline(always)]
-    pub fn run(
+    pub fn best_path(
         &mut self,
         level: Level,
-        choice: Choice,
+        layouts: &Layouts,
         input: &BoundInput,
         options: &SearchOptions,
         path: &mut Path<State>,
@@ -81,17 +41,36 @@ impl Viterbi {
         if input.len() == 0 {
             return Ok(());
         }
-        let above_floor = match choice {
-            Choice::Butterfly(layout) => {
-                drive(self.butterfly.kernel(input, layout), input.len(), &mut path.states).ok()
-            }
-            _ => self.run_widest(level, choice, input, options, &mut path.states),
+        let above_floor = match layouts.choose(input, options) {
+            Some(choice) => self.run_vectors(level, choice, input, options, &mut path.states),
+            None => None,
         };
         path.score = match above_floor {
             Some(score) => score,
             None => self.run_exact(input, options, path)?,
         };
+        // Each unknown symbol costs a hit.
+        path.unknown_symbols = if path.score.hits == 0 { 0 } else { input.unknown_symbols() };
         Ok(())
+    }
+
+    /// The best of the paths that touch the floor only where all must, if there are any.
+    #[inline(always)]
+    pub fn run_vectors(
+        &mut self,
+        level: Level,
+        choice: Choice,
+        input: &BoundInput,
+        options: &SearchOptions,
+        states: &mut Vec<State>,
+    ) -> Option<Score> {
+        let score = match choice {
+            Choice::Butterfly(layout) => {
+                drive(self.butterfly.kernel(input, layout), input.len(), states).ok()
+            }
+            _ => self.run_widest(level, choice, input, options, states),
+        };
+        Some(Score { hits: input.certain_hits(), ..score? })
     }
 
     /// Runs a kernel on the widest vectors that the CPU has.
@@ -110,25 +89,29 @@ impl Viterbi {
             };
         }
         match choice {
-            Choice::FourState if input.extras.is_none() => {
-                run!(|simd| self.four_state.kernel::<_, true>(simd, input))
+            Choice::Butterfly(_) => None,
+            Choice::FourState(layout) if input.extras.is_none() => {
+                run!(|simd| self.four_state.kernel::<_, true>(simd, input, layout))
             }
-            Choice::FourState => run!(|simd| self.four_state.kernel::<_, false>(simd, input)),
-            Choice::Dense => run!(|simd| self.dense.kernel(simd, input)),
-            Choice::DensePruned => run!(|simd| self.dense_pruned.kernel(simd, input, options)),
-            Choice::Sparse => run!(|simd| self.sparse.kernel(simd, input, options)),
-            Choice::Butterfly(_) | Choice::Exact => None,
+            Choice::FourState(layout) => {
+                run!(|simd| self.four_state.kernel::<_, false>(simd, input, layout))
+            }
+            Choice::Dense(layout) => run!(|simd| self.dense.kernel(simd, input, layout)),
+            Choice::DensePruned(layout) => {
+                run!(|simd| self.dense_pruned.kernel(simd, input, options, layout))
+            }
+            Choice::Sparse(layout) => run!(|simd| self.sparse.kernel(simd, input, options, layout)),
         }
     }
 
     #[inline(never)]
-    fn run_exact(
+    pub fn run_exact(
         &mut self,
         input: &BoundInput,
         options: &SearchOptions,
         path: &mut Path<State>,
     ) -> Result<Score, SearchFailure> {
-        input.check_memory(options, exact::CELL_BYTES, input.hmm.state_count())?;
+        input.check_memory(options, exact::CELL_BYTES, Cells::Live)?;
         let kernel = self.exact.kernel(input, options, &mut path.ignored_allowed);
         drive(kernel, input.len(), &mut path.states)
     }
@@ -159,16 +142,4 @@ fn drive(
     }
     states[0] = kernel.state(0, cell);
     Ok(score)
-}
-
-impl BoundInput<'_> {
-    /// Completes a path from [`Viterbi::run`]. If it has no floor hits, either a vector kernel
-    /// found it and left out those that no path can avoid, or there are none.
-    pub(crate) fn account_for(&self, path: &mut Path<State>) {
-        if path.score.hits == 0 {
-            path.score.hits = self.certain_hits();
-        }
-        // Each unknown symbol costs a hit.
-        path.unknown_symbols = if path.score.hits == 0 { 0 } else { self.unknown_symbols() };
-    }
 }

@@ -56,7 +56,10 @@ impl Kernel for Exact<'_> {
         }
         // Ignored allowed sets make columns wider than the check before the run assumed.
         let cells = links.items().len() + frontier.current.len();
-        if (cells * CELL_BYTES) as u64 > self.options.max_trellis_bytes {
+        let (bytes, must_grow) = ((cells * CELL_BYTES) as u64, cells > links.capacity());
+        if bytes > self.options.max_trellis_bytes
+            || must_grow && !self.options.allows_trellis(bytes)
+        {
             return Err(SearchFailure::TooLong(position));
         }
         let nodes = frontier.current.iter();

@@ -3,22 +3,18 @@
 use fearless_simd::{Simd, f64x4, prelude::*};
 
 use crate::dense::input::bound::BoundInput;
-use crate::dense::query::hmm::Hmm;
-use crate::dense::tables::candidates::Scratch;
+use crate::dense::input::bound::EmissionBuffer;
 use crate::dense::tables::index::State;
+use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::failure::SearchFailure;
-use crate::search::options::SearchOptions;
 
 pub(crate) const STATES: usize = 4;
 
 type Row = [f64; STATES];
 
-#[inline]
-pub(crate) fn fits(input: &BoundInput, options: &SearchOptions) -> bool {
-    (input.len() * size_of::<Choices>()) as u64 <= options.max_trellis_bytes
-}
+pub(crate) const POSITION_BYTES: usize = size_of::<Choices>();
 
 pub(crate) struct Layout {
     start: Row,
@@ -27,11 +23,14 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    fn new(hmm: &Hmm) -> Self {
+    pub fn new(weights: &Weights) -> Self {
         let (mut start, mut moves) = ([IMPOSSIBLE; STATES], [[IMPOSSIBLE; STATES]; STATES]);
-        start.iter_mut().zip(&hmm.start).for_each(|(slot, &weight)| *slot = above_floor(weight));
-        hmm.plain_moves().for_each(|(from, to, weight)| moves[from][to] = weight);
-        Self { start, moves, emissions: hmm.emission_table() }
+        start
+            .iter_mut()
+            .zip(&weights.start)
+            .for_each(|(slot, &weight)| *slot = above_floor(weight));
+        weights.moves_above_floor().for_each(|(from, to, weight)| moves[from][to] = weight);
+        Self { start, moves, emissions: weights.candidates().table() }
     }
 }
 
@@ -41,7 +40,7 @@ type Choices = u8;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     choices: Vec<Choices>,
-    scratch: Scratch,
+    scratch: EmissionBuffer,
 }
 
 impl Buffers {
@@ -51,8 +50,8 @@ impl Buffers {
         &'a mut self,
         simd: S,
         input: &'a BoundInput<'a>,
+        layout: &'a Layout,
     ) -> FourState<'a, S, IS_PLAIN> {
-        let layout = input.hmm.layouts.four_state.get_or_init(|| Layout::new(input.hmm));
         if self.choices.len() < input.len() {
             self.choices.resize(input.len(), 0);
         }
@@ -76,7 +75,7 @@ pub(crate) struct FourState<'a, S: Simd, const IS_PLAIN: bool> {
     emissions: &'a [Row],
     column: f64x4<S>,
     choices: &'a mut [Choices],
-    scratch: &'a mut Scratch,
+    scratch: &'a mut EmissionBuffer,
 }
 
 impl<S: Simd, const IS_PLAIN: bool> FourState<'_, S, IS_PLAIN> {

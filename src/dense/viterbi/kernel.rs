@@ -1,14 +1,8 @@
-//! The step kernels, and the layouts of a model's tables that they read.
+//! What every step kernel is, and the arithmetic that they share.
 //!
 //! Functions that take a `Simd` token are `inline(always)`, so that they are compiled into the
 //! caller that enabled the instruction set.
 
-use std::sync::OnceLock;
-
-use super::{butterfly, dense, four_state, sparse};
-use crate::dense::query::hmm::Hmm;
-use crate::dense::scaled::column as scaled;
-use crate::dense::tables::candidates;
 use crate::dense::tables::index::State;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 use crate::search::failure::SearchFailure;
@@ -19,7 +13,7 @@ pub(crate) trait Kernel {
     /// Makes the first column.
     fn begin(&mut self) -> Result<(), SearchFailure>;
 
-    /// Makes the column at `position` from the one before. Only the exact kernel's stops are
+    /// Makes the column at `position` from the one before. Only the exact kernel's failures are
     /// reported, so another may notice a dead end late.
     fn step(&mut self, position: usize) -> Result<(), SearchFailure>;
 
@@ -30,25 +24,6 @@ pub(crate) trait Kernel {
 
     /// The cell at `position - 1` on the best path to this one.
     fn predecessor(&self, position: usize, cell: usize) -> usize;
-}
-
-/// Each is built when a kernel first asks for it, so a model pays only for those it uses.
-#[derive(Default)]
-pub(crate) struct Layouts {
-    pub candidates: OnceLock<candidates::Candidates>,
-    pub incoming: OnceLock<Vec<f64>>,
-    pub butterfly: OnceLock<Option<butterfly::Layout>>,
-    pub four_state: OnceLock<four_state::Layout>,
-    pub dense: OnceLock<dense::Layout>,
-    pub sparse: OnceLock<sparse::Layout>,
-    pub scaled: OnceLock<scaled::Layout>,
-}
-
-/// A copy builds its own.
-impl Clone for Layouts {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 /// A log weight as the vector kernels see it.
@@ -83,30 +58,4 @@ pub(crate) fn last_best(offers: impl Iterator<Item = (usize, f64)>) -> (usize, f
 #[inline(always)]
 pub(crate) fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
-}
-
-impl Hmm {
-    /// Whether a full matrix of transitions is small, or in proportion to their number.
-    #[inline]
-    pub(crate) fn suits_matrices(&self) -> bool {
-        self.state_count().pow(2) <= (16 * self.moves.items().len()).max(1 << 20)
-    }
-
-    /// The transitions that are above the floor, as `(from, to, weight)`.
-    pub(crate) fn plain_moves(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        self.moves.iter().enumerate().flat_map(|(from, row)| {
-            let plain = row.iter().filter(|entry| entry.1 > MIN_FLOAT);
-            plain.map(move |&(to, weight)| (from, to.index(), weight))
-        })
-    }
-
-    /// For each state, a row with the weight of arriving from every state.
-    pub(crate) fn incoming(&self) -> &[f64] {
-        self.layouts.incoming.get_or_init(|| {
-            let states = self.state_count();
-            let mut incoming = vec![IMPOSSIBLE; states * states];
-            self.plain_moves().for_each(|(from, to, weight)| incoming[to * states + from] = weight);
-            incoming
-        })
-    }
 }

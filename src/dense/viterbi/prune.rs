@@ -1,7 +1,7 @@
 //! Top-K and the beam over a list of live states.
 
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::index::State;
+use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::larger;
 use crate::score::IMPOSSIBLE;
 use crate::search::options::SearchOptions;
@@ -9,15 +9,15 @@ use crate::search::options::SearchOptions;
 /// Moves the states that survive pruning to the front, in order, and returns their number.
 #[inline(never)]
 pub(crate) fn prune(
-    hmm: &Hmm,
+    weights: &Weights,
     options: &SearchOptions,
     states: &mut [u16],
     scores: &mut [f64],
     ranked: &mut Vec<f64>,
 ) -> usize {
     let mut len = states.len();
-    if hmm.has_dead_ends {
-        len = retain(states, scores, |state, _| hmm.has_successor(State::unpack(state)));
+    if weights.has_dead_ends {
+        len = retain(states, scores, |state, _| weights.has_successor(State::unpack(state)));
     }
     if let Some(margin) = options.beam {
         let cutoff = best(&scores[..len]) - margin;

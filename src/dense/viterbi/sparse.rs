@@ -9,8 +9,7 @@ use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::{MaxPlus, Sweep};
 use crate::dense::viterbi::kernel::{Kernel, above_floor, best_ending, larger, last_best};
 use crate::dense::viterbi::prune::prune;
-pub(crate) use crate::dense::viterbi::sparse_layout::Layout;
-use crate::dense::viterbi::sparse_layout::{BLOCK_GAIN, NARROW};
+use crate::dense::viterbi::sparse_layout::{BLOCK_GAIN, Layout, NARROW};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
@@ -80,16 +79,16 @@ impl Buffers {
         simd: S,
         input: &BoundInput<'a>,
         options: &'a SearchOptions,
+        layout: &'a Layout,
     ) -> Sparse<'a, S> {
-        let hmm = input.hmm;
-        let layout = hmm.layouts.sparse.get_or_init(|| Layout::new(hmm));
+        let weights = input.weights;
         self.columns.bounds.clear();
         self.columns.bounds.push(0);
         self.arrivals.resize(layout.slots, IMPOSSIBLE);
-        self.wide.resize(hmm.state_count(), (0, 0.0));
-        self.narrow.resize(hmm.state_count(), (0, 0.0));
-        let pruning = options.prunes(hmm.state_count()).then_some(options);
-        Sparse { simd, input: *input, pruning, layout, incoming: hmm.incoming(), buffers: self }
+        self.wide.resize(weights.state_count(), (0, 0.0));
+        self.narrow.resize(weights.state_count(), (0, 0.0));
+        let pruning = options.prunes(weights.state_count()).then_some(options);
+        Sparse { simd, input: *input, pruning, layout, incoming: weights.incoming(), buffers: self }
     }
 }
 
@@ -106,19 +105,19 @@ impl<S: Simd> Kernel for Sparse<'_, S> {
     #[inline(always)]
     fn begin(&mut self) -> Result<(), SearchFailure> {
         let candidates = self.input.candidates(0, &mut self.buffers.candidates);
-        let start = &self.input.hmm.start;
+        let start = &self.input.weights.start;
         self.buffers.columns.push(0..0, candidates, |_, _, state| above_floor(start[state.index()]))
     }
 
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
-        let (hmm, layout) = (self.input.hmm, self.layout);
+        let (weights, layout) = (self.input.weights, self.layout);
         let Buffers { columns, arrivals, wide, narrow, candidates, ranked } = &mut *self.buffers;
         let mut before = columns.span(position - 1);
         if let Some(options) = self.pruning {
             let states = &mut columns.states[before.clone()];
             let scores = &mut columns.scores[before.clone()];
-            before.end = before.start + prune(hmm, options, states, scores, ranked);
+            before.end = before.start + prune(weights, options, states, scores, ranked);
             columns.bounds[position] = before.end;
         }
 
@@ -126,7 +125,7 @@ impl<S: Simd> Kernel for Sparse<'_, S> {
         let width = layout.block.width();
         if candidates.len() * BLOCK_GAIN <= width {
             // So few candidates that it is cheaper for each to look back.
-            let (incoming, count) = (self.incoming, hmm.state_count());
+            let (incoming, count) = (self.incoming, weights.state_count());
             return columns.push(before, candidates, |states, scores, to| {
                 let incoming = &incoming[to.index() * count..][..count];
                 offers(states, scores, incoming).fold(IMPOSSIBLE, larger)
@@ -178,7 +177,7 @@ impl<S: Simd> Kernel for Sparse<'_, S> {
 
     #[inline(always)]
     fn predecessor(&self, position: usize, cell: usize) -> usize {
-        let (columns, count) = (&self.buffers.columns, self.input.hmm.state_count());
+        let (columns, count) = (&self.buffers.columns, self.input.weights.state_count());
         let incoming = &self.incoming[usize::from(columns.states[cell]) * count..][..count];
         let before = columns.span(position - 1);
         let (states, scores) = (&columns.states[before.clone()], &columns.scores[before.clone()]);

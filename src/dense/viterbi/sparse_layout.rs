@@ -1,8 +1,8 @@
 //! Splits a sparse transition table into a dense block of wide rows and short lists for the rest.
 
-use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::matrix::{Matrix, padded};
 use crate::dense::tables::rows::Rows;
+use crate::dense::tables::weights::Weights;
 use crate::score::IMPOSSIBLE;
 
 /// A row of the block costs about what one entry in this many of it would cost in a list.
@@ -24,10 +24,10 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn new(hmm: &Hmm) -> Self {
-        let states = hmm.state_count();
+    pub fn new(weights: &Weights) -> Self {
+        let states = weights.state_count();
         let moves: Vec<_> =
-            hmm.plain_moves().map(|(from, to, weight)| (from, (to, weight))).collect();
+            weights.moves_above_floor().map(|(from, to, weight)| (from, (to, weight))).collect();
         let moves = Rows::grouped(states, moves.iter().copied());
         let (wide, in_block) = wide_rows(&moves);
 

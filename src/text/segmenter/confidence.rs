@@ -54,7 +54,7 @@ impl<'t, 'g> Output<'t, 'g, '_> for Confidences<'_, 't, 'g> {
                     ));
                 })
             }
-            Err(error) => self.tokens = Err(error),
+            Err(failure) => self.tokens = Err(failure.into()),
         }
     }
 }

@@ -5,8 +5,10 @@ use std::ops::Range;
 use super::marks::Text;
 use super::run::Run;
 use super::{Segmenter, Token};
-use crate::dense::shared::{Floor, Path};
-use crate::dense::{self, BoundInput, SearchFailure, State};
+use crate::dense::input::bound::BoundInput;
+use crate::dense::shared::Path;
+use crate::dense::{self, State};
+use crate::search::{failure::SearchFailure, options::Floor};
 
 /// After a dead end, at most this many units are tried at once, so that many take linear time.
 const RETRY_UNITS: usize = 1 << 12;

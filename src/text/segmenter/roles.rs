@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::dense::{Hmm, State, StateSet};
+use crate::dense::{Hmm, State, tables::index::StateSet};
 use crate::error::{Result, error};
 use crate::score::IMPOSSIBLE;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::alphabet::Alphabet;
 use super::marks::Text;
 use super::roles::{Bmes, StateRoles};
-use crate::dense::{self, BoundInput, Hmm, Symbol};
+use crate::dense::{self, Hmm, Symbol, input::bound::BoundInput};
 
 /// One position for each unit: a character with its accents, or a word of another script.
 #[derive(Clone, Debug, Default)]
@@ -73,7 +73,7 @@ impl Run {
 
     #[inline]
     pub fn evidence<'a>(&'a self, hmm: &'a Hmm) -> BoundInput<'a> {
-        BoundInput::unchecked(hmm, self.extras.view_with(&self.symbols[..self.len]))
+        BoundInput::unchecked(&hmm.weights, self.extras.view_with(&self.symbols[..self.len]))
     }
 
     /// Where each of `units` starts, and where the last ends.

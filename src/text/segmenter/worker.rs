@@ -6,7 +6,8 @@ use super::run::Run;
 use super::scan::Sink;
 use super::{Segmenter, Token};
 use crate::dense::shared::Path;
-use crate::dense::{self, State, option_methods};
+use crate::dense::{self, State};
+use crate::search::options::{Floor, SearchOptions};
 
 /// Cuts texts, and reuses its buffers between them. Made by [`Segmenter::worker`].
 ///
@@ -33,7 +34,45 @@ impl Segmenter {
 }
 
 impl<'s> SegmenterWorker<'s> {
-    option_methods!(decoder.options);
+    /// Replaces all the options.
+    #[must_use]
+    pub fn with_options(mut self, options: SearchOptions) -> Self {
+        self.decoder.options = options;
+        self
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> SearchOptions {
+        self.decoder.options
+    }
+
+    /// Sets [`SearchOptions::top_k`].
+    #[must_use]
+    pub fn top_k(self, k: usize) -> Self {
+        let options = self.options().top_k(k);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::beam`].
+    #[must_use]
+    pub fn beam(self, margin: f64) -> Self {
+        let options = self.options().beam(margin);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::floor`].
+    #[must_use]
+    pub fn floor(self, floor: Floor) -> Self {
+        let options = self.options().floor(floor);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::max_trellis_bytes`].
+    #[must_use]
+    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
+        let options = self.options().max_trellis_bytes(bytes);
+        self.with_options(options)
+    }
 
     /// The words of `text`, which is a string or a [`Text`] with marks.
     pub fn cut<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>>
@@ -66,12 +105,8 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        use rayon::prelude::*;
-        let Self { segmenter, decoder, .. } = self;
-        let worker =
-            || Self { decoder: segmenter.hmm.decoder_with(decoder.options), ..segmenter.worker() };
-        let texts: Vec<Text> = texts.into_iter().map(Into::into).collect();
-        texts.into_par_iter().map_init(worker, |worker, text| worker.cut(text)).collect()
+        let texts = texts.into_iter().map(Into::<Text>::into);
+        crate::search::batch::answer_all(self, texts, |worker, text| worker.cut(text))
     }
 
     /// Not generic, so that `cut` is compiled once.
@@ -94,7 +129,8 @@ impl<'s> SegmenterWorker<'s> {
         output: &mut impl Output<'t, 'g, 's>,
     ) {
         let Self { segmenter, decoder, run, path } = self;
-        decoder.options.clamp();
+        let SearchOptions { top_k, beam, .. } = &mut decoder.options;
+        (*top_k, *beam) = (top_k.map(|k| k.max(1)), beam.map(|margin| margin.max(0.0)));
         segmenter.scan(text, run, &mut Decoding { segmenter, decoder, path, text, output });
     }
 }

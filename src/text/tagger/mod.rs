@@ -18,7 +18,8 @@ use self::states::States;
 pub use self::worker::{TaggerWorker, Taggings, Word};
 use super::TagColumn;
 use super::classifier::Classifier;
-use crate::dense::{Hmm, State, check_table_size};
+use crate::dense::tables::given::check_table_size;
+use crate::dense::{Hmm, State};
 use crate::error::Result;
 use crate::model::Labels;
 

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::Tag;
-use crate::dense::{self, Hmm, State, check_state_count, check_table_size};
+use crate::dense::tables::given::check_table_size;
+use crate::dense::{self, Hmm, State, check_state_count};
 use crate::error::{Result, error};
 
 /// How many counts a row borrows for each outcome that it has seen: a state's from its tag's, and

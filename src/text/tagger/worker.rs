@@ -2,11 +2,13 @@
 
 use super::Tagger;
 use super::lexicon::TagCounts;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::shared::Path;
-use crate::dense::{self, BoundInput, Sequence, State, option_methods};
+use crate::dense::{self, Sequence, State};
 use crate::error::{Result, error};
 use crate::model::Key;
 use crate::score::Score;
+use crate::search::options::{Floor, SearchOptions};
 
 /// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +57,45 @@ impl Tagger {
 }
 
 impl<'t> TaggerWorker<'t> {
-    option_methods!(decoder.options);
+    /// Replaces all the options.
+    #[must_use]
+    pub fn with_options(mut self, options: SearchOptions) -> Self {
+        self.decoder.options = options;
+        self
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> SearchOptions {
+        self.decoder.options
+    }
+
+    /// Sets [`SearchOptions::top_k`].
+    #[must_use]
+    pub fn top_k(self, k: usize) -> Self {
+        let options = self.options().top_k(k);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::beam`].
+    #[must_use]
+    pub fn beam(self, margin: f64) -> Self {
+        let options = self.options().beam(margin);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::floor`].
+    #[must_use]
+    pub fn floor(self, floor: Floor) -> Self {
+        let options = self.options().floor(floor);
+        self.with_options(options)
+    }
+
+    /// Sets [`SearchOptions::max_trellis_bytes`].
+    #[must_use]
+    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
+        let options = self.options().max_trellis_bytes(bytes);
+        self.with_options(options)
+    }
 
     /// A tag for each word. A word is a string or a [`Word`].
     pub fn tag<'a>(
@@ -98,21 +138,14 @@ impl<'t> TaggerWorker<'t> {
         &self,
         sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Word<'a>>> + Send>,
     ) -> Vec<Result<Vec<&'t str>>> {
-        use rayon::prelude::*;
-        let Self { tagger, decoder, .. } = self;
-        let worker =
-            || Self { decoder: tagger.hmm.decoder_with(decoder.options), ..tagger.worker() };
-        Vec::from_iter(sentences)
-            .into_par_iter()
-            .map_init(worker, |worker, words| worker.tag(words))
-            .collect()
+        crate::search::batch::answer_all(self, sentences, |worker, words| worker.tag(words))
     }
 
     fn decode<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
         self.fill(words)?;
         self.decoder.options.validate()?;
         // The tagger's own scores need no checking, and its smoothing leaves no dead end.
-        let evidence = BoundInput::unchecked(&self.tagger.hmm, self.input.view());
+        let evidence = BoundInput::unchecked(&self.tagger.hmm.weights, self.input.view());
         Ok(self.decoder.best_path(&evidence, &mut self.path)?)
     }
 

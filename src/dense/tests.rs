@@ -5,12 +5,15 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::dense::input::bound::BoundInput;
-use crate::dense::path::Path;
-use crate::dense::viterbi::driver::{Choice, Viterbi};
-use crate::dense::{Hmm, Input, Sequence, State, Symbol};
+use super::input::bound::BoundInput;
+use super::input::observed::{Input, Sequence};
+use super::path::Path;
+use super::query::hmm::Hmm;
+use super::scaled::forward::Forward;
+use super::tables::index::{State, Symbol};
+use super::viterbi::choice::Choice;
+use super::viterbi::driver::Viterbi;
 use crate::score::{MIN_FLOAT, Scale};
-use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
 
 const SYMBOLS: usize = 5;
@@ -79,66 +82,69 @@ fn random_case(seed: u64) -> (Hmm, Input) {
     (builder.build().unwrap(), input)
 }
 
-fn decode(
+/// Checks that each kernel itself gives the exact path whenever that is clear of the floor, and
+/// gives up otherwise. Returns whether it was.
+fn kernels_answer(
     viterbi: &mut Viterbi,
-    level: Level,
-    choice: Choice,
+    kernels: &[Choice],
     input: &BoundInput,
     options: &SearchOptions,
-) -> Result<Path<State>, SearchFailure> {
-    let mut path = Path::default();
-    viterbi.run(level, choice, input, options, &mut path)?;
-    input.account_for(&mut path);
-    Ok(path)
+) -> bool {
+    let mut exact = Path::default();
+    let score = viterbi.run_exact(input, options, &mut exact).ok();
+    let is_clear = |hits| hits == input.certain_hits() && exact.ignored_allowed.is_empty();
+    let expected =
+        score.filter(|score| is_clear(score.hits)).map(|score| (score, exact.states.clone()));
+    for (kernel, &choice) in kernels.iter().enumerate() {
+        for level in levels() {
+            let mut states = Vec::new();
+            let score = viterbi.run_vectors(level, choice, input, options, &mut states);
+            assert_eq!(
+                score.map(|score| (score, states)),
+                expected,
+                "kernel {kernel}, {level:?}, {options:?}"
+            );
+        }
+    }
+    expected.is_some()
 }
 
 #[test]
 fn every_viterbi_kernel_gives_the_same_path() {
-    let (mut viterbi, mut clear_of_the_floor) = (Viterbi::default(), 0);
+    // How often the sparse, the pruned dense, the dense and the four-state kernel answered.
+    let (mut viterbi, mut answered) = (Viterbi::default(), [0; 4]);
     for seed in 0..660 {
         let (hmm, input) = random_case(seed);
-        let input = BoundInput::unchecked(&hmm, input.view());
-        for (top_k, beam) in [
-            (None, None),
-            (Some(1), None),
-            (Some(3), None),
-            (None, Some(0.5)),
-            (Some(6), Some(1.0)),
-        ] {
-            let options = SearchOptions { top_k, beam, ..SearchOptions::default() };
-            let mut run = |level, choice| decode(&mut viterbi, level, choice, &input, &options);
-            let exact = run(Level::new(), Choice::Exact);
-            clear_of_the_floor += usize::from(
-                exact.as_ref().is_ok_and(|path| path.score.hits == input.certain_hits()),
-            );
-            let mut choices = vec![Choice::Sparse];
-            if options.prunes(hmm.state_count()) {
-                choices.extend((!hmm.has_dead_ends).then_some(Choice::DensePruned));
-            } else {
-                choices.push(Choice::Dense);
-                choices.extend((hmm.state_count() <= 4).then_some(Choice::FourState));
-            }
-            for (&choice, level) in choices
-                .iter()
-                .flat_map(|choice| levels().into_iter().map(move |level| (choice, level)))
-            {
-                assert_eq!(
-                    run(level, choice),
-                    exact,
-                    "seed {seed}, {choice:?}, {level:?}, {options:?}"
-                );
+        let (weights, layouts) = (&hmm.weights, &hmm.layouts.viterbi);
+        let input = BoundInput::unchecked(weights, input.view());
+        let exact = SearchOptions::new();
+        for options in
+            [exact, exact.top_k(1), exact.top_k(3), exact.beam(0.5), exact.top_k(6).beam(1.0)]
+        {
+            let prunes = options.prunes(hmm.state_count());
+            let kernels = [
+                Some(Choice::Sparse(layouts.sparse(weights))),
+                (prunes && !weights.has_dead_ends)
+                    .then(|| Choice::DensePruned(layouts.dense(weights))),
+                (!prunes).then(|| Choice::Dense(layouts.dense(weights))),
+                (!prunes && hmm.state_count() <= 4)
+                    .then(|| Choice::FourState(layouts.four_state(weights))),
+            ];
+            let suited: Vec<Choice> = kernels.iter().flatten().copied().collect();
+            if kernels_answer(&mut viterbi, &suited, &input, &options) {
+                answered
+                    .iter_mut()
+                    .zip(kernels)
+                    .for_each(|(count, kernel)| *count += kernel.iter().len());
             }
         }
     }
-    assert!(
-        clear_of_the_floor > 800,
-        "only {clear_of_the_floor} cases were the vector kernels' to decide"
-    );
+    assert!(answered.iter().all(|&cases| cases > 40), "the cases are too tame: {answered:?}");
 }
 
 #[test]
 fn the_butterfly_kernel_gives_the_same_path() {
-    let (mut viterbi, mut suited) = (Viterbi::default(), 0);
+    let (mut viterbi, mut answered) = (Viterbi::default(), 0);
     for seed in 0..600 {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut states = [0, 1, 2, 3].map(State::new);
@@ -154,15 +160,13 @@ fn the_butterfly_kernel_gives_the_same_path() {
         let symbol = |index| if index < SYMBOLS { Symbol::new(index) } else { Symbol::UNKNOWN };
         let symbols: Vec<_> =
             (0..1 + seed % 40).map(|_| symbol(rng.random_range(0..=SYMBOLS))).collect();
-        let input = BoundInput::unchecked(&hmm, symbols.view());
-        let choice = Choice::suited_to(&input, &SearchOptions::default());
-        suited += usize::from(matches!(choice, Choice::Butterfly(_)));
-        let mut run =
-            |level, choice| decode(&mut viterbi, level, choice, &input, &SearchOptions::default());
-        let exact = run(Level::new(), Choice::Exact);
-        assert!(levels().into_iter().all(|level| run(level, choice) == exact), "seed {seed}");
+        let (input, options) =
+            (BoundInput::unchecked(&hmm.weights, symbols.view()), SearchOptions::new());
+        if let Some(choice @ Choice::Butterfly(_)) = hmm.layouts.viterbi.choose(&input, &options) {
+            answered += usize::from(kernels_answer(&mut viterbi, &[choice], &input, &options));
+        }
     }
-    assert!(suited > 100, "only {suited} cases had the shape");
+    assert!(answered > 100, "it answered only {answered} cases");
 }
 
 #[test]
@@ -172,8 +176,10 @@ fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
         let (hmm, input) = random_case(seed);
         let mut decoder = hmm.decoder();
         let Ok(trellis) = decoder.trellis(&input) else { continue };
-        let bound = BoundInput::unchecked(&hmm, input.view());
-        scaled_cases += usize::from(decoder.forward.fill_table(Level::new(), &bound).is_some());
+        let bound = BoundInput::unchecked(&hmm.weights, input.view());
+        let layout = hmm.layouts.scaled(&hmm.weights, &SearchOptions::new()).unwrap();
+        scaled_cases +=
+            usize::from(Forward::default().fill_table(Level::new(), layout, &bound).is_some());
         let results = levels().into_iter().map(|level| {
             decoder.level = level;
             let posteriors = decoder.posteriors(&input).unwrap();

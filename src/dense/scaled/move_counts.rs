@@ -1,0 +1,81 @@
+//! The transition counts that can be gathered along a backward pass.
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::layout::Layout;
+use crate::dense::tables::index::State;
+use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded};
+
+/// The positions that are multiplied out at a time.
+const BATCH: usize = 64;
+
+/// Sums the transition posteriors over positions, as a matrix product for each batch of them.
+pub(crate) struct MoveCounts {
+    states: usize,
+    before: Vec<f64>,
+    onward: Matrix,
+    batched: usize,
+    products: Vec<f64>,
+    totals: Vec<f64>,
+}
+
+impl MoveCounts {
+    pub fn new(states: usize) -> Self {
+        let width = padded(states);
+        Self {
+            states,
+            before: vec![0.0; BATCH * width],
+            onward: Matrix::filled(BATCH, width, 0.0),
+            batched: 0,
+            products: vec![0.0; width],
+            totals: vec![0.0; states * width],
+        }
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, before: &[f64], onward: &[f64]) {
+        self.before[self.batched * onward.len()..][..onward.len()].copy_from_slice(before);
+        self.onward.set_row(self.batched, onward);
+        self.batched += 1;
+        if self.batched == BATCH {
+            self.flush(simd.level());
+        }
+    }
+
+    #[inline(never)]
+    fn flush(&mut self, level: Level) {
+        let width = self.products.len();
+        let before = self.before[..self.batched * width].chunks_exact(width);
+        dispatch!(level, simd => {
+            for (from, totals) in self.totals.chunks_exact_mut(width).enumerate() {
+                let weights = before.clone().map(|column| column[from]).enumerate();
+                if weights.clone().any(|(_, weight)| weight > 0.0) {
+                    self.onward.combine::<SumProduct, _>(simd, Sweep::at(from), weights, &mut self.products);
+                    totals.iter_mut().zip(&self.products).for_each(|(total, more)| *total += more);
+                }
+            }
+        });
+        self.batched = 0;
+    }
+
+    /// Calls `each(from, to, expected count)` for the transitions that were taken.
+    pub fn finish(
+        mut self,
+        level: Level,
+        layout: &Layout,
+        mut each: impl FnMut(State, State, f64),
+    ) {
+        self.flush(level);
+        for (from, totals) in
+            (0..self.states).map(State::new).zip(self.totals.chunks_exact(self.products.len()))
+        {
+            for (to, &total) in (0..self.states)
+                .map(State::new)
+                .zip(&totals[..self.states])
+                .filter(|entry| *entry.1 > 0.0)
+            {
+                each(from, to, total * layout.outgoing.get(from.index(), to.index()));
+            }
+        }
+    }
+}
