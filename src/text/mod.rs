@@ -8,7 +8,7 @@
 //! use hmmkit::text::Segmenter;
 //!
 //! let segmenter = Registry::new().load::<Segmenter>("jieba-pos")?;
-//! let tokens = segmenter.worker().cut("王龘今天去北京大学");
+//! let tokens = segmenter.cut("王龘今天去北京大学");
 //! assert_eq!((tokens[3].text(), tokens[3].tag()), ("北京大学", Some("nt")));
 //! # Ok::<(), hmmkit::Error>(())
 //! ```

@@ -226,6 +226,15 @@ fn n_best_cuts_are_distinct_ordered_and_complete() {
 }
 
 #[test]
+fn the_second_best_cut_of_a_long_text_changes_one_clause() {
+    let (segmenter, text) =
+        (builtin::<Segmenter>("jieba-seg"), "北京大学，今天去。".repeat(30_000));
+    let cuts: Vec<_> = segmenter.worker().n_best(&text).unwrap().take(2).collect();
+    let best: HashSet<_> = cuts[0].0.iter().collect();
+    assert!((1..=4).contains(&cuts[1].0.iter().filter(|token| !best.contains(token)).count()));
+}
+
+#[test]
 fn a_words_confidence_is_its_share_of_all_cuts() {
     for (name, text) in [("jieba-seg", "结合成分子的时候"), ("jieba-pos", "据了解")] {
         let segmenter = builtin::<Segmenter>(name);

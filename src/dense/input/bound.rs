@@ -22,7 +22,7 @@ pub(crate) struct BoundInput<'a> {
     pub symbols: &'a [Symbol],
     pub extras: Option<&'a Extras>,
     /// The position in `extras` of the first of `symbols`.
-    first: usize,
+    pub first: usize,
     /// The weight of ending in each state.
     pub end: &'a [f64],
 }
@@ -48,12 +48,6 @@ impl<'a> BoundInput<'a> {
     #[inline]
     pub fn unchecked(weights: &'a Weights, view: View<'a>) -> Self {
         Self { weights, symbols: view.symbols, extras: view.extras, first: 0, end: &weights.end }
-    }
-
-    /// Some of the positions as a sequence of their own, with other end weights.
-    #[inline]
-    pub fn part(self, positions: std::ops::Range<usize>, end: &'a [f64]) -> Self {
-        Self { first: self.first + positions.start, symbols: &self.symbols[positions], end, ..self }
     }
 
     fn check(&self, options: &SearchOptions, offset: usize) -> Result<()> {

@@ -2,65 +2,11 @@
 
 use std::ops::Range;
 
-use super::decode::{Decoded, Output};
-use super::marks::Text;
 use super::roles::StateRoles;
-use super::{Segmenter, SegmenterWorker, Token};
-use crate::dense::{self, Posteriors, State};
-use crate::error::Result;
-
-impl<'s> SegmenterWorker<'s> {
-    /// [`cut`](Self::cut), with the posterior probability of each token: that a word starts and
-    /// ends just there, and has that tag. A token that rules decide has 1.
-    ///
-    /// The only error is a run that is too long for its trellis.
-    pub fn cut_with_confidence<'t, 'g>(
-        &mut self,
-        text: impl Into<Text<'t, 'g>>,
-    ) -> Result<Vec<(Token<'t, 'g>, f64)>>
-    where
-        's: 'g,
-    {
-        let text = text.into();
-        let mut output =
-            Confidences { segmenter: self.segmenter, text: &text, tokens: Ok(Vec::new()) };
-        self.walk(&text, &mut output);
-        output.tokens
-    }
-}
-
-struct Confidences<'a, 't, 'g> {
-    segmenter: &'g Segmenter,
-    text: &'a Text<'t, 'g>,
-    tokens: Result<Vec<(Token<'t, 'g>, f64)>>,
-}
-
-impl<'t, 'g> Output<'t, 'g, '_> for Confidences<'_, 't, 'g> {
-    fn token(&mut self, token: Token<'t, 'g>) {
-        if let Ok(tokens) = &mut self.tokens {
-            tokens.push((token, 1.0));
-        }
-    }
-
-    fn decoded(&mut self, decoder: &mut dense::Decoder, part: Decoded) {
-        let Ok(tokens) = &mut self.tokens else { return };
-        match decoder.posteriors_of(&part.evidence) {
-            Ok(posteriors) => {
-                self.segmenter.read_words(self.text, part.offsets, part.states, |token, units| {
-                    let last = part.states[units.end - 1];
-                    tokens.push((
-                        token,
-                        word_posterior(&posteriors, &self.segmenter.roles, units, last),
-                    ));
-                })
-            }
-            Err(failure) => self.tokens = Err(failure.into()),
-        }
-    }
-}
+use crate::dense::{Posteriors, State};
 
 /// Sums over every way through `units` that reads as one word with the tag of `last`.
-fn word_posterior(
+pub(super) fn word_posterior(
     posteriors: &Posteriors,
     roles: &StateRoles,
     units: Range<usize>,

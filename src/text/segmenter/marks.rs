@@ -17,7 +17,7 @@ use crate::error::{Result, error};
 ///
 /// let segmenter = Registry::new().load::<Segmenter>("jieba-pos")?;
 /// let text = Text::new("我来到北京清华大学").keep_tagged(3..9, "v")?.split_at(21)?;
-/// let words: Vec<_> = segmenter.worker().cut(text).iter().map(|token| token.text()).collect();
+/// let words: Vec<_> = segmenter.cut(text).iter().map(|token| token.text()).collect();
 /// assert_eq!(words, ["我", "来到", "北京", "清华", "大学"]);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
@@ -116,6 +116,13 @@ impl<'t, 'g> Text<'t, 'g> {
     pub(super) fn span_over(&self, offset: usize) -> Option<&Span<'g>> {
         let at = self.spans.partition_point(|span| span.bytes.end <= offset);
         self.spans.get(at).filter(|span| span.bytes.contains(&offset))
+    }
+
+    /// The first boundary after `offset`, or the end of the text.
+    #[inline]
+    pub(super) fn next_boundary(&self, offset: usize) -> usize {
+        let at = self.boundaries.partition_point(|&boundary| boundary <= offset);
+        self.boundaries.get(at).copied().unwrap_or(self.text.len())
     }
 
     /// The spans that start in `bytes`.

@@ -5,120 +5,140 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::decode::{Decoded, Output};
+use super::chain::{Chain, Stretch};
 use super::marks::Text;
-use super::{Segmenter, SegmenterWorker, Token};
-use crate::dense;
+use super::run::Run;
+use super::token::Token;
+use crate::dense::shared::Path;
+use crate::dense::{Decoder, NBest, State};
 use crate::error::Result;
 use crate::score::Score;
 
 /// Every distinct way to cut a text, best first, each with the score of its best path. Made by
-/// [`SegmenterWorker::n_best`].
+/// [`SegmenterWorker::n_best`](crate::text::SegmenterWorker::n_best).
 #[derive(Clone, Debug)]
 pub struct Segmentations<'t, 'g> {
-    segmenter: &'g Segmenter,
     text: Text<'t, 'g>,
     /// The parts of the text. Each is cut on its own, and their scores add up.
     parts: Vec<Part<'t, 'g>>,
+    best: Score,
+    /// The parts that have a second cut, by how little it costs. Filled after the first item.
+    order: Vec<usize>,
     waiting: BinaryHeap<(Score, Reverse<Choice>)>,
     /// The choice last given out, whose successors are not yet waiting.
     latest: Option<Choice>,
 }
 
-/// The parts that do not take their best cut, in order, and the rank that each takes.
+/// The parts that do not take their best cut, as rising places in `order`, and each one's rank.
 type Choice = Vec<(usize, usize)>;
 
 #[derive(Clone, Debug)]
-struct Part<'t, 'g> {
+pub(super) enum Part<'t, 'g> {
+    Fixed(Token<'t, 'g>),
+    Open(Box<Cuts<'t, 'g>>),
+}
+
+/// The ways to cut one stretch.
+#[derive(Clone, Debug)]
+pub(super) struct Cuts<'t, 'g> {
     /// The distinct cuts found so far, best first.
-    cuts: Vec<(Vec<Token<'t, 'g>>, Score)>,
+    found: Vec<(Vec<Token<'t, 'g>>, Score)>,
     seen: HashSet<Vec<Token<'t, 'g>>>,
-    /// The paths that are still to come, and the offsets of their units.
-    paths: Option<(dense::NBest<'g>, Vec<usize>)>,
+    chain: &'g Chain,
+    paths: NBest<'g>,
+    offsets: Vec<usize>,
 }
 
-impl<'s> SegmenterWorker<'s> {
-    /// Every distinct way to cut `text`, best first, each found when it is asked for. The first
-    /// is [`cut`](Self::cut)'s.
-    ///
-    /// The only error is a run that is too long for its trellis.
-    pub fn n_best<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Result<Segmentations<'t, 'g>>
-    where
-        's: 'g,
-    {
-        let (text, mut parts) = (text.into(), Ok(Vec::new()));
-        self.walk(&text, &mut parts);
-        let (waiting, latest) = (BinaryHeap::new(), None);
-        let mut all =
-            Segmentations { segmenter: self.segmenter, text, parts: parts?, waiting, latest };
-        (0..all.parts.len()).for_each(|part| _ = all.find_cut(part, 0));
-        all.offer(Choice::new());
-        Ok(all)
-    }
-}
-
-impl<'t, 'g, 's: 'g> Output<'t, 'g, 's> for Result<Vec<Part<'t, 'g>>> {
-    fn token(&mut self, token: Token<'t, 'g>) {
-        if let Ok(parts) = self {
-            parts.push(Part {
-                cuts: vec![(vec![token], Score::CERTAIN)],
-                seen: HashSet::default(),
-                paths: None,
+impl<'t, 'g> Part<'t, 'g> {
+    /// Adds a part for each stretch of `run`.
+    pub fn of_run<'s: 'g>(
+        chain: &'g Chain,
+        text: &Text<'t, 'g>,
+        run: &Run,
+        decoder: &mut Decoder<'s>,
+        path: &mut Path<State>,
+        parts: &mut Vec<Self>,
+    ) -> Result<()> {
+        let mut units = 0..0;
+        while let Some(stretch) = chain.decode_next(text, run, &mut units, decoder, path) {
+            parts.push(match stretch {
+                Stretch::Undecodable(token) => Part::Fixed(token),
+                Stretch::Decoded(end) => Part::Open(Box::new(Cuts {
+                    found: Vec::new(),
+                    seen: HashSet::default(),
+                    chain,
+                    paths: decoder.rank_paths(&run.bind(&chain.hmm, units.clone(), end))?,
+                    offsets: run.offsets(units.clone()).to_vec(),
+                })),
             });
         }
+        Ok(())
     }
 
-    fn decoded(&mut self, decoder: &mut dense::Decoder<'s>, part: Decoded) {
-        let Ok(parts) = self else { return };
-        match decoder.rank_paths(&part.evidence) {
-            Ok(paths) => {
-                let paths = Some((paths, part.offsets.to_vec()));
-                parts.push(Part { cuts: Vec::new(), seen: HashSet::default(), paths });
+    /// The score of the cut of this rank, if there is one.
+    fn score(&mut self, text: &Text<'t, 'g>, rank: usize) -> Option<Score> {
+        let Part::Open(cuts) = self else { return (rank == 0).then_some(Score::CERTAIN) };
+        while cuts.found.len() <= rank {
+            let (path, mut tokens) = (cuts.paths.next()?, Vec::new());
+            cuts.chain
+                .read_words(text, &cuts.offsets, path.states(), |token, _| tokens.push(token));
+            if cuts.seen.insert(tokens.clone()) {
+                cuts.found.push((tokens, path.score()));
             }
-            Err(stop) => *self = Err(stop.into()),
+        }
+        Some(cuts.found[rank].1)
+    }
+
+    /// How much worse the cut of this rank is than the best.
+    fn loss(&mut self, text: &Text<'t, 'g>, rank: usize) -> Option<Score> {
+        let (best, score) = (self.score(text, 0)?, self.score(text, rank)?);
+        Some(Score {
+            hits: score.hits.saturating_sub(best.hits),
+            finite: score.finite - best.finite,
+        })
+    }
+
+    fn tokens(&self, rank: usize) -> &[Token<'t, 'g>] {
+        match self {
+            Part::Fixed(token) => std::slice::from_ref(token),
+            Part::Open(cuts) => &cuts.found[rank].0,
         }
     }
 }
 
-impl Segmentations<'_, '_> {
-    /// Whether `part` has a cut of this rank.
-    fn find_cut(&mut self, part: usize, rank: usize) -> bool {
-        let Part { cuts, seen, paths } = &mut self.parts[part];
-        while let Some((paths, offsets)) = paths.as_mut().filter(|_| cuts.len() <= rank) {
-            let Some(path) = paths.next() else { break };
-            let mut tokens = Vec::new();
-            self.segmenter
-                .read_words(&self.text, offsets, path.states(), |token, _| tokens.push(token));
-            if seen.insert(tokens.clone()) {
-                cuts.push((tokens, path.score()));
-            }
-        }
-        rank < cuts.len()
+impl<'t, 'g> Segmentations<'t, 'g> {
+    pub(super) fn new(text: Text<'t, 'g>, mut parts: Vec<Part<'t, 'g>>) -> Self {
+        let scores = parts.iter_mut().filter_map(|part| part.score(&text, 0));
+        let best = scores.fold(Score::CERTAIN, |total, score| total + score);
+        let waiting = BinaryHeap::from([(best, Reverse(Choice::new()))]);
+        Self { text, parts, best, order: Vec::new(), waiting, latest: None }
     }
 
+    /// Lets a choice wait for its turn, if each of its cuts exists.
     fn offer(&mut self, choice: Choice) {
-        let score =
-            ranks(&choice, self.parts.len()).zip(&self.parts).map(|(rank, part)| part.cuts[rank].1);
-        self.waiting
-            .push((score.fold(Score::CERTAIN, |total, score| total + score), Reverse(choice)));
+        let score = choice.iter().try_fold(self.best, |total, &(place, rank)| {
+            Some(total + self.parts[*self.order.get(place)?].loss(&self.text, rank)?)
+        });
+        self.waiting.extend(score.map(|score| (score, Reverse(choice))));
     }
 
-    /// Each choice has one parent: itself with the last changed part one rank better.
-    fn offer_successors(&mut self, choice: &Choice) {
-        let (last_part, last_rank) = choice.last().copied().unwrap_or_default();
-        for part in last_part..self.parts.len() {
-            let rank = if part == last_part { last_rank + 1 } else { 1 };
-            if self.find_cut(part, rank) {
-                let earlier = choice.iter().copied().filter(|changed| changed.0 != part);
-                self.offer(earlier.chain([(part, rank)]).collect());
-            }
+    /// Every choice follows from exactly one that is no worse, in one of three ways.
+    fn offer_successors(&mut self, choice: &[(usize, usize)]) {
+        let Some((&(place, rank), earlier)) = choice.split_last() else {
+            let parts = self.parts.iter_mut().enumerate();
+            let mut losses: Vec<_> = parts
+                .filter_map(|(at, part)| Some((Reverse(part.loss(&self.text, 1)?), at)))
+                .collect();
+            losses.sort_unstable();
+            self.order = losses.into_iter().map(|(_, at)| at).collect();
+            return self.offer(vec![(0, 1)]);
+        };
+        self.offer([earlier, &[(place, rank + 1)]].concat());
+        self.offer([choice, &[(place + 1, 1)]].concat());
+        if rank == 1 {
+            self.offer([earlier, &[(place + 1, 1)]].concat());
         }
     }
-}
-
-fn ranks(choice: &Choice, parts: usize) -> impl Iterator<Item = usize> {
-    let mut changed = choice.iter().peekable();
-    (0..parts).map(move |part| changed.next_if(|entry| entry.0 == part).map_or(0, |entry| entry.1))
 }
 
 impl<'t, 'g> Iterator for Segmentations<'t, 'g> {
@@ -129,9 +149,9 @@ impl<'t, 'g> Iterator for Segmentations<'t, 'g> {
             self.offer_successors(&latest);
         }
         let (score, Reverse(choice)) = self.waiting.pop()?;
-        let cuts = ranks(&choice, self.parts.len())
-            .zip(&self.parts)
-            .map(|(rank, part)| &part.cuts[rank].0);
+        let mut ranks = vec![0; self.parts.len()];
+        choice.iter().for_each(|&(place, rank)| ranks[self.order[place]] = rank);
+        let cuts = self.parts.iter().zip(ranks).map(|(part, rank)| part.tokens(rank));
         let tokens = cuts.flatten().copied().collect();
         self.latest = Some(choice);
         Some((tokens, score))

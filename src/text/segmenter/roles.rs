@@ -54,9 +54,11 @@ pub(super) struct StateRoles {
     by_place: [StateSet; 4],
     pub opening: StateSet,
     pub closing: StateSet,
-    /// The model's end weights, for the states that close a word alone.
+    /// The model's end weights, but impossible for a state that leaves a word open.
     pub whole_word_end: Vec<f64>,
+    /// The model's end weights as they are.
     pub model_end: Vec<f64>,
+    /// End weights that let any state end a path.
     pub any_end: Vec<f64>,
 }
 
@@ -94,8 +96,9 @@ impl StateRoles {
         self.of(before).closes | self.of(after).opens
     }
 
-    /// For fewer than 64 states, a bit for each that they put a boundary before, and one more for
-    /// a boundary after the last.
+    /// The word boundaries that up to 63 states make, as bits: bit `n` is set if state `n` opens a
+    /// word, or the state before it closes one. Each state's two `edges` bits land on the
+    /// boundaries at its two sides.
     #[inline]
     pub fn boundaries(&self, states: &[State]) -> u64 {
         states

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::alphabet::Alphabet;
+use super::alphabet::{Alphabet, Class};
 use super::marks::Text;
 use super::roles::{Bmes, StateRoles};
 use crate::dense::{self, Hmm, Symbol, input::bound::BoundInput};
@@ -45,10 +45,31 @@ impl Run {
         self.extras.push_row(scores);
     }
 
+    /// Makes this the run of the alphabet's characters that starts at `at`, which may be empty,
+    /// and says where it ends.
+    #[inline(always)]
+    pub fn fill(&mut self, alphabet: &Alphabet, text: &str, mut at: usize) -> usize {
+        self.clear();
+        loop {
+            at = self.push_three_byte_symbols(alphabet, text.as_bytes(), at);
+            match alphabet.class_at(text, at) {
+                Some((Class::Decoded(symbol), next)) => {
+                    self.push(std::mem::replace(&mut at, next), symbol)
+                }
+                Some((Class::Joined, next)) if self.len > 0 => at = next,
+                _ => break,
+            }
+        }
+        if self.len > 0 {
+            self.end_at(at);
+        }
+        at
+    }
+
     /// Adds as many three-byte symbols from `text[at..]` as there is room for, and says where
     /// they end. Kept out of line, its loop has the registers to itself.
     #[inline(never)]
-    pub fn push_three_byte_symbols(
+    fn push_three_byte_symbols(
         &mut self,
         alphabet: &Alphabet,
         text: &[u8],
@@ -71,9 +92,11 @@ impl Run {
         self.offsets[self.len] = offset;
     }
 
+    /// Some of the units as a sequence of their own, which ends with the weights `end`.
     #[inline]
-    pub fn evidence<'a>(&'a self, hmm: &'a Hmm) -> BoundInput<'a> {
-        BoundInput::unchecked(&hmm.weights, self.extras.view_with(&self.symbols[..self.len]))
+    pub fn bind<'a>(&'a self, hmm: &'a Hmm, units: Range<usize>, end: &'a [f64]) -> BoundInput<'a> {
+        let view = self.extras.view_with(&self.symbols[units.clone()]);
+        BoundInput { first: units.start, end, ..BoundInput::unchecked(&hmm.weights, view) }
     }
 
     /// Where each of `units` starts, and where the last ends.

@@ -1,171 +1,138 @@
 //! Dividing a text into runs for the decoder, and tokens that rules decide.
 
-use std::ops::Range;
-
-use unicode_script::{Script, UnicodeScript};
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::alphabet::{Alphabet, Class};
 use super::marks::{Span, Text};
+use super::roles::StateRoles;
+use super::rules::{token_by_rule, unspaced_chunks, word_len};
 use super::run::Run;
-use super::{Emissions, Segmenter, Token};
+use super::token::Token;
+use super::trained::Trained;
 
-/// Takes the pieces of a text, in order.
-pub(super) trait Sink<'t, 'g> {
-    fn token(&mut self, token: Token<'t, 'g>);
-
-    fn run(&mut self, run: &mut Run);
+/// What the positions of a run are, and where their emission scores come from.
+pub(super) enum Units {
+    /// The characters of a model's own scripts, which are its symbols.
+    Characters(Alphabet),
+    Trained(Trained),
 }
 
-impl Segmenter {
+pub(super) enum Piece<'t, 'g> {
+    Token(Token<'t, 'g>),
+    /// The scanner has filled the run that it was given.
+    Run,
+}
+
+/// Gives the pieces of a text in order.
+pub(super) struct Scanner<'a, 't, 'g> {
+    units: &'a Units,
+    roles: &'a StateRoles,
+    text: &'a Text<'t, 'g>,
+    at: usize,
+    /// Up to here, the text is known to be cut by rule.
+    by_rule_until: usize,
+    /// The caller's spans from the next one that cannot stay inside a run.
+    spans: &'a [Span<'g>],
+}
+
+impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
     #[inline(always)]
-    pub(super) fn scan<'t, 'g>(
-        &self,
-        text: &Text<'t, 'g>,
-        run: &mut Run,
-        sink: &mut impl Sink<'t, 'g>,
-    ) {
-        let mut start = 0;
-        for span in text.spans.iter().filter(|span| !self.can_decode(text, span)) {
-            self.scan_part(text, start..span.bytes.start, run, sink);
-            sink.token(self.token_by_rule(text.text, span.bytes.clone(), span.tag));
-            start = span.bytes.end;
+    pub fn new(units: &'a Units, roles: &'a StateRoles, text: &'a Text<'t, 'g>) -> Self {
+        let mut scanner = Self { units, roles, text, at: 0, by_rule_until: 0, spans: &text.spans };
+        scanner.pass_decodable_spans();
+        scanner
+    }
+
+    #[inline(always)]
+    pub fn next_piece(&mut self, run: &mut Run) -> Option<Piece<'t, 'g>> {
+        loop {
+            let source = self.text.text;
+            if self.at < self.by_rule_until {
+                let end = self.text.next_boundary(self.at).min(self.by_rule_until);
+                return Some(self.token_until(self.at + word_len(&source[self.at..end]), None));
+            }
+            let limit = self.spans.first().map_or(source.len(), |span| span.bytes.start);
+            if self.at == limit {
+                let span = self.spans.split_off_first()?;
+                self.pass_decodable_spans();
+                return Some(self.token_until(span.bytes.end, span.tag));
+            }
+            let piece = match self.units {
+                Units::Characters(alphabet) => {
+                    self.scan_characters(alphabet, &source[..limit], run)
+                }
+                Units::Trained(trained) => self.scan_chunk(trained, limit, run),
+            };
+            if let Some(Piece::Run) = piece
+                && self.text.is_marked()
+            {
+                run.constrain(self.text, self.roles);
+            }
+            if piece.is_some() {
+                return piece;
+            }
         }
-        self.scan_part(text, start..text.text.len(), run, sink);
+    }
+
+    #[inline(always)]
+    fn token_until(&mut self, end: usize, tag: Option<&'g str>) -> Piece<'t, 'g> {
+        let start = std::mem::replace(&mut self.at, end);
+        Piece::Token(token_by_rule(self.text.text, start..end, tag, self.roles.has_tags))
+    }
+
+    /// Takes a run of the alphabet's characters, a lone character of another kind, or white space,
+    /// or else finds how far the text is cut by rule.
+    #[inline(always)]
+    fn scan_characters(
+        &mut self,
+        alphabet: &Alphabet,
+        source: &str,
+        run: &mut Run,
+    ) -> Option<Piece<'t, 'g>> {
+        self.at = run.fill(alphabet, source, self.at);
+        if run.len() > 0 {
+            return Some(Piece::Run);
+        }
+        let (mut end, mut count) = (self.at, 0);
+        while let Some((class, next)) = alphabet.class_at(source, end) {
+            match class {
+                Class::Space if count == 0 => (self.at, end) = (next, next),
+                Class::Joined | Class::Other => (end, count) = (next, count + 1),
+                Class::Space | Class::Decoded(_) => break,
+            }
+        }
+        self.by_rule_until = end;
+        (count == 1).then(|| self.token_until(end, None))
+    }
+
+    /// Takes the next stretch without white space, if there is one before `limit`.
+    fn scan_chunk(
+        &mut self,
+        trained: &Trained,
+        limit: usize,
+        run: &mut Run,
+    ) -> Option<Piece<'t, 'g>> {
+        let chunk = unspaced_chunks(self.text.text, self.at..limit).next();
+        self.at = chunk.as_ref().map_or(limit, |chunk| chunk.end);
+        trained.fill(self.text, chunk?, run);
+        Some(Piece::Run)
+    }
+
+    #[inline(always)]
+    fn pass_decodable_spans(&mut self) {
+        while self.spans.first().is_some_and(|span| self.can_decode(span)) {
+            self.spans = &self.spans[1..];
+        }
     }
 
     /// Whether a span can stay inside a run, where it gives its neighbours their context.
-    fn can_decode(&self, text: &Text, span: &Span) -> bool {
-        let word = &text.text[span.bytes.clone()];
-        let is_in_run = match &self.emissions {
-            Emissions::Trained(_) => !word.contains(char::is_whitespace),
-            Emissions::Listed(alphabet) => {
+    fn can_decode(&self, span: &Span) -> bool {
+        let word = &self.text.text[span.bytes.clone()];
+        let is_in_run = match self.units {
+            Units::Trained(_) => !word.contains(char::is_whitespace),
+            Units::Characters(alphabet) => {
                 word.chars().all(|c| matches!(alphabet.class(c), Class::Decoded(_)))
             }
         };
-        is_in_run
-            && span.tag.is_none_or(|tag| !self.has_tags() || self.roles.with_tag(tag).is_some())
+        let has_tag = |tag| !self.roles.has_tags || self.roles.with_tag(tag).is_some();
+        is_in_run && span.tag.is_none_or(has_tag)
     }
-
-    #[inline(always)]
-    fn scan_part<'t, 'g>(
-        &self,
-        text: &Text<'t, 'g>,
-        bytes: Range<usize>,
-        run: &mut Run,
-        sink: &mut impl Sink<'t, 'g>,
-    ) {
-        match &self.emissions {
-            Emissions::Listed(alphabet) => self.scan_characters(alphabet, text, bytes, run, sink),
-            Emissions::Trained(trained) => {
-                for chunk in unspaced_chunks(text.text, bytes) {
-                    trained.fill(text, chunk, run);
-                    sink.run(run);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn scan_characters<'t, 'g>(
-        &self,
-        alphabet: &Alphabet,
-        text: &Text<'t, 'g>,
-        bytes: Range<usize>,
-        run: &mut Run,
-        sink: &mut impl Sink<'t, 'g>,
-    ) {
-        let (source, mut at) = (&text.text[..bytes.end], bytes.start);
-        while at < source.len() {
-            run.clear();
-            loop {
-                at = run.push_three_byte_symbols(alphabet, source.as_bytes(), at);
-                match alphabet.class_at(source, at) {
-                    Some((Class::Decoded(symbol), next)) => {
-                        run.push(std::mem::replace(&mut at, next), symbol)
-                    }
-                    Some((Class::Joined, next)) if run.len() > 0 => at = next,
-                    _ => break,
-                }
-            }
-            if run.len() > 0 {
-                run.end_at(at);
-                sink.run(run);
-            }
-            if at == source.len() {
-                return;
-            }
-
-            let (start, mut count) = (at, 0);
-            let after = loop {
-                match alphabet.class_at(source, at) {
-                    Some((Class::Joined | Class::Other, next)) => (at, count) = (next, count + 1),
-                    Some((Class::Space, next)) => break next,
-                    _ => break at,
-                }
-            };
-            match count {
-                0 => {}
-                1 => sink.token(self.token_by_rule(source, start..at, None)),
-                _ => self.cut_by_unicode(text, start..at, sink),
-            }
-            at = after;
-        }
-    }
-
-    fn cut_by_unicode<'t, 'g>(
-        &self,
-        text: &Text<'t, 'g>,
-        bytes: Range<usize>,
-        sink: &mut impl Sink<'t, 'g>,
-    ) {
-        for part in text.parts(bytes) {
-            let source = &text.text[part.clone()];
-            if source.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-                sink.token(self.token_by_rule(text.text, part, None));
-                continue;
-            }
-            for (at, word) in source.split_word_bound_indices() {
-                let start = part.start + at;
-                sink.token(self.token_by_rule(text.text, start..start + word.len(), None));
-            }
-        }
-    }
-
-    /// A token that the decoder has no say in.
-    #[inline(always)]
-    pub(super) fn token_by_rule<'t, 'g>(
-        &self,
-        text: &'t str,
-        bytes: Range<usize>,
-        tag: Option<&'g str>,
-    ) -> Token<'t, 'g> {
-        let by_rule = || self.has_tags().then(|| tag_by_rule(&text[bytes.clone()]));
-        Token::new(&text[bytes.clone()], bytes.start, tag.or_else(by_rule))
-    }
-}
-
-/// jieba's tags for what is not Han.
-fn tag_by_rule(word: &str) -> &'static str {
-    const KEYCAP: char = '\u{20e3}';
-    if word.contains(|c: char| c.is_alphabetic() && c.script() == Script::Latin) {
-        "eng"
-    } else if word.starts_with(char::is_numeric)
-        && !word.contains(|c: char| c.is_alphabetic() || c == KEYCAP)
-    {
-        "m"
-    } else {
-        "x"
-    }
-}
-
-/// The stretches of `bytes` that have no white space in them.
-pub(super) fn unspaced_chunks(
-    text: &str,
-    bytes: Range<usize>,
-) -> impl Iterator<Item = Range<usize>> {
-    text[bytes].split_whitespace().map(|chunk| {
-        let start = chunk.as_ptr().addr() - text.as_ptr().addr();
-        start..start + chunk.len()
-    })
 }

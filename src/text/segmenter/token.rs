@@ -1,6 +1,7 @@
 //! A word cut from a text.
 
 use std::fmt;
+use std::ops::Range;
 
 /// One word of a text. Only white space lies between one token and the next.
 ///
@@ -36,9 +37,20 @@ impl<'t, 'g> Token<'t, 'g> {
         self.start + self.text.len()
     }
 
+    /// Its bytes in the text.
+    pub fn range(&self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
     /// Its tag, if the model has tags or the caller gave it one.
     pub fn tag(&self) -> Option<&'g str> {
         self.tag
+    }
+}
+
+impl AsRef<str> for Token<'_, '_> {
+    fn as_ref(&self) -> &str {
+        self.text
     }
 }
 

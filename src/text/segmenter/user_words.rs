@@ -19,7 +19,7 @@ use crate::format::TextReader;
 ///
 /// let segmenter = Registry::new().load::<Segmenter>("jieba-seg")?;
 /// let words = UserWords::new([("中国科学院", None), ("计算所", None)])?;
-/// let tokens = segmenter.worker().cut(words.mark("毕业于中国科学院计算所"));
+/// let tokens = segmenter.cut(words.mark("毕业于中国科学院计算所"));
 /// assert_eq!(tokens[1].text(), "中国科学院");
 /// # Ok::<(), hmmkit::Error>(())
 /// ```

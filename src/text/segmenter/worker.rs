@@ -1,43 +1,43 @@
 //! The per-thread half of a segmenter.
 
-use super::decode::{Decoded, Output};
-use super::marks::Text;
-use super::run::Run;
-use super::scan::Sink;
-use super::{Segmenter, Token};
-use crate::dense::shared::Path;
-use crate::dense::{self, State};
-use crate::search::options::{Floor, SearchOptions};
+use std::fmt;
 
-/// Cuts texts, and reuses its buffers between them. Made by [`Segmenter::worker`].
+use super::cutter::{Buffers, Cutter};
+use super::marks::Text;
+use super::n_best::Segmentations;
+use super::token::Token;
+use crate::dense::Decoder;
+use crate::error::Result;
+use crate::search::options::{Floor, SearchOptions};
+use crate::search::scratch::Scratch;
+
+/// Cuts texts, and reuses its buffers between them. Made by
+/// [`Segmenter::worker`](crate::text::Segmenter::worker), or lent by an [`Owned`](crate::Owned).
 ///
 /// Cutting never fails. Where no path is left, or the trellis would pass its limit, the text is
 /// divided there. For the same reason a top-K of 0 counts as 1, and a beam below 0 as 0.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SegmenterWorker<'s> {
-    pub(super) segmenter: &'s Segmenter,
-    decoder: dense::Decoder<'s>,
-    run: Run,
-    path: Path<State>,
-}
-
-impl Segmenter {
-    /// A worker with the default options. Making one allocates nothing.
-    pub fn worker(&self) -> SegmenterWorker<'_> {
-        SegmenterWorker {
-            segmenter: self,
-            decoder: self.hmm.decoder(),
-            run: Run::default(),
-            path: Path::default(),
-        }
-    }
+    cutter: &'s Cutter,
+    decoder: Decoder<'s>,
+    buffers: Scratch<'s, Buffers>,
 }
 
 impl<'s> SegmenterWorker<'s> {
+    #[inline]
+    pub(super) fn new(
+        cutter: &'s Cutter,
+        mut decoder: Decoder<'s>,
+        buffers: Scratch<'s, Buffers>,
+    ) -> Self {
+        decoder.options = within_range(decoder.options);
+        Self { cutter, decoder, buffers }
+    }
+
     /// Replaces all the options.
     #[must_use]
     pub fn with_options(mut self, options: SearchOptions) -> Self {
-        self.decoder.options = options;
+        self.decoder.options = within_range(options);
         self
     }
 
@@ -92,8 +92,7 @@ impl<'s> SegmenterWorker<'s> {
     ) where
         's: 'g,
     {
-        let text = &text.into();
-        self.walk(text, &mut Words { segmenter: self.segmenter, text, each });
+        self.cutter.cut(&text.into(), &mut self.decoder, &mut self.buffers, each);
     }
 
     /// Cuts each text, on every core, and returns the results in order.
@@ -109,6 +108,31 @@ impl<'s> SegmenterWorker<'s> {
         crate::search::batch::answer_all(self, texts, |worker, text| worker.cut(text))
     }
 
+    /// [`cut`](Self::cut), with the posterior probability of each token: that a word starts and
+    /// ends just there, and has that tag. A token that rules decide has 1.
+    ///
+    /// The only error is a run that is too long for its trellis.
+    pub fn cut_with_confidence<'t, 'g>(
+        &mut self,
+        text: impl Into<Text<'t, 'g>>,
+    ) -> Result<Vec<(Token<'t, 'g>, f64)>>
+    where
+        's: 'g,
+    {
+        self.cutter.cut_with_confidence(&text.into(), &mut self.decoder, &mut self.buffers)
+    }
+
+    /// Every distinct way to cut `text`, best first, each found when it is asked for. The first
+    /// is [`cut`](Self::cut)'s.
+    ///
+    /// The only error is a run that is too long for its trellis.
+    pub fn n_best<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Result<Segmentations<'t, 'g>>
+    where
+        's: 'g,
+    {
+        self.cutter.n_best(text.into(), &mut self.decoder, &mut self.buffers)
+    }
+
     /// Not generic, so that `cut` is compiled once.
     fn cut_all<'t, 'g>(&mut self, text: &Text<'t, 'g>) -> Vec<Token<'t, 'g>>
     where
@@ -116,60 +140,19 @@ impl<'s> SegmenterWorker<'s> {
     {
         // Room for most texts, at a word for every four bytes.
         let mut tokens = Vec::with_capacity(text.text.len().div_ceil(4));
-        let each = |token| tokens.push(token);
-        self.walk(text, &mut Words { segmenter: self.segmenter, text, each });
+        self.cutter.cut(text, &mut self.decoder, &mut self.buffers, |token| tokens.push(token));
         tokens
     }
-
-    /// Hands every piece of `text` to `output`, in order.
-    #[inline(always)]
-    pub(super) fn walk<'t, 'g>(
-        &mut self,
-        text: &Text<'t, 'g>,
-        output: &mut impl Output<'t, 'g, 's>,
-    ) {
-        let Self { segmenter, decoder, run, path } = self;
-        let SearchOptions { top_k, beam, .. } = &mut decoder.options;
-        (*top_k, *beam) = (top_k.map(|k| k.max(1)), beam.map(|margin| margin.max(0.0)));
-        segmenter.scan(text, run, &mut Decoding { segmenter, decoder, path, text, output });
-    }
 }
 
-struct Decoding<'a, 's, 't, 'g, O> {
-    segmenter: &'s Segmenter,
-    decoder: &'a mut dense::Decoder<'s>,
-    path: &'a mut Path<State>,
-    text: &'a Text<'t, 'g>,
-    output: &'a mut O,
+#[inline]
+fn within_range(options: SearchOptions) -> SearchOptions {
+    let (top_k, beam) = (options.top_k.map(|k| k.max(1)), options.beam.map(|beam| beam.max(0.0)));
+    SearchOptions { top_k, beam, ..options }
 }
 
-impl<'s, 't, 'g, O: Output<'t, 'g, 's>> Sink<'t, 'g> for Decoding<'_, 's, 't, 'g, O> {
-    #[inline(always)]
-    fn token(&mut self, token: Token<'t, 'g>) {
-        self.output.token(token);
-    }
-
-    #[inline(always)]
-    fn run(&mut self, run: &mut Run) {
-        self.segmenter.decode_run(self.text, run, self.decoder, self.path, self.output);
-    }
-}
-
-struct Words<'a, 't, 'g, F> {
-    segmenter: &'g Segmenter,
-    text: &'a Text<'t, 'g>,
-    each: F,
-}
-
-impl<'t, 'g, F: FnMut(Token<'t, 'g>)> Output<'t, 'g, '_> for Words<'_, 't, 'g, F> {
-    #[inline(always)]
-    fn token(&mut self, token: Token<'t, 'g>) {
-        (self.each)(token);
-    }
-
-    #[inline(always)]
-    fn decoded(&mut self, _: &mut dense::Decoder, part: Decoded) {
-        self.segmenter
-            .read_words(self.text, part.offsets, part.states, |token, _| (self.each)(token));
+impl fmt::Debug for SegmenterWorker<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SegmenterWorker").field("options", &self.options()).finish_non_exhaustive()
     }
 }

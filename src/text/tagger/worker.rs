@@ -2,6 +2,7 @@
 
 use super::Tagger;
 use super::lexicon::TagCounts;
+use crate::decode::owned::{Owned, Reusable};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::shared::Path;
 use crate::dense::{self, Sequence, State};
@@ -9,6 +10,7 @@ use crate::error::{Result, error};
 use crate::model::Key;
 use crate::score::Score;
 use crate::search::options::{Floor, SearchOptions};
+use crate::search::scratch::Scratch;
 
 /// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,19 +42,40 @@ impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
 pub struct TaggerWorker<'t> {
     tagger: &'t Tagger,
     decoder: dense::Decoder<'t>,
+    buffers: Scratch<'t, Buffers>,
+}
+
+/// What a worker reuses. Other crates cannot name this type.
+#[derive(Debug, Default)]
+pub struct Buffers {
     input: dense::Input,
     path: Path<State>,
 }
 
 impl Tagger {
+    /// A tag for each word. A word is a string or a [`Word`].
+    pub fn tag<'a>(
+        &self,
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+    ) -> Result<Vec<&str>> {
+        self.worker().tag(words)
+    }
+
     /// A worker with the default options. Making one allocates nothing.
     pub fn worker(&self) -> TaggerWorker<'_> {
-        TaggerWorker {
-            tagger: self,
-            decoder: self.hmm.decoder(),
-            input: dense::Input::new(),
-            path: Path::default(),
-        }
+        TaggerWorker { tagger: self, decoder: self.hmm.decoder(), buffers: Scratch::default() }
+    }
+}
+
+impl Reusable for Tagger {
+    type Buffers = Buffers;
+}
+
+impl Owned<Tagger> {
+    /// A worker that works in these buffers, with these options.
+    pub fn worker(&mut self) -> TaggerWorker<'_> {
+        let (tagger, decoder, buffers) = self.lend(|tagger| &tagger.hmm);
+        TaggerWorker { tagger, decoder, buffers }
     }
 }
 
@@ -102,8 +125,21 @@ impl<'t> TaggerWorker<'t> {
         &mut self,
         words: impl IntoIterator<Item = impl Into<Word<'a>>>,
     ) -> Result<Vec<&'t str>> {
+        let mut tags = Vec::new();
+        self.tag_into(words, &mut tags)?;
+        Ok(tags)
+    }
+
+    /// [`tag`](Self::tag) into a list that is reused. After an error the list is empty.
+    pub fn tag_into<'a>(
+        &mut self,
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+        tags: &mut Vec<&'t str>,
+    ) -> Result<()> {
+        tags.clear();
         self.decode(words)?;
-        Ok(self.path.states().iter().map(|&state| self.tagger.tag_of(state)).collect())
+        tags.extend(self.buffers.path.states().iter().map(|&state| self.tagger.tag_of(state)));
+        Ok(())
     }
 
     /// [`tag`](Self::tag), with the posterior probability of each tag.
@@ -113,8 +149,8 @@ impl<'t> TaggerWorker<'t> {
     ) -> Result<Vec<(&'t str, f64)>> {
         self.decode(words)?;
         // A word has one state for each tag, so a state's posterior is its tag's.
-        let posteriors = self.decoder.posteriors(&self.input)?;
-        let states = self.path.states().iter().enumerate();
+        let posteriors = self.decoder.posteriors(&self.buffers.input)?;
+        let states = self.buffers.path.states().iter().enumerate();
         Ok(states
             .map(|(at, &state)| (self.tagger.tag_of(state), posteriors.state(at, state)))
             .collect())
@@ -129,7 +165,7 @@ impl<'t> TaggerWorker<'t> {
         words: impl IntoIterator<Item = impl Into<Word<'a>>>,
     ) -> Result<Taggings<'t>> {
         self.fill(words)?;
-        Ok(Taggings { tagger: self.tagger, paths: self.decoder.n_best(&self.input)? })
+        Ok(Taggings { tagger: self.tagger, paths: self.decoder.n_best(&self.buffers.input)? })
     }
 
     /// Tags each sentence, on every core, and returns the results in order.
@@ -145,12 +181,13 @@ impl<'t> TaggerWorker<'t> {
         self.fill(words)?;
         self.decoder.options.validate()?;
         // The tagger's own scores need no checking, and its smoothing leaves no dead end.
-        let evidence = BoundInput::unchecked(&self.tagger.hmm.weights, self.input.view());
-        Ok(self.decoder.best_path(&evidence, &mut self.path)?)
+        let Buffers { input, path } = &mut *self.buffers;
+        let input = BoundInput::unchecked(&self.tagger.hmm.weights, input.view());
+        Ok(self.decoder.best_path(&input, path)?)
     }
 
     fn fill<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
-        self.input.clear();
+        self.buffers.input.clear();
         words.into_iter().try_for_each(|word| self.push(word.into()))
     }
 
@@ -159,18 +196,18 @@ impl<'t> TaggerWorker<'t> {
         if let Some(tag) = tag {
             let Some(index) = tag.index_in(&tagger.tags) else {
                 return Err(error!(InvalidInput, "the tagger has no tag {tag:?}")
-                    .at_position(self.input.len()));
+                    .at_position(self.buffers.input.len()));
             };
-            self.input.push_candidates([(
+            self.buffers.input.push_candidates([(
                 tagger.states.of(text, &text.to_lowercase())(index as u16),
                 0.0,
             )]);
         } else if let Some(known) = tagger.known.get(text.as_bytes()) {
-            self.input.push_candidates(
+            self.buffers.input.push_candidates(
                 tagger.candidates[known.start as usize..known.end as usize].iter().copied(),
             );
         } else {
-            self.input.push_candidates(tagger.score(text, &TagCounts::default()));
+            self.buffers.input.push_candidates(tagger.score(text, &TagCounts::default()));
         }
         Ok(())
     }
