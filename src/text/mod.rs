@@ -19,7 +19,9 @@ mod eval;
 mod segmenter;
 mod tagger;
 
-pub use self::corpus::{ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, Sentence, TagColumn};
+pub use self::corpus::{
+    ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
+};
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};

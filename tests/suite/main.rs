@@ -4,6 +4,7 @@
 mod backend;
 mod command;
 mod corpora;
+mod corpus_formats;
 mod examples;
 mod frozen;
 mod interchange;

@@ -131,6 +131,7 @@ fn wrong_usage_exits_2_and_every_command_has_an_example() {
     ] {
         shell.assert_fails(arguments, 2, "");
     }
+    shell.write("corpus.xyz", "some words");
     shell.assert_fails("train tagger corpus.xyz -o out.ron", 2, "--format");
     let help = shell.output("--help", "");
     let commands = help

@@ -4,104 +4,61 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::text::{CorpusFormat, Sentence, TagColumn};
+use hmmkit::ErrorKind;
+use hmmkit::text::{CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn};
 
 use crate::args::usage_error;
 use crate::context::Context;
 
 #[derive(Args)]
 pub struct CorpusOptions {
-    /// How the corpus is written [default: by its extension]
+    /// How the corpus is written [default: by its extension and first lines]
     #[arg(long, value_enum)]
     format: Option<FormatArg>,
-    /// The CoNLL-U column that holds the tags [default: upos, or the tagger's own]
-    #[arg(long, value_enum)]
-    column: Option<ColumnArg>,
+    /// The column of the tags: upos, xpos, or a number counted from 1 [default: upos or the
+    /// tagger's own in CoNLL-U, otherwise 2]
+    #[arg(long)]
+    column: Option<CorpusColumn>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum FormatArg {
-    /// CoNLL-U (.conllu)
+    /// CoNLL-U or CoNLL-X (.conllu)
     Conllu,
     /// A sentence a line, as word/tag (.pos, .tagged, and .txt for a tagger)
     Slash,
+    /// A sentence a line, as word_TAG
+    Underscore,
     /// A word and its tag a line, with blank lines between sentences (.tsv, .conll)
     Columns,
     /// A sentence a line, as words and spaces (.seg, and .txt for a segmenter)
     Words,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ColumnArg {
-    Upos,
-    Xpos,
-}
-
-impl From<ColumnArg> for TagColumn {
-    fn from(column: ColumnArg) -> Self {
-        match column {
-            ColumnArg::Upos => TagColumn::Upos,
-            ColumnArg::Xpos => TagColumn::Xpos,
-        }
-    }
-}
-
 impl CorpusOptions {
-    pub fn column(&self, default: TagColumn) -> TagColumn {
-        self.column.map_or(default, Into::into)
-    }
-
-    pub fn read_tagged(
+    /// Reads `file` with `reader` and these options.
+    pub fn read(
         &self,
         context: &Context,
         file: &Path,
-        column: TagColumn,
+        mut reader: CorpusReader,
     ) -> Result<Vec<Sentence>> {
-        let format = match self.format(file, CorpusFormat::Slash)? {
-            CorpusFormat::Conllu(_) => CorpusFormat::Conllu(column),
-            CorpusFormat::Words => {
-                return Err(usage_error("a tagger needs tags, and the format `words` has none"));
-            }
-            other => other,
-        };
-        read(context, file, format)
-    }
-
-    pub fn read_words(&self, context: &Context, file: &Path) -> Result<Vec<Sentence>> {
-        let format = match self.format(file, CorpusFormat::Words)? {
-            CorpusFormat::Conllu(_) => CorpusFormat::ConlluWords,
-            other => other,
-        };
-        let corpus = read(context, file, format)?;
-        if self.format.is_none() && format == CorpusFormat::Words && looks_tagged(&corpus) {
-            let file = file.display();
-            return Err(usage_error(format!("{file} looks like word/tag: give --format slash")));
+        if let Some(format) = self.format {
+            reader = reader.format(match format {
+                FormatArg::Conllu => CorpusFormat::Conllu(TagColumn::default()),
+                FormatArg::Slash => CorpusFormat::Slash,
+                FormatArg::Underscore => CorpusFormat::Underscore,
+                FormatArg::Columns => CorpusFormat::Columns,
+                FormatArg::Words => CorpusFormat::Words,
+            });
         }
+        let reader = self.column.into_iter().fold(reader, CorpusReader::column);
+        let corpus =
+            reader.read(context.open(Some(file))?).map_err(|error| match error.kind() {
+                ErrorKind::InvalidOption => usage_error(error),
+                _ => error.into(),
+            })?;
+        anyhow::ensure!(!corpus.is_empty(), "{}: the corpus has no words", file.display());
         Ok(corpus)
     }
-
-    fn format(&self, file: &Path, of_plain_text: CorpusFormat) -> Result<CorpusFormat> {
-        let is_plain_text =
-            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-        Ok(match self.format {
-            Some(FormatArg::Conllu) => CorpusFormat::Conllu(TagColumn::default()),
-            Some(FormatArg::Slash) => CorpusFormat::Slash,
-            Some(FormatArg::Columns) => CorpusFormat::Columns,
-            Some(FormatArg::Words) => CorpusFormat::Words,
-            None if is_plain_text => of_plain_text,
-            None => CorpusFormat::of_extension(file).ok_or_else(|| {
-                usage_error(format!("the name {} does not tell its format: give --format conllu, slash, columns or words", file.display()))
-            })?,
-        })
-    }
-}
-
-fn read(context: &Context, file: &Path, format: CorpusFormat) -> Result<Vec<Sentence>> {
-    let corpus = format.read(context.open(Some(file))?)?;
-    anyhow::ensure!(!corpus.is_empty(), "{}: the corpus has no words", file.display());
-    Ok(corpus)
-}
-
-fn looks_tagged(corpus: &[Sentence]) -> bool {
-    corpus.iter().flat_map(Sentence::words).all(|word| word.contains('/'))
 }

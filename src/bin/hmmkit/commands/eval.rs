@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use hmmkit::text::{Segmenter, SegmenterReport, Tagger, TaggerReport};
+use hmmkit::text::{CorpusReader, Segmenter, SegmenterReport, Tagger, TaggerReport};
 use serde_json::json;
 
 use super::corpus::CorpusOptions;
@@ -33,17 +33,13 @@ impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
         let text = if context.kind(&self.model)? == hmmkit::ModelKind::Tagger {
             let tagger = context.load::<Tagger>(&self.model)?;
-            let gold = self.corpus.read_tagged(
-                context,
-                &self.gold,
-                self.corpus.column(tagger.column()),
-            )?;
+            let reader = CorpusReader::tagged().expecting(tagger.column(), tagger.tags());
+            let gold = self.corpus.read(context, &self.gold, reader)?;
             self.describe_tagging(&tagger.evaluate(&gold)?)?
         } else {
             let segmenter = context.load::<Segmenter>(&self.model)?;
-            self.describe_cutting(
-                &segmenter.evaluate(&self.corpus.read_words(context, &self.gold)?)?,
-            )
+            let gold = self.corpus.read(context, &self.gold, CorpusReader::words())?;
+            self.describe_cutting(&segmenter.evaluate(&gold)?)
         };
         super::print(&(text + "\n"))
     }

@@ -1,13 +1,13 @@
 //! `hmmkit tag`.
 
 use std::path::PathBuf;
+use std::sync::Once;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use hmmkit::format::Lines;
-use hmmkit::text::{CorpusFormat, Tagger, TaggerWorker};
+use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Tagger, TaggerWorker};
 
-use super::corpus::ColumnArg;
 use super::search::{Search, with_search};
 use crate::args::usage_error;
 use crate::conllu::Filler;
@@ -24,12 +24,13 @@ pub struct Tag {
     /// A tagger: a name, or a path that ends in .ron
     #[arg(short, long)]
     model: String,
-    /// How the input is written [default: conllu for a .conllu file, otherwise words]
+    /// How the input is written [default: conllu for a file that is named or starts so, otherwise words]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// The CoNLL-U column to fill [default: the one that the tagger was trained on]
-    #[arg(long, value_enum)]
-    column: Option<ColumnArg>,
+    /// The CoNLL-U column to fill: upos, xpos, or a number counted from 1 [default: the tagger's
+    /// own, which is xpos unless its tags are universal ones]
+    #[arg(long)]
+    column: Option<CorpusColumn>,
     /// Add each tag's posterior probability
     #[arg(long)]
     confidence: bool,
@@ -48,11 +49,10 @@ enum Format {
 
 impl Tag {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
-        let by_name = matches!(
-            self.file.as_ref().and_then(CorpusFormat::of_extension),
-            Some(CorpusFormat::Conllu(_))
-        );
-        let is_conllu = self.format.map_or(by_name, |format| format == Format::Conllu);
+        let is_conllu = self.is_conllu(context)?;
+        if !is_conllu && self.column.is_some() {
+            return Err(usage_error("--column applies only to CoNLL-U: give --format conllu"));
+        }
         if is_conllu && self.json {
             return Err(usage_error(
                 "--json does not apply to CoNLL-U, which is answered in CoNLL-U",
@@ -63,14 +63,33 @@ impl Tag {
         let reader = context.open(self.file.as_deref())?;
         if is_conllu {
             super::start_thread_pool(context)?;
-            let column = self.column.map_or(tagger.column(), Into::into);
+            let column = self.column.unwrap_or(tagger.column().into());
             return Filler { worker, column, with_confidence: self.confidence }.run(reader);
         }
+        let refusal = &Once::new();
         lines::answer(reader, context.threads, Style::new(self.json), || {
             let mut worker = worker.clone();
             move |lines: &Lines, answers: &mut Answers| {
+                if self.format.is_none() && looks_like_conllu(lines) {
+                    refusal.call_once(|| refuse_conllu());
+                }
                 answers.each(lines, |line, output| self.answer(&mut worker, line, output));
             }
+        })
+    }
+
+    /// Only an ordinary file can be looked into and then read again.
+    fn is_conllu(&self, context: &Context) -> Result<bool> {
+        Ok(match (self.format, &self.file) {
+            (Some(format), _) => format == Format::Conllu,
+            (None, Some(file)) => match CorpusFormat::of_extension(file) {
+                Some(CorpusFormat::Conllu(_)) => true,
+                _ if !file.is_file() => false,
+                _ => {
+                    context.open(Some(file))?.read_lines()?.as_ref().is_some_and(looks_like_conllu)
+                }
+            },
+            (None, None) => false,
         })
     }
 
@@ -91,6 +110,16 @@ impl Tag {
         });
         json::write(output, &tokens.collect::<Vec<_>>())
     }
+}
+
+/// Exits at once, because another thread may be waiting for input that never comes.
+fn refuse_conllu() -> ! {
+    let cause = "this looks like CoNLL-U: give --format conllu, or --format words if it is not\n";
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, cause).exit()
+}
+
+fn looks_like_conllu(lines: &Lines) -> bool {
+    ConlluParser::recognizes(lines.iter().filter_map(|(_, line)| line.ok()))
 }
 
 pub fn tag_words<'t, 'w>(

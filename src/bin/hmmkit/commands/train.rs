@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::text::{Segmenter, TagColumn, Tagger};
+use hmmkit::text::{CorpusReader, Segmenter, Tagger};
 
 use super::corpus::CorpusOptions;
 use crate::context::Context;
@@ -36,15 +36,15 @@ impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
         let output = context.output(&self.output)?;
         context.will_read(&self.files)?;
-        let (mut corpus, column) = (Vec::new(), self.corpus.column(TagColumn::default()));
+        let mut corpus = Vec::new();
         for file in &self.files {
             corpus.extend(match self.kind {
-                Kind::Tagger => self.corpus.read_tagged(context, file, column)?,
-                Kind::Segmenter => self.corpus.read_words(context, file)?,
+                Kind::Tagger => self.corpus.read(context, file, CorpusReader::tagged())?,
+                Kind::Segmenter => self.corpus.read(context, file, CorpusReader::words())?,
             });
         }
         match self.kind {
-            Kind::Tagger => output.save(&Tagger::train(&corpus)?.with_column(column))?,
+            Kind::Tagger => output.save(&Tagger::train(&corpus)?)?,
             Kind::Segmenter => output.save(&Segmenter::train(&corpus)?)?,
         }
         let words: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();

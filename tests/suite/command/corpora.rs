@@ -1,0 +1,86 @@
+//! Corpora and CoNLL-U, through `train`, `eval` and `tag`.
+
+use super::Shell;
+
+/// "Dogs bark" in CoNLL-U, with each word's UPOS and XPOS.
+fn dogs([a, b, c, d]: [&str; 4]) -> String {
+    format!("# id\n1\tDogs\t_\t{a}\t{b}\t_\t_\t_\t_\t_\n2\tbark\t_\t{c}\t{d}\t_\t_\t_\t_\t_\n\n")
+}
+
+fn with_penn_tagger() -> Shell {
+    let shell = Shell::new();
+    shell.write("penn.pos", "Dogs/NNS bark/VBP").output("train tagger penn.pos -o penn.ron", "");
+    shell
+}
+
+#[test]
+fn only_universal_tags_go_into_upos() {
+    let shell = with_penn_tagger();
+    // The file names UPOS, as every tagger from a word/tag corpus does.
+    assert!(shell.read("penn.ron").contains("Upos"));
+    shell.write("blank.conllu", dogs(["_"; 4]));
+    assert_eq!(shell.output("tag -m penn.ron blank.conllu", ""), dogs(["_", "NNS", "_", "VBP"]));
+    shell.output("train tagger - -o ud.ron", "Dogs/NOUN bark/VERB");
+    assert_eq!(shell.output("tag -m ud.ron blank.conllu", ""), dogs(["NOUN", "_", "VERB", "_"]));
+
+    let gold = dogs(["NOUN", "NNS", "VERB", "VBP"]);
+    assert_eq!(shell.json("eval -m penn.ron - --json", &gold)["accuracy"], 1.0);
+    assert_eq!(shell.json("eval -m ud.ron - --json", &gold)["accuracy"], 1.0);
+    assert_eq!(shell.json("eval -m ud.ron - --json --column 5", &gold)["accuracy"], 0.0);
+    let conll_x = dogs(["NNS", "n-pl", "VBP", "v-pres"]);
+    assert_eq!(shell.json("eval -m penn.ron - --json", &conll_x)["accuracy"], 1.0);
+}
+
+#[test]
+fn conllu_is_never_tagged_as_words_unasked() {
+    let (shell, blank) = (with_penn_tagger(), dogs(["_"; 4]));
+    shell.write("a.conll", &blank);
+    assert_eq!(shell.output("tag -m penn.ron a.conll", ""), dogs(["_", "NNS", "_", "VBP"]));
+    let run = shell.run("tag -m penn.ron", &blank);
+    assert!(run.status == 2 && run.stdout.is_empty() && run.stderr.contains("--format conllu"));
+    assert!(shell.output("tag -m penn.ron --format words", &blank).contains("Dogs/NNS"));
+}
+
+#[test]
+fn tagging_fills_the_declared_column() {
+    let shell = with_penn_tagger();
+    let text = "# global.columns = ID XPOS FORM\n1\t_\tDogs\n\n1\t_\tDogs\n";
+    shell.write("a.conllup", text);
+    assert_eq!(shell.output("tag -m penn.ron a.conllup", ""), text.replace('_', "NNS"));
+    shell.assert_fails("tag -m penn.ron a.conllup --column upos", 2, "no UPOS");
+    shell.assert_fails("tag -m penn.ron a.conllup --confidence", 2, "MISC");
+}
+
+#[test]
+fn a_column_that_means_nothing_is_a_usage_error() {
+    let shell = with_penn_tagger();
+    for command in [
+        "train tagger penn.pos -o x.ron --column xpos",
+        "train segmenter penn.pos -o x.ron --column 2",
+        "eval -m penn.ron penn.pos --column xpos",
+        "tag -m penn.ron penn.pos --column xpos",
+        "train tagger penn.pos -o x.ron --column 0",
+    ] {
+        shell.assert_fails(command, 2, "--column");
+    }
+}
+
+#[test]
+fn a_sentence_that_never_ends_is_refused() {
+    let shell = with_penn_tagger();
+    shell.write("a.conllu", "2\ta\t_\t_\t_\t_\t_\t_\t_\t_\n".repeat(500_001));
+    shell.assert_fails("tag -m penn.ron a.conllu", 1, "line 500001: the sentence is too long");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_corpus_too_large_for_memory_is_refused() {
+    let shell = Shell::new();
+    shell.write("big.seg", "a\n".repeat(2_000_000));
+    let script = r#"ulimit -v 250000 && exec "$0" train segmenter big.seg -o x.ron"#;
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", script, env!("CARGO_BIN_EXE_hmmkit")]).current_dir(shell.0.path());
+    let run = command.output().unwrap();
+    let message = String::from_utf8_lossy(&run.stderr);
+    assert!(run.status.code() == Some(1) && message.contains("not enough memory"), "{run:?}");
+}

@@ -1,0 +1,106 @@
+//! Corpora as people have them: each reads as its user means it, or is refused with the cause.
+
+use hmmkit::ErrorKind::{InvalidOption, Syntax};
+use hmmkit::text::{CorpusFormat, CorpusReader, Sentence};
+
+use crate::support::*;
+
+const CONLLU: &str =
+    "1\t北京\tjing\tPROPN\tNR\t_\t_\t_\t_\t_\n2\t人\tren\tNOUN\tNN\t_\t_\t_\t_\t_\n";
+
+fn read(corpus: CorpusReader, name: &str, text: &str) -> hmmkit::Result<String> {
+    let show = |sentence: &Sentence| match sentence.tags().len() {
+        0 => joined(sentence.words()),
+        _ => joined(sentence.words().zip(sentence.tags()).map(|(w, tag)| format!("{w}:{tag}"))),
+    };
+    Ok(corpus.read(reader(text).named(name))?.iter().map(show).collect::<Vec<_>>().join(" | "))
+}
+
+fn column(corpus: CorpusReader, column: &str) -> CorpusReader {
+    corpus.column(column.parse().unwrap())
+}
+
+#[test]
+fn a_taggers_corpus() {
+    for (name, text, expected) in [
+        (
+            "daily.txt",
+            "19980101-01-001-001/m [南京/ns 图书馆/n]nt 开放/v [/w 注/v ]/w",
+            "南京:ns 图书馆:n 开放:v [:w 注:v ]:w",
+        ),
+        ("2014.txt", "[[南京/ns 市/n]/ns 图书馆/n]/nt", "南京:ns 市:n 图书馆:n"),
+        ("a.pos", "[sic/FW [1/2]/CD runs/S[dcl]", "[sic:FW [1/2]:CD runs:S[dcl]"),
+        ("a.pos", r"1\/2/CD \/SYM \*/SYM", r"1/2:CD \:SYM *:SYM"),
+        ("a.txt", "我_PN and/or_CC a_b_NN", "我:PN and/or:CC a_b:NN"),
+        ("a.tsv", "word\ttag\nword\tNN\n\nword\ttag\nb\tX", "word:NN | b:X"),
+        ("a.tsv", "ID\tToken\tLemma\tPOS\n1\tCats\tcat\tN\n2\tgo\tgo\tV", "Cats:N go:V"),
+        ("a.tsv", "\"\"\"\"\tQ\n\"a,b\"\tX\n\t\n\"\tQ\nc\tX\n\"\tQ", "\":Q a,b:X | \":Q c:X \":Q"),
+        ("eng.train", "-DOCSTART- -X- -X- O\n\nEU NNP B-NP B-ORG\n# # O O", "EU:NNP #:#"),
+        ("train.txt", "# sent_id = 1\nCats NNS B-NP\n1\\/2 CD I-NP", "Cats:NNS 1/2:CD"),
+        ("a.conll", CONLLU, "北京:PROPN 人:NOUN"),
+        ("a.txt", CONLLU, "北京:PROPN 人:NOUN"),
+        ("a.conllu", "# global.columns = ID FORM UPOS LEMMA\n1\tCats\tNOUN\tcat", "Cats:NOUN"),
+        ("a", "# global.columns = FORM UPOS\na\tDET\n#\tSYM\n\nb\tX", "a:DET #:SYM | b:X"),
+        ("a.tsv", "北\tB\n京\tE", "北:B 京:E"),
+    ] {
+        assert_eq!(read(CorpusReader::tagged(), name, text).unwrap(), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_segmenters_corpus() {
+    for (name, text, expected) in [
+        ("a.tsv", "北\tB\n京\tE\n人\tS\n\n图\tB\n书\tM\n馆\tE", "北京 人 | 图书馆"),
+        ("a.txt", "北 B\n京 I\n人 B", "北京 人"),
+        ("a.data", "北 CN B-NR\n京 CN E-NR\n20 NUM S-CD", "北京 20"),
+        ("a.tsv", "tag\tchar\nB\t北\nE\t京", "北京"),
+        ("a.pos", "北/B 京/E 人/S", "北京 人"),
+        ("a.tsv", "一\tm\n人\tn", "一:m 人:n"),
+        ("a.txt", CONLLU, "北京 人"),
+        ("a.txt", "19980101-01-001-001 北京 人\n1/2 的 人", "北京 人 | 1/2 的 人"),
+    ] {
+        assert_eq!(read(CorpusReader::words(), name, text).unwrap(), expected, "{text}");
+    }
+    let words = CorpusReader::words().format(CorpusFormat::Words);
+    assert_eq!(read(words, "a.txt", "a_B c_D").unwrap(), "a_B c_D");
+}
+
+#[test]
+fn a_column_is_counted_from_one() {
+    let tags =
+        |number, name, text| read(column(CorpusReader::tagged(), number), name, text).unwrap();
+    assert_eq!(tags("3", "a.conll", "Cats NNS B-NP"), "Cats:B-NP");
+    assert_eq!(tags("3", "a.conllu", CONLLU), "北京:jing 人:ren");
+    assert_eq!(tags("5", "a.conllu", CONLLU), tags("xpos", "a.conllu", CONLLU));
+}
+
+#[test]
+fn what_is_unclear_or_means_nothing_is_refused() {
+    let (tagged, words) = (CorpusReader::tagged, CorpusReader::words);
+    for (corpus, name, text, kind, cause) in [
+        (words(), "a.txt", "我_PN 爱_VV 北京_NR", InvalidOption, "--format underscore"),
+        (words(), "a.tsv", "B\t北\nE\t京", Syntax, "heading row"),
+        (words(), "a.seg", "我 r\n北京 ns", InvalidOption, "--format columns"),
+        (words(), "a.tsv", "北\tB-LOC\n京\tI-LOC\n是\tO", Syntax, "no place in a word"),
+        (tagged(), "a.tsv", "1\tCats\tNNS\n2\tgo\tVBP", Syntax, "global.columns"),
+        (tagged(), "a.tsv", "a DT\nNew York NNP", Syntax, "line 2: the first row has 2"),
+        (column(tagged(), "xpos"), "a.pos", "a/B", InvalidOption, "--column does not apply"),
+        (column(tagged(), "xpos"), "a.tsv", "a\tB", InvalidOption, "a number"),
+        (column(tagged(), "3"), "a.tsv", "a\tB", InvalidOption, "2 columns"),
+        (column(tagged(), "1"), "a.tsv", "a\tB", InvalidOption, "holds no tags"),
+        (column(tagged(), "11"), "a.conllu", CONLLU, InvalidOption, "no column 11"),
+        (column(words(), "upos"), "a.conllu", CONLLU, InvalidOption, "--column does not apply"),
+        (column(words(), "2"), "a.tsv", "北京\tns", InvalidOption, "--column does not apply"),
+    ] {
+        assert_error(read(corpus, name, text), kind, cause);
+    }
+}
+
+#[test]
+fn an_error_has_its_own_line_in_a_long_file() {
+    for before in [3, 700] {
+        let text = format!("{}oops\n{}", "a/B\n".repeat(before), "a/B\n".repeat(700));
+        let place = format!("a.pos: line {}: \"oops\"", before + 1);
+        assert_error(read(CorpusReader::tagged(), "a.pos", &text), Syntax, &place);
+    }
+}
