@@ -80,6 +80,7 @@ fn what_is_unclear_or_means_nothing_is_refused() {
     for (corpus, name, text, kind, cause) in [
         (words(), "a.txt", "我_PN 爱_VV 北京_NR", InvalidOption, "--format underscore"),
         (words(), "a.tsv", "B\t北\nE\t京", Syntax, "heading row"),
+        (tagged(), "a.tsv", "By: me\nword\ttag\na\tB", Syntax, "line 2: this is a heading"),
         (words(), "a.seg", "我 r\n北京 ns", InvalidOption, "--format columns"),
         (words(), "a.tsv", "北\tB-LOC\n京\tI-LOC\n是\tO", Syntax, "no place in a word"),
         (tagged(), "a.tsv", "1\tCats\tNNS\n2\tgo\tVBP", Syntax, "global.columns"),

@@ -28,6 +28,9 @@ const TAG_HEADINGS: &[&str] = &[
     "标注",
 ];
 
+/// A heading is looked for in so many rows. Further down, such a row is taken for a word.
+const TOP_ROWS: usize = 10;
+
 type Fields<'a> = SmallVec<[Cow<'a, str>; 4]>;
 
 /// The cells of a line that are not empty. A word may hold spaces if the line has tabs.
@@ -71,11 +74,12 @@ pub(super) struct Columns {
     /// How many columns the first row has.
     count: Option<usize>,
     heading: Vec<String>,
+    rows: usize,
 }
 
 impl Columns {
     pub fn new(tag: Option<usize>) -> Self {
-        Self { word: 0, tag, count: None, heading: Vec::new() }
+        Self { word: 0, tag, count: None, heading: Vec::new(), rows: 0 }
     }
 
     pub fn add(&mut self, line: &str, corpus: &mut Collector) -> Result<()> {
@@ -87,6 +91,10 @@ impl Columns {
         if fields.is_empty() || fields.iter().eq(&self.heading) {
             corpus.end_sentence();
             return Ok(());
+        }
+        self.rows += 1;
+        if self.rows <= TOP_ROWS && self.heading.is_empty() && heading(&fields).is_some() {
+            return Err(error!(Syntax, "this is a heading row: remove the rows above it"));
         }
         if let Some(count) = self.count.filter(|&count| count != fields.len()) {
             let found = fields.len();
