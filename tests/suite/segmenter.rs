@@ -41,6 +41,21 @@ fn words_of_other_scripts_stay_whole() {
 }
 
 #[test]
+fn full_width_punctuation_stands_alone_and_a_percentage_stays_whole() {
+    for expected in [
+        "总数 为 100 ， 20 人",
+        "3 ； 5",
+        "a ： b ＇ c ＿ d ． e ﹐ 7 ﹔ 8",
+        "３．１４ ． 1,000 ， ， 2",
+        "37.5% ， ３７．５％ ， 5‰ 2 ， a % ％",
+    ] {
+        assert_eq!(cut("jieba-seg", &expected.replace(' ', "")), expected);
+    }
+    assert_eq!(cut("jieba-pos", "37.5%"), "37.5%/m");
+    assert_eq!(builtin::<Segmenter>("jieba-seg").cut(&"1，a．".repeat(100_000)).len(), 400_000);
+}
+
+#[test]
 fn stray_letters_in_a_model_of_han_change_nothing() {
     let model = builtin::<Model<String, char>>("jieba-seg");
     let text = "我们café今天3.14";

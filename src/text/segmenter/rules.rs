@@ -1,4 +1,5 @@
-//! The words that rules decide: Unicode's word boundaries, and jieba's tags for them.
+//! The words that rules decide: Unicode's word boundaries as a reader of Chinese expects them, and
+//! jieba's tags for them.
 
 use std::ops::Range;
 
@@ -7,14 +8,35 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::token::Token;
 
-/// The length of the word that `text` starts with.
+/// Whether the character at `at` is full-width punctuation that is no part of a number. Unicode's
+/// rules would join across some, as they do across its narrow twin in `1,000` or `don't`.
+#[inline]
+pub(super) fn stands_alone(text: &str, at: usize) -> bool {
+    let mut onward = text[at..].chars();
+    let follows_digit = || text[..at].ends_with(is_digit);
+    match onward.next() {
+        Some('．') => !(follows_digit() && onward.next().is_some_and(is_digit)),
+        Some('％') => !follows_digit(),
+        Some('、' | '。' | '\u{fe10}'..='\u{fe1f}' | '\u{fe30}'..='\u{fe6f}') => true,
+        Some('！'..='／' | '：'..='＠' | '［'..='｀' | '｛'..='･') => true,
+        _ => false,
+    }
+}
+
+fn is_digit(c: char) -> bool {
+    matches!(c, '0'..='9' | '０'..='９')
+}
+
+/// The length of the word that `text` starts with. Nothing in `text` may stand alone.
 #[inline]
 pub(super) fn word_len(text: &str) -> usize {
-    let plain = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
-    if plain == text.len() {
-        return plain;
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.len();
     }
-    text.split_word_bounds().next().map_or(0, str::len)
+    let mut words = text.split_word_bounds();
+    let word = words.next().unwrap_or_default();
+    let sign = word.ends_with(is_digit).then(|| words.next()).flatten();
+    word.len() + sign.filter(|sign| matches!(*sign, "%" | "％" | "‰")).map_or(0, str::len)
 }
 
 /// A token that no model has a say in. `tag` is the caller's own, if they gave one.

@@ -3,7 +3,7 @@
 use super::alphabet::{Alphabet, Class};
 use super::marks::{Span, Text};
 use super::roles::StateRoles;
-use super::rules::{token_by_rule, unspaced_chunks, word_len};
+use super::rules::{stands_alone, token_by_rule, unspaced_chunks, word_len};
 use super::run::Run;
 use super::token::Token;
 use super::trained::Trained;
@@ -91,11 +91,16 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
         if run.len() > 0 {
             return Some(Piece::Run);
         }
-        let (mut end, mut count) = (self.at, 0);
+        let (mut end, mut count, mut is_alone) = (self.at, 0, false);
         while let Some((class, next)) = alphabet.class_at(source, end) {
             match class {
                 Class::Space if count == 0 => (self.at, end) = (next, next),
-                Class::Joined | Class::Other => (end, count) = (next, count + 1),
+                Class::Joined => (end, count) = (next, count + 1),
+                Class::Other if count == 0 => {
+                    (is_alone, end, count) = (stands_alone(source, end), next, 1)
+                }
+                Class::Other if is_alone || stands_alone(source, end) => break,
+                Class::Other => (end, count) = (next, count + 1),
                 Class::Space | Class::Decoded(_) => break,
             }
         }
