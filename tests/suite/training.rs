@@ -52,6 +52,21 @@ fn transitions_keep_the_share_that_they_leave_to_ending() {
 }
 
 #[test]
+fn minimums_fit_beside_the_share_left_to_ending() {
+    let model = ['a', 'b'].into_iter().fold(Model::builder(), |builder, state| {
+        let builder = builder.start([(state, 0.5)]).end([(state, 0.5)]);
+        builder.transition(state, [('a', 0.25), ('b', 0.25)]).emission(state, [(state, 1.0)])
+    });
+    let model = model.build().unwrap();
+    let fit = |least| model.fit(["aaab".chars()], BaumWelch::new().min_state_prob(least));
+    for (least, expected) in [(0.1, [0.3, 0.2]), (0.25, [0.25, 0.25])] {
+        let (fitted, _) = fit(least).unwrap();
+        assert_figures(['a', 'b'].map(|to| fitted.transition('a', to).prob()), &expected);
+    }
+    assert_error(fit(0.3), ErrorKind::InvalidOption, "more than the 0.5000 that its end weight");
+}
+
+#[test]
 fn an_impossible_sequence_is_named() {
     let model = Model::builder()
         .start([(0, 1.0)])

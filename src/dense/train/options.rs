@@ -91,6 +91,8 @@ impl<'a> BaumWelch<'a> {
     /// The least start or transition probability. The default is 0.
     ///
     /// A minimum `m` over a row of `n` permitted entries turns each `p` into `m + (1 - m·n)·p`.
+    /// A row that leaves a share to ending has its own sum in place of the 1. Minimums that do not
+    /// fit in a row are an error.
     pub fn min_state_prob(self, min_state_prob: f64) -> Self {
         Self { min_state_prob, ..self }
     }

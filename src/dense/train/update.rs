@@ -102,12 +102,18 @@ struct Rule {
 
 impl Rule {
     fn check(&self, permitted: usize) -> Result<()> {
-        let Rule { name, minimum, .. } = self;
-        if minimum * permitted as f64 > 1.0 + f64::EPSILON {
+        let Rule { name, minimum, sum, .. } = self;
+        // The slack is for a sum that has been through logs.
+        if minimum * permitted as f64 > sum + 1e-12 {
+            let room = if *sum < 1.0 {
+                format!("the {sum:.4} that its end weight leaves")
+            } else {
+                "1".into()
+            };
             return Err(error!(
                 InvalidOption,
                 "the minimum {name} probability is too large: {minimum} times the {permitted} \
-                 entries of a row is more than 1"
+                 entries of a row is more than {room}"
             ));
         }
         Ok(())
