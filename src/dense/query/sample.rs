@@ -7,8 +7,8 @@ use crate::dense::tables::index::{State, Symbol};
 use crate::dense::tables::rows::Rows;
 use crate::dense::tables::weights::Weights;
 use crate::error::{Result, error};
-use crate::limits::DEFAULT_TRELLIS_BYTES;
 use crate::score::{MIN_FLOAT, Score, ScoreSum};
+use crate::search::options::SearchOptions;
 
 /// Draws sequences from an [`Hmm`](crate::dense::Hmm): the integer form of [`Sampler`](crate::Sampler).
 #[derive(Clone, Debug)]
@@ -97,7 +97,9 @@ impl<'m> Sampler<'m> {
     }
 
     fn check_size(&self, count: usize, bytes_each: usize) -> Result<()> {
-        if (count as u64).saturating_mul(bytes_each as u64) > DEFAULT_TRELLIS_BYTES {
+        if !SearchOptions::default()
+            .allows_trellis((count as u64).saturating_mul(bytes_each as u64))
+        {
             return Err(error!(LimitExceeded, "the sample is too long for the memory limit"));
         }
         Ok(())

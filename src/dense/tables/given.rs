@@ -44,9 +44,8 @@ pub(crate) fn check_state_count(states: usize) -> Result<()> {
     Ok(())
 }
 
-/// What an entry takes at most while a model is fitted: the tables as given and as sorted, the
-/// kernels' layouts and the counts, for the model before an update, after it, and the best so far.
-const ENTRY_BYTES: u64 = 240;
+/// What an entry takes as it is given, as it is sorted, and in the layouts of the kernels.
+pub(crate) const ENTRY_BYTES: u64 = 64;
 
 /// Refuses to fill in a table that would be too large.
 pub(crate) fn check_table_size(rows: usize, columns: usize) -> Result<()> {

@@ -14,11 +14,15 @@ use crate::dense::scaled::backward::{Backward, Visitor};
 use crate::dense::scaled::forward::Forward;
 use crate::dense::scaled::layout::Layout;
 use crate::dense::scaled::move_counts::MoveCounts;
+use crate::dense::tables::given::ENTRY_BYTES;
 use crate::dense::tables::index::{State, Symbol};
 use crate::dense::tables::weights::Weights;
 use crate::error::Result;
+use crate::memory;
 use crate::score::Score;
 use crate::search::options::SearchOptions;
+
+const SMALL_TABLE_BYTES: u64 = 1 << 25;
 
 pub(super) struct Corpus<'a> {
     views: Vec<View<'a>>,
@@ -52,6 +56,33 @@ impl<'a> Corpus<'a> {
         })
     }
 
+    /// [`Corpus::check_memory`] for a model that exists.
+    pub fn check_memory_for(&self, weights: &Weights) -> Result<()> {
+        let emissions = weights.candidates().rows().map(<[_]>::len).sum();
+        self.check_memory(weights.state_count(), weights.moves.items().len(), emissions)
+    }
+
+    /// Refuses to fit a model of `states`, with this many transitions and emissions to count, if the
+    /// memory cannot be had.
+    pub fn check_memory(&self, states: usize, moves: usize, emissions: usize) -> Result<()> {
+        /// The first, the old and the new model of an update, and the best so far.
+        const MODELS: u64 = 4;
+        const COUNT_BYTES: u64 = 40;
+        #[cfg(feature = "parallel")]
+        let threads = rayon::current_num_threads();
+        #[cfg(not(feature = "parallel"))]
+        let threads = 1;
+        // Each thread holds counts for about half the levels of the tree above its task.
+        let tasks = self.offsets[self.views.len()]
+            .div_ceil(task_len(states))
+            .clamp(1, self.views.len().max(1));
+        let held = tasks.min(threads * (2 + tasks.ilog2() as usize / 2));
+        let counts = held * (moves + emissions.min(task_len(states) * states));
+        memory::check(
+            (moves + emissions) as u64 * MODELS * ENTRY_BYTES + counts as u64 * COUNT_BYTES,
+        )
+    }
+
     /// The likelihood that [`Corpus::expected_counts`] would give, without the counts.
     pub fn likelihood(&self, hmm: &Hmm) -> Result<Score> {
         let sum = |first: usize, views: &[View]| {
@@ -74,9 +105,8 @@ impl<'a> Corpus<'a> {
         leaf: &(impl Fn(usize, &[View]) -> Result<T> + Sync),
         join: &(impl Fn(T, T) -> T + Sync),
     ) -> Result<T> {
-        let task_len = ((1 << 23) / hmm.state_count().pow(2)).clamp(1 << 12, 1 << 15);
         let len = self.offsets[end] - self.offsets[first];
-        if len <= task_len || end - first == 1 {
+        if len <= task_len(hmm.state_count()) || end - first == 1 {
             return leaf(first, &self.views[first..end]);
         }
         let middle = self.offsets.partition_point(|&offset| offset < self.offsets[first] + len / 2);
@@ -89,6 +119,11 @@ impl<'a> Corpus<'a> {
         let (left, right) = (left(), right());
         Ok(join(left?, right?))
     }
+}
+
+/// The most positions in a task, unless one sequence has more.
+fn task_len(states: usize) -> usize {
+    ((1 << 23) / states.pow(2)).clamp(1 << 12, 1 << 15)
 }
 
 /// Gathers the counts of one task.
@@ -139,7 +174,9 @@ impl<'m> Counter<'m> {
     fn count_scaled(&mut self, input: &BoundInput) -> Option<Score> {
         let layout = self.layout?;
         let table_bytes = (input.len() * (layout.width() + 1) * size_of::<f64>()) as u64;
-        if !SearchOptions::default().allows_trellis(table_bytes) {
+        // A long table that is mostly zeros is left to the logs, which keep the live states alone.
+        let is_wasteful = table_bytes > SMALL_TABLE_BYTES && !input.fills_columns();
+        if is_wasteful || !SearchOptions::default().allows_trellis(table_bytes) {
             return None;
         }
         let likelihood = self.forward.fill_table(self.level, layout, input)?;

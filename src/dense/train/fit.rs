@@ -17,7 +17,9 @@ impl Hmm {
         sequences: &[impl Sequence],
         mut options: BaumWelch,
     ) -> Result<(Hmm, FitReport)> {
-        run_updates(self, &Corpus::new(sequences), &mut options, 0)
+        let corpus = Corpus::new(sequences);
+        corpus.check_memory_for(&self.weights)?;
+        run_updates(self, &corpus, &mut options, 0)
     }
 
     /// Runs Baum-Welch from several random models of this size, and keeps the best result.
@@ -33,7 +35,9 @@ impl Hmm {
 
     /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
     pub fn expected_counts(&self, sequences: &[impl Sequence]) -> Result<Counts> {
-        Corpus::new(sequences).expected_counts(self)
+        let corpus = Corpus::new(sequences);
+        corpus.check_memory_for(&self.weights)?;
+        corpus.expected_counts(self)
     }
 
     /// The model that best fits `counts`: the M-step of Baum-Welch.

@@ -25,6 +25,7 @@ pub(super) fn fit_random(
     }
     check_state_count(states)?;
     check_table_size(states, states.max(symbols))?;
+    corpus.check_memory(states, states * states, states * symbols)?;
 
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
     let mut attempt = |restart, options: &mut BaumWelch| {
