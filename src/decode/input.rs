@@ -56,18 +56,19 @@ impl<S: Label, O: Label> Input<S, O> {
     }
 
     /// Adds a position with one emission score for each state, in the order of
-    /// [`Model::states`](crate::Model::states). Scores are logs, whatever the model's scale.
-    pub fn push_row(&mut self, scores: &[f64]) -> &mut Self {
-        self.positions.push(Position::Row(scores.to_vec()));
+    /// [`Model::states`](crate::Model::states). Scores are logs, whatever the model's scale, as
+    /// `f64` or `f32`.
+    pub fn push_row(&mut self, scores: &[impl Into<f64> + Copy]) -> &mut Self {
+        self.positions.push(Position::Row(scores.iter().map(|&score| score.into()).collect()));
         self
     }
 
     /// Adds a position with log emission scores for a few states. The rest are impossible there.
     pub fn push_candidates(
         &mut self,
-        scores: impl IntoIterator<Item = (impl Key<S>, f64)>,
+        scores: impl IntoIterator<Item = (impl Key<S>, impl Into<f64>)>,
     ) -> &mut Self {
-        let scores = scores.into_iter().map(|(state, score)| (state.to_label(), score));
+        let scores = scores.into_iter().map(|(state, score)| (state.to_label(), score.into()));
         self.positions.push(Position::Candidates(scores.collect()));
         self
     }

@@ -1,6 +1,6 @@
 //! Building a [`Model`] from sparse maps.
 
-use super::labels::{Label, Labels};
+use super::labels::{Key, Label, Labels};
 use super::{About, Model};
 use crate::dense::{State, Symbol, Tables, check_state_count};
 use crate::error::{Result, error};
@@ -104,6 +104,27 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
             self.reorder_states(&declared)?;
         }
         Model::assemble(self.states, &self.symbols, self.tables, self.about)
+    }
+
+    /// [`build`](Self::build), into a model that owns its labels: a builder that was given `&str`
+    /// makes a `Model<String, String>`.
+    ///
+    /// ```
+    /// use hmmkit::Model;
+    ///
+    /// let builder = Model::builder().start([("S", 1.0)]).emission("S", [('中', 1.0)]);
+    /// let model: Model<String, char> = builder.build_owned()?;
+    /// assert_eq!(model.decoder().decode(['中'])?.states(), ["S"]);
+    /// # Ok::<(), hmmkit::Error>(())
+    /// ```
+    pub fn build_owned<S2: Label, O2: Label>(self) -> Result<Model<S2, O2>>
+    where
+        S: Key<S2>,
+        O: Key<O2>,
+    {
+        let Self { states, symbols, declared, tables, about } = self;
+        let (states, symbols) = (states.to_owned_labels(), symbols.to_owned_labels());
+        ModelBuilder { states, symbols, declared, tables, about }.build()
     }
 
     /// Lets a reader stop as soon as a file has named too many states.

@@ -152,6 +152,13 @@ impl<L: Label> Labels<L> {
         key.index_in(self).map_or(Symbol::UNKNOWN, Symbol::new)
     }
 
+    pub(crate) fn to_owned_labels<Owned: Label>(&self) -> Labels<Owned>
+    where
+        L: Key<Owned>,
+    {
+        Labels(self.0.iter().map(<L as Key<Owned>>::to_label).collect())
+    }
+
     /// The labels at `indices`, in that order.
     pub(crate) fn select(&self, indices: impl Iterator<Item = usize>) -> Self {
         Self(indices.map(|index| self.0[index].clone()).collect())
