@@ -4,4 +4,5 @@
 pub(crate) mod batch;
 pub(crate) mod failure;
 pub(crate) mod options;
+pub(crate) mod ranking;
 pub(crate) mod scratch;

@@ -1,6 +1,6 @@
 //! Every column of a run, kept whole for the algorithms that look back over them.
 
-use crate::dense::exact::frontier::{AllowedSet, Frontier, Node};
+use crate::dense::exact::frontier::{AllowedSet, Frontier, Node, endings};
 use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
@@ -15,24 +15,51 @@ pub(crate) struct Columns {
     pub end: Vec<f64>,
     ignored_allowed: Vec<usize>,
     unknown_symbols: usize,
-    max_nodes: u64,
+    options: SearchOptions,
+    node_bytes: usize,
 }
 
 impl Columns {
-    /// No columns yet, if `input` fits the limit with `extra_bytes` more for each node.
+    /// Refuses an input whose columns could pass the limit, with `extra_bytes` more for each node.
+    pub fn check_memory(
+        input: &BoundInput,
+        options: &SearchOptions,
+        extra_bytes: usize,
+    ) -> Result<(), SearchFailure> {
+        let most = u64::from(u32::MAX - 1) * size_of::<Node>() as u64;
+        // Nodes are numbered in 32 bits.
+        let options = options.max_trellis_bytes(options.max_trellis_bytes.min(most));
+        input.check_memory(&options, size_of::<Node>() + extra_bytes, Cells::Live)
+    }
+
+    /// The columns of Viterbi, for an input that is not empty.
+    pub fn of_best_paths(
+        input: &BoundInput,
+        options: &SearchOptions,
+    ) -> Result<Self, SearchFailure> {
+        let (mut columns, mut frontier) = (Self::new(input, options, 0)?, Frontier::default());
+        for position in 0..input.len() {
+            let outcome = frontier.advance(input, position, options);
+            columns.record(&frontier, outcome.ok_or(SearchFailure::DeadEnd(position))?)?;
+        }
+        let can_end = endings(&frontier.current, input.end).next().is_some();
+        can_end.then_some(columns).ok_or(SearchFailure::Unfinished(input.len() - 1))
+    }
+
+    /// No columns yet, if [`Columns::check_memory`] lets the input through.
     pub fn new(
         input: &BoundInput,
         options: &SearchOptions,
         extra_bytes: usize,
     ) -> Result<Self, SearchFailure> {
-        let node_bytes = size_of::<Node>() + extra_bytes;
-        input.check_memory(options, node_bytes, Cells::Live)?;
+        Self::check_memory(input, options, extra_bytes)?;
         Ok(Self {
             columns: Rows::default(),
             end: input.end.to_vec(),
             ignored_allowed: Vec::new(),
             unknown_symbols: input.unknown_symbols(),
-            max_nodes: options.max_trellis_bytes / node_bytes as u64,
+            options: *options,
+            node_bytes: size_of::<Node>() + extra_bytes,
         })
     }
 
@@ -43,7 +70,7 @@ impl Columns {
         outcome: AllowedSet,
     ) -> Result<(), SearchFailure> {
         let position = self.len();
-        if (self.columns.items().len() + frontier.current.len()) as u64 > self.max_nodes {
+        if !self.columns.can_take(frontier.current.len(), self.node_bytes, &self.options) {
             return Err(SearchFailure::TooLong(position));
         }
         if position > 0 {

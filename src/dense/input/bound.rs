@@ -1,6 +1,6 @@
 //! An input checked against a model: what every algorithm reads, position by position.
 
-use crate::dense::input::observed::{Extras, Source, View};
+use crate::dense::input::observed::{Extras, Input, Source, View};
 use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
 use crate::dense::tables::matrix::padded;
 use crate::dense::tables::weights::Weights;
@@ -48,6 +48,22 @@ impl<'a> BoundInput<'a> {
     #[inline]
     pub fn unchecked(weights: &'a Weights, view: View<'a>) -> Self {
         Self { weights, symbols: view.symbols, extras: view.extras, first: 0, end: &weights.end }
+    }
+
+    /// A copy that borrows nothing.
+    pub fn to_input(self) -> Input {
+        if self.extras.is_none() {
+            return self.symbols.iter().copied().collect();
+        }
+        let mut input = Input::new();
+        for (position, &symbol) in self.symbols.iter().enumerate() {
+            match self.scores(position) {
+                Some(scores) => input.push_candidates(scores.iter().copied()),
+                None => input.push(symbol),
+            };
+            self.constraint(position).into_iter().for_each(|set| input.constrain_to(position, set));
+        }
+        input
     }
 
     fn check(&self, options: &SearchOptions, offset: usize) -> Result<()> {

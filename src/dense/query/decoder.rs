@@ -16,6 +16,7 @@ use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::driver::Viterbi;
+use crate::dense::viterbi::sparse;
 use crate::error::Result;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
@@ -39,6 +40,7 @@ pub struct Decoder<'m> {
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
     viterbi: Viterbi,
+    n_best: sparse::Buffers,
     likelihood: Likelihood,
     forward_backward: ForwardBackward,
 }
@@ -217,7 +219,8 @@ impl<'m> Decoder<'m> {
     }
 
     pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
-        NBest::new(self.weights, input, &self.options)
+        let Self { weights, layouts, options, level, buffers } = self;
+        NBest::new(*level, weights, layouts, input, options, &mut buffers.n_best)
     }
 
     pub(crate) fn posteriors_of(

@@ -1,168 +1,72 @@
-//! Paths in order of score, by Jiménez and Marzal's recursive enumeration.
+//! A chain's paths in order of score.
 //!
-//! A node's next best path is the best among its predecessors' paths that it has not used yet, so
-//! each new path asks one node at each position, at most, for one more of its own.
+//! The paths that are clear of the floor come first, and are ranked on the sparse kernel's columns.
+//! The exact columns, which are slower to make and four times the size, wait until those run out.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use fearless_simd::Level;
 
-use foldhash::HashMap;
-
+use super::layouts::Layouts;
 use crate::dense::exact::columns::Columns;
-use crate::dense::exact::frontier::{DualScore, Frontier, best_ending, endings};
+use crate::dense::exact::frontier::{DualScore, endings};
 use crate::dense::input::bound::BoundInput;
+use crate::dense::input::observed::{Input, Sequence};
 use crate::dense::path::Path;
 use crate::dense::tables::index::{State, lookup};
 use crate::dense::tables::weights::Weights;
-use crate::error::Result;
-use crate::score::Score;
+use crate::dense::viterbi::sparse;
+use crate::score::{MIN_FLOAT, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};
+use crate::search::ranking::{GOAL, Graph, Node, Ranking};
 
 /// Every path, best first: the integer form of [`NBest`](crate::NBest).
 #[derive(Clone, Debug)]
 pub struct NBest<'m> {
     weights: &'m Weights,
-    floor: Floor,
-    nodes: Columns,
-    /// By node. One more node, past the last position, is where every path ends.
-    rankings: HashMap<usize, Ranking>,
-    yielded: usize,
+    options: SearchOptions,
+    input: Input,
+    end: Vec<f64>,
+    stage: Stage,
 }
 
-/// The paths into one node.
 #[derive(Clone, Debug)]
-struct Ranking {
-    found: Vec<Offer>,
-    waiting: BinaryHeap<Offer>,
-    is_complete: bool,
+enum Stage {
+    /// An empty input has one path, until it is taken.
+    Empty(Option<Path<State>>),
+    ClearOfTheFloor(sparse::Columns, Ranking<f64>),
+    Exact(Columns, Ranking<DualScore>),
 }
-
-/// The `rank`th best path to the node `from`, and one more move.
-#[derive(Clone, Copy, Debug)]
-struct Offer {
-    key: Score,
-    from: usize,
-    rank: usize,
-    weight: f64,
-    total: DualScore,
-}
-
-impl Ord for Offer {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let order = |offer: &Offer| (offer.key, offer.from, Reverse(offer.rank));
-        order(self).cmp(&order(other))
-    }
-}
-
-impl PartialOrd for Offer {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Offer {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Offer {}
 
 impl<'m> NBest<'m> {
     pub(crate) fn new(
+        level: Level,
         weights: &'m Weights,
+        layouts: &Layouts,
         input: &BoundInput,
         options: &SearchOptions,
+        buffers: &mut sparse::Buffers,
     ) -> Result<Self, SearchFailure> {
-        let (floor, frontier) = (options.floor, &mut Frontier::default());
-        let mut nodes = Columns::new(input, options, size_of::<Offer>())?;
-        for position in 0..input.len() {
-            let outcome = frontier.advance(input, position, options);
-            nodes.record(frontier, outcome.ok_or(SearchFailure::DeadEnd(position))?)?;
-        }
-        if let Some(last) = input.len().checked_sub(1) {
-            best_ending(&frontier.current, input.end, floor)
-                .ok_or(SearchFailure::Unfinished(last))?;
-        }
-        Ok(NBest { weights, floor, nodes, rankings: HashMap::default(), yielded: 0 })
-    }
-
-    fn emission(&self, node: usize) -> f64 {
-        self.nodes.columns.items().get(node).map_or(0.0, |node| node.emission)
-    }
-
-    /// The offer to `node` of a path that is already known, if `from` has one of that rank.
-    fn offer(&self, node: usize, from: usize, rank: usize, weight: f64) -> Option<Offer> {
-        let before = match rank {
-            0 => self.nodes.columns.items()[from].best,
-            _ => self.rankings.get(&from)?.found.get(rank)?.total.plus(self.emission(from)),
+        // Checked now, since an iterator has no error to give later.
+        Columns::check_memory(input, options, 0)?;
+        let mut clear_of_the_floor = || {
+            let suits = options.floor == Floor::Count && weights.suits_matrices();
+            suits
+                .then(|| buffers.columns(level, input, options, layouts.viterbi.sparse(weights)))?
         };
-        let total = before.plus(weight);
-        Some(Offer { key: total.rank(self.floor, self.emission(node)), from, rank, weight, total })
-    }
-
-    /// The ranking of a node past the first position, begun with its best path.
-    fn ranking(&mut self, position: usize, node: usize) -> &mut Ranking {
-        let ranking = self.rankings.remove(&node).unwrap_or_else(|| {
-            let columns = &self.nodes.columns;
-            let (before, first) = (columns.row(position - 1), columns.span(position - 1).start);
-            let offer = |(at, weight)| self.offer(node, first + at, 0, weight);
-            let mut waiting: BinaryHeap<Offer> = match columns.items().get(node) {
-                None => endings(before, &self.nodes.end).filter_map(offer).collect(),
-                Some(target) => (before.iter().enumerate().filter(|(_, source)| !source.pruned))
-                    .filter_map(|(at, source)| {
-                        offer((
-                            at,
-                            lookup(self.weights.moves.row(source.state.index()), target.state)?,
-                        ))
-                    })
-                    .collect(),
-            };
-            Ranking { found: Vec::from_iter(waiting.pop()), waiting, is_complete: false }
-        });
-        self.rankings.entry(node).or_insert(ranking)
-    }
-
-    /// Finds one more path into the end. A stack stands in for recursion as deep as the input.
-    fn extend(&mut self) {
-        let (mut node, mut wanted) = (self.nodes.columns.items().len(), self.yielded);
-        let mut asked = Vec::new();
-        for position in (1..=self.nodes.len()).rev() {
-            let ranking = self.ranking(position, node);
-            if ranking.is_complete || wanted < ranking.found.len() {
-                break;
-            }
-            let latest = ranking.found[wanted - 1];
-            asked.push((position, node, latest));
-            (node, wanted) = (latest.from, latest.rank + 1);
-        }
-        for (position, node, latest) in asked.into_iter().rev() {
-            let replacement = self.offer(node, latest.from, latest.rank + 1, latest.weight);
-            let ranking = self.ranking(position, node);
-            ranking.waiting.extend(replacement);
-            match ranking.waiting.pop() {
-                Some(offer) => ranking.found.push(offer),
-                None => ranking.is_complete = true,
-            }
-        }
-    }
-
-    fn trace(&self, ending: Offer) -> Path<State> {
-        let columns = &self.nodes.columns;
-        let (mut node, mut rank) = (ending.from, ending.rank);
-        let mut states = vec![State::default(); columns.len()];
-        for position in (0..columns.len()).rev() {
-            let here = columns.items()[node];
-            states[position] = here.state;
-            if rank > 0 {
-                let offer = self.rankings[&node].found[rank];
-                (node, rank) = (offer.from, offer.rank);
-            } else if position > 0 {
-                node = columns.span(position - 1).start + usize::from(here.back);
-            }
-        }
-        self.nodes.path(states, ending.total.score)
+        let stage = if input.len() == 0 {
+            Stage::Empty(Some(Path::default()))
+        } else if let Some(columns) = clear_of_the_floor() {
+            Stage::ClearOfTheFloor(columns, Ranking::default())
+        } else {
+            Stage::Exact(Columns::of_best_paths(input, options)?, Ranking::default())
+        };
+        Ok(Self {
+            weights,
+            options: *options,
+            input: input.to_input(),
+            end: input.end.to_vec(),
+            stage,
+        })
     }
 }
 
@@ -170,16 +74,126 @@ impl Iterator for NBest<'_> {
     type Item = Path<State>;
 
     fn next(&mut self) -> Option<Path<State>> {
-        let path = if self.nodes.len() == 0 {
-            (self.yielded == 0).then(Path::default)?
-        } else {
-            self.extend();
-            let end = &self.rankings[&self.nodes.columns.items().len()];
-            self.trace(*end.found.get(self.yielded)?)
-        };
-        self.yielded += 1;
-        Some(path)
+        let input =
+            BoundInput { end: &self.end, ..BoundInput::unchecked(self.weights, self.input.view()) };
+        let floor = self.options.floor;
+        match &mut self.stage {
+            Stage::Empty(path) => path.take(),
+            Stage::Exact(columns, ranking) => {
+                let graph = ExactGraph { weights: self.weights, columns, floor };
+                let (nodes, total) = ranking.next(&graph)?;
+                let states = nodes.map(|node| columns.columns.items()[node as usize].state);
+                Some(columns.path(states.collect(), total.score))
+            }
+            Stage::ClearOfTheFloor(columns, ranking) => {
+                let given = ranking.len();
+                if let Some((nodes, finite)) = ranking.next(&SparseGraph { input, columns }) {
+                    return Some(Path {
+                        states: nodes.map(|node| columns.state(node as usize)).collect(),
+                        score: Score { hits: input.certain_hits(), finite },
+                        ignored_allowed: Vec::new(),
+                        unknown_symbols: input.unknown_symbols(),
+                    });
+                }
+                self.stage = Stage::Empty(None);
+                let columns = Columns::of_best_paths(&input, &self.options).ok()?;
+                self.stage = Stage::Exact(columns, Ranking::default());
+                self.nth(given)
+            }
+        }
     }
 }
 
 impl std::iter::FusedIterator for NBest<'_> {}
+
+struct SparseGraph<'a> {
+    input: BoundInput<'a>,
+    columns: &'a sparse::Columns,
+}
+
+impl Graph for SparseGraph<'_> {
+    type Total = f64;
+
+    #[inline]
+    fn best(&self, node: Node) -> f64 {
+        self.columns.score(node as usize)
+    }
+
+    #[inline]
+    fn node_weight(&self, node: Node, depth: usize) -> f64 {
+        let weight =
+            self.input.emission(self.input.len() - depth, self.columns.state(node as usize));
+        // Only a blank symbol is at the floor here, and its hit is counted apart.
+        if weight > MIN_FLOAT { weight } else { 0.0 }
+    }
+
+    #[inline]
+    fn edges_into(&self, node: Node, depth: usize, mut each: impl FnMut(Node, f64)) {
+        let Some(before) = self.input.len().checked_sub(depth + 1) else { return };
+        let (weights, states) = (self.input.weights, self.input.weights.state_count());
+        let by_source = match node {
+            GOAL => self.input.end,
+            _ => {
+                &weights.incoming()[self.columns.state(node as usize).index() * states..][..states]
+            }
+        };
+        for cell in self.columns.span(before) {
+            let weight = by_source[self.columns.state(cell).index()];
+            if weight > MIN_FLOAT {
+                each(cell as Node, weight);
+            }
+        }
+    }
+
+    #[inline]
+    fn plus(total: f64, weight: f64) -> f64 {
+        total + weight
+    }
+
+    #[inline]
+    fn rank(&self, finite: f64, _: f64) -> Score {
+        Score { hits: 0, finite }
+    }
+}
+
+struct ExactGraph<'a> {
+    weights: &'a Weights,
+    columns: &'a Columns,
+    floor: Floor,
+}
+
+impl Graph for ExactGraph<'_> {
+    type Total = DualScore;
+
+    fn best(&self, node: Node) -> DualScore {
+        self.columns.columns.items()[node as usize].best
+    }
+
+    fn node_weight(&self, node: Node, _: usize) -> f64 {
+        self.columns.columns.items()[node as usize].emission
+    }
+
+    fn edges_into(&self, node: Node, depth: usize, mut each: impl FnMut(Node, f64)) {
+        let Some(before) = self.columns.len().checked_sub(depth + 1) else { return };
+        let columns = &self.columns.columns;
+        let (sources, first) = (columns.row(before), columns.span(before).start);
+        let mut each = |at: usize, weight| each((first + at) as Node, weight);
+        if node == GOAL {
+            return endings(sources, &self.columns.end).for_each(|(at, weight)| each(at, weight));
+        }
+        let target = columns.items()[node as usize].state;
+        for (at, source) in sources.iter().enumerate().filter(|(_, source)| !source.pruned) {
+            if let Some(weight) = lookup(self.weights.moves.row(source.state.index()), target) {
+                each(at, weight);
+            }
+        }
+    }
+
+    fn plus(total: DualScore, weight: f64) -> DualScore {
+        total.plus(weight)
+    }
+
+    fn rank(&self, total: DualScore, node_weight: f64) -> Score {
+        total.rank(self.floor, node_weight)
+    }
+}

@@ -123,11 +123,7 @@ fn drive(
     len: usize,
     states: &mut Vec<State>,
 ) -> Result<Score, SearchFailure> {
-    kernel.begin()?;
-    for position in 1..len {
-        kernel.step(position)?;
-    }
-    let (mut cell, score) = kernel.finish().ok_or(SearchFailure::Unfinished(len - 1))?;
+    let (mut cell, score) = kernel.run(len)?;
 
     // Whole blocks are filled without a call, in a loop that the CPU can predict.
     states.reserve(len);

@@ -54,12 +54,7 @@ impl Kernel for Exact<'_> {
         if outcome.ok_or(SearchFailure::DeadEnd(position))? == AllowedSet::Ignored {
             self.ignored_allowed.push(position);
         }
-        // Ignored allowed sets make columns wider than the check before the run assumed.
-        let cells = links.items().len() + frontier.current.len();
-        let (bytes, must_grow) = ((cells * CELL_BYTES) as u64, cells > links.capacity());
-        if bytes > self.options.max_trellis_bytes
-            || must_grow && !self.options.allows_trellis(bytes)
-        {
+        if !links.can_take(frontier.current.len(), CELL_BYTES, self.options) {
             return Err(SearchFailure::TooLong(position));
         }
         let nodes = frontier.current.iter();

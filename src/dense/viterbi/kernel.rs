@@ -20,6 +20,16 @@ pub(crate) trait Kernel {
     /// The last cell of the best path, and its score.
     fn finish(&self) -> Option<(usize, Score)>;
 
+    /// Makes the columns of `len` positions, at least one, and finishes.
+    #[inline(always)]
+    fn run(&mut self, len: usize) -> Result<(usize, Score), SearchFailure> {
+        self.begin()?;
+        for position in 1..len {
+            self.step(position)?;
+        }
+        self.finish().ok_or(SearchFailure::Unfinished(len - 1))
+    }
+
     fn state(&self, position: usize, cell: usize) -> State;
 
     /// The cell at `position - 1` on the best path to this one.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State};
@@ -29,7 +29,7 @@ pub(crate) struct Buffers {
 
 /// The live states of all positions, end to end. A cell is a place in these lists.
 #[derive(Clone, Debug, Default)]
-struct Columns {
+pub(crate) struct Columns {
     states: Vec<u16>,
     scores: Vec<f64>,
     /// Where each column starts, and last where the newest one ends.
@@ -38,8 +38,19 @@ struct Columns {
 
 impl Columns {
     #[inline(always)]
-    fn span(&self, position: usize) -> Range<usize> {
+    pub fn span(&self, position: usize) -> Range<usize> {
         self.bounds[position]..self.bounds[position + 1]
+    }
+
+    #[inline(always)]
+    pub fn state(&self, cell: usize) -> State {
+        State::unpack(self.states[cell])
+    }
+
+    /// The score of the best path that ends in `cell`.
+    #[inline(always)]
+    pub fn score(&self, cell: usize) -> f64 {
+        self.scores[cell]
     }
 
     /// Adds the column of those candidates that can be reached. `arrive` is given the states and
@@ -73,6 +84,28 @@ impl Columns {
 }
 
 impl Buffers {
+    /// The columns of an input that is not empty, if it has a path that is clear of the floor.
+    pub fn columns(
+        &mut self,
+        level: Level,
+        input: &BoundInput,
+        options: &SearchOptions,
+        layout: &Layout,
+    ) -> Option<Columns> {
+        dispatch!(level, simd => self.kernel(simd, input, options, layout).run(input.len()).ok())?;
+        let Columns { states, scores, bounds } = &mut self.columns;
+        let cells = bounds[input.len()];
+        // Copying a short trellis is quicker than growing new buffers.
+        Some(match cells {
+            ..1024 => Columns {
+                states: states[..cells].to_vec(),
+                scores: scores[..cells].to_vec(),
+                bounds: bounds.clone(),
+            },
+            _ => std::mem::take(&mut self.columns),
+        })
+    }
+
     #[inline(always)]
     pub fn kernel<'a, S: Simd>(
         &'a mut self,

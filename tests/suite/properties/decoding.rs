@@ -1,7 +1,5 @@
 //! Best paths, n-best lists and streams.
 
-use std::collections::HashSet;
-
 use hmmkit::format::{export_json, import_json};
 use hmmkit::{ErrorKind, Floor, Load, Model, Path, Save};
 
@@ -44,15 +42,26 @@ fn decoding_finds_the_best_of_all_paths() {
 }
 
 #[test]
-fn top_k_of_every_state_is_exact() {
-    for case in Case::all(0..1000) {
+fn pruning_that_spares_the_best_path_gives_it() {
+    let mut pruned_cases = 0;
+    for case in Case::all(0..3000).map(Case::unpruned).filter(|case| case.states > 1) {
         let (model, input) = (case.model(), case.input());
-        let exact = model.decoder().decode(&input).map_err(|error| error.to_string());
-        assert_eq!(
-            model.decoder().top_k(case.states).decode(&input).map_err(|error| error.to_string()),
-            exact
-        );
+        let Ok(exact) = model.decoder().decode(&input) else { continue };
+        let mut decoder = model.decoder().top_k(case.states / 2);
+        let Ok(trellis) = decoder.trellis(&input) else { continue };
+        let spares = |(at, state): (usize, &&usize)| {
+            trellis.cell(at, *state).is_some_and(|cell| !cell.pruned)
+        };
+        let pruned = decoder.decode(&input).unwrap();
+        if exact.states().iter().enumerate().all(spares)
+            && pruned.ignored_allowed() == exact.ignored_allowed()
+        {
+            assert_eq!(pruned, exact, "{case:?}");
+            pruned_cases +=
+                usize::from((0..input.len()).any(|at| trellis.column(at).any(|cell| cell.pruned)));
+        }
     }
+    assert!(pruned_cases > 100, "only {pruned_cases} cases dropped a state");
 }
 
 #[test]
@@ -69,14 +78,8 @@ fn n_best_lists_every_path_once_in_order() {
             all.walks.iter().zip(&paths).all(|(walk, path)| walk.has_score(path.score())),
             "{case:?}"
         );
-        let scored = |path: &Path<&usize>| {
-            (states(path), path.score().floor_hits(), (path.score().finite_log_prob() * 4.0) as i64)
-        };
-        let expected =
-            all.walks.into_iter().map(|walk| (walk.states, walk.hits, (walk.finite * 4.0) as i64));
-        assert_eq!(
-            paths.iter().map(scored).collect::<HashSet<_>>(),
-            expected.collect(),
+        assert!(
+            paths.iter().map(states).eq(all.walks.into_iter().map(|walk| walk.states)),
             "{case:?}"
         );
 
