@@ -10,6 +10,7 @@ use super::input::observed::{Input, Sequence};
 use super::path::Path;
 use super::query::hmm::Hmm;
 use super::scaled::forward::Forward;
+use super::scaled::sparse;
 use super::tables::index::{State, Symbol};
 use super::viterbi::choice::Choice;
 use super::viterbi::driver::Viterbi;
@@ -203,4 +204,45 @@ fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
         }
     }
     assert!(scaled_cases > 60, "only {scaled_cases} cases took the scaled passes");
+}
+
+#[test]
+fn the_sparse_passes_agree_with_logs() {
+    let (mut buffers, mut table, mut answered) =
+        (sparse::Buffers::default(), Default::default(), 0);
+    for seed in 0..330 {
+        let (hmm, input) = random_case(seed);
+        let (layout, bound) = (
+            hmm.layouts.scaled_sparse(&hmm.weights),
+            BoundInput::unchecked(&hmm.weights, input.view()),
+        );
+        let Some(likelihood) = buffers.run(layout, &bound, &mut table) else { continue };
+        answered += 1;
+        let trellis = hmm.decoder().trellis(&input).unwrap();
+        let is_near = |a: f64, b: f64| (a - b).abs() < 1e-9;
+        let expected = trellis.forward_likelihood();
+        assert!(
+            likelihood.hits == expected.hits && is_near(likelihood.finite, expected.finite),
+            "seed {seed}"
+        );
+        for (at, cell) in
+            (0..input.len()).flat_map(|at| trellis.column(at).map(move |cell| (at, cell)))
+        {
+            let Some(to) = table.cell(at, cell.state) else {
+                assert_eq!(cell.gamma, 0.0, "seed {seed}");
+                continue;
+            };
+            let arriving = |from: &sparse::Cell| {
+                from.alpha * layout.transition(from.state, to.state) * to.onward
+            };
+            let arrived = at
+                .checked_sub(1)
+                .map_or(to.gamma, |before| table.column(before).iter().map(arriving).sum());
+            assert!(
+                is_near(to.gamma, cell.gamma) && is_near(arrived, cell.gamma),
+                "seed {seed}, position {at}"
+            );
+        }
+    }
+    assert!(answered > 90, "it answered only {answered} cases");
 }

@@ -1,7 +1,7 @@
 //! What is allocated, counted by a global allocator.
 
 use allocation_counter::measure;
-use hmmkit::dense::{Hmm, State, Symbol};
+use hmmkit::dense::{Hmm, Input, State, Symbol};
 use hmmkit::limits::MAX_STATES;
 use hmmkit::text::Segmenter;
 use hmmkit::{ErrorKind, Floor, Load, Model, Path, Scale};
@@ -53,6 +53,36 @@ fn the_likelihood_and_streams_take_memory_that_does_not_grow() {
         likelihood(10);
         assert_eq!((likelihood(10_000), stream(10_000)), (likelihood(100_000), stream(100_000)));
     }
+}
+
+#[test]
+fn posteriors_take_memory_for_the_live_states_alone() {
+    const STATES: usize = 500;
+    let everywhere = || (0..STATES).map(|state| (State::new(state), 0.002));
+    let builder = Hmm::builder(STATES, 0).start(everywhere());
+    let hmm =
+        everywhere().fold(builder, |builder, (from, _)| builder.transition(from, everywhere()));
+    let (hmm, mut input) = (hmm.build().unwrap(), Input::new());
+    for position in 0..50_000 {
+        input.push_candidates([position % 7, 100].map(|state| (State::new(state), -1.0_f32)));
+    }
+    let peak = measure(|| {
+        assert_near(hmm.decoder().posteriors(&input).unwrap().state(9, State::new(2)), 0.5, 1e-9)
+    });
+    assert!(peak.bytes_max < 12 << 20, "{} bytes; full columns would be 600 MB", peak.bytes_max);
+}
+
+#[test]
+fn more_paths_take_next_to_no_more_memory() {
+    let model = builtin::<TextModel>("weather");
+    let symbols = || ["walk", "shop", "clean"].into_iter().cycle().take(1 << 15);
+    let peak = |count| {
+        measure(|| {
+            assert_eq!(model.decoder().n_best(symbols()).unwrap().take(count).count(), count)
+        })
+        .bytes_max
+    };
+    assert!(peak(30) < peak(1) * 11 / 10 && peak(1) < 80 << 15, "{} bytes", peak(30));
 }
 
 #[test]

@@ -12,10 +12,16 @@ use crate::search::options::SearchOptions;
 pub(crate) struct Layouts {
     pub viterbi: viterbi::choice::Layouts,
     scaled: OnceLock<scaled::layout::Layout>,
+    scaled_sparse: OnceLock<scaled::sparse_layout::Layout>,
 }
 
 impl Layouts {
-    /// The layout of the scaled passes, if they apply.
+    #[inline]
+    pub fn scaled_sparse(&self, weights: &Weights) -> &scaled::sparse_layout::Layout {
+        self.scaled_sparse.get_or_init(|| scaled::sparse_layout::Layout::new(weights))
+    }
+
+    /// The layout of the dense scaled passes, if they apply.
     #[inline]
     pub fn scaled(
         &self,

@@ -1,13 +1,16 @@
 //! State and transition posteriors, and decoding by them.
 
+use std::fmt;
+
 use fearless_simd::{Level, Simd};
 
 use super::layouts::Layouts;
 use crate::dense::exact::trellis::Trellis;
-use crate::dense::input::bound::BoundInput;
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::scaled::backward::{Backward, Visitor};
 use crate::dense::scaled::forward::Forward;
 use crate::dense::scaled::layout::Layout;
+use crate::dense::scaled::{sparse, sparse_layout};
 use crate::dense::tables::index::State;
 use crate::dense::tables::matrix::{Matrix, padded};
 use crate::dense::tables::weights::Weights;
@@ -24,10 +27,17 @@ pub struct Posteriors<'m> {
     tables: Tables<'m>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Tables<'m> {
     Scaled(ScaledTables<'m>),
+    Sparse(&'m sparse_layout::Layout, sparse::Table),
     Logs(Trellis<'m>),
+}
+
+impl fmt::Debug for Tables<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tables").finish_non_exhaustive()
+    }
 }
 
 /// A padded column for each position.
@@ -54,11 +64,20 @@ impl Visitor for ScaledTables<'_> {
     }
 }
 
+/// Refuses an input whose posteriors are sure not to fit, before any pass over it.
+pub(crate) fn check_memory(
+    input: &BoundInput,
+    options: &SearchOptions,
+) -> Result<(), SearchFailure> {
+    input.check_memory(&options.without_pruning(), size_of::<sparse::Cell>(), Cells::Survivors)
+}
+
 /// The buffers of the scaled passes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ForwardBackward {
     forward: Forward,
     backward: Backward,
+    sparse: sparse::Buffers,
 }
 
 impl ForwardBackward {
@@ -70,11 +89,21 @@ impl ForwardBackward {
         input: &BoundInput,
         options: &SearchOptions,
     ) -> Result<Posteriors<'m>, SearchFailure> {
-        let fits = |layout: &&Layout| {
-            options.allows_trellis((3 * input.len() * layout.width() * size_of::<f64>()) as u64)
+        check_memory(input, options)?;
+        let states = weights.state_count();
+        let dense_bytes = (3 * input.len() * padded(states) * size_of::<f64>()) as u64;
+        let is_dense =
+            (states <= 8 || input.fills_columns()) && options.allows_trellis(dense_bytes);
+        let scaled = if options.prunes(states) {
+            None
+        } else if let Some(layout) = is_dense.then(|| layouts.scaled(weights, options)).flatten() {
+            self.run(level, layout, input)
+        } else {
+            let (layout, mut table) = (layouts.scaled_sparse(weights), sparse::Table::default());
+            let likelihood = self.sparse.run(layout, input, &mut table);
+            likelihood.map(|likelihood| (likelihood, Tables::Sparse(layout, table)))
         };
-        let layout = layouts.scaled(weights, options).filter(fits);
-        let (likelihood, tables) = match layout.and_then(|layout| self.run(level, layout, input)) {
+        let (likelihood, tables) = match scaled {
             Some(scaled) => scaled,
             None => {
                 let trellis = Trellis::new(weights, input, options)?;
@@ -132,6 +161,10 @@ impl Posteriors<'_> {
             Tables::Scaled(tables) => {
                 self.offset(position, state).map_or(0.0, |at| tables.gamma[at])
             }
+            Tables::Sparse(_, table) => (position < self.len)
+                .then(|| table.cell(position, state))
+                .flatten()
+                .map_or(0.0, |cell| cell.gamma),
             Tables::Logs(trellis) => {
                 trellis.nodes.find(position, state).map_or(0.0, |node| trellis.gamma(node))
             }
@@ -146,6 +179,13 @@ impl Posteriors<'_> {
                 let states = self.weights.states();
                 states.map(|state| (state, self.state(position, state))).filter(is_likely).collect()
             }
+            Tables::Sparse(..) if position >= self.len => Vec::new(),
+            Tables::Sparse(_, table) => table
+                .column(position)
+                .iter()
+                .map(|cell| (cell.state, cell.gamma))
+                .filter(is_likely)
+                .collect(),
             Tables::Logs(trellis) => trellis
                 .column(position)
                 .map(|cell| (cell.state, cell.gamma))
@@ -165,6 +205,11 @@ impl Posteriors<'_> {
                         * tables.onward[j])
                         .min(1.0)
                 })
+            }
+            Tables::Sparse(..) if next >= self.len => None,
+            Tables::Sparse(layout, table) => {
+                let cells = table.cell(position, from).zip(table.cell(next, to));
+                cells.map(|(i, j)| (i.alpha * layout.transition(from, to) * j.onward).min(1.0))
             }
             Tables::Logs(trellis) => {
                 let nodes = trellis.nodes.find(position, from).zip(trellis.nodes.find(next, to));

@@ -33,7 +33,7 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    fn new(log_weights: &[f64]) -> Self {
+    pub fn new(log_weights: &[f64]) -> Self {
         let entries = (0..).map(State::new).zip(log_weights.iter().copied());
         let plain: Vec<_> = entries.filter(|entry| entry.1 > MIN_FLOAT).collect();
         let mut weights = vec![0.0; padded(log_weights.len())];
@@ -44,9 +44,7 @@ impl Row {
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
         let (states, width) = (weights.state_count(), padded(weights.state_count()));
-        let row_sums =
-            weights.moves.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
-        let move_scale = row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite);
+        let move_scale = move_scale(weights);
         let mut outgoing = Matrix::filled(states, width, 0.0);
         let mut incoming = Matrix::filled(states, width, 0.0);
         for (from, to, weight) in weights.moves_above_floor() {
@@ -77,6 +75,12 @@ impl Layout {
             Cow::Owned(Row::new(end))
         }
     }
+}
+
+/// The log of the largest sum of a row of transitions.
+pub(crate) fn move_scale(weights: &Weights) -> f64 {
+    let row_sums = weights.moves.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
+    row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite)
 }
 
 pub(crate) fn probability(log_weight: f64) -> f64 {

@@ -10,3 +10,5 @@ mod column;
 pub(crate) mod forward;
 pub(crate) mod layout;
 pub(crate) mod move_counts;
+pub(crate) mod sparse;
+pub(crate) mod sparse_layout;

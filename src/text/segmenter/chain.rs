@@ -10,6 +10,7 @@ use super::roles::StateRoles;
 use super::rules::token_by_rule;
 use super::run::Run;
 use super::token::Token;
+use crate::dense::query::posteriors;
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, Hmm, State};
 use crate::error::Result;
@@ -69,6 +70,8 @@ impl Chain {
         path: &mut Path<State>,
         tokens: &mut Vec<(Token<'t, 'g>, f64)>,
     ) -> Result<()> {
+        let whole = run.bind(&self.hmm, 0..run.len(), &self.roles.any_end);
+        posteriors::check_memory(&whole, &decoder.options)?;
         let mut units = 0..0;
         while let Some(stretch) = self.decode_next(text, run, &mut units, decoder, path) {
             match stretch {

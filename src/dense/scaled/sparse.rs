@@ -1,0 +1,173 @@
+//! Forward and backward over lists of the live states, for inputs where most states are not.
+
+use std::ops::Range;
+
+use super::layout::{RESCALE_BELOW, SMALLEST, TRUSTED, probability};
+use super::sparse_layout::{Layout, to_shares};
+use crate::dense::input::bound::BoundInput;
+use crate::dense::tables::index::{Entry, State};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+
+/// A live state at one position.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell {
+    pub state: State,
+    pub alpha: f64,
+    /// The state's posterior.
+    pub gamma: f64,
+    /// What a scaled transition into this cell, times its source's `alpha`, is multiplied by to
+    /// give its posterior. Until the backward pass gets here, it holds the emission alone.
+    pub onward: f64,
+}
+
+/// The live states of all positions, end to end.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    cells: Vec<Cell>,
+    /// Where each column starts, and last where the newest one ends.
+    bounds: Vec<usize>,
+}
+
+impl Table {
+    fn span(&self, position: usize) -> Range<usize> {
+        self.bounds[position]..self.bounds[position + 1]
+    }
+
+    /// In state order.
+    #[inline]
+    pub fn column(&self, position: usize) -> &[Cell] {
+        &self.cells[self.span(position)]
+    }
+
+    #[inline]
+    pub fn cell(&self, position: usize, state: State) -> Option<&Cell> {
+        let column = self.column(position);
+        Some(&column[column.binary_search_by_key(&state, |cell| cell.state).ok()?])
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    candidates: Vec<Entry>,
+    /// The mass that arrives at each candidate.
+    arrivals: Vec<f64>,
+    /// By state. It is all zeros between steps.
+    by_state: Vec<f64>,
+}
+
+impl Buffers {
+    /// Fills `table`, and gives the likelihood. `None` means that it gave up.
+    pub fn run(&mut self, layout: &Layout, input: &BoundInput, table: &mut Table) -> Option<Score> {
+        table.cells.clear();
+        table.bounds.clear();
+        table.bounds.push(0);
+        self.by_state.resize(input.weights.state_count(), 0.0);
+        let Some(last) = input.len().checked_sub(1) else { return Some(Score::CERTAIN) };
+        let mut log_scale = 0.0;
+        for position in 0..=last {
+            log_scale += self.step_forward(layout, input, position, table)?;
+        }
+        let span = table.span(last);
+        log_scale += end(&mut table.cells[span], input.end)?;
+        (0..last).rev().for_each(|position| self.step_back(layout, position, table));
+        Some(Score { hits: input.certain_hits(), finite: log_scale })
+    }
+
+    /// Adds a column, and returns the log of what its scale grew by.
+    fn step_forward(
+        &mut self,
+        layout: &Layout,
+        input: &BoundInput,
+        position: usize,
+        table: &mut Table,
+    ) -> Option<f64> {
+        let Self { candidates, arrivals, by_state } = self;
+        let (emissions, mut log_scale) = if input.extras.is_none() {
+            let row = input.table_row(position);
+            (layout.emissions.row(row), layout.emission_scales[row])
+        } else {
+            input.candidates(position, candidates);
+            let log_scale = to_shares(candidates);
+            (&candidates[..], log_scale)
+        };
+
+        arrivals.clear();
+        if position == 0 {
+            arrivals.extend(emissions.iter().map(|entry| layout.start.weights[entry.0.index()]));
+            log_scale += layout.start.log_scale;
+        } else {
+            let before = table.column(position - 1);
+            let narrow_moves = |cell: &Cell| layout.narrow.row(cell.state.index());
+            for cell in before {
+                narrow_moves(cell)
+                    .iter()
+                    .for_each(|&(to, weight)| by_state[to.index()] += cell.alpha * weight);
+            }
+            arrivals.extend(emissions.iter().map(|entry| by_state[entry.0.index()]));
+            for cell in before {
+                narrow_moves(cell).iter().for_each(|&(to, _)| by_state[to.index()] = 0.0);
+                let row = layout.wide_row(cell.state);
+                if !row.is_empty() {
+                    for (mass, (to, _)) in arrivals.iter_mut().zip(emissions) {
+                        *mass += cell.alpha * row[to.index()];
+                    }
+                }
+            }
+            log_scale += layout.move_scale;
+        }
+
+        let largest = arrivals.iter().copied().fold(0.0, f64::max);
+        if largest == 0.0 || arrivals.iter().any(|&mass| mass > 0.0 && mass < TRUSTED) {
+            return None;
+        }
+        let mut factor = 1.0;
+        if largest < RESCALE_BELOW {
+            factor = largest.recip();
+            log_scale -= factor.ln();
+        }
+        let live = arrivals.iter().zip(emissions).filter(|(mass, _)| **mass > 0.0);
+        table.cells.extend(live.map(|(mass, &(state, emission))| {
+            let onward = emission * factor;
+            Cell { state, alpha: (mass * onward).max(SMALLEST), gamma: 0.0, onward }
+        }));
+        table.bounds.push(table.cells.len());
+        Some(log_scale)
+    }
+
+    fn step_back(&mut self, layout: &Layout, position: usize, table: &mut Table) {
+        let (span, next) = (table.span(position), table.span(position + 1));
+        let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
+        next.iter().for_each(|to| self.by_state[to.state.index()] = to.onward);
+        for cell in column {
+            let beta = match layout.wide_row(cell.state) {
+                [] => {
+                    let moves = layout.narrow.row(cell.state.index()).iter();
+                    moves.fold(0.0, |sum, &(to, weight)| sum + weight * self.by_state[to.index()])
+                }
+                row => next.iter().fold(0.0, |sum, to| sum + row[to.state.index()] * to.onward),
+            };
+            cell.finish(beta);
+        }
+        next.iter().for_each(|to| self.by_state[to.state.index()] = 0.0);
+    }
+}
+
+impl Cell {
+    fn finish(&mut self, beta: f64) {
+        self.gamma = (self.alpha * beta).min(1.0);
+        self.onward *= beta;
+    }
+}
+
+/// Finishes the last column, and returns the log of the mass that ends in it.
+fn end(column: &mut [Cell], end: &[f64]) -> Option<f64> {
+    let log_weight =
+        |cell: &Cell| Some(end[cell.state.index()]).filter(|&weight| weight > MIN_FLOAT);
+    let largest = column.iter().filter_map(log_weight).fold(IMPOSSIBLE, f64::max);
+    let weight = |cell: &Cell| log_weight(cell).map_or(0.0, |weight| probability(weight - largest));
+    let mass: f64 = column.iter().map(|cell| cell.alpha * weight(cell)).sum();
+    (mass >= TRUSTED).then(|| {
+        column.iter_mut().for_each(|cell| cell.finish(weight(cell) / mass));
+        mass.ln() + largest
+    })
+}
