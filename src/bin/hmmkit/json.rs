@@ -1,11 +1,29 @@
 //! The JSON that the commands print. Its fields are a promise: add to them, and change none.
 
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::ops::Deref;
+
 use anyhow::Result;
 use hmmkit::Score;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-pub fn write(output: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
-    Ok(serde_json::to_writer(output, value)?)
+pub fn write(output: &mut impl Write, value: &impl Serialize) -> Result<()> {
+    // As an I/O error, a closed pipe is known for what it is.
+    Ok(serde_json::to_writer(output, value).map_err(io::Error::from)?)
+}
+
+/// An array that is written item by item, and never held.
+pub struct Array<I>(Cell<Option<I>>);
+
+pub fn array<I: IntoIterator<Item: Serialize>>(items: I) -> Array<I> {
+    Array(Cell::new(Some(items)))
+}
+
+impl<I: IntoIterator<Item: Serialize>> Serialize for Array<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.take().into_iter().flatten())
+    }
 }
 
 #[derive(Serialize)]
@@ -30,25 +48,32 @@ impl From<Score> for ScoreFields {
     }
 }
 
-#[derive(Serialize)]
-pub struct Path<'a> {
-    pub states: &'a [&'a String],
-    #[serde(flatten)]
-    pub score: ScoreFields,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub ignored_allowed: &'a [usize],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub n_best: Option<Vec<Path<'a>>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub confidence: Option<Vec<f64>>,
+/// Anything that lends a path, as `{states, log_prob, finite_log_prob, floor_hits}`.
+pub struct Path<P>(pub P);
+
+impl<'m, P: Deref<Target = hmmkit::Path<&'m String>>> Serialize for Path<P> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Fields<'a> {
+            states: &'a [&'a String],
+            #[serde(flatten)]
+            score: ScoreFields,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            ignored_allowed: &'a [usize],
+        }
+        let (states, ignored_allowed) = (self.0.states(), self.0.ignored_allowed());
+        Fields { states, score: self.0.score().into(), ignored_allowed }.serialize(serializer)
+    }
 }
 
-impl<'a> From<&'a hmmkit::Path<&'a String>> for Path<'a> {
-    fn from(path: &'a hmmkit::Path<&'a String>) -> Self {
-        let (states, score, ignored_allowed) =
-            (path.states(), path.score().into(), path.ignored_allowed());
-        Self { states, score, ignored_allowed, n_best: None, confidence: None }
-    }
+#[derive(Serialize)]
+pub struct Decoded<P, N, C> {
+    #[serde(flatten)]
+    pub best: P,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub n_best: Option<N>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<C>,
 }
 
 #[derive(Serialize)]

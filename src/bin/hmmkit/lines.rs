@@ -1,15 +1,20 @@
 //! Answering each line of an input with one line of output, in order, on several threads.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use hmmkit::format::Lines;
 
 use crate::context::Reader;
-use crate::{Outcome, json};
+use crate::json;
+use crate::ordered::{Batch, Queue, lock};
+use crate::report::Outcome;
+
+/// A longer line is answered while no other thread starts on one, so that memory does not grow
+/// with the number of threads.
+const LONG_LINE_BYTES: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -27,19 +32,18 @@ impl Style {
 pub struct Answers<'a> {
     style: Style,
     file: Option<&'a Path>,
-    output: Vec<u8>,
-    failures: Vec<String>,
+    output: Batch<'a>,
 }
 
 impl Answers<'_> {
     /// Calls `answer` for each line. One that fails is reported, and keeps its place in the output.
+    /// It must fail before it writes anything.
     pub fn each<'l>(
         &mut self,
         lines: &'l Lines,
-        mut answer: impl FnMut(&'l str, &mut Vec<u8>) -> Result<()>,
+        mut answer: impl FnMut(&'l str, &mut Batch) -> Result<()>,
     ) {
         for (number, line) in lines.iter() {
-            let start = self.output.len();
             if let Err(error) =
                 line.map_err(Into::into).and_then(|line| answer(line, &mut self.output))
             {
@@ -47,13 +51,12 @@ impl Answers<'_> {
                     .downcast_ref()
                     .map_or_else(|| error.to_string(), |e: &hmmkit::Error| e.message().into());
                 let message = format!("line {number}: {cause}");
-                self.output.truncate(start);
                 if self.style == Style::Json {
                     _ = json::write(&mut self.output, &json::Failure { error: &message });
                 }
-                self.failures.push(in_file(self.file, message));
+                self.output.fail(in_file(self.file, message));
             }
-            self.output.push(b'\n');
+            _ = self.output.write_all(b"\n");
         }
     }
 }
@@ -66,14 +69,14 @@ pub fn in_file(file: Option<&Path>, message: String) -> String {
 }
 
 /// Writes `items` with a space between each two.
-pub fn write_spaced<T>(
-    output: &mut Vec<u8>,
+pub fn write_spaced<T, W: Write>(
+    output: &mut W,
     items: impl IntoIterator<Item = T>,
-    mut write: impl FnMut(&mut Vec<u8>, T) -> io::Result<()>,
+    mut write: impl FnMut(&mut W, T) -> io::Result<()>,
 ) -> Result<()> {
     for (at, item) in items.into_iter().enumerate() {
         if at > 0 {
-            output.push(b' ');
+            output.write_all(b" ")?;
         }
         write(output, item)?;
     }
@@ -83,15 +86,15 @@ pub fn write_spaced<T>(
 /// Writes `word`, `word/tag` or `word/tag:0.9876`.
 #[inline]
 pub fn write_word(
-    output: &mut Vec<u8>,
+    output: &mut impl Write,
     word: &str,
     tag: Option<&str>,
     confidence: Option<f64>,
 ) -> io::Result<()> {
-    output.extend_from_slice(word.as_bytes());
+    output.write_all(word.as_bytes())?;
     if let Some(tag) = tag {
-        output.push(b'/');
-        output.extend_from_slice(tag.as_bytes());
+        output.write_all(b"/")?;
+        output.write_all(tag.as_bytes())?;
     }
     confidence.map_or(Ok(()), |confidence| write!(output, ":{confidence:.4}"))
 }
@@ -108,17 +111,25 @@ pub fn answer<W: FnMut(&Lines, &mut Answers)>(
     let work = || -> hmmkit::Result<()> {
         let (mut worker, mut last_size) = (new_worker(), 0);
         loop {
-            let (lines, place) = {
-                let (reader, batches) = &mut *lock(&source);
-                let Some(lines) = reader.read_lines()? else { return Ok(()) };
-                (lines, std::mem::replace(batches, *batches + 1))
-            };
-            let output = Vec::with_capacity(last_size + last_size / 8);
-            let mut answers =
-                Answers { style, file: file.as_deref(), output, failures: Vec::new() };
-            worker(&lines, &mut answers);
-            last_size = answers.output.len();
-            queue.deliver(place, answers);
+            let mut source = lock(&source);
+            let Some(lines) = source.0.read_lines()? else { return Ok(()) };
+            let output = queue.batch(source.1, last_size + last_size / 8);
+            source.1 += 1;
+            let mut answers = Answers { style, file: file.as_deref(), output };
+            // Only the first line of a batch can be longer than what is read at a time.
+            if lines
+                .iter()
+                .next()
+                .is_some_and(|(_, line)| line.is_ok_and(|line| line.len() > LONG_LINE_BYTES))
+            {
+                // Its buffers go when it is done.
+                new_worker()(&lines, &mut answers);
+                drop(source);
+            } else {
+                drop(source);
+                worker(&lines, &mut answers);
+            }
+            last_size = answers.output.finish();
         }
     };
     std::thread::scope(|scope| {
@@ -129,49 +140,5 @@ pub fn answer<W: FnMut(&Lines, &mut Answers)>(
             .map(|helper| helper.join().expect("workers do not panic"))
             .fold(own, Result::and)
     })?;
-    Ok(lock(&queue.state).outcome)
-}
-
-/// Puts answers back in order. Whoever brings the next one writes all that are ready.
-struct Queue<'a> {
-    state: Mutex<QueueState<'a>>,
-    has_advanced: Condvar,
-    /// How far ahead of the output a thread may get.
-    lead: usize,
-}
-
-struct QueueState<'a> {
-    next: usize,
-    ready: BTreeMap<usize, Answers<'a>>,
-    outcome: Outcome,
-}
-
-impl<'a> Queue<'a> {
-    fn new(lead: usize) -> Self {
-        let state = QueueState { next: 0, ready: BTreeMap::new(), outcome: Outcome::Complete };
-        Self { state: Mutex::new(state), has_advanced: Condvar::new(), lead }
-    }
-
-    fn deliver(&self, place: usize, answers: Answers<'a>) {
-        let mut guard = lock(&self.state);
-        let state = &mut *guard;
-        state.ready.insert(place, answers);
-        while let Some(answers) = state.ready.remove(&state.next) {
-            for failure in &answers.failures {
-                state.outcome = Outcome::SomeLinesFailed;
-                crate::note(failure);
-            }
-            if let Err(error) = io::stdout().write_all(&answers.output) {
-                // Another thread may be waiting for input that never comes, so none is joined.
-                crate::exit_with(&anyhow::Error::new(error).context("standard output"));
-            }
-            state.next += 1;
-            self.has_advanced.notify_all();
-        }
-        drop(self.has_advanced.wait_while(guard, |state| place >= state.next + self.lead));
-    }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    Ok(queue.outcome())
 }

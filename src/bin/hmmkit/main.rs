@@ -7,6 +7,7 @@ mod context;
 mod json;
 mod ledger;
 mod lines;
+mod ordered;
 mod report;
 
 use std::process::ExitCode;

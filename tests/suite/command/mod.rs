@@ -2,6 +2,7 @@
 
 mod corpora;
 mod files;
+mod limits;
 mod lines;
 
 use std::io::Write;

@@ -1,5 +1,6 @@
 //! `hmmkit cut`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,10 +8,11 @@ use clap::Args;
 use hmmkit::format::Lines;
 use hmmkit::text::{Segmenter, Text, Token, UserWords};
 
-use super::search::{Search, with_search};
+use super::search::Search;
 use crate::context::Context;
+use crate::json;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
-use crate::{Outcome, json};
+use crate::report::Outcome;
 
 /// Cut text into words, with tags if the model has them
 #[derive(Args)]
@@ -44,7 +46,7 @@ impl Cut {
         let (words, has_tags) = (words.as_ref(), segmenter.has_tags());
         let reader = context.open(self.file.as_deref())?;
         lines::answer(reader, context.threads, Style::new(self.json), || {
-            let mut worker = with_search!(segmenter.worker(), self.search);
+            let mut worker = segmenter.worker().with_options(self.search.options());
             move |lines: &Lines, answers: &mut Answers| {
                 let mut tokens = Vec::new();
                 answers.each(lines, |line, output| {
@@ -67,7 +69,7 @@ impl Cut {
 
     fn write<'t>(
         &self,
-        output: &mut Vec<u8>,
+        output: &mut impl Write,
         has_tags: bool,
         tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)>,
     ) -> Result<()> {
@@ -79,7 +81,7 @@ impl Cut {
                 tag: token.tag(),
                 confidence,
             };
-            return json::write(output, &tokens.map(fields).collect::<Vec<_>>());
+            return json::write(output, &json::array(tokens.map(fields)));
         }
         write_spaced(output, tokens, |output, (token, confidence)| {
             write_word(output, token.text(), token.tag().filter(|_| has_tags), confidence)

@@ -1,20 +1,26 @@
 //! `hmmkit decode`.
 
 use std::io::Write;
+use std::iter::Take;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use hmmkit::format::Lines;
-use hmmkit::{Decoder, Path};
+use hmmkit::{Decoder, NBest};
 
 use super::TextModel;
-use super::search::{Search, with_search};
+use super::search::Search;
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;
+use crate::json;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
-use crate::{Outcome, json};
+use crate::report::Outcome;
+
+/// Each path that has been written still takes a few hundred bytes.
+const MAX_PATHS: usize = 2_000_000;
 
 /// Print the best path of states for each line of symbols
 #[derive(Args)]
@@ -47,7 +53,8 @@ impl Decode {
         let model = &*context.load::<TextModel>(&self.model)?;
         let (reader, unknown) = (context.open(self.file.as_deref())?, UnknownCount::default());
         let outcome = lines::answer(reader, context.threads, Style::new(self.json), || {
-            let (mut decoder, unknown) = (with_search!(model.decoder(), self.search), &unknown);
+            let (mut decoder, unknown) =
+                (model.decoder().with_options(self.search.options()), &unknown);
             move |lines: &Lines, answers: &mut Answers| {
                 answers.each(lines, |line, output| {
                     let symbols = self.splitting.split(line, Some(model));
@@ -67,42 +74,58 @@ impl Decode {
         &self,
         decoder: &mut Decoder<String, String>,
         symbols: impl Iterator<Item = &'l str> + Clone,
-        output: &mut Vec<u8>,
+        output: &mut impl Write,
     ) -> Result<usize> {
-        let paths: Vec<Path<&String>> = match self.n_best {
-            Some(count) => decoder.n_best(symbols.clone())?.take(count.get()).collect(),
-            None => vec![decoder.decode(symbols.clone())?],
-        };
-        let posteriors = self.confidence.then(|| decoder.posteriors(symbols)).transpose()?;
+        let posteriors =
+            self.confidence.then(|| decoder.posteriors(symbols.clone())).transpose()?;
         let confidence =
-            |at, state: &String| posteriors.as_ref().map(|posteriors| posteriors.state(at, state));
-        let best = &paths[0];
+            |(at, state): (usize, &&String)| posteriors.as_ref().map(|all| all.state(at, *state));
+        let mut others =
+            self.n_best.map(|count| ranked(decoder, symbols.clone(), count.get())).transpose()?;
+        let best =
+            others.as_mut().and_then(Iterator::next).map_or_else(|| decoder.decode(symbols), Ok)?;
+        let (unknown, best) = (best.unknown_count(), Rc::new(best));
+        // Each of the others is found, written and dropped in turn.
+        let others = others.into_iter().flatten().map(Rc::new);
 
         if self.json {
-            let of_states = || {
-                best.states()
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(at, state)| confidence(at, state))
-                    .collect()
+            let paths = [Rc::clone(&best)].into_iter().chain(others).map(json::Path);
+            let confidences = best.states().iter().enumerate().filter_map(confidence);
+            let fields = json::Decoded {
+                best: json::Path(&*best),
+                n_best: self.n_best.map(|_| json::array(paths)),
+                confidence: self.confidence.then(|| json::array(confidences)),
             };
-            let n_best = self.n_best.map(|_| paths.iter().map(json::Path::from).collect());
-            json::write(
-                output,
-                &json::Path { n_best, confidence: self.confidence.then(of_states), ..best.into() },
-            )?;
+            json::write(output, &fields)?;
         } else if !best.states().is_empty() {
-            for (rank, path) in paths.iter().enumerate() {
-                output.extend((rank > 0).then_some(b'\t'));
-                let states = path.states().iter().enumerate();
-                write_spaced(output, states, |output, (at, state)| {
-                    write_word(output, state, None, confidence(at, state))
+            for (rank, path) in [best].into_iter().chain(others).enumerate() {
+                output.write_all(if rank > 0 { b"\t" } else { b"" })?;
+                write_spaced(output, path.states().iter().enumerate(), |output, state| {
+                    write_word(output, state.1, None, confidence(state))
                 })?;
                 if self.n_best.is_some() {
                     write!(output, "\t{:?}", path.score().log_prob())?;
                 }
             }
         }
-        Ok(best.unknown_count())
+        Ok(unknown)
     }
+}
+
+/// The `count` best paths, unless that is more than the limit and there may be so many.
+fn ranked<'m, 'l>(
+    decoder: &mut Decoder<'m, String, String>,
+    symbols: impl Iterator<Item = &'l str> + Clone,
+    count: usize,
+) -> Result<Take<NBest<'m, String>>> {
+    if count > MAX_PATHS {
+        let trellis = decoder.trellis(symbols.clone())?;
+        let widths = (0..trellis.len()).map(|at| trellis.column(at).count());
+        let at_most = widths.fold(1, usize::saturating_mul);
+        ensure!(
+            at_most <= MAX_PATHS,
+            "--n-best {count} is too many paths: the limit is {MAX_PATHS}"
+        );
+    }
+    Ok(decoder.n_best(symbols)?.take(count))
 }

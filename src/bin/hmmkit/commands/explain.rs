@@ -8,7 +8,7 @@ use clap::Args;
 use hmmkit::limits::MAX_PICTURE_POSITIONS;
 
 use super::TextModel;
-use super::search::{Search, with_search};
+use super::search::Search;
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;
 use crate::lines::in_file;
@@ -50,7 +50,9 @@ impl Explain {
             "{}: {count} symbols are too many to draw: the limit is {MAX_PICTURE_POSITIONS}",
             place()
         );
-        let trellis = with_search!(model.decoder(), self.search)
+        let trellis = model
+            .decoder()
+            .with_options(self.search.options())
             .trellis(symbols.clone())
             .with_context(place)?;
         output.write(&trellis.to_svg(symbols.clone())?)?;

@@ -38,29 +38,28 @@ pub struct Sample {
 }
 
 #[derive(Serialize)]
-struct Fields<'a> {
-    symbols: Vec<&'a String>,
-    states: Vec<&'a String>,
+struct Fields<O, S> {
+    symbols: O,
+    states: S,
 }
 
 impl Sample {
     pub fn run(&self, context: &Context) -> Result<()> {
         let model = context.load::<TextModel>(&self.model)?;
         let mut sampler = model.sampler(self.seed);
-        let (mut output, mut line) = (BufWriter::new(io::stdout().lock()), Vec::new());
+        let mut output = BufWriter::new(io::stdout().lock());
         for _ in 0..self.count {
             let sample = sampler.sample(self.length)?;
-            line.clear();
             if self.json {
-                let (states, symbols) = sample.into_iter().unzip();
-                json::write(&mut line, &Fields { symbols, states })?;
+                let symbols = json::array(sample.iter().map(|pair| pair.1));
+                let states = json::array(sample.iter().map(|pair| pair.0));
+                json::write(&mut output, &Fields { symbols, states })?;
             } else {
-                write_spaced(&mut line, sample, |line, (state, symbol)| {
-                    write_word(line, symbol, self.states.then_some(state), None)
+                write_spaced(&mut output, sample, |output, (state, symbol)| {
+                    write_word(output, symbol, self.states.then_some(state), None)
                 })?;
             }
-            line.push(b'\n');
-            output.write_all(&line)?;
+            output.write_all(b"\n")?;
         }
         Ok(output.flush()?)
     }

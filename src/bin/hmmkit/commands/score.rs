@@ -10,8 +10,9 @@ use hmmkit::format::Lines;
 use super::TextModel;
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;
+use crate::json;
 use crate::lines::{self, Answers, Style};
-use crate::{Outcome, json};
+use crate::report::Outcome;
 
 /// Print the log likelihood of each line of symbols
 #[derive(Args)]

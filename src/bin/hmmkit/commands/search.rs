@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use clap::{Args, ValueEnum};
+use hmmkit::{Floor, SearchOptions};
 
 use crate::args::amount;
 
@@ -10,17 +11,17 @@ use crate::args::amount;
 pub struct Search {
     /// Keep only the K best states before each step. It can change the result
     #[arg(long, value_name = "K")]
-    pub top_k: Option<NonZeroUsize>,
+    top_k: Option<NonZeroUsize>,
     /// Drop states whose log score is more than MARGIN below the best. It can change the result
     #[arg(long, value_name = "MARGIN", value_parser = amount)]
-    pub beam: Option<f64>,
+    beam: Option<f64>,
     /// How to treat weights at the floor
     #[arg(long, value_enum, default_value_t)]
-    pub floor: FloorArg,
+    floor: FloorArg,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum FloorArg {
+enum FloorArg {
     /// Fewer floor hits win, then the better score
     #[default]
     Count,
@@ -28,20 +29,13 @@ pub enum FloorArg {
     Absorb,
 }
 
-/// Applies a [`Search`] to a decoder or a worker, which have the same option methods.
-macro_rules! with_search {
-    ($target:expr, $search:expr) => {{
-        let mut target = $target.floor(match $search.floor {
-            $crate::commands::search::FloorArg::Count => hmmkit::Floor::Count,
-            $crate::commands::search::FloorArg::Absorb => hmmkit::Floor::Absorb,
+impl Search {
+    pub fn options(&self) -> SearchOptions {
+        let options = SearchOptions::new().floor(match self.floor {
+            FloorArg::Count => Floor::Count,
+            FloorArg::Absorb => Floor::Absorb,
         });
-        if let Some(k) = $search.top_k {
-            target = target.top_k(k.get());
-        }
-        if let Some(margin) = $search.beam {
-            target = target.beam(margin);
-        }
-        target
-    }};
+        let options = self.top_k.map_or(options, |k| options.top_k(k.get()));
+        self.beam.map_or(options, |margin| options.beam(margin))
+    }
 }
-pub(super) use with_search;

@@ -1,5 +1,6 @@
 //! `hmmkit tag`.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Once;
 
@@ -8,7 +9,7 @@ use clap::{Args, ValueEnum};
 use hmmkit::format::Lines;
 use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Tagger, TaggerWorker};
 
-use super::search::{Search, with_search};
+use super::search::Search;
 use crate::args::usage_error;
 use crate::conllu::Filler;
 use crate::context::Context;
@@ -59,7 +60,7 @@ impl Tag {
             ));
         }
         let tagger = context.load::<Tagger>(&self.model)?;
-        let worker = with_search!(tagger.worker(), self.search);
+        let worker = tagger.worker().with_options(self.search.options());
         let reader = context.open(self.file.as_deref())?;
         if is_conllu {
             super::start_thread_pool(context)?;
@@ -93,7 +94,7 @@ impl Tag {
         })
     }
 
-    fn answer(&self, worker: &mut TaggerWorker, line: &str, output: &mut Vec<u8>) -> Result<()> {
+    fn answer(&self, worker: &mut TaggerWorker, line: &str, output: &mut impl Write) -> Result<()> {
         let tagged = line.split_whitespace().zip(tag_words(
             worker,
             line.split_whitespace(),
@@ -108,7 +109,7 @@ impl Tag {
             let start = text.as_ptr().addr() - line.as_ptr().addr();
             json::Token { text, start, end: start + text.len(), tag: Some(tag), confidence }
         });
-        json::write(output, &tokens.collect::<Vec<_>>())
+        json::write(output, &json::array(tokens))
     }
 }
 

@@ -1,0 +1,129 @@
+//! Standard output, written by several threads in the order of their input.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::report::{Outcome, exit_with, note};
+
+/// Past this size a batch waits for its turn and writes what it has.
+const MAX_BUFFER_BYTES: usize = 1 << 22;
+
+/// Puts batches back in order. Whoever brings the next one writes all that are ready.
+pub struct Queue {
+    state: Mutex<State>,
+    has_advanced: Condvar,
+    /// How far ahead of the output a thread may get.
+    lead: usize,
+}
+
+struct State {
+    next: usize,
+    ready: BTreeMap<usize, Pending>,
+    outcome: Outcome,
+}
+
+#[derive(Default)]
+struct Pending {
+    bytes: Vec<u8>,
+    failures: Vec<String>,
+}
+
+/// The output for one batch of lines.
+pub struct Batch<'q> {
+    queue: &'q Queue,
+    place: usize,
+    pending: Pending,
+}
+
+impl Queue {
+    pub fn new(lead: usize) -> Self {
+        let state = State { next: 0, ready: BTreeMap::new(), outcome: Outcome::Complete };
+        Self { state: Mutex::new(state), has_advanced: Condvar::new(), lead }
+    }
+
+    /// Starts the batch that comes at `place`, counted from 0.
+    pub fn batch(&self, place: usize, capacity: usize) -> Batch<'_> {
+        let pending = Pending { bytes: Vec::with_capacity(capacity), failures: Vec::new() };
+        Batch { queue: self, place, pending }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        lock(&self.state).outcome
+    }
+
+    fn wait_while<'a>(
+        &self,
+        state: MutexGuard<'a, State>,
+        must_wait: impl Fn(usize) -> bool,
+    ) -> MutexGuard<'a, State> {
+        let state = self.has_advanced.wait_while(state, |state| must_wait(state.next));
+        state.unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn write(&mut self, pending: &mut Pending) {
+        for failure in pending.failures.drain(..) {
+            self.outcome = Outcome::SomeLinesFailed;
+            note(failure);
+        }
+        if let Err(error) = io::stdout().write_all(&pending.bytes) {
+            // Another thread may be waiting for input that never comes, so none is joined.
+            exit_with(&anyhow::Error::new(error).context("standard output"));
+        }
+        pending.bytes.clear();
+    }
+}
+
+impl Batch<'_> {
+    /// Reports a failure when this batch is written.
+    pub fn fail(&mut self, message: String) {
+        self.pending.failures.push(message);
+    }
+
+    /// Hands the batch over, and returns how many bytes it held.
+    pub fn finish(self) -> usize {
+        let Self { queue, place, pending } = self;
+        let (size, mut guard) = (pending.bytes.len(), lock(&queue.state));
+        let state = &mut *guard;
+        state.ready.insert(place, pending);
+        while let Some(mut pending) = state.ready.remove(&state.next) {
+            state.write(&mut pending);
+            state.next += 1;
+            queue.has_advanced.notify_all();
+        }
+        drop(queue.wait_while(guard, |next| place >= next + queue.lead));
+        size
+    }
+
+    #[cold]
+    fn spill(&mut self) {
+        let queue = self.queue;
+        queue.wait_while(lock(&queue.state), |next| next != self.place).write(&mut self.pending);
+    }
+}
+
+impl Write for Batch<'_> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.pending.bytes.len() > MAX_BUFFER_BYTES {
+            self.spill();
+        }
+        self.pending.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
