@@ -8,6 +8,7 @@ pub(crate) mod input;
 mod path;
 pub(crate) mod query;
 mod scaled;
+pub(crate) mod shared;
 pub(crate) mod tables;
 #[cfg(test)]
 mod tests;
@@ -27,14 +28,3 @@ pub(crate) use self::tables::given::{Names, Tables, check_state_count};
 pub use self::tables::index::{State, Symbol};
 pub(crate) use self::train::CountRow;
 pub use self::train::Counts;
-
-/// Types that the label level uses unchanged. They are public at the crate's root alone.
-pub(crate) mod shared {
-    pub use super::exact::trellis::Cell;
-    pub use super::path::Path;
-    pub use super::query::path_score::PathScore;
-    pub use super::query::stream::Settled;
-    pub use super::train::{
-        BaumWelch, Ends, Estimator, FitReport, Progress, Smoothing, StopReason, Table,
-    };
-}

@@ -1,7 +1,7 @@
 //! Building a [`Model`] from sparse maps.
 
+use super::labelled::{About, Model};
 use super::labels::{Key, Label, Labels};
-use super::{About, Model};
 use crate::dense::{State, Symbol, Tables, check_state_count};
 use crate::error::{Result, error};
 use crate::score::Scale;
@@ -18,6 +18,13 @@ pub struct ModelBuilder<S, O> {
     declared: Option<Vec<State>>,
     tables: Tables,
     about: About,
+}
+
+impl<S: Label, O: Label> Model<S, O> {
+    /// Starts a model.
+    pub fn builder() -> ModelBuilder<S, O> {
+        ModelBuilder::default()
+    }
 }
 
 impl<S, O> Default for ModelBuilder<S, O> {

@@ -1,61 +1,164 @@
-//! The modules import in one direction.
+//! Imports run in one direction: between the layers, and inside each folder.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// Each may use itself and those before it.
+/// Each may use those before it.
 const LAYERS: &[&str] = &[
-    "limits", "error", "memory", "score", "search", "io", "dense", "model", "decode", "train",
-    "format", "registry", "text",
+    "limits", "error", "memory", "score", "search", "io", "dense", "lattice", "model", "decode",
+    "train", "format", "registry", "text",
 ];
 
-fn rust_files(path: &Path) -> Vec<PathBuf> {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flat_map(|entry| rust_files(&entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter(
-            path.extension().is_some_and(|extension| extension == "rs").then(|| path.to_owned()),
-        ),
+/// A module's or an item's path from the root of its crate.
+type Name = Vec<String>;
+
+/// Each module of a crate, as tokens without its comments and its unit tests.
+struct Crate(BTreeMap<Name, Vec<String>>);
+
+impl Crate {
+    fn read(folder: &str) -> Self {
+        let mut modules = Self(BTreeMap::new());
+        modules.add(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), &[]);
+        modules
+    }
+
+    fn add(&mut self, folder: &Path, module: &[String]) {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            let stem = path.file_stem().unwrap().to_str().unwrap();
+            let is_root = ["mod", "lib", "main"].contains(&stem);
+            let name: Name =
+                module.iter().cloned().chain((!is_root).then(|| stem.into())).collect();
+            if path.is_dir() && stem != "bin" {
+                self.add(&path, &name);
+            } else if path.extension().is_some_and(|extension| extension == "rs") {
+                self.0.insert(name, tokens(&fs::read_to_string(path).unwrap()));
+            }
+        }
+    }
+
+    /// Every path in `module` that starts with `crate`, `super` or `self`, or with the name of a
+    /// module that such a path imports.
+    fn paths(&self, module: &[String]) -> Vec<Name> {
+        let (tokens, mut paths) = (&self.0[module], Vec::<Name>::new());
+        for at in (1..tokens.len() - 1).filter(|&at| tokens[at + 1] == ":" && tokens[at - 1] != ":")
+        {
+            let is_imported =
+                |path: &&Name| path.last() == Some(&tokens[at]) && self.0.contains_key(*path);
+            let start = match tokens[at].as_str() {
+                "crate" => Vec::new(),
+                "self" => module.to_vec(),
+                "super" => module[..module.len() - 1].to_vec(),
+                _ => match paths.iter().find(is_imported) {
+                    Some(imported) => imported.clone(),
+                    None => continue,
+                },
+            };
+            expand(start, &mut &tokens[at + 2..], &mut paths);
+        }
+        paths
+    }
+
+    /// The module that defines `path`, past any re-exports.
+    fn home(&self, path: &[String]) -> Name {
+        let depth = (0..=path.len()).rfind(|&depth| self.0.contains_key(&path[..depth])).unwrap();
+        let (module, item) = (&path[..depth], path.get(depth));
+        let imported =
+            self.paths(module).into_iter().find(|other| other.last() == item && other != path);
+        imported.map_or(module.to_vec(), |imported| self.home(&imported))
+    }
+
+    /// Which of two neighbours in a folder imports the other. A file or a subfolder is known by its
+    /// path, and the folder's own `mod.rs` by the folder's.
+    fn imports(&self) -> BTreeSet<(Name, Name)> {
+        let mut imports = BTreeSet::new();
+        for from in self.0.keys() {
+            let items = self.paths(from).into_iter().filter(|path| !self.0.contains_key(path));
+            for to in items.map(|path| self.home(&path)).filter(|to| to != from) {
+                let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+                let neighbour = |name: &Name| name[..name.len().min(shared + 1)].to_vec();
+                imports.insert((neighbour(from), neighbour(&to)));
+            }
+        }
+        imports
     }
 }
 
-/// The first name after each `crate::`, outside comments.
-fn imports(source: &str) -> Vec<&str> {
-    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let paths = code.flat_map(|line| line.split("crate::").skip(1));
-    paths
-        .map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap())
-        .collect()
+/// Names, and single signs. `::` is one `:`, and a lone colon is left out.
+fn tokens(source: &str) -> Vec<String> {
+    let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+    let code: Vec<&str> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
+    let code = code.join(" ").replace("::", "\0").replace(':', " ").replace('\0', ":");
+    let spaced = code.chars().map(|c| match c {
+        _ if c.is_alphanumeric() || c == '_' => c.to_string(),
+        _ => format!(" {c} "),
+    });
+    format!("; {}", spaced.collect::<String>()).split_whitespace().map(String::from).collect()
+}
+
+/// Reads the rest of a path, or of a tree of them, from the front of `tokens`.
+fn expand(mut path: Name, tokens: &mut &[String], paths: &mut Vec<Name>) {
+    match tokens.split_off_first().unwrap().as_str() {
+        "{" => {
+            while tokens[0] != "}" {
+                expand(path.clone(), tokens, paths);
+                while !matches!(tokens[0].as_str(), "," | "}") {
+                    tokens.split_off_first();
+                }
+                *tokens = &tokens[usize::from(tokens[0] == ",")..];
+            }
+            tokens.split_off_first();
+            return;
+        }
+        "self" => {}
+        "super" => _ = path.pop(),
+        name => path.push(name.into()),
+    }
+    if tokens[0] == ":" {
+        tokens.split_off_first();
+        expand(path, tokens, paths);
+    } else {
+        paths.push(path);
+    }
+}
+
+/// The imports that are left when every one that leads into no circle, or out of none, is gone.
+fn circles(mut imports: BTreeSet<(Name, Name)>) -> Vec<String> {
+    loop {
+        let (sources, targets): (BTreeSet<Name>, BTreeSet<Name>) = imports.iter().cloned().unzip();
+        let before = imports.len();
+        imports.retain(|(from, to)| targets.contains(from) && sources.contains(to));
+        if imports.len() == before {
+            return imports
+                .iter()
+                .map(|(from, to)| format!("{} -> {}", from.join("/"), to.join("/")))
+                .collect();
+        }
+    }
 }
 
 #[test]
 fn each_layer_imports_only_from_those_before_it() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let rank = |name: &String| LAYERS.iter().position(|layer| layer == name).expect(name);
     let mut checked = 0;
-    for file in rust_files(&source) {
-        let module = Path::new(file.strip_prefix(&source).unwrap().iter().next().unwrap())
-            .file_stem()
-            .unwrap();
-        // The command is a crate of its own, so the compiler holds it to the public API.
-        if module == "lib" || module == "bin" {
-            continue;
-        }
-        let rank = LAYERS
-            .iter()
-            .position(|&layer| module == layer)
-            .unwrap_or_else(|| panic!("{module:?} has no layer"));
-        let text = fs::read_to_string(&file).unwrap();
-        for name in imports(&text) {
-            assert!(LAYERS[..=rank].contains(&name), "{} uses crate::{name}", file.display());
+    for (from, to) in Crate::read("src").imports() {
+        if let ([from], [to]) = (&from[..], &to[..]) {
+            assert!(rank(to) < rank(from), "{from} uses {to}");
             checked += 1;
         }
-        let depth = file.strip_prefix(&source).unwrap().iter().count()
-            - usize::from(file.ends_with("mod.rs"));
-        let is_way_out = |line: &str| line.starts_with(&format!("use {}", "super::".repeat(depth)));
-        assert!(
-            !text.lines().any(is_way_out),
-            "{} leaves its layer through `super`",
-            file.display()
-        );
     }
-    assert!(checked > 100);
+    assert!(checked > 30);
+}
+
+#[test]
+fn no_files_or_folders_import_each_other_in_a_circle() {
+    for (folder, least) in [("src", 300), ("src/bin/hmmkit", 30)] {
+        let mut imports = Crate::read(folder).imports();
+        assert!(imports.len() > least, "only {} imports were found in {folder}", imports.len());
+        assert_eq!(circles(imports.clone()), [""; 0], "in {folder}");
+
+        let (from, to) = imports.last().unwrap().clone();
+        imports.insert((to, from));
+        assert!(!circles(imports).is_empty());
+    }
 }
