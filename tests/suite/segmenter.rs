@@ -46,7 +46,7 @@ fn full_width_punctuation_stands_alone_and_a_percentage_stays_whole() {
         "总数 为 100 ， 20 人",
         "3 ； 5",
         "a ： b ＇ c ＿ d ． e ﹐ 7 ﹔ 8",
-        "３．１４ ． 1,000 ， ， 2",
+        "． ３．１４ ； 1,000 ， ， 2",
         "37.5% ， ３７．５％ ， 5‰ 2 ， a % ％",
     ] {
         assert_eq!(cut("jieba-seg", &expected.replace(' ', "")), expected);

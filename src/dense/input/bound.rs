@@ -5,6 +5,7 @@ use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
 use crate::dense::tables::matrix::padded;
 use crate::dense::tables::weights::Weights;
 use crate::error::{Result, error};
+use crate::memory;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{SearchOptions, UnknownSymbols};
@@ -234,7 +235,7 @@ impl<'a> BoundInput<'a> {
         cells: Cells,
     ) -> Result<(), SearchFailure> {
         let at_most = self.len() as u64 * (self.weights.state_count() * cell_bytes) as u64;
-        if options.allows_trellis(at_most) {
+        if at_most <= options.max_trellis_bytes.min(memory::SMALL / 2) {
             return Ok(());
         }
         self.check_memory_by_position(options, cell_bytes, cells)

@@ -56,30 +56,22 @@ impl<'a> Corpus<'a> {
         })
     }
 
-    /// [`Corpus::check_memory`] for a model that exists.
-    pub fn check_memory_for(&self, weights: &Weights) -> Result<()> {
-        let emissions = weights.candidates().rows().map(<[_]>::len).sum();
-        self.check_memory(weights.state_count(), weights.moves.items().len(), emissions)
-    }
-
-    /// Refuses to fit a model of `states`, with this many transitions and emissions to count, if the
+    /// Refuses to count these sequences, and to make `models` more models of this size, if the
     /// memory cannot be had.
-    pub fn check_memory(&self, states: usize, moves: usize, emissions: usize) -> Result<()> {
-        /// The first, the old and the new model of an update, and the best so far.
-        const MODELS: u64 = 4;
+    pub fn check_memory(&self, size: ModelSize, models: u64) -> Result<()> {
+        let ModelSize { states, moves, emissions } = size;
         const COUNT_BYTES: u64 = 40;
         #[cfg(feature = "parallel")]
         let threads = rayon::current_num_threads();
         #[cfg(not(feature = "parallel"))]
         let threads = 1;
         // Each thread holds counts for about half the levels of the tree above its task.
-        let tasks = self.offsets[self.views.len()]
-            .div_ceil(task_len(states))
-            .clamp(1, self.views.len().max(1));
+        let positions = self.offsets[self.views.len()];
+        let tasks = positions.div_ceil(task_len(states)).clamp(1, self.views.len().max(1));
         let held = tasks.min(threads * (2 + tasks.ilog2() as usize / 2));
-        let counts = held * (moves + emissions.min(task_len(states) * states));
+        let counts = held * (moves + emissions.min(positions.min(task_len(states)) * states));
         memory::check(
-            (moves + emissions) as u64 * MODELS * ENTRY_BYTES + counts as u64 * COUNT_BYTES,
+            (moves + emissions) as u64 * models * ENTRY_BYTES + counts as u64 * COUNT_BYTES,
         )
     }
 
@@ -118,6 +110,21 @@ impl<'a> Corpus<'a> {
         #[cfg(not(feature = "parallel"))]
         let (left, right) = (left(), right());
         Ok(join(left?, right?))
+    }
+}
+
+/// How many entries a model has to count.
+#[derive(Clone, Copy)]
+pub(super) struct ModelSize {
+    pub states: usize,
+    pub moves: usize,
+    pub emissions: usize,
+}
+
+impl ModelSize {
+    pub fn of(weights: &Weights) -> Self {
+        let emissions = weights.candidates().rows().map(<[_]>::len).sum();
+        Self { states: weights.state_count(), moves: weights.moves.items().len(), emissions }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::baum_welch::run_updates;
 use super::counts::Counts;
-use super::expect::Corpus;
+use super::expect::{Corpus, ModelSize};
 use super::options::BaumWelch;
 use super::report::FitReport;
 use super::update::update;
@@ -18,7 +18,8 @@ impl Hmm {
         mut options: BaumWelch,
     ) -> Result<(Hmm, FitReport)> {
         let corpus = Corpus::new(sequences);
-        corpus.check_memory_for(&self.weights)?;
+        // The models before and after an update.
+        corpus.check_memory(ModelSize::of(&self.weights), 2)?;
         run_updates(self, &corpus, &mut options, 0)
     }
 
@@ -36,7 +37,7 @@ impl Hmm {
     /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
     pub fn expected_counts(&self, sequences: &[impl Sequence]) -> Result<Counts> {
         let corpus = Corpus::new(sequences);
-        corpus.check_memory_for(&self.weights)?;
+        corpus.check_memory(ModelSize::of(&self.weights), 0)?;
         corpus.expected_counts(self)
     }
 

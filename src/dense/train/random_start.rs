@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::baum_welch::{check_not_empty, run_updates};
-use super::expect::Corpus;
+use super::expect::{Corpus, ModelSize};
 use super::options::BaumWelch;
 use super::report::{FitReport, StopReason};
 use crate::dense::query::hmm::Hmm;
@@ -25,7 +25,11 @@ pub(super) fn fit_random(
     }
     check_state_count(states)?;
     check_table_size(states, states.max(symbols))?;
-    corpus.check_memory(states, states * states, states * symbols)?;
+    // The start, the models before and after an update, and the best so far.
+    corpus.check_memory(
+        ModelSize { states, moves: states * states, emissions: states * symbols },
+        4,
+    )?;
 
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
     let mut attempt = |restart, options: &mut BaumWelch| {

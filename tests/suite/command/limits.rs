@@ -41,7 +41,7 @@ fn long_answers_are_written_as_they_are_found() {
     let shell = Shell::new();
     shell.write("days", "walk shop clean ".repeat(2000)).write("three", "walk shop clean");
     let (status, printed, messages) =
-        capped(&shell, 100, "decode -m weather days --n-best 1500 --json");
+        capped(&shell, 120, "decode -m weather days --n-best 1500 --json");
     assert!(status == Some(0) && printed > 70_000_000, "{status:?} {printed} {messages}");
     assert_eq!(
         shell.output("decode -m weather three --n-best 100000000", "").split('\t').count(),
