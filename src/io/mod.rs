@@ -1,6 +1,9 @@
 //! Bytes to lines, and output that is whole or absent.
 
 #[cfg(feature = "files")]
+mod decoder;
+mod line_ends;
+#[cfg(feature = "files")]
 mod output;
 mod ron_text;
 mod size;
@@ -8,8 +11,12 @@ mod size;
 mod text_reader;
 
 #[cfg(feature = "files")]
+pub use self::decoder::Encoding;
+#[cfg(feature = "interchange")]
+pub(crate) use self::line_ends::with_line_feeds;
+#[cfg(feature = "files")]
 pub use self::output::{check_writable, write_file};
 pub(crate) use self::ron_text::read_text;
-pub(crate) use self::size::check_file_size;
+pub(crate) use self::size::{check_file_size, count_bytes};
 #[cfg(feature = "files")]
-pub use self::text_reader::{Encoding, Lines, TextReader};
+pub use self::text_reader::{Lines, TextReader};

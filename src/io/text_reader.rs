@@ -1,42 +1,18 @@
-//! Bytes into lines of text: the one place where that happens.
+//! Text as numbered lines.
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use encoding_rs::DecoderResult;
-
-use super::size::check_file_size;
+use super::decoder::{Decoder, Encoding};
+use super::line_ends::{LineEnds, with_line_feeds};
+use super::size::{check_file_size, count_bytes};
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_LINE_BYTES;
+use crate::memory;
 
-const READ_BYTES: usize = 1 << 16;
-
-/// A text encoding, parsed from a label such as `"gbk"`, `"big5"` or `"shift_jis"`. The default
-/// is UTF-8.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Encoding(&'static encoding_rs::Encoding);
-
-impl Default for Encoding {
-    fn default() -> Self {
-        Self(encoding_rs::UTF_8)
-    }
-}
-
-impl FromStr for Encoding {
-    type Err = Error;
-
-    fn from_str(label: &str) -> Result<Self> {
-        let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
-        encoding
-            .map(Self)
-            .ok_or_else(|| error!(InvalidOption, "there is no encoding called {label:?}"))
-    }
-}
-
-/// Reads text as people save it: with or without a byte-order mark, with LF or CRLF.
+/// Reads text as people save it: with or without a byte-order mark, with LF, CRLF or CR.
 ///
 /// A byte-order mark decides the encoding, and otherwise nothing is guessed. Bytes that are not
 /// valid are an error with their line, never a replacement character.
@@ -49,14 +25,10 @@ impl FromStr for Encoding {
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 pub struct TextReader<R> {
-    source: R,
-    decoder: encoding_rs::Decoder,
-    bytes: Vec<u8>,
+    decoder: Decoder<R>,
+    ends: LineEnds,
     /// The start of a line whose end has not been read yet.
     pending: Lines,
-    is_finished: bool,
-    is_ron: bool,
-    max_line_bytes: usize,
 }
 
 /// Whole lines that a [`TextReader`] read together.
@@ -65,13 +37,13 @@ pub struct Lines {
     text: String,
     first: usize,
     file: Option<PathBuf>,
-    /// The lines that could not be read, in order.
-    faults: Vec<(usize, Fault)>,
+    /// Why the first line could not be read. Such a line always starts a batch.
+    fault: Option<Fault>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 enum Fault {
-    Invalid { encoding: &'static str, is_ron: bool },
+    Invalid(&'static str),
     TooLong,
 }
 
@@ -79,29 +51,22 @@ impl TextReader<File> {
     /// Opens the file at `path`. Errors name it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::new(File::open(path).map_err(|cause| Error::from(cause).in_file(path))?)
-            .named(path))
+        let file = File::open(path).map_err(|cause| Error::from(cause).in_file(path))?;
+        Ok(Self::new(file).named(path))
     }
 }
 
 impl<R: Read> TextReader<R> {
     /// Reads from `source`, which needs no buffer of its own.
     pub fn new(source: R) -> Self {
-        Self {
-            source,
-            decoder: Encoding::default().0.new_decoder(),
-            bytes: vec![0; READ_BYTES],
-            pending: Lines { text: String::new(), first: 1, file: None, faults: Vec::new() },
-            is_finished: false,
-            is_ron: false,
-            max_line_bytes: MAX_LINE_BYTES,
-        }
+        let pending = Lines { text: String::new(), first: 1, file: None, fault: None };
+        Self { decoder: Decoder::new(source), ends: LineEnds::default(), pending }
     }
 
     /// The encoding of text that has no byte-order mark. Set it before reading.
     #[must_use]
     pub fn encoding(self, encoding: Encoding) -> Self {
-        Self { decoder: encoding.0.new_decoder(), ..self }
+        Self { decoder: self.decoder.encoding(encoding), ..self }
     }
 
     /// The file that errors should name.
@@ -111,101 +76,93 @@ impl<R: Read> TextReader<R> {
         self
     }
 
-    pub(crate) fn for_ron(self) -> Self {
-        Self { is_ron: true, ..self }
-    }
-
-    /// The next whole lines, or `None` at the end. It waits for one line at most, so a terminal
-    /// or a pipe is answered line by line.
-    pub fn read_lines(&mut self) -> Result<Option<Lines>> {
-        while !self.is_finished {
-            let searched = self.pending.text.len();
-            self.read_more()?;
-            let Lines { text, first, faults, .. } = &mut self.pending;
-            let newest = &text[searched..];
-            if searched + newest.find('\n').unwrap_or(newest.len()) > self.max_line_bytes {
-                faults.retain(|fault| fault.0 != *first);
-                faults.insert(0, (*first, Fault::TooLong));
-            }
-            if let Some(last_break) = newest.rfind('\n') {
-                return Ok(Some(self.pending.split_at(searched + last_break + 1)));
-            }
-            if faults.first() == Some(&(*first, Fault::TooLong)) {
-                text.clear();
-            }
-        }
-        if self.pending.text.is_empty() && self.pending.faults.is_empty() {
-            return Ok(None);
-        }
-        self.pending.text.push('\n');
-        Ok(Some(self.pending.split_at(self.pending.text.len())))
-    }
-
-    /// All the text that is left, up to [`MAX_FILE_BYTES`](crate::limits::MAX_FILE_BYTES).
-    pub fn read_to_string(mut self) -> Result<String> {
-        while !self.is_finished {
-            self.read_more()?;
-            check_file_size(self.pending.text.len() as u64)
-                .map_err(|error| self.pending.locate(error))?;
-            if let Some(&(line, fault)) = self.pending.faults.first() {
-                return Err(self.pending.locate(fault.error().at_line(line)));
-            }
-        }
-        Ok(self.pending.text)
-    }
-
-    /// Calls `each` with every line of a data file. Errors get the file and the line.
-    ///
-    /// A carriage return alone ends a line too, as spreadsheets on a Mac write it. In running text
-    /// it does not, because a stray one would put output and input out of step.
-    #[cfg(any(feature = "text", feature = "interchange"))]
-    pub(crate) fn for_each_line(&mut self, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        let mut number = 0;
-        while let Some(lines) = self.read_lines()? {
-            for (_, text) in lines.iter() {
-                for line in text?.trim_end_matches('\r').split('\r') {
-                    number += 1;
-                    // Files that were joined end to end keep their byte-order marks.
-                    each(line.trim_start_matches('\u{feff}'))
-                        .map_err(|error| lines.locate(error.at_line(number)))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// The file that errors name, if there is one.
     pub fn file(&self) -> Option<&Path> {
         self.pending.file.as_deref()
     }
 
-    fn read_more(&mut self) -> Result<()> {
-        let len = loop {
-            match self.source.read(&mut self.bytes) {
-                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                outcome => break outcome.map_err(|cause| self.pending.locate(cause.into()))?,
+    /// The next whole lines, or `None` at the end. It waits for one line at most, so a terminal
+    /// or a pipe is answered line by line.
+    pub fn read_lines(&mut self) -> Result<Option<Lines>> {
+        let Self { decoder, ends, pending } = self;
+        while let Some(piece) = decoder.read().map_err(|cause| pending.locate(cause.into()))? {
+            let old_len = pending.text.len();
+            ends.push(piece.text, &mut pending.text);
+            if piece.invalid.is_some() {
+                ends.settle(&mut pending.text);
             }
-        };
-        self.is_finished = len == 0;
-        let Lines { text, first, faults, .. } = &mut self.pending;
-        let (mut bytes, mut line, mut counted) = (&self.bytes[..len], *first, 0);
-        loop {
-            text.reserve(bytes.len() + 16);
-            let (outcome, taken) =
-                self.decoder.decode_to_string_without_replacement(bytes, text, self.is_finished);
-            bytes = &bytes[taken..];
-            match outcome {
-                DecoderResult::InputEmpty => return Ok(()),
-                DecoderResult::OutputFull => {}
-                DecoderResult::Malformed(..) => {
-                    line += count_breaks(&text[std::mem::replace(&mut counted, text.len())..]);
-                    if faults.last().is_none_or(|fault| fault.0 != line) {
-                        let encoding = self.decoder.encoding().name();
-                        faults.push((line, Fault::Invalid { encoding, is_ron: self.is_ron }));
-                    }
-                }
+            let new = &pending.text[old_len..];
+            if old_len + new.find('\n').unwrap_or(new.len()) > MAX_LINE_BYTES {
+                pending.fault = Some(Fault::TooLong);
+            }
+            let whole = new.rfind('\n').map(|at| pending.take_before(old_len + at + 1));
+            pending.fault = pending.fault.or(piece.invalid.map(Fault::Invalid));
+            if pending.fault.is_some() {
+                pending.text.clear();
+            }
+            if whole.is_some() {
+                return Ok(whole);
             }
         }
+        ends.settle(&mut pending.text);
+        if pending.fault.is_some() {
+            pending.text.push('\n');
+        }
+        Ok((!pending.text.is_empty()).then(|| pending.take_before(pending.text.len())))
+    }
+
+    /// All the lines that are left, or the first error. Text that would fill the memory is refused.
+    pub fn read_all_lines(mut self) -> Result<Vec<Lines>> {
+        let (mut all, mut held) = (Vec::new(), 0);
+        while let Some(mut lines) = self.read_lines()? {
+            if let Some(fault) = lines.fault {
+                return Err(lines.locate(fault.at_line(lines.first)));
+            }
+            lines.text.shrink_to_fit();
+            held += lines.text.len() + size_of::<Lines>();
+            memory::check(held as u64).map_err(|error| lines.locate(error))?;
+            all.push(lines);
+        }
+        Ok(all)
+    }
+
+    /// All the text that is left, up to [`MAX_FILE_BYTES`](crate::limits::MAX_FILE_BYTES).
+    pub fn read_to_string(mut self) -> Result<String> {
+        self.read_rest().map_err(|error| self.pending.locate(error))
+    }
+
+    fn read_rest(&mut self) -> Result<String> {
+        let Lines { text, first, fault, .. } = &mut self.pending;
+        while fault.is_none()
+            && let Some(piece) = self.decoder.read()?
+        {
+            let len = text.len() + piece.text.len();
+            check_file_size(len as u64)?;
+            if len > text.capacity() {
+                memory::check(len as u64)?;
+            }
+            text.push_str(piece.text);
+            *fault = piece.invalid.map(Fault::Invalid);
+        }
+        text.shrink_to_fit();
+        let text = std::mem::take(text);
+        match fault {
+            Some(fault) => Err(fault.at_line(*first + count_bytes(&with_line_feeds(text)?, b'\n'))),
+            None => Ok(text),
+        }
+    }
+
+    /// Calls `each` with every line of a data file. Errors get the file and the line.
+    #[cfg(any(feature = "text", feature = "interchange"))]
+    pub(crate) fn for_each_line(&mut self, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
+        while let Some(lines) = self.read_lines()? {
+            for (number, line) in lines.iter() {
+                // Files that were joined end to end keep their byte-order marks.
+                each(line?.trim_start_matches('\u{feff}'))
+                    .map_err(|error| lines.locate(error.at_line(number)))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -215,21 +172,14 @@ impl<R> fmt::Debug for TextReader<R> {
     }
 }
 
-fn count_breaks(text: &str) -> usize {
-    // Sums of bytes vectorise well, and 255 of them cannot overflow.
-    let count = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
-    text.as_bytes().chunks(255).map(|chunk| usize::from(count(chunk))).sum()
-}
-
 impl Lines {
     /// Each line's number, counted from 1, and its text without the line ending.
     pub fn iter(&self) -> impl Iterator<Item = (usize, Result<&str>)> {
-        let mut faults = self.faults.iter().peekable();
-        (self.first..).zip(self.text.lines()).map(move |(number, line)| {
-            match faults.next_if(|fault| fault.0 == number) {
-                None => (number, Ok(line)),
-                Some((_, fault)) => (number, Err(self.locate(fault.error().at_line(number)))),
+        (self.first..).zip(self.text.lines()).map(|(number, line)| match self.fault {
+            Some(fault) if number == self.first => {
+                (number, Err(self.locate(fault.at_line(number))))
             }
+            _ => (number, Ok(line)),
         })
     }
 
@@ -238,51 +188,24 @@ impl Lines {
     }
 
     /// Takes the whole lines before `end`, and keeps the rest.
-    fn split_at(&mut self, end: usize) -> Lines {
+    fn take_before(&mut self, end: usize) -> Lines {
         let text = self.text.split_off(end);
-        let first = self.first + count_breaks(&self.text);
-        let faults = self.faults.split_off(self.faults.partition_point(|fault| fault.0 < first));
-        let rest = Lines { text, first, file: self.file.clone(), faults };
+        let first = self.first + count_bytes(&self.text, b'\n');
+        let rest = Lines { text, first, file: self.file.clone(), fault: None };
         std::mem::replace(self, rest)
     }
 }
 
 impl Fault {
-    fn error(self) -> Error {
-        match self {
-            Fault::Invalid { encoding, is_ron: false } => {
+    fn at_line(self, line: usize) -> Error {
+        let error = match self {
+            Fault::Invalid(encoding) => {
                 error!(Encoding, "not valid {encoding}; name the text's encoding with --encoding")
-            }
-            Fault::Invalid { encoding, is_ron: true } => {
-                error!(
-                    Encoding,
-                    "not valid {encoding}; save the model as UTF-8 (--encoding does not apply to RON)"
-                )
             }
             Fault::TooLong => {
                 error!(LimitExceeded, "the line is too long: the limit is {MAX_LINE_BYTES} bytes")
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::error::ErrorKind;
-
-    #[test]
-    fn a_line_past_the_limit_fails_alone() {
-        let text = format!("one\n{}\nthree", "x".repeat(5 * READ_BYTES));
-        let mut reader =
-            TextReader { max_line_bytes: READ_BYTES, ..TextReader::new(text.as_bytes()) };
-        let mut seen = Vec::new();
-        while let Some(lines) = reader.read_lines().unwrap() {
-            assert!(lines.text.len() < 2 * READ_BYTES);
-            seen.extend(
-                lines.iter().map(|(_, line)| line.map(str::to_owned).map_err(|e| e.kind())),
-            );
-        }
-        assert_eq!(seen, [Ok("one".into()), Err(ErrorKind::LimitExceeded), Ok("three".into())]);
+        };
+        error.at_line(line)
     }
 }

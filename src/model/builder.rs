@@ -139,6 +139,11 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
         check_state_count(self.states.len())
     }
 
+    /// Lets a reader tell how much memory the model will need.
+    pub(crate) fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
     fn state(&mut self, label: S) -> State {
         State::new(self.states.intern(label))
     }

@@ -3,6 +3,7 @@
 mod builder;
 mod labelled;
 mod labels;
+mod scale;
 mod warnings;
 
 pub use self::builder::ModelBuilder;

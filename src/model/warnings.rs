@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Label, Model};
 use crate::dense::State;
-use crate::score::{SUM_SLACK, Scale};
+use crate::score::SUM_SLACK;
 
 /// One of [`Model::warnings`]. It displays as a sentence for people, whose wording may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,12 +43,7 @@ impl<S: Label, O: Label> Model<S, O> {
         }
 
         let start: f64 = tables.start.iter().map(|entry| probability(entry.1)).sum();
-        let looks_plain =
-            tables.scale == Scale::Log && is_one(tables.start.iter().map(|entry| entry.1).sum());
         let warnings = [
-            looks_plain.then(|| {
-                "the weights look like probabilities, but are read as logs: set `scale` to `Probability`".into()
-            }),
             (!is_one(start)).then(|| format!("start sums to {start:.4}, not 1")),
             self.odd_sums("transition", &moves),
             self.odd_sums("emission", &emitted),

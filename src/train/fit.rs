@@ -7,6 +7,7 @@ use crate::decode::{Resolver, Sequence};
 use crate::dense::shared::{BaumWelch, FitReport};
 use crate::dense::{self, Hmm, Tables};
 use crate::error::Result;
+use crate::memory;
 use crate::model::{Label, Labels, Model};
 
 impl<S: Label, O: Label> Model<S, O> {
@@ -97,12 +98,21 @@ fn resolve_all<S: Label, O: Label>(
     mut symbols: Labels<O>,
     sequences: impl IntoIterator<Item = impl Sequence<S, O>>,
 ) -> Result<(Labels<O>, Vec<dense::Input>)> {
-    let mut inputs = Vec::new();
+    let (mut inputs, mut positions) = (Vec::new(), 0);
+    let mut checked = 0;
     for (at, sequence) in sequences.into_iter().enumerate() {
         let mut input = dense::Input::new();
         let resolved = sequence.resolve(&mut Resolver::learning(states, &mut symbols, &mut input));
         resolved.map_err(|error| error.in_sequence(at))?;
+        positions += input.len();
         inputs.push(input);
+        // Room for as much again covers the lists as they grow, and the copies made of the labels.
+        let held =
+            (size_of::<dense::Input>() + 32) * inputs.len() + 8 * positions + 256 * symbols.len();
+        if held > checked + checked / 8 {
+            memory::check(held as u64)?;
+            checked = held;
+        }
     }
     Ok((symbols, inputs))
 }

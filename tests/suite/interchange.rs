@@ -57,6 +57,32 @@ fn jieba_pickles() {
 }
 
 #[test]
+fn pickles_of_python_3_load_alike() {
+    let folder = tempfile::tempdir().unwrap();
+    PICKLES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let expected = import_jieba(folder.path()).unwrap();
+    let windows = PICKLES[3].1.replace('\n', "\r\n");
+    // What `pickle.dumps` gives in protocols 0 to 5.
+    let protocols: [&[u8]; 6] = [
+b"(dp0\x0aV\x5cu4e00\x0ap1\x0a((VS\x0ap2\x0aVn\x0ap3\x0atp4\x0atp5\x0asV\x5cu4e01\x0ap6\x0ag5\x0as.",
+b"}q\x00(X\x03\x00\x00\x00\xe4\xb8\x80q\x01((X\x01\x00\x00\x00Sq\x02X\x01\x00\x00\x00nq\x03tq\x04tq\x05X\x03\x00\x00\x00\xe4\xb8\x81q\x06h\x05u.",
+b"\x80\x02}q\x00(X\x03\x00\x00\x00\xe4\xb8\x80q\x01X\x01\x00\x00\x00Sq\x02X\x01\x00\x00\x00nq\x03\x86q\x04\x85q\x05X\x03\x00\x00\x00\xe4\xb8\x81q\x06h\x05u.",
+b"\x80\x03}q\x00(X\x03\x00\x00\x00\xe4\xb8\x80q\x01X\x01\x00\x00\x00Sq\x02X\x01\x00\x00\x00nq\x03\x86q\x04\x85q\x05X\x03\x00\x00\x00\xe4\xb8\x81q\x06h\x05u.",
+b"\x80\x04\x95\x1f\x00\x00\x00\x00\x00\x00\x00}\x94(\x8c\x03\xe4\xb8\x80\x94\x8c\x01S\x94\x8c\x01n\x94\x86\x94\x85\x94\x8c\x03\xe4\xb8\x81\x94h\x05u.",
+b"\x80\x05\x95\x1f\x00\x00\x00\x00\x00\x00\x00}\x94(\x8c\x03\xe4\xb8\x80\x94\x8c\x01S\x94\x8c\x01n\x94\x86\x94\x85\x94\x8c\x03\xe4\xb8\x81\x94h\x05u.",
+    ];
+    for bytes in protocols.into_iter().chain([windows.as_bytes()]) {
+        fs::write(folder.path().join(PICKLES[3].0), bytes).unwrap();
+        assert_eq!(import_jieba(folder.path()).unwrap(), expected);
+    }
+
+    let shared =
+        format!("(Va\n((VS\nVn\ntp0\n{}tp1\n{}d.", "g0\n".repeat(9000), "Va\ng1\n".repeat(9000));
+    fs::write(folder.path().join(PICKLES[3].0), shared).unwrap();
+    assert_error(import_jieba(folder.path()), ErrorKind::LimitExceeded, "unpacks to more");
+}
+
+#[test]
 fn cppjieba_both_ways() {
     let model = import_cppjieba(reader(&CPPJIEBA.replace("去:-1", ",:-2,::-3"))).unwrap();
     assert_eq!((model.transition("B", "B"), model.start("E").floor_hits()), (Score::IMPOSSIBLE, 1));
@@ -122,6 +148,12 @@ fn json_as_python_writes_it() {
         ErrorKind::NewerVersion,
         "version 2",
     );
+    let tricky = r#"\": -Infinity, \\"#;
+    let model = import(&JSON.replace("\"a\"", &format!("\"{tricky}\""))).unwrap();
+    assert_eq!(joined(model.states()), r#"": -Infinity, \ -Infinity"#);
+    assert_error(import(&JSON.replace(" 0,", "\u{3000}0,")), ErrorKind::Syntax, "U+3000");
+    let plain = r#"{"start": {"a": 1}, "transition": {}, "emission": {"a": {"x": 0.5}}}"#;
+    assert_error(import(plain), ErrorKind::InvalidModel, "\"scale\": \"Probability\"");
     assert!(import(&format!("{{\"x\": {}", "[".repeat(100_000))).is_err());
 }
 
@@ -171,6 +203,48 @@ fn matrices_as_numpy_pandas_and_spreadsheets_write_them() {
 }
 
 #[test]
+fn names_in_matrices_are_kept() {
+    let names = |import, files: [&str; 3]| {
+        let model = matrices(import, files).unwrap();
+        let weights = model.emissions().map(|entry| format!("{:.1}", entry.2.prob()));
+        assert_eq!(joined(weights), "0.1 0.4 0.5 0.6 0.3 0.1", "{files:?}");
+        format!("{} | {}", joined(model.states()), joined(model.symbols()))
+    };
+    let (a, start) = ("0.7 0.3\n0.4 0.6", "0.6 0.4");
+    for (heading, mark, expected) in [
+        ("#,$,a", ",", "# $ a"),
+        ("# $ a", " ", "# $ a"),
+        ("#\t$\ta b", "\t", "# $ a b"),
+        ("\",\",;,7", ",", ", ; 7"),
+        ("# x,y,z", ",", "x y z"),
+        ("# From a survey in May\n# x y z", " ", "x y z"),
+        ("1,2,3", ",", "1 2 3"),
+        ("a,1,2", ",", "a 1 2"),
+        ("# The emission matrix", " ", "0 1 2"),
+        ("# 0.2 0.3 0.5", " ", "0 1 2"),
+    ] {
+        let b = format!("{heading}\n{}", "0.1 0.4 0.5\n0.6 0.3 0.1".replace(' ', mark));
+        assert_eq!(names(MatrixImport::new(), [a, &b, start]), format!("0 1 | {expected}"));
+    }
+    let b = "0.1 0.4 0.5\n0.6 0.3 0.1";
+    for (files, expected) in [
+        (["# hot cold\n0.7 0.3\n0.4 0.6", b, start], "hot cold"),
+        (["0,1\n0.7,0.3\n0.4,0.6", b, "0\n0.6\n0.4"], "0 1"),
+        (["\t0\t1\n0\t0.7\t0.3\n1\t0.4\t0.6", b, "\t0\n0\t0.6\n1\t0.4"], "0 1"),
+        (["\"V1\" \"V2\"\n\"1\" 0.7 0.3\n\"2\" 0.4 0.6", b, "\"x\"\n\"1\" 0.6\n\"2\" 0.4"], "1 2"),
+        (["#,0.7,0.3\n;,0.4,0.6", b, start], "# ;"),
+    ] {
+        assert_eq!(names(MatrixImport::new(), files), format!("{expected} | 0 1 2"));
+    }
+    let from_r = [
+        ",V1,V2\n\"1\",0.7,0.3\n\"2\",0.4,0.6",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.1,0.4,0.5\n\"2\",0.6,0.3,0.1",
+        "\"\",\"x\"\n\"1\",0.6\n\"2\",0.4",
+    ];
+    assert_eq!(names(MatrixImport::new().states(["a", "b"]), from_r), "a b | V1 V2 V3");
+}
+
+#[test]
 fn bad_matrices_name_the_file() {
     for (files, cause) in [
         (["1 0\n1", "1\n1", "1 0"], "A: line 2: 1 numbers in a row that needs 2"),
@@ -181,6 +255,9 @@ fn bad_matrices_name_the_file() {
             "init: line 1: \"0,5\" is not a number: write it plainly",
         ),
         (["1 0\n0 1", ",,x\n,a,1", "1 0"], "B: line 2: the first cell of the row is empty"),
+        (["1;0\n0,1", "1\n1", "1 0"], "one separator in the whole file"),
+        (["1 0\n0 1", "0.5 0.5\n1 0\n0 1", "1 0"], "B: the emission matrix has 3 rows"),
+        ([",1,2\n1,1,0\n2,0,1", ",x\n2,1\n1,1", "1 0"], "A: the states are"),
         (["1 0\n0 1", "", "1 0"], "B: there are no numbers"),
         (["a 1 0\nb 0 1", "b 1\na 1", "1 0"], "B: the states are"),
     ] {

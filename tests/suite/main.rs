@@ -18,4 +18,5 @@ mod registry;
 mod segmenter;
 mod support;
 mod tagger;
+mod text_reader;
 mod training;

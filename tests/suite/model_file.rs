@@ -1,7 +1,7 @@
 //! Loading and saving RON.
 
 use hmmkit::text::{Segmenter, Tagger};
-use hmmkit::{Counts, ErrorKind, Load, Model, Save};
+use hmmkit::{Counts, ErrorKind, Load, Model, Save, Scale};
 use serde::{Deserialize, Serialize};
 
 use crate::support::*;
@@ -48,10 +48,55 @@ fn labels_load_as_any_type_that_spells_them() {
 }
 
 #[test]
-fn probabilities_that_are_read_as_logs_get_a_warning() {
-    let warns = |model: TextModel| joined(model.warnings()).contains("look like probabilities");
-    assert!(warns(load_with("scale: Probability,", "").unwrap()));
-    assert!(!warns(TextModel::from_ron(FILE).unwrap()));
+fn weights_that_could_be_probabilities_need_a_scale() {
+    assert_error(load_with("scale: Probability,", ""), ErrorKind::InvalidModel, "write `scale");
+    assert_eq!(load_with("Probability", "Log").unwrap().start("b").log_prob(), 0.6);
+    for (start, other) in [(0.0, 0.0), (0.5, -0.5), (0.5, 2.0), (1.0, f64::NEG_INFINITY)] {
+        let tables = format!(
+            "start: {{'a': {start:?}}}, transition: {{}}, emission: {{'a': {{'x': {other:?}}}}}"
+        );
+        let model = TextModel::from_ron(&format!("Model(version: 1, {tables})")).unwrap();
+        assert_eq!(model.start("a").log_prob(), start);
+    }
+}
+
+#[test]
+fn another_scale_keeps_what_is_possible() {
+    let logs = |weight| {
+        let row =
+            [('a', weight), ('b', hmmkit::MIN_FLOAT), ('c', -900.0), ('d', f64::NEG_INFINITY)];
+        Model::<char, char>::builder()
+            .scale(Scale::Log)
+            .start(row)
+            .end([('a', 0.0)])
+            .build()
+            .unwrap()
+    };
+    let plain = logs(2f64.ln()).to_scale(Scale::Probability).unwrap();
+    let json: serde_json::Value = hmmkit::format::export_json(&plain).unwrap().parse().unwrap();
+    let tiny = f64::MIN_POSITIVE;
+    assert_eq!(json["start"], serde_json::json!({"a": 2.0, "b": tiny, "c": tiny, "d": 0.0}));
+    assert_eq!(json["end"]["a"], 1.0);
+    assert!(plain.to_scale(Scale::Log).unwrap().to_ron().unwrap().contains("'d': -inf"));
+    assert_error(logs(800.0).to_scale(Scale::Probability), ErrorKind::Unsupported, "800");
+}
+
+#[test]
+fn a_full_width_space_is_a_label_in_quotes_and_an_error_outside() {
+    let model = load_with("'中'", "/* /* a */ it's */ '\u{3000}'").unwrap();
+    assert_eq!(joined(model.symbols()), "\u{3000} 文");
+    for (old, new) in
+        [("    start", "\u{3000}start"), (" 0.6", "\u{3000}0.6"), (" \"a\"", " \u{3000}\"a\"")]
+    {
+        assert_eq!(assert_error(load_with(old, new), ErrorKind::Syntax, "U+3000").line(), Some(4));
+    }
+}
+
+#[test]
+fn an_io_error_is_the_source() {
+    let error = TextModel::load("no/such.ron").unwrap_err();
+    let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
 }
 
 #[test]
@@ -164,11 +209,12 @@ fn files_as_people_save_them_load_alike() {
         windows.encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>()
     };
     assert_eq!(TextModel::from_ron(&windows).unwrap(), clean);
-    assert_eq!(TextModel::from_ron(&FILE.replace("    ", "\u{3000}")).unwrap(), clean);
+    let mac = format!("// A comment\n{FILE}").replace('\n', "\r");
+    assert_eq!(TextModel::read(mac.as_bytes()).unwrap(), clean);
     for bytes in [windows.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
         assert_eq!(TextModel::read(&bytes[..]).unwrap(), clean);
     }
-    assert_error(TextModel::read(&b"Model(\n\xd6\xd0"[..]), ErrorKind::Encoding, "line 2");
+    assert_error(TextModel::read(&b"Model(\r\xd6\xd0"[..]), ErrorKind::Encoding, "line 2");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use hmmkit::text::Segmenter;
-use hmmkit::{ErrorKind, Model, Registry, Save};
+use hmmkit::{ErrorKind, Model, ModelKind, Registry, Save};
 
 use crate::support::*;
 
@@ -81,5 +81,30 @@ fn a_miss_says_where_it_looked_and_a_name_stays_in_its_folder() {
     for name in ["../secret", "..\\secret", outer.path().join("secret").to_str().unwrap(), "..", ""]
     {
         assert_error(registry.load::<TextModel>(name), ErrorKind::InvalidInput, "not a model name");
+    }
+}
+
+#[test]
+fn a_kind_is_told_from_the_start_of_a_file() {
+    let frozen = Registry::new().with_dir(data("v1"));
+    let kinds = ["model", "tagger", "segmenter", "counts", "jieba-seg"]
+        .map(|name| frozen.kind(name).unwrap());
+    use ModelKind as K;
+    assert_eq!(kinds, [K::Model, K::Tagger, K::Segmenter, K::Counts, K::Model]);
+    assert_eq!(
+        (frozen.file("tagger"), frozen.file("boxes")),
+        (Some(data("v1").join("tagger.ron")), None)
+    );
+    assert_error(frozen.kind("nothing"), ErrorKind::NotFound, "available");
+    let counts = hmmkit::Counts::<char, char>::new();
+    assert_eq!(frozen.with_model("model", counts).kind("model").unwrap(), K::Counts);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for text in [
+        [b"Tagger( ", "中".repeat(2000).as_bytes(), b"\xff"].concat(),
+        format!("/* {} */ Tagger(", "Model ".repeat(2000)).into(),
+    ] {
+        fs::write(&file, text).unwrap();
+        assert_eq!(K::of_file(&file).unwrap(), K::Tagger);
     }
 }

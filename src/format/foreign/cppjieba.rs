@@ -6,6 +6,7 @@
 use std::io::Read;
 
 use crate::error::{Error, Result, error};
+use crate::format::native::parsing::{ENTRY_BYTES, check_memory};
 use crate::io::TextReader;
 use crate::model::{Model, ModelBuilder};
 use crate::score::{MIN_FLOAT, Scale, Score};
@@ -66,6 +67,7 @@ fn state_row(line: &str) -> Result<impl Iterator<Item = (String, f64)>> {
 
 /// The symbol is taken before any separator is looked for, since it may be `,` or `:` itself.
 fn emission_row(line: &str) -> Result<Vec<(char, f64)>> {
+    check_memory(line, ENTRY_BYTES)?;
     let (mut row, mut rest) = (Vec::new(), line.chars());
     while let Some(symbol) = rest.next() {
         let Some(after) = rest.as_str().strip_prefix(':') else {

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
-
-use super::pickle::unpickle;
+use super::unpickle::{Unpickle, unpickle};
 use crate::error::{Result, error};
 use crate::model::{Model, ModelBuilder};
 use crate::score::Scale;
@@ -41,7 +39,7 @@ pub fn import_jieba(folder: impl AsRef<Path>) -> Result<Model<String, char>> {
     builder.licence(NOTICE).build().map_err(|error| error.in_file(folder))
 }
 
-fn read_tables<K: Ord + Clone + Send + DeserializeOwned>(
+fn read_tables<K: Ord + Clone + Unpickle>(
     folder: &Path,
     name: impl Fn(K) -> String + Copy,
 ) -> Result<ModelBuilder<String, char>> {

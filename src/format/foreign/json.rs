@@ -10,9 +10,10 @@ use serde_json::Value;
 use crate::error::{Result, error};
 use crate::format::native::document::newer_version;
 use crate::format::native::label::{Reading, spelt, wrong_label};
-use crate::format::native::model_file::{Reader, Writer, read_model};
-use crate::format::native::unquoted::{replace_unquoted, with_plain_spaces};
-use crate::io::TextReader;
+use crate::format::native::model_file::{Reader, read_model};
+use crate::format::native::model_writer::Writer;
+use crate::format::native::parsing::{ENTRY_BYTES, check_memory, parse_error};
+use crate::io::{TextReader, with_line_feeds};
 use crate::model::{Label, Model};
 use crate::score::IMPOSSIBLE;
 
@@ -25,23 +26,47 @@ where
     O: Label + DeserializeOwned,
 {
     let file = reader.file().map(ToOwned::to_owned);
-    let text = reader.read_to_string()?;
-    let text = with_plain_spaces(&text);
-    // Padded to the same length, so that errors keep their columns.
-    let text = replace_unquoted(&text, "-Infinity", "\"-inf\"   ");
+    let model = reader.read_to_string().and_then(with_line_feeds).and_then(parse);
+    model.map_err(|error| error.in_optional_file(file.as_deref()))
+}
+
+fn parse<S, O>(mut text: String) -> Result<Model<S, O>>
+where
+    S: Label + DeserializeOwned,
+    O: Label + DeserializeOwned,
+{
+    check_memory(&text, ENTRY_BYTES)?;
+    quote_infinities(&mut text);
     let json = || serde_json::Deserializer::from_str(&text);
-    let model = read_model(&[], |reader: Reader<S, O, Weight, AnyJson>| {
+    read_model(&[], |reader: Reader<S, O, Weight, AnyJson>| {
         let mut deserializer = json();
         reader.deserialize(&mut deserializer).and_then(|()| deserializer.end()).map_err(|cause| {
-            let (message, place) =
-                (cause.to_string(), format!(" at line {} column {}", cause.line(), cause.column()));
-            let message = message.trim_end_matches(&place);
+            let (message, line, column) = (cause.to_string(), cause.line(), cause.column());
+            let message = message.trim_end_matches(&format!(" at line {line} column {column}"));
+            let ahead = text.lines().nth(line.saturating_sub(1));
+            let ahead = ahead.and_then(|line| line.get(column.saturating_sub(1)..));
             newer_version(&mut json()).unwrap_or_else(|| {
-                error!(Syntax, "{message}").at_line(cause.line()).at_column(cause.column())
+                parse_error(message, ahead.unwrap_or_default()).at_line(line).at_column(column)
             })
         })
-    });
-    model.map_err(|error| error.in_optional_file(file.as_deref()))
+    })
+}
+
+/// Python's bare `-Infinity` is not JSON, and serde_json has no option for it. Each becomes
+/// `"-inf"`, padded so that errors keep their columns.
+fn quote_infinities(text: &mut String) {
+    const BARE: &str = "-Infinity";
+    let (mut read, mut is_quoted, mut is_escaped) = (0, false, false);
+    while let Some(at) = text[read..].find(BARE).map(|found| read + found) {
+        for byte in text[read..=at].bytes() {
+            is_quoted ^= byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+        }
+        read = at + BARE.len();
+        if !is_quoted {
+            text.replace_range(at..read, "\"-inf\"   ");
+        }
+    }
 }
 
 /// Writes the fields of a model file as a JSON object, keeping their order and every bit.

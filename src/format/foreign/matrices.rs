@@ -1,19 +1,22 @@
 //! Importing a model from three plain matrix files.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 
 use super::sheet::Sheet;
 use crate::dense::check_state_count;
 use crate::error::{Result, error};
+use crate::format::native::parsing::{ENTRY_BYTES, LABEL_BYTES};
 use crate::io::TextReader;
+use crate::memory;
 use crate::model::Model;
 use crate::score::Scale;
 
 /// Imports a model from a transition matrix, an emission matrix and a start vector.
 ///
-/// Cells are separated by spaces, tabs, commas or semicolons, and `#` starts a comment line. A
-/// file may name its columns in a heading, and its rows in a first column. Whatever has no name
-/// is numbered from 0.
+/// A file separates its cells by spaces, tabs, commas or semicolons, and `#` starts a comment line.
+/// It may name its columns in a heading, or in a comment as `numpy.savetxt` does, and its rows in a
+/// first column. Whatever has no name is numbered from 0.
 ///
 /// ```
 /// use hmmkit::format::{MatrixImport, TextReader};
@@ -66,9 +69,13 @@ impl MatrixImport {
         transition: TextReader<impl Read>,
         emission: TextReader<impl Read>,
     ) -> Result<Model<String, String>> {
-        let (a, b) = (Sheet::read(transition, self.scale)?, Sheet::read(emission, self.scale)?);
-        let start = Sheet::read(start, self.scale)?;
-        let count = a.rows[0].len();
+        let (mut a, mut b) =
+            (Sheet::read(transition, self.scale)?, Sheet::read(emission, self.scale)?);
+        let mut start = Sheet::read(start, self.scale)?;
+        let count = a.width();
+        a.expect_rows(count);
+        b.expect_rows(count);
+        start.expect_rows(if start.width() == 1 { count } else { 1 });
         check_state_count(count).map_err(|error| a.blame(error))?;
         check_shape(&a, "transition", |rows, _| rows == count, "it must be square")?;
         check_shape(
@@ -81,8 +88,16 @@ impl MatrixImport {
             |rows: usize, columns: usize| rows.min(columns) == 1 && rows * columns == count;
         check_shape(&start, "start", is_vector, &format!("it needs one row or column of {count}"))?;
 
+        let (entries, width) = (count * (count + b.width()), b.width());
+        memory::check(entries as u64 * ENTRY_BYTES + width as u64 * LABEL_BYTES)?;
+
+        if self.states.is_none() {
+            for sheet in [&mut a, &mut start] {
+                sheet.column_names = sheet.column_names.take().or(sheet.comment_names.take());
+            }
+        }
         let states = names(self.states.or(state_names(&a, &b, &start)?), count, "state")?;
-        let symbols = names(self.symbols.or(b.column_names), b.rows[0].len(), "symbol")?;
+        let symbols = names(self.symbols.or(b.column_names).or(b.comment_names), width, "symbol")?;
 
         let start = states.iter().cloned().zip(start.rows.concat());
         let mut builder =
@@ -99,14 +114,29 @@ impl MatrixImport {
 /// The names that the files give the states, if they give any. They must agree.
 fn state_names(a: &Sheet, b: &Sheet, start: &Sheet) -> Result<Option<Vec<String>>> {
     let start_names = if start.rows.len() == 1 { &start.column_names } else { &start.row_names };
-    let named = [(a, &a.column_names), (a, &a.row_names), (b, &b.row_names), (start, start_names)];
-    let mut named = named.into_iter().filter_map(|(sheet, names)| Some((sheet, names.as_ref()?)));
-    let Some((_, first)) = named.next() else { return Ok(None) };
-    match named.find(|&(_, names)| names != first) {
+    let named = [(a, &a.row_names), (a, &a.column_names), (b, &b.row_names), (start, start_names)];
+    let mut named: Vec<_> =
+        named.into_iter().filter_map(|(sheet, names)| Some((sheet, names.as_ref()?))).collect();
+    named.sort_by_key(|(_, names)| are_automatic(names));
+    let Some(&(_, first)) = named.first() else { return Ok(None) };
+    let as_set = |names| BTreeSet::<&String>::from_iter(names);
+    let disagrees =
+        |names| names != first && (!are_automatic(names) || as_set(names) == as_set(first));
+    match named.iter().find(|&&(_, names)| disagrees(names)) {
         Some((sheet, other)) => Err(sheet
             .blame(error!(InvalidModel, "the states are {other:?} here, but {first:?} before"))),
         None => Ok(Some(first.clone())),
     }
+}
+
+/// Whether these are what pandas or R call rows and columns that have no names.
+fn are_automatic(names: &[String]) -> bool {
+    [("", 0), ("", 1), ("V", 1), ("X", 1)].into_iter().any(|(prefix, first)| {
+        names
+            .iter()
+            .zip(first..)
+            .all(|(name, number): (_, usize)| *name == format!("{prefix}{number}"))
+    })
 }
 
 fn check_shape(
@@ -115,7 +145,7 @@ fn check_shape(
     fits: impl Fn(usize, usize) -> bool,
     need: &str,
 ) -> Result<()> {
-    let (rows, columns) = (sheet.rows.len(), sheet.rows[0].len());
+    let (rows, columns) = (sheet.rows.len(), sheet.width());
     if fits(rows, columns) {
         return Ok(());
     }

@@ -1,72 +1,185 @@
-//! Reading a pickle as data, through serde-pickle.
-
-use std::io::Read;
-use std::ops::Range;
-use std::path::Path;
-use std::{fs, thread};
+//! Reading the plain data of a pickle, in protocols 0 to 5. Nothing in it is run.
+//!
+//! Objects refer to each other by index, so neither depth nor sharing costs anything here.
+//! serde-pickle 1.2 recurses without a limit, and empties the tuples that jieba's tables share.
+//! The opcodes are described in Python's `pickletools`.
 
 use foldhash::HashMap;
-use serde::de::DeserializeOwned;
-use serde_pickle::DeOptions;
 
-use crate::error::{Result, error};
-use crate::limits::MAX_PICKLE_BYTES;
+use crate::error::{Error, Result, error};
 
-pub(super) fn unpickle<T: DeserializeOwned + Send>(path: &Path) -> Result<T> {
-    read(path).map_err(|error| error.in_file(path))
+/// The place of an object in its [`Pickle`].
+#[derive(Clone, Copy)]
+pub(super) struct Id(u32);
+
+pub(super) enum Object {
+    Number(f64),
+    Text(Box<str>),
+    /// A tuple or a list.
+    Items(Vec<Id>),
+    /// Keys and values in turn.
+    Dict(Vec<Id>),
 }
 
-fn read<T: DeserializeOwned + Send>(path: &Path) -> Result<T> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(MAX_PICKLE_BYTES + 1).read_to_end(&mut bytes)?;
-    let bytes = without_sharing(&bytes).unwrap_or(bytes);
-    if bytes.len() as u64 > MAX_PICKLE_BYTES {
-        return Err(error!(
-            LimitExceeded,
-            "the pickle is too large: the limit is {MAX_PICKLE_BYTES} bytes"
-        ));
-    }
-    // A pickle can nest once for each byte, and serde-pickle recurses that deep. The stack is only
-    // reserved: an ordinary file never touches it.
-    let deep_stack = thread::Builder::new().stack_size((1 << 20) + 256 * bytes.len());
-    let parse = move || serde_pickle::from_slice(&bytes, DeOptions::new().decode_strings());
-    match thread::scope(|scope| deep_stack.spawn_scoped(scope, parse).map(|parser| parser.join()))?
-    {
-        Ok(parsed) => parsed.map_err(|cause| error!(Syntax, "not one of jieba's tables: {cause}")),
-        Err(_) => Err(error!(Syntax, "not one of jieba's tables")),
-    }
+#[derive(Default)]
+pub(super) struct Pickle<'a> {
+    rest: &'a [u8],
+    objects: Vec<Object>,
+    stack: Vec<Id>,
+    marks: Vec<usize>,
+    memo: HashMap<usize, Id>,
 }
 
-/// Writes out each shared string or tuple of a text pickle in full. serde-pickle 1.2 forgets the
-/// contents of a tuple after its first use, and jieba's tables use theirs many times.
-///
-/// Any other kind of pickle gives `None`. It stops early once the result is past the size limit.
-fn without_sharing(mut rest: &[u8]) -> Option<Vec<u8>> {
-    let (mut plain, mut marks) = (Vec::new(), Vec::new());
-    let mut memo: HashMap<&[u8], Option<Range<usize>>> = HashMap::default();
-    // Where the newest object starts in `plain`, if nothing can be added to it later.
-    let mut newest = None;
-    while let Some(&opcode) = rest.first().filter(|_| plain.len() as u64 <= MAX_PICKLE_BYTES) {
-        let len = if b"SVFIpg".contains(&opcode) {
-            rest.iter().position(|&byte| byte == b'\n')? + 1
-        } else {
-            1
-        };
-        let (instruction, here) = (rest.split_off(..len)?, plain.len());
-        match opcode {
-            b'p' => _ = memo.insert(&instruction[1..], newest.map(|start| start..here)),
-            b'g' => plain.extend_from_within(memo.get(&instruction[1..])?.clone()?),
-            _ => plain.extend_from_slice(instruction),
+impl<'a> Pickle<'a> {
+    /// The objects in `bytes`, and the outermost one.
+    pub fn parse(bytes: &'a [u8]) -> Result<(Self, Id)> {
+        let mut pickle = Self { rest: bytes, ..Self::default() };
+        loop {
+            let at = bytes.len() - pickle.rest.len();
+            match pickle.rest.split_off_first() {
+                None => return Err(not_a_table("it is cut short")),
+                Some(b'.') => {
+                    let root = pickle.stack.pop().ok_or_else(|| not_a_table("it is empty"))?;
+                    return Ok((pickle, root));
+                }
+                Some(&opcode) => pickle.step(opcode).ok_or_else(|| {
+                    not_a_table(&format!(
+                        "at byte {at} it is damaged, or holds more than plain data"
+                    ))
+                })?,
+            }
         }
+    }
+
+    pub fn get(&self, id: Id) -> &Object {
+        &self.objects[id.0 as usize]
+    }
+
+    fn step(&mut self, opcode: u8) -> Option<()> {
+        let object = match opcode {
+            // The protocol's number, and a frame's length.
+            0x80 => return self.take(1).map(drop),
+            0x95 => return self.take(8).map(drop),
+            b'(' => {
+                self.marks.push(self.stack.len());
+                return Some(());
+            }
+            b'p' | b'q' | b'r' | 0x94 => {
+                let key = self.memo_key(opcode)?;
+                self.memo.insert(key, *self.stack.last()?);
+                return Some(());
+            }
+            b'g' | b'h' | b'j' => {
+                let key = self.memo_key(opcode)?;
+                self.stack.push(*self.memo.get(&key)?);
+                return Some(());
+            }
+            b'a' => return self.pop(1).and_then(|items| self.extend(items)),
+            b's' => return self.pop(2).and_then(|items| self.extend(items)),
+            b'e' | b'u' => return self.pop_marked().and_then(|items| self.extend(items)),
+            b'F' | b'I' => Object::Number(self.decimal()?),
+            b'G' => Object::Number(f64::from_be_bytes(self.take(8)?.try_into().ok()?)),
+            b'J' => Object::Number(i32::from_le_bytes(self.take(4)?.try_into().ok()?).into()),
+            b'K' => Object::Number(self.unsigned(1)? as f64),
+            b'M' => Object::Number(self.unsigned(2)? as f64),
+            b'S' => Object::Text(quoted(self.line()?)?.into()),
+            b'V' => Object::Text(unescaped(self.line()?)?.into()),
+            b'U' | 0x8c => self.counted_text(1)?,
+            b'T' | b'X' => self.counted_text(4)?,
+            b')' | b']' => Object::Items(Vec::new()),
+            b't' | b'l' => Object::Items(self.pop_marked()?),
+            0x85..=0x87 => Object::Items(self.pop(usize::from(opcode - 0x84))?),
+            b'}' => Object::Dict(Vec::new()),
+            b'd' => Object::Dict(self.pop_marked()?),
+            _ => return None,
+        };
+        self.stack.push(Id(self.objects.len().try_into().ok()?));
+        self.objects.push(object);
+        Some(())
+    }
+
+    fn memo_key(&mut self, opcode: u8) -> Option<usize> {
         match opcode {
-            b'S' | b'V' | b'F' | b'I' | b'g' => newest = Some(here),
-            b't' => newest = Some(marks.pop()?),
-            b'd' => newest = marks.pop().and(None),
-            b'(' => marks.push(here),
-            b's' | b'.' => newest = None,
-            b'p' => {}
+            b'p' | b'g' => self.decimal(),
+            b'q' | b'h' => self.unsigned(1),
+            b'r' | b'j' => self.unsigned(4),
+            _ => Some(self.memo.len()),
+        }
+    }
+
+    fn pop(&mut self, count: usize) -> Option<Vec<Id>> {
+        Some(self.stack.drain(self.stack.len().checked_sub(count)?..).collect())
+    }
+
+    fn pop_marked(&mut self) -> Option<Vec<Id>> {
+        let mark = self.marks.pop()?;
+        self.pop(self.stack.len().checked_sub(mark)?)
+    }
+
+    fn extend(&mut self, more: Vec<Id>) -> Option<()> {
+        match &mut self.objects[self.stack.last()?.0 as usize] {
+            Object::Items(items) | Object::Dict(items) => items.extend(more),
             _ => return None,
         }
+        Some(())
     }
-    Some(plain)
+
+    fn take(&mut self, len: usize) -> Option<&'a [u8]> {
+        self.rest.split_off(..len)
+    }
+
+    /// Git on Windows gives a text pickle CRLF.
+    fn line(&mut self) -> Option<&'a [u8]> {
+        let line = self.take(self.rest.iter().position(|&byte| byte == b'\n')?)?;
+        self.take(1)?;
+        Some(line.strip_suffix(b"\r").filter(|line| !line.is_empty()).unwrap_or(line))
+    }
+
+    fn decimal<T: std::str::FromStr>(&mut self) -> Option<T> {
+        str::from_utf8(self.line()?).ok()?.parse().ok()
+    }
+
+    fn unsigned(&mut self, len: usize) -> Option<usize> {
+        Some(self.take(len)?.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte)))
+    }
+
+    fn counted_text(&mut self, count_len: usize) -> Option<Object> {
+        let len = self.unsigned(count_len)?;
+        Some(Object::Text(str::from_utf8(self.take(len)?).ok()?.into()))
+    }
+}
+
+/// Latin-1 with Python's escapes.
+fn unescaped(mut rest: &[u8]) -> Option<String> {
+    let mut text = String::new();
+    while let Some(&byte) = rest.split_off_first() {
+        if byte != b'\\' {
+            text.push(byte.into());
+            continue;
+        }
+        let digits = match *rest.split_off_first()? {
+            b'x' => 2,
+            b'u' => 4,
+            b'U' => 8,
+            sign @ (b'\\' | b'\'') => {
+                text.push(sign.into());
+                continue;
+            }
+            _ => return None,
+        };
+        let code = u32::from_str_radix(str::from_utf8(rest.split_off(..digits)?).ok()?, 16);
+        text.push(char::from_u32(code.ok()?)?);
+    }
+    Some(text)
+}
+
+/// A Python 2 string: UTF-8, escaped and in quotes.
+fn quoted(line: &[u8]) -> Option<String> {
+    let [b'\'' | b'"', inside @ .., b'\'' | b'"'] = line else { return None };
+    let bytes: Option<_> = unescaped(inside)?.chars().map(|c| u8::try_from(c).ok()).collect();
+    String::from_utf8(bytes?).ok()
+}
+
+pub(super) fn not_a_table(why: &str) -> Error {
+    error!(Syntax, "not one of jieba's tables: {why}")
 }

@@ -1,47 +1,37 @@
-//! One matrix file, as numpy, pandas and spreadsheets write them.
+//! One matrix file, as numpy, pandas, R and spreadsheets write them.
 
 use std::io::Read;
 use std::path::PathBuf;
 
+use super::cells::{Separator, are_numerals, is_comment, is_name, looks_numeric};
+use crate::dense::check_state_count;
 use crate::error::{Error, Result, error};
-use crate::io::TextReader;
+use crate::format::native::parsing::ENTRY_BYTES;
+use crate::io::{TextReader, count_bytes, with_line_feeds};
+use crate::memory;
 use crate::score::Scale;
 
+/// A comment with one of these is a title, even if it has a word for each column.
+const TITLE_WORDS: [&str; 5] = ["matri", "vector", "probabilit", "transition", "emission"];
+
+#[derive(Default)]
 pub(super) struct Sheet {
-    pub file: Option<PathBuf>,
+    file: Option<PathBuf>,
     pub column_names: Option<Vec<String>>,
+    /// The names in the comment above the first row, which is where `numpy.savetxt` puts them.
+    pub comment_names: Option<Vec<String>>,
     pub row_names: Option<Vec<String>>,
     /// At least one, all of the same length.
     pub rows: Vec<Vec<f64>>,
+    /// The first row as it was written, if only the shape can tell whether it is a heading.
+    numerals: Option<Vec<String>>,
 }
 
 impl Sheet {
-    pub fn read(mut reader: TextReader<impl Read>, scale: Scale) -> Result<Sheet> {
-        let file = reader.file().map(ToOwned::to_owned);
-        let mut sheet = Sheet { file, column_names: None, row_names: None, rows: Vec::new() };
-        reader.for_each_line(|line| {
-            let cells = split(line)?;
-            // Excel's `sep=;` line is a comment too.
-            if cells.first().is_none_or(|first| first.starts_with('#') || first.starts_with("sep="))
-            {
-                Ok(())
-            } else {
-                sheet.add(cells, scale)
-            }
-        })?;
-        let Some(width) = sheet.rows.first().map(Vec::len) else {
-            return Err(sheet.blame(error!(Syntax, "there are no numbers in the file")));
-        };
-        if let Some(names) = &mut sheet.column_names {
-            if sheet.row_names.is_some() && names.len() == width + 1 {
-                names.remove(0);
-            }
-            if names.len() != width {
-                let error =
-                    error!(Syntax, "the heading has {} names for {width} columns", names.len());
-                return Err(sheet.blame(error));
-            }
-        }
+    pub fn read(reader: TextReader<impl Read>, scale: Scale) -> Result<Sheet> {
+        let mut sheet = Sheet { file: reader.file().map(ToOwned::to_owned), ..Sheet::default() };
+        let text = reader.read_to_string().and_then(with_line_feeds);
+        text.and_then(|text| sheet.fill(&text, scale)).map_err(|error| sheet.blame(error))?;
         Ok(sheet)
     }
 
@@ -49,17 +39,80 @@ impl Sheet {
         error.in_optional_file(self.file.as_deref())
     }
 
-    fn add(&mut self, mut cells: Vec<String>, scale: Scale) -> Result<()> {
-        let is_name = |cell: &String| cell.parse::<f64>().is_err() && !looks_numeric(cell);
+    pub fn width(&self) -> usize {
+        self.rows[0].len()
+    }
+
+    /// Takes a first row such as `1,2,3` for the heading, if that leaves `needed` rows.
+    pub fn expect_rows(&mut self, needed: usize) {
+        if self.rows.len() == needed + 1 && self.numerals.is_some() {
+            self.column_names = self.numerals.take();
+            self.rows.remove(0);
+            self.row_names.iter_mut().for_each(|names| _ = names.remove(0));
+        }
+    }
+
+    fn fill(&mut self, text: &str, scale: Scale) -> Result<()> {
+        let marks: usize = b",;\t".iter().map(|&mark| count_bytes(text, mark)).sum();
+        let cells = marks.max(text.split_whitespace().count());
+        memory::check(cells as u64 * ENTRY_BYTES)?;
+
+        let no_numbers = || error!(Syntax, "there are no numbers in the file");
+        let is_row = |line: &&str| !is_comment(line) && line.contains(char::is_alphanumeric);
+        let last_row = text.lines().rfind(is_row).ok_or_else(no_numbers)?;
+        let separator = Separator::of(text, last_row);
+        let split = |line: &str| {
+            // A line is held several times over while it is split.
+            memory::check((line.len().min(cells) * 96 + 6 * line.len()) as u64)?;
+            separator.split(line.trim_start_matches('\u{feff}'))
+        };
+        let (last_row, mut comment) = (split(last_row)?, None);
+        for (number, line) in (1..).zip(text.lines()).filter(|line| !line.1.trim().is_empty()) {
+            if !is_comment(line) {
+                let added = split(line).and_then(|cells| self.add(cells, &last_row, scale));
+                added.map_err(|error| error.at_line(number))?;
+            } else if self.rows.is_empty() {
+                comment = line.trim().strip_prefix('#');
+            }
+        }
+
+        let width = self.rows.first().ok_or_else(no_numbers)?.len();
+        let has_row_names = self.row_names.is_some();
+        let without_corner = |mut names: Vec<String>| {
+            names.drain(..usize::from(has_row_names && names.len() == width + 1));
+            names
+        };
+        self.column_names = self.column_names.take().map(without_corner);
+        match (&self.column_names, comment) {
+            (Some(names), _) if names.len() != width => {
+                return Err(error!(
+                    Syntax,
+                    "the heading has {} names for {width} columns",
+                    names.len()
+                ));
+            }
+            (None, Some(comment)) => {
+                let names = without_corner(split(comment)?);
+                self.comment_names = (names.len() == width && are_names(&names)).then_some(names);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut cells: Vec<String>, last_row: &[String], scale: Scale) -> Result<()> {
+        if cells.is_empty() {
+            return Ok(());
+        }
         if self.rows.is_empty() {
-            if self.column_names.is_none()
-                && (cells[0].is_empty()
-                    || cells.last().is_some_and(is_name) && cells.iter().rev().take(2).all(is_name))
-            {
+            if self.column_names.is_none() && is_heading(&cells, last_row) {
                 self.column_names = Some(cells);
                 return Ok(());
             }
-            let has_corner = self.column_names.as_ref().is_some_and(|names| names[0].is_empty());
+            // R's `write.table` leaves the corner out.
+            let has_corner = self.column_names.as_ref().is_some_and(|names| {
+                names[0].is_empty() || names.len() + 1 == cells.len() && are_numerals(&cells[..1])
+            });
             self.row_names = (has_corner || is_name(&cells[0])).then(Vec::new);
         }
         if let Some(names) = &mut self.row_names {
@@ -69,58 +122,49 @@ impl Sheet {
             names.push(cells.remove(0));
         }
         let row = cells.iter().map(|cell| number(cell, scale)).collect::<Result<Vec<_>>>()?;
-        match self.rows.first().map_or(row.len().max(1), Vec::len) {
-            width if width == row.len() => self.rows.push(row),
-            width => {
-                return Err(error!(Syntax, "{} numbers in a row that needs {width}", row.len()));
-            }
+        let width = self.rows.first().map_or(row.len().max(1), Vec::len);
+        if width != row.len() {
+            return Err(error!(Syntax, "{} numbers in a row that needs {width}", row.len()));
         }
+        if self.rows.is_empty() && self.column_names.is_none() && are_numerals(&cells) {
+            self.numerals = Some(cells);
+        }
+        // Each row but a heading is a state's.
+        check_state_count(self.rows.len())?;
+        self.rows.push(row);
         Ok(())
     }
 }
 
-/// Whether a cell that does not parse is a number in some other spelling, and so not a name.
-fn looks_numeric(cell: &str) -> bool {
-    cell.chars().all(|c| c.is_numeric() || c.is_whitespace() || ".,%+-−".contains(c))
-        && cell.contains(char::is_numeric)
+fn is_heading(cells: &[String], last_row: &[String]) -> bool {
+    let is_fraction = |cell: &String| cell.contains('.') && !is_name(cell);
+    let is_row_name = last_row.first().is_some_and(|cell| is_name(cell)) && last_row.len() > 1;
+    let has_names = cells[usize::from(is_row_name)..].iter().any(|cell| is_name(cell));
+    cells[0].is_empty()
+        || has_names && !cells.iter().any(is_fraction)
+        || cells.iter().all(|cell| is_name(cell))
+        || cells.len() + 1 == last_row.len() && are_numerals(cells)
+}
+
+/// Whether the words of a comment are names, and neither a title nor a row that was commented out.
+fn are_names(words: &[String]) -> bool {
+    let is_title =
+        |word: &String| TITLE_WORDS.iter().any(|title| word.to_lowercase().starts_with(title));
+    let has_names = words.iter().any(|word| is_name(word)) || are_numerals(words);
+    let distinct: foldhash::HashSet<_> = words.iter().collect();
+    has_names && distinct.len() == words.len() && !words.iter().any(is_title)
 }
 
 fn number(cell: &str, scale: Scale) -> Result<f64> {
     let Ok(value) = cell.parse() else {
-        let hint =
-            if looks_numeric(cell) { ": write it plainly, with a decimal point" } else { "" };
-        return Err(error!(Syntax, "{cell:?} is not a number{hint}"));
+        let hint = if looks_numeric(cell) {
+            ": write it plainly, with a decimal point, and use one separator in the whole file"
+        } else {
+            ""
+        };
+        return Err(error!(Syntax, "{:?} is not a number{hint}", format!("{cell:.40}")));
     };
     scale
         .objection(value)
         .map_or(Ok(value), |objection| Err(error!(InvalidModel, "{cell} is {objection}")))
-}
-
-/// The cells of a line, without the empty ones that spreadsheets leave at its end.
-fn split(line: &str) -> Result<Vec<String>> {
-    let line = line.trim_end();
-    let mut cells: Vec<String> =
-        match ['\t', ';', ','].into_iter().find(|&mark| line.contains(mark)) {
-            // Tabs and spaces may be mixed, or indent a line, where there are only numbers.
-            Some('\t')
-                if line.contains('.')
-                    && line.split_whitespace().all(|cell| cell.parse::<f64>().is_ok()) =>
-            {
-                line.split_whitespace().map(String::from).collect()
-            }
-            Some(mark) => {
-                let mut csv = csv::ReaderBuilder::new();
-                let mut csv = csv
-                    .has_headers(false)
-                    .delimiter(mark as u8)
-                    .trim(csv::Trim::All)
-                    .from_reader(line.as_bytes());
-                let record =
-                    csv.records().next().transpose().map_err(|cause| error!(Syntax, "{cause}"))?;
-                record.iter().flatten().map(String::from).collect()
-            }
-            None => line.split_whitespace().map(|cell| cell.trim_matches('"').into()).collect(),
-        };
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    Ok(cells)
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub(crate) use super::kind::kind_of;
 use super::kind::{ModelKind, without_mark};
 use super::label::WRONG_LABEL;
-use super::unquoted::with_plain_spaces;
+use super::parsing::{ENTRY_BYTES, LABEL_BYTES, check_memory, parse_error};
 use crate::error::{Error, Result, error};
 use crate::io::{check_file_size, read_text};
 
@@ -105,7 +105,9 @@ pub(crate) fn parse<T>(
     seed: impl for<'de> DeserializeSeed<'de, Value = T>,
 ) -> Result<T> {
     check_file_size(text.len() as u64)?;
-    let text = &*with_plain_spaces(without_mark(text));
+    // A model's reader counts its labels as they come. In other files each entry may be one.
+    check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
+    let text = without_mark(text);
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
         if let Some(newer) =
             ron::Deserializer::from_str(text).ok().and_then(|mut d| newer_version(&mut d))
@@ -131,7 +133,10 @@ pub(crate) fn parse<T>(
         let is_cut_short = !text.contains(')')
             || !text.trim_end().ends_with(')') && failure.span.end.line >= text.lines().count();
         let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
-        error!(Syntax, "{cause}{hint}").at_line(place.line).at_column(place.col)
+        let end = failure.span.end;
+        let line = text.lines().nth(end.line - 1).unwrap_or_default();
+        let ahead = line.char_indices().nth(end.col - 1).map_or("", |(at, _)| &line[at..]);
+        parse_error(&format!("{cause}{hint}"), ahead).at_line(place.line).at_column(place.col)
     })
 }
 

@@ -5,5 +5,6 @@ pub(crate) mod document;
 pub(crate) mod kind;
 pub(super) mod label;
 pub(super) mod model_file;
+pub(super) mod model_writer;
 pub(crate) mod pairs;
-pub(super) mod unquoted;
+pub(super) mod parsing;

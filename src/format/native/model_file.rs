@@ -1,17 +1,18 @@
-//! The model file, version 1. JSON has the same fields, with its own type `W` for a weight.
+//! Reading the model file, version 1. JSON has the same fields, with its own type `W` for a weight.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, Visitor};
-use serde::ser::SerializeStruct;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::document::{self, Document, Load, Save, Version};
+use super::document::{self, Document, Load, Version};
 use super::label::{AnyRon, Exact, ReadLabel, Reading};
 use super::pairs::{Pairs, for_each_pair};
-use crate::dense::State;
-use crate::error::{ErrorKind, Result};
+use super::parsing::{ENTRY_BYTES, LABEL_BYTES};
+use crate::error::{ErrorKind, Result, error};
+use crate::limits::MAX_STATES;
+use crate::memory;
 use crate::model::{Label, Model, ModelBuilder};
 use crate::score::Scale;
 
@@ -34,12 +35,6 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Model<S,
     }
 }
 
-impl<S: Label + Serialize, O: Label + Serialize> Save for Model<S, O> {
-    fn to_ron(&self) -> Result<String> {
-        document::print(&Writer::<S, O, f64>::new(self))
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
 pub(crate) enum Field {
@@ -57,7 +52,7 @@ pub(crate) enum Field {
 }
 
 /// In the order of [`Field`].
-const FIELDS: &[&str] = &[
+pub(super) const FIELDS: &[&str] = &[
     "version",
     "description",
     "licence",
@@ -81,7 +76,7 @@ enum ScaleField {
 
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-struct ScaleValue(#[serde(with = "ScaleField")] Scale);
+pub(super) struct ScaleValue(#[serde(with = "ScaleField")] pub Scale);
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
 pub(crate) fn read_model<S: Label, O: Label, W, R: Reading>(
@@ -89,15 +84,53 @@ pub(crate) fn read_model<S: Label, O: Label, W, R: Reading>(
     parse: impl FnOnce(Reader<S, O, W, R>) -> Result<()>,
 ) -> Result<Model<S, O>> {
     let mut builder = Model::builder().scale(Scale::Log);
-    let parsed = parse(Reader { builder: &mut builder, also_required, types: PhantomData });
+    let mut survey = Survey::default();
+    let parsed = parse(Reader {
+        builder: &mut builder,
+        survey: &mut survey,
+        also_required,
+        types: PhantomData,
+    });
     builder.check_size()?;
     parsed?;
+    survey.check_scale()?;
     builder.build()
+}
+
+/// What has been seen of a file so far.
+#[derive(Default)]
+struct Survey {
+    has_scale: bool,
+    entries: u64,
+    /// The least and the greatest of 0 and the weights.
+    range: (f64, f64),
+}
+
+impl Survey {
+    fn add(&mut self, weight: f64) -> f64 {
+        self.entries += 1;
+        self.range = (self.range.0.min(weight), self.range.1.max(weight));
+        weight
+    }
+
+    /// Weights that are all 0 can only be logs: as probabilities, they would let nothing start.
+    fn check_scale(&self) -> Result<()> {
+        let (least, greatest) = self.range;
+        if !self.has_scale && least == 0.0 && greatest > 0.0 && greatest <= 1.0 {
+            return Err(error!(
+                InvalidModel,
+                "there is no `scale`, and every weight is between 0 and 1: write `scale: Probability` \
+                 (in JSON, \"scale\": \"Probability\"), or `scale: Log` if they are logs"
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// Hands each row to the builder as it is read, which keeps the order of first mention.
 pub(crate) struct Reader<'a, S, O, W, R: Reading> {
     builder: &'a mut ModelBuilder<S, O>,
+    survey: &'a mut Survey,
     also_required: &'static [Field],
     types: PhantomData<(W, R)>,
 }
@@ -115,54 +148,66 @@ where
     ) -> Result<(), A::Error> {
         match field {
             Field::Version => map.next_value::<Version>().map(drop),
-            Field::Description => self.read(map, |b, text: String| b.description(text)),
-            Field::Licence => self.read(map, |b, text: String| b.licence(text)),
-            Field::Scale => self.read(map, |b, ScaleValue(scale)| b.scale(scale)),
-            Field::States => self.read(map, |b, list| b.states(Self::labels(list))),
-            Field::Start => self.read(map, |b, row| b.start(Self::weights(row))),
-            Field::End => self.read(map, |b, row| b.end(Self::weights(row))),
-            Field::Transition => {
-                self.read_rows(map, |b, key, row| b.transition(key, Self::weights(row)))
-            }
-            Field::Emission => {
-                self.read_rows(map, |b, key, row| b.emission(key, Self::weights(row)))
-            }
-            Field::Allowed => {
-                self.read_rows(map, |b, key, list| b.allowed(key, Self::labels(list)))
-            }
+            Field::Description => self.read(map, |b, _, text: String| b.description(text)),
+            Field::Licence => self.read(map, |b, _, text: String| b.licence(text)),
+            Field::Scale => self.read(map, |b, survey, ScaleValue(scale)| {
+                survey.has_scale = true;
+                b.scale(scale)
+            }),
+            Field::States => self.read(map, |b, survey, list| b.states(Self::labels(survey, list))),
+            Field::Start => self.read(map, |b, survey, row| b.start(Self::weights(survey, row))),
+            Field::End => self.read(map, |b, survey, row| b.end(Self::weights(survey, row))),
+            Field::Transition => self.read_rows(map, |b, survey, key, row| {
+                b.transition(key, Self::weights(survey, row))
+            }),
+            Field::Emission => self
+                .read_rows(map, |b, survey, key, row| b.emission(key, Self::weights(survey, row))),
+            Field::Allowed => self
+                .read_rows(map, |b, survey, key, list| b.allowed(key, Self::labels(survey, list))),
         }
     }
 
     fn read<'de, A: MapAccess<'de>, V: DeserializeOwned>(
         &mut self,
         map: &mut A,
-        add: impl FnOnce(ModelBuilder<S, O>, V) -> ModelBuilder<S, O>,
+        add: impl FnOnce(ModelBuilder<S, O>, &mut Survey, V) -> ModelBuilder<S, O>,
     ) -> Result<(), A::Error> {
         let value = map.next_value()?;
-        self.apply(|builder| add(builder, value)).map_err(de::Error::custom)
+        self.apply(|builder, survey| add(builder, survey, value)).map_err(de::Error::custom)
     }
 
     fn read_rows<'de, A: MapAccess<'de>, K: DeserializeOwned, V: DeserializeOwned>(
         &mut self,
         map: &mut A,
-        add: impl Fn(ModelBuilder<S, O>, K, V) -> ModelBuilder<S, O>,
+        add: impl Fn(ModelBuilder<S, O>, &mut Survey, K, V) -> ModelBuilder<S, O>,
     ) -> Result<(), A::Error> {
         map.next_value_seed(for_each_pair(|key: ReadLabel<K, R>, row| {
-            self.apply(|builder| add(builder, key.0, row))
+            self.apply(|builder, survey| add(builder, survey, key.0, row))
         }))
     }
 
-    fn apply(&mut self, step: impl FnOnce(ModelBuilder<S, O>) -> ModelBuilder<S, O>) -> Result<()> {
-        *self.builder = step(std::mem::take(self.builder));
-        self.builder.check_size()
+    fn apply(
+        &mut self,
+        step: impl FnOnce(ModelBuilder<S, O>, &mut Survey) -> ModelBuilder<S, O>,
+    ) -> Result<()> {
+        *self.builder = step(std::mem::take(self.builder), self.survey);
+        self.builder.check_size()?;
+        let symbols = self.builder.symbol_count() as u64;
+        // Half of an entry's room is taken by now, and the rest when the model is built.
+        memory::check(self.survey.entries * ENTRY_BYTES / 2 + symbols * LABEL_BYTES)
     }
 
-    fn weights<L>(row: Pairs<ReadLabel<L, R>, W>) -> impl Iterator<Item = (L, f64)> {
-        row.0.into_iter().map(|(label, weight)| (label.0, weight.into()))
+    fn weights<L>(
+        survey: &mut Survey,
+        row: Pairs<ReadLabel<L, R>, W>,
+    ) -> impl Iterator<Item = (L, f64)> {
+        row.0.into_iter().map(|(label, weight)| (label.0, survey.add(weight.into())))
     }
 
-    fn labels(list: Vec<ReadLabel<S, R>>) -> impl Iterator<Item = S> {
-        list.into_iter().map(|label| label.0)
+    /// A longer list than the limit has too many states or a repeat, and its start shows which.
+    fn labels(survey: &mut Survey, list: Vec<ReadLabel<S, R>>) -> impl Iterator<Item = S> {
+        survey.entries += list.len() as u64;
+        list.into_iter().take(MAX_STATES + 1).map(|label| label.0)
     }
 }
 
@@ -204,57 +249,5 @@ where
             Some(&missing) => Err(de::Error::missing_field(FIELDS[missing as usize])),
             None => Ok(()),
         }
-    }
-}
-
-pub(crate) struct Writer<'a, S, O, W>(&'a Model<S, O>, PhantomData<W>);
-
-impl<'a, S, O, W> Writer<'a, S, O, W> {
-    pub fn new(model: &'a Model<S, O>) -> Self {
-        Self(model, PhantomData)
-    }
-}
-
-impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<'_, S, O, W> {
-    fn serialize<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
-        let Model { states, symbols, hmm, about } = self.0;
-        let tables = hmm.tables();
-        let state_row = |row: &[(State, f64)]| {
-            Pairs::from_iter(
-                row.iter().map(|&(state, weight)| (states.of_state(state), W::from(weight))),
-            )
-        };
-        let mut file = serializer.serialize_struct("Model", FIELDS.len())?;
-        file.serialize_field("version", &Version)?;
-        for (field, text) in [("description", &about.description), ("licence", &about.licence)] {
-            if let Some(text) = text {
-                file.serialize_field(field, text)?;
-            }
-        }
-        file.serialize_field("scale", &ScaleValue(tables.scale))?;
-        file.serialize_field("states", &Vec::from_iter(states.iter()))?;
-        file.serialize_field("start", &state_row(&tables.start))?;
-        let rows =
-            tables.transition.iter().map(|(from, row)| (states.of_state(*from), state_row(row)));
-        file.serialize_field("transition", &Pairs::from_iter(rows))?;
-        let rows = tables.emission.iter().map(|(state, row)| {
-            let row =
-                row.iter().map(|&(symbol, weight)| (symbols.of_symbol(symbol), W::from(weight)));
-            (states.of_state(*state), Pairs::from_iter(row))
-        });
-        file.serialize_field("emission", &Pairs::from_iter(rows))?;
-        if !tables.allowed.is_empty() {
-            let rows = tables.allowed.iter().map(|(symbol, set)| {
-                (
-                    symbols.of_symbol(*symbol),
-                    Vec::from_iter(set.iter().map(|&state| states.of_state(state))),
-                )
-            });
-            file.serialize_field("allowed", &Pairs::from_iter(rows))?;
-        }
-        if let Some(end) = &tables.end {
-            file.serialize_field("end", &state_row(end))?;
-        }
-        file.end()
     }
 }

@@ -6,6 +6,9 @@ use std::marker::PhantomData;
 use serde::de::{self, DeserializeSeed, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::parsing::LABEL_BYTES;
+use crate::memory;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pairs<K, V>(pub Vec<(K, V)>);
 
@@ -26,7 +29,9 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
         let mut pairs = Vec::new();
         let collect = for_each_pair(|key, value| {
             pairs.push((key, value));
-            Ok(())
+            // Every key may be a label that is new.
+            let is_due = pairs.len() % (1 << 16) == 0;
+            if is_due { memory::check(pairs.len() as u64 * LABEL_BYTES) } else { Ok(()) }
         });
         collect.deserialize(deserializer)?;
         Ok(Self(pairs))
