@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use hmmkit::Scale;
 use hmmkit::format::Encoding;
 
 const MAX_THREADS: u64 = 1024;
@@ -13,9 +14,9 @@ pub struct GlobalOptions {
     /// A folder of NAME.ron models, searched before those in HMMKIT_MODEL_PATH [repeatable]
     #[arg(long, global = true, value_name = "DIR")]
     pub model_dir: Vec<PathBuf>,
-    /// The encoding of input, corpora, word lists and imported text, such as gbk
-    #[arg(long, global = true, value_name = "LABEL", default_value = "utf-8")]
-    pub encoding: Encoding,
+    /// The encoding of input, corpora, word lists and imported text, such as gbk [default: utf-8]
+    #[arg(long, global = true, value_name = "LABEL")]
+    pub encoding: Option<Encoding>,
     /// How many threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
     pub threads: Option<u64>,
@@ -32,4 +33,20 @@ pub fn amount(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|amount| (0.0..f64::INFINITY).contains(amount))
         .ok_or("give a number that is 0 or more")
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ScaleArg {
+    #[default]
+    Probability,
+    Log,
+}
+
+impl From<ScaleArg> for Scale {
+    fn from(scale: ScaleArg) -> Self {
+        match scale {
+            ScaleArg::Probability => Scale::Probability,
+            ScaleArg::Log => Scale::Log,
+        }
+    }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result};
 use hmmkit::format::{Encoding, TextReader, check_writable, write_file};
 use hmmkit::{Load, ModelKind, Registry, Save};
 
-use crate::args::GlobalOptions;
+use crate::args::{GlobalOptions, usage_error};
 use crate::ledger::{Ledger, Place};
 use crate::report::{note, print};
 
@@ -20,7 +20,7 @@ use crate::report::{note, print};
 pub struct Context {
     registry: Registry,
     pub threads: usize,
-    encoding: Encoding,
+    encoding: Option<Encoding>,
     ledger: Mutex<Ledger>,
 }
 
@@ -88,7 +88,17 @@ impl Context {
             }
             _ => TextReader::new(Box::new(io::stdin())),
         };
-        Ok(reader.encoding(self.encoding))
+        Ok(reader.encoding(self.encoding.unwrap_or_default()))
+    }
+
+    /// For a command that opens no text, where `--encoding` would do nothing.
+    pub fn refuse_encoding(&self) -> Result<()> {
+        match self.encoding {
+            Some(_) => {
+                Err(usage_error("--encoding is for text that is read, and this command reads none"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Declares files that the library opens itself, or that are opened only after some work.

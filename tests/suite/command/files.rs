@@ -135,3 +135,31 @@ fn import_export_info_and_explain() {
             .any(|node| node.text() == Some("<b>"))
     );
 }
+
+#[test]
+fn a_fitted_model_is_shown_as_probabilities() {
+    let shell = Shell::new();
+    shell.write("days", "a a a b\n").output("fit --states 1 days -o m.ron", "");
+    let json = shell.json("export json -m m.ron --scale probability", "");
+    assert_eq!(json["scale"], "Probability");
+    assert!((json["emission"]["0"]["a"].as_f64().unwrap() - 0.75).abs() < 1e-12);
+    let info = shell.output("info -m m.ron --probabilities", "");
+    assert!(info.contains("emission     0:  a 0.7500  b 0.2500\n"), "{info}");
+    assert!(shell.output("info -m jieba-seg --probabilities", "").contains("B 0.7690  E floor"));
+}
+
+#[test]
+fn a_flag_that_would_do_nothing_is_a_usage_error() {
+    let shell = Shell::new();
+    shell.copy("tagger.ron", "v1/tagger.ron");
+    for (arguments, flag) in [
+        ("fit -m weather - -o m.ron --seed 3", "--seed"),
+        ("fit -m weather - -o m.ron --freeze emission --min-emission-prob 0.1", "--min-emission"),
+        ("export cppjieba -m jieba-seg --scale probability", "--scale"),
+        ("export json -m weather --encoding gbk", "--encoding"),
+        ("import jieba . -o m.ron --encoding gbk", "--encoding"),
+        ("info -m tagger.ron --probabilities", "--probabilities"),
+    ] {
+        shell.assert_fails(arguments, 2, flag);
+    }
+}

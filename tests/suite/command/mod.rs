@@ -4,6 +4,8 @@ mod corpora;
 mod files;
 mod limits;
 mod lines;
+#[cfg(unix)]
+mod output;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

@@ -28,6 +28,12 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        if matches!(
+            self,
+            Command::Sample(_) | Command::Export(_) | Command::Models | Command::Info(_)
+        ) {
+            context.refuse_encoding()?;
+        }
         match self {
             Command::Cut(command) => return command.run(context),
             Command::Tag(command) => return command.run(context),

@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use clap::Args;
 use hmmkit::limits::MAX_PICTURE_POSITIONS;
 
-use super::TextModel;
+use super::any_model::TextModel;
 use super::search::Search;
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;

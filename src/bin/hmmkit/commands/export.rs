@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use hmmkit::format::{export_cppjieba, export_json};
 
-use super::TextModel;
+use super::any_model::TextModel;
+use crate::args::{ScaleArg, usage_error};
 use crate::context::Context;
 
 /// Write a model in another tool's format
@@ -22,6 +23,9 @@ pub struct Export {
     /// Where to write it, or - for standard output
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
+    /// How to write the weights in JSON [default: as the model has them]
+    #[arg(long, value_enum)]
+    scale: Option<ScaleArg>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,10 +38,16 @@ enum Format {
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<()> {
+        if matches!(self.format, Format::Cppjieba) && self.scale.is_some() {
+            return Err(usage_error("--scale is for json: the cppjieba format always holds logs"));
+        }
         let output = context.output(&self.output)?;
         let model = context.load::<TextModel>(&self.model)?;
         let text = match self.format {
-            Format::Json => export_json(&model)?,
+            Format::Json => match self.scale {
+                Some(scale) => export_json(&model.to_scale(scale.into())?)?,
+                None => export_json(&model)?,
+            },
             Format::Cppjieba => {
                 if let Some(symbol) = model.symbols().find(|symbol| symbol.chars().count() != 1) {
                     bail!(

@@ -9,10 +9,10 @@ use hmmkit::limits::MAX_STATES;
 use hmmkit::{BaumWelch, StopReason, Table};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::TextModel;
+use super::any_model::TextModel;
 use super::symbols::Splitting;
-use crate::args::amount;
-use crate::context::Context;
+use crate::args::{amount, usage_error};
+use crate::context::{Context, start_thread_pool};
 use crate::report::note;
 
 /// Learn a model from unlabelled sequences, by Baum-Welch
@@ -59,7 +59,7 @@ pub struct Fit {
     restarts: usize,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum TableArg {
     Start,
     Transition,
@@ -68,19 +68,17 @@ enum TableArg {
 
 impl Fit {
     pub fn run(&self, context: &Context) -> Result<()> {
+        self.check_frozen()?;
         let output = context.output(&self.output)?;
-        let (mut reader, mut batches) = (context.open(Some(&self.file))?, Vec::new());
+        let reader = context.open(Some(&self.file))?;
         let start = self.model.as_ref().map(|name| context.load_to_replace::<TextModel>(name));
         let start = start.transpose()?;
-        while let Some(lines) = reader.read_lines()? {
-            batches.push(lines);
-        }
+        let batches = reader.read_all_lines()?;
         // Blank lines stay in, as empty sequences, so that a sequence's index tells its line.
-        let lines = batches.iter().flat_map(|lines| lines.iter()).map(|(_, line)| line);
-        let sequences = lines.map(|line| Ok(self.splitting.split(line?, start.as_deref())));
-        let sequences = sequences.collect::<Result<Vec<_>>>()?;
+        let lines = batches.iter().flat_map(|lines| lines.iter()).flat_map(|(_, line)| line);
+        let sequences = lines.map(|line| self.splitting.split(line, start.as_deref()));
 
-        super::start_thread_pool(context)?;
+        start_thread_pool(context)?;
         let options = self.options()?;
         let fitted = match &start {
             Some(start) => start.fit(sequences, options),
@@ -109,6 +107,23 @@ impl Fit {
             report.final_likelihood(),
             self.output.display(),
         ));
+        Ok(())
+    }
+
+    /// Refuses an option whose tables are all frozen, since it would do nothing.
+    fn check_frozen(&self) -> Result<()> {
+        use TableArg::{Emission, Start, Transition};
+        for (option, value, tables) in [
+            ("--pseudo-count", self.pseudo_count, &[Start, Transition, Emission][..]),
+            ("--min-state-prob", self.min_state_prob, &[Start, Transition]),
+            ("--min-emission-prob", self.min_emission_prob, &[Emission]),
+        ] {
+            if value > 0.0 && tables.iter().all(|table| self.freeze.contains(table)) {
+                return Err(usage_error(format!(
+                    "{option} has no effect: --freeze holds its tables"
+                )));
+            }
+        }
         Ok(())
     }
 

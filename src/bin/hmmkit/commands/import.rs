@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 use hmmkit::format::{MatrixImport, import_cppjieba, import_jieba, import_json};
-use hmmkit::{Label, Model, Scale};
+use hmmkit::{Label, Model};
 use serde::Serialize;
 
-use crate::args::usage_error;
+use crate::args::{ScaleArg, usage_error};
 use crate::context::{Context, Output};
 use crate::report::note;
 
@@ -69,13 +69,6 @@ enum Source {
     },
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum ScaleArg {
-    #[default]
-    Probability,
-    Log,
-}
-
 impl Import {
     pub fn run(self, context: &Context) -> Result<()> {
         // clap cannot require an option that is shared with subcommands.
@@ -86,6 +79,7 @@ impl Import {
         let open = |file: PathBuf| context.open(Some(&file));
         match self.source {
             Source::Jieba { dir } => {
+                context.refuse_encoding()?;
                 let files = dir.read_dir().into_iter().flatten().flatten().map(|file| file.path());
                 context.will_read(files.filter(|file| file.extension() == Some("p".as_ref())))?;
                 save(&import_jieba(dir)?, &output, &path)
@@ -93,10 +87,7 @@ impl Import {
             Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, &output, &path),
             Source::Json { file } => save::<String>(&import_json(open(file)?)?, &output, &path),
             Source::Matrices { a, b, init, states, symbols, scale } => {
-                let import = MatrixImport::new().scale(match scale {
-                    ScaleArg::Probability => Scale::Probability,
-                    ScaleArg::Log => Scale::Log,
-                });
+                let import = MatrixImport::new().scale(scale.into());
                 let import = states.into_iter().fold(import, MatrixImport::states);
                 let import = symbols.into_iter().fold(import, MatrixImport::symbols);
                 save(&import.read(open(init)?, open(a)?, open(b)?)?, &output, &path)

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use clap::Args;
+use hmmkit::Score;
 
-use super::TextModel;
-use super::any_model::AnyModel;
+use super::any_model::{AnyModel, TextModel};
+use crate::args::usage_error;
 use crate::context::Context;
+use crate::report::print;
 
 /// Describe one model: its kind, its size, and anything odd about it
 #[derive(Args)]
@@ -14,12 +16,23 @@ pub struct Info {
     /// A model, a tagger or a segmenter: a name, or a path that ends in .ron
     #[arg(short, long)]
     model: String,
+    /// Also print the model's tables, as probabilities
+    #[arg(long)]
+    probabilities: bool,
 }
 
 impl Info {
     pub fn run(&self, context: &Context) -> Result<()> {
         let rows = match AnyModel::load(context, &self.model)? {
+            AnyModel::Plain(model) if self.probabilities => {
+                [describe(&model), tables(&model)].concat()
+            }
             AnyModel::Plain(model) => describe(&model),
+            _ if self.probabilities => {
+                return Err(usage_error(
+                    "--probabilities is for a model: a tagger or a segmenter has no such tables",
+                ));
+            }
             AnyModel::Segmenter => {
                 vec![("kind", "segmenter".into()), ("states", "4: B M E S".into())]
             }
@@ -30,9 +43,7 @@ impl Info {
                 ("column", format!("{:?}", tagger.column()).to_uppercase()),
             ],
         };
-        super::print(
-            &rows.iter().map(|(name, value)| format!("{name:<13}{value}\n")).collect::<String>(),
-        )
+        print(&rows.iter().map(|(name, value)| format!("{name:<13}{value}\n")).collect::<String>())
     }
 }
 
@@ -56,6 +67,40 @@ fn describe(model: &TextModel) -> Vec<(&'static str, String)> {
     ]);
     rows.extend(model.warnings().into_iter().map(|warning| ("warning", warning.to_string())));
     rows
+}
+
+/// A line for each row of each table.
+fn tables(model: &TextModel) -> Vec<(&'static str, String)> {
+    let by_state = |weight: fn(&TextModel, &String) -> Score| {
+        let cells = model.states().map(|state| cell(state, weight(model, state)));
+        cells.collect::<Vec<_>>().join("  ")
+    };
+    let mut rows = vec![("start", by_state(|model, state| model.start(state)))];
+    let moves = model.transitions().map(|entry| ("transition", entry));
+    let mut current = None;
+    for (table, (state, label, weight)) in
+        moves.chain(model.emissions().map(|entry| ("emission", entry)))
+    {
+        if current.replace((table, state)) != Some((table, state)) {
+            rows.push((table, format!("{state}:")));
+        }
+        let last = rows.len() - 1;
+        rows[last].1.extend(["  ", &cell(label, weight)]);
+    }
+    if model.states().any(|state| model.end(state) != Score::CERTAIN) {
+        rows.push(("end", by_state(|model, state| model.end(state))));
+    }
+    rows
+}
+
+fn cell(label: &str, weight: Score) -> String {
+    match weight.prob() {
+        _ if !weight.is_possible() => format!("{label} 0"),
+        _ if weight.floor_hits() > 0 => format!("{label} floor"),
+        prob if (0.001..1000.0).contains(&prob) => format!("{label} {prob:.4}"),
+        prob if prob.is_normal() => format!("{label} {prob:.2e}"),
+        _ => format!("{label} exp({:.4e})", weight.log_prob()),
+    }
 }
 
 /// How many there are, and the first few.
