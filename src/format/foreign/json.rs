@@ -13,9 +13,13 @@ use crate::format::native::label::{Reading, spelt, wrong_label};
 use crate::format::native::model_file::{Reader, read_model};
 use crate::format::native::model_writer::Writer;
 use crate::format::native::parsing::{ENTRY_BYTES, check_memory, parse_error};
-use crate::io::{TextReader, with_line_feeds};
+use crate::io::{TextReader, count_bytes, with_line_feeds};
+use crate::memory;
 use crate::model::{Label, Model};
 use crate::score::IMPOSSIBLE;
+
+/// The least that serde_json allocates for an object: one node of a B-tree.
+const NEST_BYTES: u64 = 700;
 
 /// Reads the fields of a model file from a JSON object. `version` is optional there.
 ///
@@ -36,6 +40,10 @@ where
     O: Label + DeserializeOwned,
 {
     check_memory(&text, ENTRY_BYTES)?;
+    // A label is read whole before its type is known, and may be a nest of lists and objects.
+    let (nests, entries) =
+        (count_bytes(&text, b'[') + count_bytes(&text, b'{'), count_bytes(&text, b','));
+    memory::check(nests as u64 * NEST_BYTES + entries as u64 * ENTRY_BYTES)?;
     quote_infinities(&mut text);
     let json = || serde_json::Deserializer::from_str(&text);
     read_model(&[], |reader: Reader<S, O, Weight, AnyJson>| {

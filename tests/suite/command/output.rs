@@ -134,10 +134,12 @@ fn what_would_fill_the_memory_is_refused() {
     let entries = "1:0,".repeat(5_000_000);
     shell.write("big.ron", format!("Model(version: 1, start: {{{entries}}})"));
     shell.write("big.json", format!("{{\"start\": {{{}", entries.replace('1', "\"\"")));
+    shell.write("nests.json", format!("{{\"states\": [[{}", "{\"\":0},".repeat(1_000_000)));
     shell.write("wide", "0,".repeat(5_000_000)).write("lines", "a\n".repeat(5_000_000));
     for arguments in [
         "info -m big.ron",
         "import json big.json -o m.ron",
+        "import json nests.json -o m.ron",
         "import matrices wide wide wide -o m.ron",
         "fit --states 2 lines -o m.ron --threads 1",
     ] {
