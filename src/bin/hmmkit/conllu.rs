@@ -7,10 +7,10 @@ use anyhow::Result;
 use hmmkit::text::{ConlluLine, ConlluParser, CorpusColumn, TaggerWorker};
 use rayon::prelude::*;
 
-use crate::Outcome;
 use crate::args::usage_error;
 use crate::context::Reader;
 use crate::lines::in_file;
+use crate::report::{Outcome, note};
 
 /// A sentence is held whole while it is tagged, so one that never ends must be refused.
 const MAX_SENTENCE_LINES: usize = 500_000;
@@ -84,7 +84,7 @@ impl Filler<'_> {
         for (text, failures) in filled.collect::<Vec<_>>() {
             for failure in failures {
                 *outcome = Outcome::SomeLinesFailed;
-                crate::note(in_file(file, failure));
+                note(in_file(file, failure));
             }
             output.write_all(text.as_bytes())?;
         }

@@ -17,7 +17,7 @@ use clap::{CommandFactory, Parser};
 use crate::args::GlobalOptions;
 use crate::commands::Command;
 use crate::context::Context;
-use crate::report::{Outcome, exit_with, note};
+use crate::report::{Outcome, exit_with};
 
 /// Hidden Markov models keyed by labels: cut, tag, decode and train.
 #[derive(Parser)]

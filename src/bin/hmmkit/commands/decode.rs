@@ -11,7 +11,7 @@ use clap::Args;
 use hmmkit::format::Lines;
 use hmmkit::{Decoder, NBest};
 
-use super::TextModel;
+use super::any_model::TextModel;
 use super::search::Search;
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;

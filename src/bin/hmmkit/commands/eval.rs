@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::corpus::CorpusOptions;
 use crate::context::Context;
+use crate::report::print;
 
 const CONFUSIONS_SHOWN: usize = 10;
 
@@ -41,7 +42,7 @@ impl Eval {
             let gold = self.corpus.read(context, &self.gold, CorpusReader::words())?;
             self.describe_cutting(&segmenter.evaluate(&gold)?)
         };
-        super::print(&(text + "\n"))
+        print(&(text + "\n"))
     }
 
     fn describe_tagging(&self, report: &TaggerReport) -> Result<String> {

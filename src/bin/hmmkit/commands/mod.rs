@@ -18,8 +18,5 @@ mod symbols;
 mod tag;
 mod train;
 
-use self::any_model::TextModel;
 pub use self::dispatch::Command;
 pub use self::tag::tag_words;
-use crate::context::start_thread_pool;
-use crate::report::print;

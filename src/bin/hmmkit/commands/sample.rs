@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::TextModel;
+use super::any_model::TextModel;
 use crate::context::Context;
 use crate::json;
 use crate::lines::{write_spaced, write_word};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use hmmkit::format::Lines;
 
-use super::TextModel;
+use super::any_model::TextModel;
 use super::symbols::{Splitting, UnknownCount};
 use crate::context::Context;
 use crate::json;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Args;
 
-use super::TextModel;
+use super::any_model::TextModel;
+use crate::report::note;
 
 #[derive(Args, Clone, Copy)]
 pub struct Splitting {
@@ -54,6 +55,6 @@ impl UnknownCount {
             !splitting.chars && model.symbols().all(|symbol| symbol.chars().count() == 1);
         let hint =
             if wants_chars { "; its symbols are single characters, so try --chars" } else { "" };
-        crate::note(format_args!("{symbols} unknown to the model, and scored at the floor{hint}"));
+        note(format_args!("{symbols} unknown to the model, and scored at the floor{hint}"));
     }
 }

@@ -12,9 +12,10 @@ use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Tagger, TaggerWorke
 use super::search::Search;
 use crate::args::usage_error;
 use crate::conllu::Filler;
-use crate::context::Context;
+use crate::context::{Context, start_thread_pool};
+use crate::json;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
-use crate::{Outcome, json};
+use crate::report::Outcome;
 
 /// Tag words that are separated by white space, or fill the tag column of a CoNLL-U file
 #[derive(Args)]
@@ -63,7 +64,7 @@ impl Tag {
         let worker = tagger.worker().with_options(self.search.options());
         let reader = context.open(self.file.as_deref())?;
         if is_conllu {
-            super::start_thread_pool(context)?;
+            start_thread_pool(context)?;
             let column = self.column.unwrap_or(tagger.column().into());
             return Filler { worker, column, with_confidence: self.confidence }.run(reader);
         }

@@ -8,6 +8,7 @@ use hmmkit::text::{CorpusReader, Segmenter, Tagger};
 
 use super::corpus::CorpusOptions;
 use crate::context::Context;
+use crate::report::note;
 
 /// Train a tagger or a segmenter from labelled text
 #[derive(Args)]
@@ -48,7 +49,7 @@ impl Train {
             Kind::Segmenter => output.save(&Segmenter::train(&corpus)?)?,
         }
         let words: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
-        crate::note(format_args!(
+        note(format_args!(
             "trained on {} sentences, {words} words; wrote {}",
             corpus.len(),
             self.output.display()
