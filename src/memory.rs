@@ -3,7 +3,7 @@
 use crate::error::{Result, error};
 
 /// Less than this is taken on trust. It is also the room that is left for everything else.
-pub(crate) const SMALL: u64 = 256 << 20;
+pub(crate) const SMALL: u64 = 64 << 20;
 
 /// Whether the process could get `bytes` more. The pages are never touched, so asking is quick.
 #[inline]
