@@ -18,6 +18,7 @@
 //! | Learn from bare sequences | [`Model::fit`] |
 //! | Learn from labelled ones | [`Counts`] |
 //! | Cut text into words, or tag words | [`text`] |
+//! | Choose among overlapping spans, as a dictionary tokenizer does | [`lattice`] |
 //! | Work with integers | [`dense`] |
 //! | Move models in from other tools, or out | [`mod@format`] |
 //!
@@ -49,6 +50,8 @@ mod search;
 mod io;
 
 pub mod dense;
+
+pub mod lattice;
 
 mod model;
 

@@ -3,6 +3,7 @@
 use crate::error::{Result, error};
 use crate::limits::DEFAULT_TRELLIS_BYTES;
 use crate::memory;
+use crate::score::Score;
 
 /// How the best path treats weights at the floor, [`MIN_FLOAT`](crate::MIN_FLOAT).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -111,6 +112,18 @@ impl SearchOptions {
     #[inline]
     pub(crate) fn prunes(&self, states: usize) -> bool {
         self.beam.is_some() || self.top_k.is_some_and(|k| k < states)
+    }
+
+    /// The least rank that survives pruning. Ties in score go by the second part.
+    pub(crate) fn cutoff<T: Copy + Default + Ord>(&self, ranks: &mut [(Score, T)]) -> (Score, T) {
+        let mut cutoff = (Score::IMPOSSIBLE, T::default());
+        if let (Some(margin), Some(&(best, _))) = (self.beam, ranks.iter().max()) {
+            cutoff.0 = best.shifted(-margin);
+        }
+        if let Some(dropped) = self.top_k.and_then(|k| ranks.len().checked_sub(k)) {
+            cutoff = cutoff.max(*ranks.select_nth_unstable(dropped).1);
+        }
+        cutoff
     }
 
     pub(crate) fn without_pruning(self) -> Self {

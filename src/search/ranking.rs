@@ -35,7 +35,7 @@ pub(crate) trait Graph {
     /// start at the nodes that have none.
     fn edges_into(&self, node: Node, depth: usize, each: impl FnMut(Node, f64));
 
-    fn plus(total: Self::Total, weight: f64) -> Self::Total;
+    fn plus(&self, total: Self::Total, weight: f64) -> Self::Total;
 
     /// What orders the paths that are about to enter a node of this weight.
     fn rank(&self, total: Self::Total, node_weight: f64) -> Score;
@@ -157,7 +157,7 @@ impl<T: Copy> Ranking<T> {
                     _ if source == own_source || depth < least_depth => return,
                     _ => (graph.best(source), Detour { depth, source, place, follows_best }),
                 };
-                let total = G::plus(before, weight);
+                let total = graph.plus(before, weight);
                 let rank = graph.rank(total, node_weight);
                 if best.is_none_or(|best| rank >= best.0)
                     && children.binary_search(&(depth, source)).is_err()
@@ -165,7 +165,8 @@ impl<T: Copy> Ranking<T> {
                     best = Some((rank, total, detour));
                 }
             });
-            carried = best.map(|(rank, total, detour)| (rank, G::plus(total, node_weight), detour));
+            carried =
+                best.map(|(rank, total, detour)| (rank, graph.plus(total, node_weight), detour));
         }
         let (rank, total, detour) = carried?;
         Some(Offer {
@@ -187,7 +188,7 @@ fn best_edge<G: Graph>(graph: &G, node: Node, depth: usize) -> Option<(Node, G::
     let (node_weight, mut best, mut best_rank) =
         (weight_of(graph, node, depth), None, Score::IMPOSSIBLE);
     graph.edges_into(node, depth, |source, weight| {
-        let total = G::plus(graph.best(source), weight);
+        let total = graph.plus(graph.best(source), weight);
         let rank = graph.rank(total, node_weight);
         if rank >= best_rank {
             (best, best_rank) = (Some((source, total)), rank);

@@ -2,9 +2,10 @@
 
 use allocation_counter::measure;
 use hmmkit::dense::{Hmm, Input, State, Symbol};
+use hmmkit::lattice::Lattice;
 use hmmkit::limits::MAX_STATES;
 use hmmkit::text::Segmenter;
-use hmmkit::{ErrorKind, Floor, Load, Model, Path, Scale};
+use hmmkit::{ErrorKind, Floor, Load, MIN_FLOAT, Model, Path, Scale, SearchOptions};
 
 use crate::support::*;
 
@@ -36,6 +37,23 @@ fn a_warm_segmenter_allocates_nothing() {
     let mut cut = || worker.cut_each(text, |token| ends += usize::from(token.end() == text.len()));
     cut();
     assert_eq!((measure(cut).count_total, ends), (0, 2));
+}
+
+#[test]
+fn a_warm_lattice_allocates_nothing() {
+    let mut lattice = Lattice::new().with_options(SearchOptions::new().top_k(1));
+    let mut search = || {
+        lattice.reset(50);
+        for start in (0..50).rev() {
+            lattice.push(start..start + 1, 'a', -1.0).unwrap();
+            lattice.push(start / 2..start + 1, 'b', MIN_FLOAT).unwrap();
+        }
+        assert_eq!(lattice.best().unwrap().spans().len(), 50);
+        assert!(lattice.with_pairs(|_, _| -1.0).best().is_ok() && lattice.sample(2.0, 7).is_ok());
+        assert_eq!(lattice.posteriors().unwrap().len(), 100);
+    };
+    search();
+    assert_eq!(measure(search).count_total, 0);
 }
 
 #[test]

@@ -163,14 +163,7 @@ impl Frontier {
         let can_go_on = |node: &Node| weights.has_successor(node.state);
         self.ranks.clear();
         self.ranks.extend(self.current.iter().filter(|node| can_go_on(node)).map(key));
-
-        let mut cutoff = (Score::IMPOSSIBLE, State::default());
-        if let (Some(margin), Some(&(best, _))) = (options.beam, self.ranks.iter().max()) {
-            cutoff.0 = best.shifted(-margin);
-        }
-        if let Some(dropped) = options.top_k.and_then(|k| self.ranks.len().checked_sub(k)) {
-            cutoff = cutoff.max(*self.ranks.select_nth_unstable(dropped).1);
-        }
+        let cutoff = options.cutoff(&mut self.ranks);
         for node in &mut self.current {
             node.pruned = can_go_on(node) && key(node) < cutoff;
         }

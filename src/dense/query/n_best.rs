@@ -146,7 +146,7 @@ impl Graph for SparseGraph<'_> {
     }
 
     #[inline]
-    fn plus(total: f64, weight: f64) -> f64 {
+    fn plus(&self, total: f64, weight: f64) -> f64 {
         total + weight
     }
 
@@ -189,7 +189,7 @@ impl Graph for ExactGraph<'_> {
         }
     }
 
-    fn plus(total: DualScore, weight: f64) -> DualScore {
+    fn plus(&self, total: DualScore, weight: f64) -> DualScore {
         total.plus(weight)
     }
 

@@ -4,3 +4,4 @@ mod case;
 mod decoding;
 mod inference;
 mod oracle;
+mod spans;

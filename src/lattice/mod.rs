@@ -1,0 +1,27 @@
+//! Paths over spans: the decoder of dictionary and subword tokenizers. Start at [`Lattice`].
+//!
+//! A path is a row of spans that covers the positions from 0 to the lattice's length, each span
+//! starting where the last one ends. Its score is the sum of theirs and, if those are given, of a
+//! score for each pair of neighbours.
+//!
+//! - **Scores** are logs, or negated costs. Minus infinity is impossible, [`MIN_FLOAT`](crate::MIN_FLOAT)
+//!   and below are the floor, and NaN is an error.
+//! - **Sums** run from the last span to the first, as jieba's do.
+//! - **Ties** go to the path that has the longer span where the two part, reading from the start.
+//!   Of two spans over the same positions, the one pushed later wins.
+//! - **Pruning** runs from the end too. Of the spans that start at a position, top-K keeps the K
+//!   with the best way to the end, and a beam those within its margin of the best.
+
+mod best;
+mod graph;
+mod n_best;
+mod path;
+mod search;
+mod spans;
+mod suffixes;
+mod sums;
+
+pub use self::graph::Lattice;
+pub use self::path::SpanPath;
+pub use self::search::WithPairs;
+pub use self::spans::Span;

@@ -1,0 +1,164 @@
+//! A lattice's spans, in order of their start.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result, error};
+use crate::limits::MAX_LOG_WEIGHT;
+use crate::score::Scale;
+use crate::search::options::SearchOptions;
+
+/// The most that any search keeps for a span, and for a position.
+const BYTES_BESIDE_SPAN: usize = 56;
+const POSITION_BYTES: u64 = 44;
+/// Positions and spans are numbered in 32 bits, with a few numbers to spare.
+const MOST: usize = u32::MAX as usize - 2;
+
+/// Some positions of a [`Lattice`](super::Lattice), with the caller's label and score for them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span<L> {
+    start: u32,
+    end: u32,
+    score: f64,
+    label: L,
+}
+
+impl<L> Span<L> {
+    /// Its positions.
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Its label.
+    #[inline]
+    pub fn label(&self) -> &L {
+        &self.label
+    }
+
+    /// The score that it was given.
+    #[inline]
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Spans<L> {
+    pub len: usize,
+    pub all: Vec<Span<L>>,
+    is_sorted: bool,
+    /// With so many spans, the next push checks the limit.
+    checked: usize,
+    /// For each position, and one past the end: how many spans start before it.
+    first: Vec<u32>,
+    /// Where each span belongs, while they are sorted.
+    places: Vec<u32>,
+}
+
+impl<L> Spans<L> {
+    pub fn new() -> Self {
+        let (all, first, places) = Default::default();
+        Self { len: 0, all, is_sorted: true, checked: 0, first, places }
+    }
+
+    #[inline]
+    pub fn reset(&mut self, len: usize) {
+        self.all.clear();
+        (self.len, self.is_sorted, self.checked) = (len, true, 0);
+    }
+
+    #[inline]
+    pub fn push(
+        &mut self,
+        range: Range<usize>,
+        label: L,
+        score: f64,
+        options: &SearchOptions,
+    ) -> Result<()> {
+        if !(range.start < range.end && range.end <= self.len && score <= MAX_LOG_WEIGHT) {
+            return Err(self.refusal(range, score));
+        }
+        if self.all.len() == self.checked {
+            self.check_memory(self.all.len() + 1, options)
+                .map_err(|error| error.at_position(range.start))?;
+            self.checked =
+                self.most_spans(options).min(self.all.capacity()).max(self.all.len() + 1);
+        }
+        let (start, end) = (range.start as u32, range.end as u32);
+        self.is_sorted &= self.all.last().is_none_or(|last| last.start <= start);
+        self.all.push(Span { start, end, score, label });
+        Ok(())
+    }
+
+    #[cold]
+    fn refusal(&self, range: Range<usize>, score: f64) -> Error {
+        let problem = match Scale::Log.objection(score) {
+            Some(objection) => format!("has the score {score:?}, which is {objection}"),
+            None if range.is_empty() => "is empty or reversed".into(),
+            None => format!("lies past the end of a lattice of {}", self.len),
+        };
+        error!(InvalidInput, "the span {range:?} {problem}").at_position(range.start)
+    }
+
+    fn span_bytes() -> u64 {
+        (size_of::<Span<L>>() + BYTES_BESIDE_SPAN) as u64
+    }
+
+    fn most_spans(&self, options: &SearchOptions) -> usize {
+        let left = options.max_trellis_bytes.saturating_sub(self.len as u64 * POSITION_BYTES);
+        (left / Self::span_bytes()).min(MOST as u64) as usize
+    }
+
+    #[inline]
+    pub fn check_memory(&self, spans: usize, options: &SearchOptions) -> Result<()> {
+        let bytes = || self.len as u64 * POSITION_BYTES + spans as u64 * Self::span_bytes();
+        if self.len.max(spans) <= MOST && options.allows_trellis(bytes()) {
+            return Ok(());
+        }
+        Err(error!(LimitExceeded, "the lattice is too large: it passes the memory limit; split it"))
+    }
+
+    /// Sorts the spans by their start, keeping the order of those that share one.
+    #[inline]
+    pub fn sort(&mut self) {
+        if !self.is_sorted {
+            self.index();
+        }
+    }
+
+    /// [`sort`](Self::sort), and prepares [`starting_at`](Self::starting_at).
+    pub fn index(&mut self) {
+        let Self { len, all, first, places, .. } = self;
+        first.clear();
+        first.resize(*len + 3, 0);
+        all.iter().for_each(|span| first[span.start as usize + 2] += 1);
+        let mut before = 0;
+        for count in first.iter_mut() {
+            before += *count;
+            *count = before;
+        }
+        if std::mem::replace(&mut self.is_sorted, true) {
+            first.remove(0);
+            return;
+        }
+        // A counting sort, whose cursors end up one position further on, where they belong.
+        places.clear();
+        places.extend(all.iter().map(|span| {
+            let cursor = &mut first[span.start as usize + 1];
+            std::mem::replace(cursor, *cursor + 1)
+        }));
+        for at in 0..all.len() {
+            while places[at] as usize != at {
+                let place = places[at] as usize;
+                all.swap(at, place);
+                places.swap(at, place);
+            }
+        }
+    }
+
+    /// The places in `all` of the spans that start at `position`.
+    #[inline]
+    pub fn starting_at(&self, position: usize) -> Range<usize> {
+        self.first[position] as usize..self.first[position + 1] as usize
+    }
+}

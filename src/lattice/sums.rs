@@ -1,0 +1,91 @@
+//! What follows from the sums over all paths: posteriors and samples.
+//!
+//! Given those sums, each span's share of what can follow its left neighbour is the probability
+//! that a path takes it next.
+
+use super::spans::Span;
+use super::suffixes::{Edges, PairScore, Suffixes, Sum, end_of};
+use crate::score::Score;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sums {
+    pub suffixes: Suffixes<Score>,
+    /// By span.
+    pub posteriors: Vec<f64>,
+    /// Without pairs: the probability of a boundary at each position.
+    boundaries: Vec<f64>,
+}
+
+impl Sums {
+    /// Passes each span's probability on to those that follow it.
+    pub fn fill_posteriors<L>(&mut self, sum: Sum, edges: &Edges<L, impl PairScore<L>>) {
+        let Self { suffixes: Suffixes { by_span, by_position }, posteriors, boundaries } = self;
+        let all = &edges.spans.all;
+        posteriors.clear();
+        posteriors.resize(all.len(), 0.0);
+        if edges.has_pairs() {
+            for at in [None].into_iter().chain((0..all.len()).map(Some)) {
+                let (left, mass) = (at.map(|at| &all[at]), at.map_or(1.0, |at| posteriors[at]));
+                if mass > 0.0 {
+                    shares(sum, edges, left, by_span)
+                        .for_each(|(next, share)| posteriors[next] += mass * share);
+                }
+            }
+            return;
+        }
+        boundaries.clear();
+        boundaries.resize(edges.spans.len + 1, 0.0);
+        boundaries[0] = 1.0;
+        for ((span, suffix), posterior) in all.iter().zip(by_span.iter()).zip(posteriors) {
+            let range = span.range();
+            if suffix.is_possible() {
+                *posterior = boundaries[range.start] * suffix.share_of(by_position[range.start]);
+                boundaries[range.end] += *posterior;
+            }
+        }
+    }
+
+    /// Draws a path, of which there must be one.
+    pub fn sample<L>(
+        &self,
+        sum: Sum,
+        edges: &Edges<L, impl PairScore<L>>,
+        mut seed: u64,
+        chosen: &mut Vec<u32>,
+    ) {
+        let mut left = None;
+        chosen.clear();
+        while end_of(left) < edges.spans.len {
+            let (mut point, mut picked) = (next_uniform(&mut seed), None);
+            for (at, share) in shares(sum, edges, left, &self.suffixes.by_span) {
+                (picked, point) = (Some(at), point - share);
+                if point < 0.0 {
+                    break;
+                }
+            }
+            let Some(at) = picked else { return };
+            chosen.push(at as u32);
+            left = Some(&edges.spans.all[at]);
+        }
+    }
+}
+
+/// The spans that a path may take after `left`, each with its probability.
+fn shares<L>(
+    sum: Sum,
+    edges: &Edges<L, impl PairScore<L>>,
+    left: Option<&Span<L>>,
+    suffixes: &[Score],
+) -> impl Iterator<Item = (usize, f64)> {
+    let total = edges.onward(sum, left, suffixes);
+    let ways = edges.ways_on(sum, left, suffixes).filter(|way| way.1.is_possible());
+    ways.map(move |(at, way)| (at, way.share_of(total))).filter(|way| way.1 > 0.0)
+}
+
+/// Steele, Lea and Flood's SplitMix64, since the core build has no crate for random numbers.
+fn next_uniform(state: &mut u64) -> f64 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (*state ^ *state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((mixed ^ mixed >> 31) >> 11) as f64 / (1_u64 << 53) as f64
+}
