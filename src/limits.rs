@@ -22,6 +22,9 @@ pub const DEFAULT_TRELLIS_BYTES: u64 = 1 << 32;
 /// The largest log weight. No sum of such weights overflows, or outweighs one floor hit.
 pub const MAX_LOG_WEIGHT: f64 = 1e80;
 
+/// The most bytes in all the words of a dictionary together.
+pub const MAX_DICTIONARY_BYTES: usize = 1 << 27;
+
 /// The most positions in a picture of a trellis.
 pub const MAX_PICTURE_POSITIONS: usize = 2_000;
 

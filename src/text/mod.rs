@@ -15,6 +15,7 @@
 
 mod classifier;
 mod corpus;
+mod dictionary;
 mod eval;
 mod segmenter;
 mod tagger;
@@ -22,6 +23,7 @@ mod tagger;
 pub use self::corpus::{
     ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
 };
+pub use self::dictionary::Dictionary;
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};

@@ -5,6 +5,7 @@ mod backend;
 mod command;
 mod corpora;
 mod corpus_formats;
+mod dictionary;
 mod examples;
 mod frozen;
 mod interchange;

@@ -1,0 +1,111 @@
+//! Words to values, in a double-array trie over characters.
+
+use std::fmt;
+
+use super::build;
+use super::codes::{Code, Codes};
+use super::node::Node;
+use crate::error::{Result, error};
+use crate::limits::MAX_DICTIONARY_BYTES;
+use crate::memory;
+
+/// Words, each with a value, and a search for all the words that start at a place in a text.
+///
+/// It is immutable. Values lie in the trie's own nodes, so keep them small: an index, a range or a
+/// score.
+///
+/// ```
+/// use hmmkit::text::Dictionary;
+///
+/// let words = Dictionary::new([("北京", 1), ("北京大学", 2), ("大学", 3)])?;
+/// assert!(words.prefixes("去北京大学", 3).eq([(9, &1), (15, &2)]));
+/// assert_eq!(words.get("大学"), Some(&3));
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Dictionary<V> {
+    codes: Codes,
+    nodes: Vec<Node<V>>,
+    len: usize,
+}
+
+impl<V> Dictionary<V> {
+    /// Takes words in any order, though sorted is quickest. A word that is listed twice keeps its
+    /// last value, and an empty word is an error.
+    pub fn new(entries: impl IntoIterator<Item = (impl AsRef<str>, V)>) -> Result<Self> {
+        let mut entries: Vec<_> =
+            entries.into_iter().map(|(word, value)| (word, Some(value))).collect();
+        let bytes: usize = entries.iter().map(|entry| entry.0.as_ref().len()).sum();
+        if bytes > MAX_DICTIONARY_BYTES {
+            return Err(error!(
+                LimitExceeded,
+                "too many words: the limit is {MAX_DICTIONARY_BYTES} bytes of them"
+            ));
+        }
+        memory::check(2 * bytes as u64 * size_of::<Node<V>>() as u64)?;
+        if !entries.is_sorted_by(|a, b| a.0.as_ref() < b.0.as_ref()) {
+            entries.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
+            entries.dedup_by(|later, earlier| {
+                let is_repeated = later.0.as_ref() == earlier.0.as_ref();
+                if is_repeated {
+                    earlier.1 = later.1.take();
+                }
+                is_repeated
+            });
+        }
+        if entries.first().is_some_and(|entry| entry.0.as_ref().is_empty()) {
+            return Err(error!(InvalidInput, "a dictionary cannot hold an empty word"));
+        }
+        let codes = Codes::new(entries.iter().map(|entry| entry.0.as_ref()));
+        Ok(Self { nodes: build::nodes(&codes, &mut entries), codes, len: entries.len() })
+    }
+
+    /// How many words there are.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The value of `word`.
+    #[inline]
+    pub fn get(&self, word: &str) -> Option<&V> {
+        let slot = word.chars().try_fold(0, |slot, c| self.child(slot, self.codes.of(c)))?;
+        self.nodes[slot as usize].value.as_ref()
+    }
+
+    /// The words that start at byte `start` of `text`, shortest first: the byte at which each ends,
+    /// and its value. None start inside a character, or past the end.
+    #[inline]
+    pub fn prefixes<'d>(
+        &'d self,
+        text: &str,
+        start: usize,
+    ) -> impl Iterator<Item = (usize, &'d V)> {
+        let (mut rest, mut slot) = (text.get(start..).unwrap_or_default().chars(), 0);
+        let words = std::iter::from_fn(move || {
+            loop {
+                slot = self.child(slot, self.codes.of(rest.next()?))?;
+                if let Some(value) = &self.nodes[slot as usize].value {
+                    return Some((text.len() - rest.as_str().len(), value));
+                }
+            }
+        });
+        words.fuse()
+    }
+
+    #[inline(always)]
+    fn child(&self, slot: u32, code: Code) -> Option<u32> {
+        let child = self.nodes[slot as usize].base + code.0;
+        (self.nodes[child as usize].parent == slot).then_some(child)
+    }
+}
+
+impl<V> fmt::Debug for Dictionary<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dictionary").field("words", &self.len).finish_non_exhaustive()
+    }
+}
