@@ -1,11 +1,12 @@
-"""Prints what jieba or hmmlearn gives, as JSON, for the tests beside this file."""
+"""Prints what a peer gives, as JSON, for the tests beside this file."""
 
 import json
 import os
 import sys
+from collections.abc import Callable
 
 
-def jieba_answers():
+def jieba_answers() -> object:
     """Decodes each line of standard input with both of jieba's models."""
     import jieba
     from jieba import finalseg, posseg
@@ -20,11 +21,12 @@ def jieba_answers():
     return {"jieba-seg": seg, "jieba-pos": pos, "folder": os.path.dirname(jieba.__file__)}
 
 
-def hmmlearn_answers(states, symbols=11):
+def hmmlearn_answers(state_count: str, symbols: int = 11) -> object:
     """A random model, sequences for it, and every result on them."""
     import numpy as np
     from hmmlearn.hmm import CategoricalHMM
 
+    states = int(state_count)
     rng = np.random.default_rng(states)
     model = CategoricalHMM(states, n_features=symbols, init_params="", n_iter=5, tol=-np.inf)
     model.startprob_ = rng.dirichlet(np.ones(states))
@@ -32,7 +34,7 @@ def hmmlearn_answers(states, symbols=11):
     model.emissionprob_ = rng.dirichlet(np.ones(symbols), states)
     sequences = [rng.integers(symbols, size=(length, 1)) for length in (1, 2, 17, 130, 900)]
 
-    def tables():
+    def tables() -> list[object]:
         return [model.startprob_.tolist(), model.transmat_.tolist(), model.emissionprob_.tolist()]
 
     answers = {
@@ -46,5 +48,27 @@ def hmmlearn_answers(states, symbols=11):
     return {**answers, "fitted": tables()}
 
 
+def sentencepiece_answers(corpus: str, size: str) -> object:
+    """Trains a unigram model beside `corpus`, and cuts each line of standard input with it."""
+    import sentencepiece
+
+    sentencepiece.SentencePieceTrainer.train(
+        input=corpus,
+        model_prefix=corpus,
+        vocab_size=int(size),
+        normalization_rule_name="identity",
+        remove_extra_whitespaces=False,
+        minloglevel=2,
+    )
+    model = sentencepiece.SentencePieceProcessor(model_file=f"{corpus}.model")
+    return [" ".join(model.encode(line.rstrip("\n"), out_type=str)) for line in sys.stdin]
+
+
+PEERS: dict[str, Callable[..., object]] = {
+    "jieba": jieba_answers,
+    "hmmlearn": hmmlearn_answers,
+    "sentencepiece": sentencepiece_answers,
+}
+
 if __name__ == "__main__":
-    print(json.dumps(jieba_answers() if sys.argv[1] == "jieba" else hmmlearn_answers(int(sys.argv[2]))))
+    print(json.dumps(PEERS[sys.argv[1]](*sys.argv[2:])))

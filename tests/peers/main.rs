@@ -1,12 +1,14 @@
 //! Checks against real peers and real treebanks. `.ci/run` runs them, with `--ignored`.
 //!
 //! `HMMKIT_PYTHON` is a Python that has `requirements.txt`, and `HMMKIT_CORPORA` is a folder of
-//! Universal Dependencies files such as `en_ewt-train.conllu`.
+//! Universal Dependencies files such as `en_ewt-train.conllu`. `HMMKIT_IPADIC` is the folder of
+//! IPADIC's sources, and `mecab` on the path uses the same dictionary in UTF-8.
 #![cfg(feature = "cli")]
 
 mod accuracy;
 mod hmmlearn;
 mod jieba;
+mod tokenizers;
 
 use std::io::Write;
 use std::path::Path;
@@ -31,7 +33,16 @@ fn ask_python<T: DeserializeOwned>(arguments: &[&str], input: &str) -> T {
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/peers/answers.py"))
         .args(arguments)
         .env("PYTHONUTF8", "1");
-    let mut child = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap()
+    serde_json::from_str(&output_of(&mut python, input)).unwrap()
+}
+
+fn output_of(command: &mut Command, input: &str) -> String {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input.as_bytes()));
+        child.wait_with_output().unwrap()
+    });
+    assert!(output.status.success(), "{command:?} failed");
+    String::from_utf8(output.stdout).unwrap()
 }

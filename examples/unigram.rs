@@ -1,0 +1,105 @@
+//! SentencePiece's unigram tokenizer.
+//!
+//!     echo 'Hello world' | cargo run --release --example unigram -- spm.vocab
+//!
+//! The vocabulary is the `.vocab` file that `spm_train` writes: a piece, a tab and a score a line.
+
+use std::error::Error;
+use std::io::{BufRead, BufWriter, Write, stdin, stdout};
+
+use hmmkit::lattice::Lattice;
+use hmmkit::text::Dictionary;
+
+/// These stand for no text, so none is ever matched.
+const RESERVED: [&str; 4] = ["<unk>", "<s>", "</s>", "<pad>"];
+/// How far below the rarest piece an unknown character scores.
+const UNKNOWN_PENALTY: f64 = 10.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Piece {
+    Known,
+    Unknown,
+}
+
+pub(crate) struct Unigram {
+    scores: Dictionary<f32>,
+    unknown_score: f64,
+    lattice: Lattice<Piece>,
+    text: String,
+}
+
+impl Unigram {
+    pub(crate) fn new(vocabulary: &str) -> Result<Self, Box<dyn Error>> {
+        let mut pieces = Vec::new();
+        for (number, line) in (1..).zip(vocabulary.trim_start_matches('\u{feff}').lines()) {
+            let row = line
+                .rsplit_once('\t')
+                .and_then(|(piece, score)| Some((piece, score.trim().parse::<f32>().ok()?)));
+            match row {
+                Some((piece, _)) if RESERVED.contains(&piece) => {}
+                Some(row) => pieces.push(row),
+                None if line.is_empty() => {}
+                None => {
+                    return Err(format!("line {number} is not a piece, a tab and a score").into());
+                }
+            }
+        }
+        let rarest = pieces.iter().map(|piece| piece.1).fold(0.0, f32::min);
+        Ok(Self {
+            scores: Dictionary::new(pieces)?,
+            unknown_score: f64::from(rarest) - UNKNOWN_PENALTY,
+            lattice: Lattice::new(),
+            text: String::new(),
+        })
+    }
+
+    /// Calls `each` with the pieces of `line`.
+    pub(crate) fn tokenize(
+        &mut self,
+        line: &str,
+        mut each: impl FnMut(&str),
+    ) -> hmmkit::Result<()> {
+        let Self { scores, lattice, text, .. } = self;
+        text.clear();
+        if !line.is_empty() {
+            line.split(' ').for_each(|word| text.extend(["▁", word]));
+        }
+
+        lattice.reset(text.len());
+        for (start, character) in text.char_indices() {
+            let (next, mut is_known) = (start + character.len_utf8(), false);
+            for (end, &score) in scores.prefixes(text, start) {
+                lattice.push(start..end, Piece::Known, score.into())?;
+                is_known |= end == next;
+            }
+            if !is_known {
+                lattice.push(start..next, Piece::Unknown, self.unknown_score)?;
+            }
+        }
+
+        let path = lattice.best()?;
+        let (mut spans, mut start) = (path.spans().peekable(), 0);
+        while let Some(span) = spans.next() {
+            // Unknown characters in a row make one piece.
+            if *span.label() == Piece::Known
+                || spans.peek().is_none_or(|next| *next.label() == Piece::Known)
+            {
+                each(&text[start..span.range().end]);
+                start = span.range().end;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let file = std::env::args_os().nth(1).ok_or("usage: unigram VOCAB")?;
+    let mut unigram = Unigram::new(&std::fs::read_to_string(file)?)?;
+    let (mut output, mut pieces) = (BufWriter::new(stdout().lock()), String::new());
+    for line in stdin().lock().lines() {
+        pieces.clear();
+        unigram.tokenize(&line?, |piece| pieces.extend([" ", piece]))?;
+        writeln!(output, "{}", pieces.get(1..).unwrap_or_default())?;
+    }
+    Ok(output.flush()?)
+}
