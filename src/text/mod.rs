@@ -13,10 +13,10 @@
 //! # Ok::<(), hmmkit::Error>(())
 //! ```
 
-mod classifier;
 mod corpus;
 mod dictionary;
 mod eval;
+mod linear;
 mod segmenter;
 mod tagger;
 

@@ -13,7 +13,7 @@ use crate::format::document::{self, Document, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::model::Labels;
 use crate::text::TagColumn;
-use crate::text::classifier::{Classifier, WeightTable};
+use crate::text::linear::{Classifier, WeightTable};
 
 /// Counts stay below this, so that no sum of them overflows.
 const MAX_COUNT: u64 = 1 << 36;

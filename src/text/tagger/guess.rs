@@ -1,7 +1,7 @@
 //! The tags that a word's spelling suggests, learned from the rare words of the corpus.
 
 use super::lexicon::{Lexicon, Spelling};
-use crate::text::classifier::{Classifier, Coverage, Features, Schedule, TrainingSet, numeral};
+use crate::text::linear::{Classifier, Coverage, Features, Schedule, TrainingSet, numeral};
 
 /// Unknown words are like those seen at most this often.
 const RARE: u64 = 50;

@@ -17,7 +17,7 @@ use self::lexicon::{Lexicon, Tag, TagCounts};
 use self::states::States;
 pub use self::worker::{TaggerWorker, Taggings, Word};
 use super::TagColumn;
-use super::classifier::Classifier;
+use super::linear::Classifier;
 use crate::dense::tables::given::check_table_size;
 use crate::dense::{Hmm, State};
 use crate::error::Result;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::vocabulary::KnownWords;
-use crate::text::classifier::{Features, numeral};
+use crate::text::linear::{Features, numeral};
 use crate::text::segmenter::alphabet::{has_case, script_of};
 
 pub(super) fn script_name(word: &str) -> &'static str {

@@ -22,7 +22,7 @@ use crate::error::{Result, error};
 use crate::format::document::{self, Version};
 use crate::score::{MIN_FLOAT, Scale};
 use crate::text::Sentence;
-use crate::text::classifier::{Classifier, Coverage, Schedule, TrainingSet, WeightTable};
+use crate::text::linear::{Classifier, Coverage, Schedule, TrainingSet, WeightTable};
 
 /// A script is cut inside its Unicode words if more than one word in this many starts there.
 const SPLIT_ONE_IN: usize = 50;
