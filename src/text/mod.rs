@@ -19,6 +19,7 @@ mod eval;
 mod linear;
 mod segmenter;
 mod tagger;
+mod trainer;
 
 pub use self::corpus::{
     ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
@@ -27,3 +28,4 @@ pub use self::dictionary::Dictionary;
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
+pub use self::trainer::Trainer;

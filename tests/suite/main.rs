@@ -20,4 +20,5 @@ mod segmenter;
 mod support;
 mod tagger;
 mod text_reader;
+mod trained_segmenter;
 mod training;

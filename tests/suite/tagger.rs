@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hmmkit::format::TextReader;
-use hmmkit::text::{CorpusFormat, Sentence, TagColumn, Tagger, Word};
+use hmmkit::text::{CorpusFormat, Sentence, TagColumn, Tagger, Trainer, Word};
 use hmmkit::{ErrorKind, Load, Save};
 
 use crate::support::*;
@@ -27,14 +27,123 @@ fn context_and_spelling_decide() {
 }
 
 #[test]
-fn an_unknown_word_harms_neither_its_followers_nor_the_model() {
+fn an_unknown_word_harms_neither_its_followers_nor_the_next_sentence() {
     let tagger = trained();
-    let before = tagger.to_ron().unwrap();
-    assert_eq!(
-        tag(&tagger, "The zorb barks at the cat ."),
-        tag(&tagger, "The dog barks at the cat .")
-    );
-    assert!(!tagger.knows("zorb") && tagger.to_ron().unwrap() == before);
+    let known = ["The", "dog", "barks", "at", "the", "cat", "."];
+    let fresh = tagger.worker().tag_with_confidence(known).unwrap();
+    assert_eq!(tag(&tagger, "The zorb barks at the cat ."), "DET NOUN VERB ADP DET NOUN PUNCT");
+    assert!(!tagger.knows("zorb") && tagger.knows("dog"));
+
+    let mut worker = tagger.worker();
+    worker.tag(["zorb", "Blorp", "—", "17", "quaxly", "zorbs", "X-1", "?", "vex"]).unwrap();
+    assert_eq!(worker.tag_with_confidence(known).unwrap(), fresh);
+}
+
+#[test]
+fn the_word_two_ahead_can_decide() {
+    // No chain of tags tells these apart, since the tags after the first are the same.
+    let sentence = |tag, last| Sentence::tagged([("that", tag), ("old", "ADJ"), (last, "NOUN")]);
+    let corpus = [sentence("DET", "dog"), sentence("SCONJ", "dogs")];
+    let tagger = Tagger::train(corpus.iter().cycle().take(40)).unwrap();
+    assert_eq!(tag(&tagger, "that old dog"), "DET ADJ NOUN");
+    assert_eq!(tag(&tagger, "that old dogs"), "SCONJ ADJ NOUN");
+}
+
+#[test]
+fn an_unseen_mark_gets_a_tag_of_its_class() {
+    let mut corpus = corpus("english.pos");
+    corpus.push(Sentence::tagged([("It", "PRON"), ("costs", "VERB"), ("3", "NUM"), ("$", "SYM")]));
+    let (new, counted) =
+        (Tagger::train(&corpus).unwrap(), Tagger::load(data("v1/tagger.ron")).unwrap());
+    for (tagger, mark, expected) in [
+        (&new, "—", "PUNCT"),
+        (&new, "«»", "PUNCT"),
+        (&new, "€", "SYM"),
+        (&counted, "—", "PUNCT"),
+        (&counted, "€", "PUNCT"),
+    ] {
+        // Here the neighbours call for a noun.
+        let words = ["The", mark, "barks", "."];
+        assert_eq!(tagger.tag(words).unwrap()[1], expected, "{mark}");
+        assert!(tagger.worker().n_best(words).unwrap().all(|(tags, _)| tags[1] == expected));
+    }
+}
+
+/// Sentences of two-letter words in which each capital starts a span, tagged in a scheme.
+fn spans(tag_of: fn(usize, usize, &str) -> String) -> Vec<Sentence> {
+    let sentence = |n: usize| {
+        let (len, kind) = (1 + n % 3, ["PER", "LOC"][n % 2]);
+        let inside = (0..len).map(|at| (format!("{kind}{at}"), tag_of(at, len, kind)));
+        let outside = |word: &str| (word.to_string(), "O".to_string());
+        Sentence::tagged([outside("to")].into_iter().chain(inside).chain([outside("go")]))
+    };
+    (0..60).map(sentence).collect()
+}
+
+#[test]
+fn spans_are_always_legal() {
+    let bio = spans(|at, _, kind| format!("{}-{kind}", if at == 0 { "B" } else { "I" }));
+    let bilou = spans(|at, len, kind| {
+        format!(
+            "{}-{kind}",
+            [["I", "L"], ["B", "U"]][usize::from(at == 0)][usize::from(at + 1 == len)]
+        )
+    });
+    for (corpus, must_close) in [(bio, false), (bilou, true)] {
+        let tagger = Tagger::from_ron(&Tagger::train(&corpus).unwrap().to_ron().unwrap()).unwrap();
+        let is_legal = |tags: &[&str]| {
+            [&["O"], tags, &["O"]].concat().windows(2).all(|pair| {
+                let (is_open, continues) =
+                    (pair[0].starts_with(['B', 'I']), pair[1].starts_with(['I', 'L']));
+                if continues {
+                    is_open && pair[0][1..] == pair[1][1..]
+                } else {
+                    !(is_open && must_close)
+                }
+            })
+        };
+        for words in [["PER2", "to", "LOC1"], ["PER0", "LOC1", "LOC2"], ["go", "PER1", "zorb"]] {
+            let free = words.map(Word::new);
+            let fixed = [free[0], Word::fixed(words[1], "I-PER"), free[2]];
+            for words in [free, fixed] {
+                let all: Vec<_> = tagger.worker().n_best(words).unwrap().collect();
+                assert!(all.iter().all(|(tags, _)| is_legal(tags)), "{all:?}");
+                assert_eq!(tagger.tag(words).unwrap(), all[0].0);
+            }
+        }
+        assert!(tagger.tag([Word::fixed("PER1", "I-PER")]).is_err());
+    }
+}
+
+#[test]
+fn spans_that_start_inside_are_left_so() {
+    let mut corpus = spans(|_, _, kind| format!("I-{kind}"));
+    corpus.push(Sentence::tagged([("PER0", "I-PER"), ("PER0", "B-PER")]));
+    assert_eq!(tag(&Tagger::train(&corpus).unwrap(), "to PER0 PER1 go"), "O I-PER I-PER O");
+}
+
+#[test]
+fn thousands_of_tags_take_room_by_the_pairs_seen() {
+    const TAGS: usize = 1500;
+    let word = |n: usize| (format!("w{}", n % TAGS), format!("T{}", n % TAGS));
+    let corpus: Vec<_> = (0..TAGS).map(|n| Sentence::tagged([word(n), word(7 * n + 1)])).collect();
+    let peak = allocation_counter::measure(|| {
+        let tagger = Tagger::from_ron(&Tagger::train(&corpus).unwrap().to_ron().unwrap()).unwrap();
+        assert!(tagger.evaluate(&corpus).unwrap().accuracy() > 0.9);
+        let words = [Word::new("w1400"), Word::fixed("w3", "T1499"), Word::new("zorb")];
+        let all: Vec<_> = tagger.worker().n_best(words).unwrap().take(50).map(|e| e.0).collect();
+        assert!(all.iter().all(|tags| tags[1] == "T1499") && all[0][0] == "T1400");
+        assert_eq!(all.iter().collect::<HashSet<_>>().len(), 50);
+    });
+    // One table of every pair, as the decoder holds it, would take more.
+    assert!(peak.bytes_max < 32 * (TAGS * TAGS) as u64, "{peak:?}");
+}
+
+#[test]
+fn progress_rises_to_one() {
+    let mut shares = Vec::new();
+    Trainer::new().progress(|done| shares.push(done)).tagger(&corpus("english.pos")).unwrap();
+    assert!(shares.len() > 5 && shares.is_sorted() && shares.last() == Some(&1.0));
 }
 
 #[test]
@@ -69,10 +178,9 @@ fn confidence_is_a_tags_share_of_the_distinct_taggings() {
 
 #[test]
 fn a_saved_tagger_is_the_same_tagger() {
-    // Repeated, so that some words are common enough for states of their own.
-    let tagger = Tagger::train(corpus("english.pos").iter().cycle().take(60)).unwrap();
+    let tagger = trained();
     let file = tagger.to_ron().unwrap();
-    assert!(file.contains("Word("));
+    assert_eq!(trained().to_ron().unwrap(), file);
     let (loaded, words) = (Tagger::from_ron(&file).unwrap(), ["The", "can", "Blorped", "7"]);
     assert_eq!(loaded.to_ron().unwrap(), file);
     assert_eq!(

@@ -77,7 +77,10 @@ pub trait Save: Document {
     }
 }
 
-/// The `version` field. It is 1 in every file that this release reads or writes.
+/// The latest version of the files of taggers and trained segmenters.
+pub(crate) const TRAINED_VERSION: u64 = 2;
+
+/// The `version` field of a file of version 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
 pub(crate) struct Version;
@@ -109,9 +112,10 @@ pub(crate) fn parse<T>(
     check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
     let text = without_mark(text);
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
-        if let Some(newer) =
-            ron::Deserializer::from_str(text).ok().and_then(|mut d| newer_version(&mut d))
-        {
+        let is_trained =
+            matches!(ModelKind::of_text(text), Ok(ModelKind::Tagger | ModelKind::Segmenter));
+        let latest = if is_trained { TRAINED_VERSION } else { Version.into() };
+        if let Some(newer) = too_new(version_of(text), latest) {
             return newer;
         }
         if let Some(found) =
@@ -142,6 +146,15 @@ pub(crate) fn parse<T>(
 
 /// The error for a file from a later release, whatever else is in it.
 pub(crate) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
+    too_new(find_version(deserializer), Version.into())
+}
+
+/// The `version` field of a RON file, or 0 if it has none.
+pub(crate) fn version_of(text: &str) -> u64 {
+    ron::Deserializer::from_str(without_mark(text)).map_or(0, |mut ron| find_version(&mut ron))
+}
+
+fn find_version<'de>(deserializer: impl Deserializer<'de>) -> u64 {
     struct FindVersion<'a>(&'a mut u64);
 
     impl<'de> Visitor<'de> for FindVersion<'_> {
@@ -160,8 +173,12 @@ pub(crate) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option
         }
     }
 
-    let (mut found, known) = (0, u64::from(Version));
+    let mut found = 0;
     _ = deserializer.deserialize_any(FindVersion(&mut found));
+    found
+}
+
+fn too_new(found: u64, known: u64) -> Option<Error> {
     (found > known).then(|| {
         error!(NewerVersion, "this file has version {found}, which is newer than this release reads (version {known}); upgrade hmmkit")
     })

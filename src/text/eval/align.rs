@@ -6,11 +6,11 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::memory;
 use crate::text::corpus::Sentence;
+use crate::text::segmenter::Token;
 
 /// A word, and the token in which it is written.
 pub(super) struct PlacedWord<'a> {
     pub form: &'a str,
-    #[expect(dead_code, reason = "tags are not scored from raw text")]
     pub tag: Option<&'a str>,
     /// The token's bytes. Both sides have the same text and no token starts or ends with white
     /// space, so these compare as they would with the white space left out.
@@ -28,6 +28,16 @@ impl<'a> PlacedWord<'a> {
                 span: token.span.clone(),
                 is_in_multiword,
             })
+        })
+    }
+
+    pub fn of_token(token: &Token<'a, 'a>) -> impl Iterator<Item = Self> {
+        let (span, is_in_multiword) = (token.range(), token.is_multiword());
+        token.words().map(move |(form, tag)| Self {
+            form,
+            tag,
+            span: span.clone(),
+            is_in_multiword,
         })
     }
 

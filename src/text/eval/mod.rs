@@ -48,6 +48,8 @@ pub struct SegmenterReport {
     /// How many of those match a word of the corpus: by their place in the text, or inside a
     /// multiword token by their spelling.
     pub correct: usize,
+    /// How many of those also have the corpus's tag, if both it and the segmenter have tags.
+    pub correct_tags: Option<usize>,
 }
 
 fn share(part: usize, whole: usize) -> f64 {
@@ -80,6 +82,11 @@ impl SegmenterReport {
     /// The harmonic mean of the two.
     pub fn f1(&self) -> f64 {
         share(2 * self.correct, self.gold_words + self.predicted_words)
+    }
+
+    /// The same for words with their tags, if there are tags on both sides.
+    pub fn tag_f1(&self) -> Option<f64> {
+        Some(share(2 * self.correct_tags?, self.gold_words + self.predicted_words))
     }
 }
 
@@ -115,28 +122,28 @@ impl Tagger {
 }
 
 impl Segmenter {
-    /// Cuts the [text](Sentence::text) of `gold`, and compares the words with its own as the
+    /// Cuts the [text](Sentence::text) of `gold`, and compares the words and tags with its own as the
     /// evaluator of Universal Dependencies does.
     pub fn evaluate<'a>(
         &self,
         gold: impl IntoIterator<Item = &'a Sentence>,
     ) -> Result<SegmenterReport> {
         let (mut report, mut worker) = (SegmenterReport::default(), self.worker());
+        let (mut has_tags, mut correct_tags) = (self.has_tags(), 0);
         for sentence in gold {
             let words: Vec<_> = PlacedWord::all_of(sentence).collect();
-            let place = |token: super::Token<'a, '_>| PlacedWord {
-                form: token.text(),
-                tag: None,
-                span: token.start()..token.end(),
-                is_in_multiword: false,
-            };
-            let predicted: Vec<_> = worker.cut(sentence.text()).into_iter().map(place).collect();
+            let tokens = worker.cut(sentence.text());
+            let predicted: Vec<_> = tokens.iter().flat_map(PlacedWord::of_token).collect();
             report.gold_words += words.len();
             report.predicted_words += predicted.len();
-            align(&words, &predicted, |_, _| report.correct += 1)?;
+            has_tags &= sentence.check_tagged().is_ok();
+            align(&words, &predicted, |gold, predicted| {
+                report.correct += 1;
+                correct_tags += usize::from(gold.tag == predicted.tag);
+            })?;
         }
         check_not_empty(report.gold_words)?;
-        Ok(report)
+        Ok(SegmenterReport { correct_tags: has_tags.then_some(correct_tags), ..report })
     }
 }
 

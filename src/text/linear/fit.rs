@@ -1,142 +1,242 @@
-//! Fitting a classifier to examples.
+//! Fitting weights to examples, as a conditional random field with a margin, by AdaGrad.
+//!
+//! A weight exists only once its feature has been part of a clear error for its class, so the
+//! model grows with what is hard in the corpus, and not with features times classes.
 
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-use smallvec::SmallVec;
+use super::chain::{Cell, Chain, Link, Marginals};
+use super::examples::{Examples, Stretch};
+use super::features::Class;
+use super::weights::{UNIT, Weights};
+use crate::error::Result;
 
-use super::{Classifier, Features, UNIT, Weights, fingerprint};
+/// A smaller error changes no weight.
+const LEAST_ERROR: f32 = 0.02;
+/// A position with a smaller error is not scored for so many epochs. Most are like that.
+const SETTLED_ERROR: f32 = 0.005;
+const REST: u8 = 3;
+/// A class that scores this far below a position's best is passed over.
+const BEAM: f32 = 9.0;
+/// Keeps the exponential of a move's weight far from overflow.
+const LARGEST_MOVE: f32 = 20.0;
 
-/// How a classifier is fitted.
+/// How a model is fitted.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::text) struct Schedule {
     pub epochs: usize,
     pub rate: f32,
     /// Damps the first steps of a weight, which keeps rare features small.
     pub damping: f32,
-    /// The pull toward zero that each weight gets in an epoch.
-    pub decay: f32,
+    /// What every wrong class is given in training, so that the right one learns to win clearly.
+    pub margin: f32,
+    /// A feature that fewer positions have gets no weight.
+    pub least_uses: u32,
+    /// A smaller error makes no new weight.
+    pub least_new_error: f32,
+    /// Smaller weights change next to nothing, and would be most of the file.
+    pub least_weight: f32,
 }
 
-/// The classes for which a feature gets a weight.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::text) enum Coverage {
-    EveryClass,
-    /// Less exact, but its size does not grow with the number of classes.
-    SeenClasses,
-}
-
-/// Examples, with their features as numbers.
+/// What training gives.
 #[derive(Debug)]
-pub(in crate::text) struct TrainingSet {
-    classes: usize,
-    coverage: Coverage,
-    /// By fingerprint.
-    features: IndexMap<u64, Feature, RandomState>,
-    examples: Vec<Example>,
+pub(in crate::text) struct Fitted {
+    pub weights: Weights,
+    /// For each link and then the edge, the weights of the moves from it that are not small.
+    pub moves: Vec<Vec<(Link, i16)>>,
 }
 
-#[derive(Debug)]
-struct Feature {
-    name: String,
-    parameters: SmallVec<[Parameter; 4]>,
-    /// How many examples have it.
-    uses: u32,
-}
-
-#[derive(Debug)]
-struct Example {
-    features: Vec<u32>,
-    /// The share of each of its classes. They sum to 1.
-    target: SmallVec<[(u16, f32); 2]>,
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Parameter {
-    class: u16,
+    class: Class,
     weight: f32,
     squared_gradients: f32,
+    /// The mean of the weight at the ends of the later epochs, which is steadier than the last.
+    mean: f32,
 }
 
-impl TrainingSet {
-    pub fn new(classes: usize, coverage: Coverage) -> Self {
-        Self { classes, coverage, features: IndexMap::default(), examples: Vec::new() }
+impl Parameter {
+    fn of_factor(factor: f32) -> Self {
+        Self { weight: if factor > 0.0 { factor.ln() } else { 0.0 }, ..Self::default() }
     }
 
-    /// Starts an example with these shares of its classes. Its features are added next.
-    pub fn example(&mut self, target: impl IntoIterator<Item = (u16, f32)>) -> &mut impl Features {
-        self.examples.push(Example {
-            features: Vec::with_capacity(20),
-            target: target.into_iter().collect(),
-        });
-        self
+    #[inline]
+    fn step(&mut self, gradient: f32, schedule: &Schedule) {
+        self.squared_gradients += gradient * gradient;
+        self.weight -=
+            schedule.rate * gradient / (self.squared_gradients + schedule.damping).sqrt();
     }
 
-    /// AdaGrad, over the examples in a scattered but fixed order.
-    pub fn fit(mut self, schedule: Schedule) -> Classifier {
-        let mut order: Vec<usize> = (0..self.examples.len()).collect();
-        let mut errors = vec![0.0_f32; self.classes];
+    fn rounded(&self) -> i16 {
+        (self.mean * UNIT).round() as i16
+    }
+}
+
+struct Learner<'a> {
+    examples: &'a Examples,
+    schedule: Schedule,
+    chain: Chain,
+    /// By feature, sorted by class.
+    rows: Vec<Vec<Parameter>>,
+    uses: Vec<u32>,
+    moves: Vec<Parameter>,
+    /// By position: for how many more epochs it is taken to be right without a look.
+    rests: Vec<u8>,
+    scores: Vec<f32>,
+    marginals: Marginals,
+    move_errors: Vec<(usize, f32)>,
+}
+
+impl Examples {
+    /// Tells `progress` the share of the work that is done. The result is the same every time.
+    pub fn fit(
+        &self,
+        chain: Chain,
+        schedule: Schedule,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Fitted> {
+        let uses = self.uses();
+        let mut learner = Learner {
+            examples: self,
+            schedule,
+            rows: vec![Vec::new(); uses.len()],
+            uses,
+            rests: vec![0; self.len()],
+            moves: chain.factors.iter().map(|&factor| Parameter::of_factor(factor)).collect(),
+            scores: vec![0.0; chain.classes()],
+            chain,
+            marginals: Marginals::default(),
+            move_errors: Vec::new(),
+        };
+        let mut order: Vec<&Stretch> =
+            self.stretches.iter().filter(|stretch| learner.is_legal(stretch)).collect();
+        let averaged = schedule.epochs - schedule.epochs / 3;
         for epoch in 0..schedule.epochs {
-            order.sort_by_cached_key(|&at| scatter(at + epoch * self.examples.len()));
-            for example in order.iter().map(|&at| &self.examples[at]) {
-                errors.fill(0.0);
-                for parameter in
-                    example.features.iter().flat_map(|&at| &self.features[at as usize].parameters)
-                {
-                    errors[usize::from(parameter.class)] += parameter.weight;
+            order.sort_by_cached_key(|each| scatter(each.positions.start + epoch * self.len()));
+            for (done, stretch) in order.iter().enumerate() {
+                if done % 1024 == 0 {
+                    let epochs = epoch as f64 + done as f64 / order.len() as f64;
+                    progress(epochs / schedule.epochs as f64);
                 }
-                let largest = errors.iter().copied().fold(f32::MIN, f32::max);
-                errors.iter_mut().for_each(|score| *score = (*score - largest).exp());
-                let total: f32 = errors.iter().sum();
-                errors.iter_mut().for_each(|score| *score /= total);
-                example
-                    .target
-                    .iter()
-                    .for_each(|&(class, share)| errors[usize::from(class)] -= share);
-
-                for &at in &example.features {
-                    let Feature { parameters, uses, .. } = &mut self.features[at as usize];
-                    let decay = schedule.decay / *uses as f32;
-                    for Parameter { class, weight, squared_gradients } in parameters {
-                        let gradient = errors[usize::from(*class)] + decay * *weight;
-                        *squared_gradients += gradient * gradient;
-                        *weight -= schedule.rate * gradient
-                            / (*squared_gradients + schedule.damping).sqrt();
-                    }
+                learner.learn(stretch);
+            }
+            if epoch + averaged >= schedule.epochs {
+                for parameter in learner.rows.iter_mut().flatten().chain(&mut learner.moves) {
+                    parameter.mean += parameter.weight / averaged as f32;
                 }
             }
         }
-        let mut classifier = Classifier::default();
-        for Feature { name, parameters, .. } in self.features.into_values() {
-            let rounded = parameters.iter().map(|p| (p.class, (p.weight * UNIT).round() as i16));
-            // Weights this small change next to nothing, and would be much of the file.
-            let weights: Weights =
-                rounded.filter(|&(_, weight)| weight.unsigned_abs() >= 20).collect();
-            if !weights.is_empty() {
-                classifier.insert(name, weights);
-            }
-        }
-        classifier
+        learner.finish()
     }
 }
 
-impl Features for TrainingSet {
-    fn add(&mut self, parts: &[&str]) {
-        let Some(example) = self.examples.last_mut() else { return };
-        let entry = self.features.entry(fingerprint(parts));
-        example.features.push(entry.index() as u32);
-        let Feature { parameters, uses, .. } = entry.or_insert_with(|| Feature {
-            name: parts.concat(),
-            parameters: SmallVec::new(),
-            uses: 0,
+impl Learner<'_> {
+    /// A slip in the corpus can break the rules of its own tags. Nothing is learned from it.
+    fn is_legal(&self, stretch: &Stretch) -> bool {
+        let golds = stretch.positions.clone().map(|at| Some(self.examples.gold(at)));
+        let mut from = self.chain.link(stretch.before);
+        golds.chain([stretch.after]).map(|class| self.chain.link(class)).all(|to| {
+            self.chain.factors[self.chain.index(std::mem::replace(&mut from, to), to)] > 0.0
+        })
+    }
+
+    fn learn(&mut self, stretch: &Stretch) {
+        let ends = [stretch.before, stretch.after];
+        let [before, after] = ends.map(|class| Cell::new(0, self.chain.link(class), true, 1.0));
+        self.marginals.clear();
+        self.marginals.push([before]);
+        stretch.positions.clone().for_each(|at| self.score(at));
+        self.marginals.push([after]);
+
+        self.marginals.solve(&self.chain, |index, error| {
+            if self.chain.has_weights && error.abs() >= LEAST_ERROR {
+                self.move_errors.push((index, error));
+            }
         });
-        *uses += 1;
-        let everywhere =
-            if self.coverage == Coverage::EveryClass { self.classes as u16 } else { 0 };
-        for class in (0..everywhere).chain(example.target.iter().map(|entry| entry.0)) {
-            if let Err(at) = parameters.binary_search_by_key(&class, |parameter| parameter.class) {
-                parameters.insert(at, Parameter { class, weight: 0.0, squared_gradients: 0.0 });
+        for (index, error) in self.move_errors.drain(..) {
+            let parameter = &mut self.moves[index];
+            parameter.step(error, &self.schedule);
+            parameter.weight = parameter.weight.clamp(-LARGEST_MOVE, LARGEST_MOVE);
+            self.chain.factors[index] = parameter.weight.exp();
+        }
+        (1..).zip(stretch.positions.clone()).for_each(|(column, at)| self.update(column, at));
+    }
+
+    /// Adds the column of the position `at`.
+    fn score(&mut self, at: usize) {
+        let (candidates, gold) = (self.examples.candidates(at), self.examples.gold(at));
+        if candidates.len() == 1 || self.rests[at] > 0 {
+            return self.marginals.push([Cell::new(gold, self.chain.link(Some(gold)), true, 1.0)]);
+        }
+        let scores = &mut self.scores[..];
+        for &(class, prior) in candidates {
+            scores[usize::from(class)] = prior + self.schedule.margin * f32::from(class != gold);
+        }
+        for row in self.examples.features(at).iter().map(|&id| &self.rows[id as usize]) {
+            if row.len() <= 16 * candidates.len() {
+                row.iter().for_each(|each| scores[usize::from(each.class)] += each.weight);
+                continue;
+            }
+            for &(class, _) in candidates {
+                if let Ok(found) = row.binary_search_by_key(&class, |each| each.class) {
+                    scores[usize::from(class)] += row[found].weight;
+                }
             }
         }
+        let scored = candidates.iter().map(|&(class, _)| (class, scores[usize::from(class)]));
+        let best = scored.clone().map(|(_, score)| score).fold(f32::MIN, f32::max);
+        let live = scored.filter(|&(class, score)| class == gold || score > best - BEAM);
+        self.marginals.push(live.map(|(class, score)| {
+            let potential = (score - best).max(-2.0 * BEAM).exp();
+            Cell::new(class, self.chain.link(Some(class)), class == gold, potential)
+        }));
+    }
+
+    fn update(&mut self, column: usize, at: usize) {
+        let cells = self.marginals.column(column);
+        if cells.iter().all(|cell| cell.error().abs() < SETTLED_ERROR) {
+            self.rests[at] = self.rests[at].checked_sub(1).unwrap_or(REST);
+            return;
+        }
+        for cell in cells {
+            let error = cell.error();
+            if error.abs() < LEAST_ERROR {
+                continue;
+            }
+            for &id in self.examples.features(at) {
+                if self.uses[id as usize] < self.schedule.least_uses {
+                    continue;
+                }
+                let row = &mut self.rows[id as usize];
+                let found = match row.binary_search_by_key(&cell.class, |each| each.class) {
+                    Ok(found) => found,
+                    Err(_) if error.abs() < self.schedule.least_new_error => continue,
+                    Err(place) => {
+                        row.insert(place, Parameter { class: cell.class, ..Parameter::default() });
+                        place
+                    }
+                };
+                row[found].step(error, &self.schedule);
+            }
+        }
+    }
+
+    fn finish(self) -> Result<Fitted> {
+        let (mut weights, mut kept) = (Weights::default(), Vec::new());
+        for (name, row) in self.examples.names.iter().zip(self.rows) {
+            let large = row.iter().filter(|each| each.mean.abs() >= self.schedule.least_weight);
+            kept.clear();
+            kept.extend(large.map(|each| (each.class, each.rounded())));
+            if !kept.is_empty() {
+                weights.insert(name, &kept)?;
+            }
+        }
+        let moves = self.moves.chunks(self.chain.width()).map(|row| {
+            let large = row
+                .iter()
+                .enumerate()
+                .filter(|(_, each)| each.mean.abs() >= self.schedule.least_weight);
+            large.map(|(to, each)| (to, each.rounded())).collect()
+        });
+        Ok(Fitted { weights, moves: moves.collect() })
     }
 }
 

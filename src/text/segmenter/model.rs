@@ -10,7 +10,7 @@ use super::marks::Text;
 use super::roles::Bmes;
 use super::scan::Units;
 use super::token::Token;
-use super::trained::{self, Trained};
+use super::trained::{self, SegmenterFile, Trained};
 use super::worker::SegmenterWorker;
 use crate::decode::owned::{Owned, Reusable};
 use crate::error::{Result, error};
@@ -18,6 +18,7 @@ use crate::format::document::{Document, Load, Save, kind_of};
 use crate::model::{Label, Model};
 use crate::search::scratch::Scratch;
 use crate::text::corpus::Sentence;
+use crate::text::tagger::Tagger;
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
 ///
@@ -50,9 +51,14 @@ impl Segmenter {
         Ok(Self(Arc::new(Cutter { units, chain })))
     }
 
-    /// Learns to cut text as `corpus` is cut. Its tags, if it has any, are not used.
+    /// Learns to cut text as `corpus` is cut. Its tags, if it has any, are not used: a
+    /// [`Trainer`](crate::text::Trainer) can learn those too, and can take a word list.
     pub fn train<'a>(corpus: impl IntoIterator<Item = &'a Sentence>) -> Result<Self> {
-        Self::from_trained(Trained::learn(&Vec::from_iter(corpus))?)
+        Self::from_file(SegmenterFile::learn(&Vec::from_iter(corpus), &[], &mut |_| {})?)
+    }
+
+    pub(in crate::text) fn from_file(file: SegmenterFile) -> Result<Self> {
+        Self::from_trained(Trained::new(file)?)
     }
 
     fn from_trained(trained: Trained) -> Result<Self> {
@@ -62,7 +68,12 @@ impl Segmenter {
 
     /// Whether the model gives words tags.
     pub fn has_tags(&self) -> bool {
-        self.0.chain.roles.has_tags
+        self.0.chain.roles.has_tags || self.tagger().is_some()
+    }
+
+    /// The tagger inside a segmenter that was trained with tags.
+    pub fn tagger(&self) -> Option<&Tagger> {
+        self.0.tagging().map(|tagging| &tagging.tagger)
     }
 
     /// The words of `text`, which is a string or a [`Text`] with marks. It never fails.

@@ -9,6 +9,7 @@ use super::chain::{Chain, Stretch};
 use super::marks::Text;
 use super::run::Run;
 use super::token::Token;
+use super::trained::Tagging;
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, NBest, State};
 use crate::error::Result;
@@ -21,6 +22,8 @@ pub struct Segmentations<'t, 'g> {
     text: Text<'t, 'g>,
     /// The parts of the text. Each is cut on its own, and their scores add up.
     parts: Vec<Part<'t, 'g>>,
+    /// It gives each cut its best tags.
+    tagging: Option<&'g Tagging>,
     best: Score,
     /// The parts that have a second cut, by how little it costs. Filled after the first item.
     order: Vec<usize>,
@@ -107,11 +110,15 @@ impl<'t, 'g> Part<'t, 'g> {
 }
 
 impl<'t, 'g> Segmentations<'t, 'g> {
-    pub(super) fn new(text: Text<'t, 'g>, mut parts: Vec<Part<'t, 'g>>) -> Self {
+    pub(super) fn new(
+        text: Text<'t, 'g>,
+        mut parts: Vec<Part<'t, 'g>>,
+        tagging: Option<&'g Tagging>,
+    ) -> Self {
         let scores = parts.iter_mut().filter_map(|part| part.score(&text, 0));
         let best = scores.fold(Score::CERTAIN, |total, score| total + score);
         let waiting = BinaryHeap::from([(best, Reverse(Choice::new()))]);
-        Self { text, parts, best, order: Vec::new(), waiting, latest: None }
+        Self { text, parts, tagging, best, order: Vec::new(), waiting, latest: None }
     }
 
     /// Lets a choice wait for its turn, if each of its cuts exists.
@@ -152,7 +159,10 @@ impl<'t, 'g> Iterator for Segmentations<'t, 'g> {
         let mut ranks = vec![0; self.parts.len()];
         choice.iter().for_each(|&(place, rank)| ranks[self.order[place]] = rank);
         let cuts = self.parts.iter().zip(ranks).map(|(part, rank)| part.tokens(rank));
-        let tokens = cuts.flatten().copied().collect();
+        let mut tokens: Vec<_> = cuts.flatten().copied().collect();
+        if let Some(tagging) = self.tagging {
+            tokens = tagging.tag_list(&self.text, &tokens);
+        }
         self.latest = Some(choice);
         Some((tokens, score))
     }

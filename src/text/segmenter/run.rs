@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::alphabet::{Alphabet, Class};
 use super::marks::Text;
 use super::roles::{Bmes, StateRoles};
+use super::trained::{Scratch, Trained};
 use crate::dense::{self, Hmm, Symbol, input::bound::BoundInput};
 
 /// One position for each unit: a character with its accents, or a word of another script.
@@ -17,6 +18,7 @@ pub(super) struct Run {
     offsets: Vec<usize>,
     /// Any scores and constraints.
     extras: dense::Input,
+    scoring: Option<Box<Scratch>>,
 }
 
 impl Run {
@@ -40,9 +42,22 @@ impl Run {
         self.len += 1;
     }
 
-    pub fn push_scored(&mut self, offset: usize, scores: &[f64]) {
-        self.push(offset, Symbol::UNKNOWN);
-        self.extras.push_row(scores);
+    /// Makes this the run of the first stretch of `bytes` that has no white space, if there is one,
+    /// and says where it ends.
+    pub fn fill_scored(
+        &mut self,
+        trained: &Trained,
+        text: &Text,
+        bytes: Range<usize>,
+    ) -> Option<usize> {
+        self.clear();
+        let mut scoring = self.scoring.take().unwrap_or_default();
+        let end = trained.score(text, bytes, &mut scoring, |offset, scores| {
+            self.push(offset, Symbol::UNKNOWN);
+            self.extras.push_row(&scores);
+        });
+        self.scoring = Some(scoring);
+        end.inspect(|&end| self.end_at(end))
     }
 
     /// Makes this the run of the alphabet's characters that starts at `at`, which may be empty,

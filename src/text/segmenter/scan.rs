@@ -3,7 +3,7 @@
 use super::alphabet::{Alphabet, Class};
 use super::marks::{Span, Text};
 use super::roles::StateRoles;
-use super::rules::{stands_alone, token_by_rule, unspaced_chunks, word_len};
+use super::rules::{stands_alone, token_by_rule, word_len};
 use super::run::Run;
 use super::token::Token;
 use super::trained::Trained;
@@ -115,10 +115,9 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
         limit: usize,
         run: &mut Run,
     ) -> Option<Piece<'t, 'g>> {
-        let chunk = unspaced_chunks(self.text.text, self.at..limit).next();
-        self.at = chunk.as_ref().map_or(limit, |chunk| chunk.end);
-        trained.fill(self.text, chunk?, run);
-        Some(Piece::Run)
+        let end = run.fill_scored(trained, self.text, self.at..limit);
+        self.at = end.unwrap_or(limit);
+        end.map(|_| Piece::Run)
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::multiword::Multiword;
+
 /// One word of a text. Only white space lies between one token and the next.
 ///
 /// Its word borrows from the text for `'t`. Its tag borrows from the segmenter or the marks for
@@ -13,13 +15,25 @@ use std::ops::Range;
 pub struct Token<'t, 'g> {
     text: &'t str,
     start: usize,
-    tag: Option<&'g str>,
+    label: Label<'g>,
+}
+
+/// Two variants fit in the room of one `&str`, and three would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Label<'g> {
+    Tag(&'g str),
+    /// `None` for one word without a tag.
+    Words(Option<&'g Multiword>),
 }
 
 impl<'t, 'g> Token<'t, 'g> {
     #[inline]
     pub(super) fn new(text: &'t str, start: usize, tag: Option<&'g str>) -> Self {
-        Self { text, start, tag }
+        Self { text, start, label: tag.map_or(Label::Words(None), Label::Tag) }
+    }
+
+    pub(super) fn of_words(text: &'t str, start: usize, words: &'g Multiword) -> Self {
+        Self { text, start, label: Label::Words(Some(words)) }
     }
 
     /// The word, borrowed from the text.
@@ -42,9 +56,39 @@ impl<'t, 'g> Token<'t, 'g> {
         self.start()..self.end()
     }
 
-    /// Its tag, if the model has tags or the caller gave it one.
+    /// Its tag, if the model has tags or the caller gave it one. A multiword token has those of
+    /// its words, with `+` between them.
+    #[inline]
     pub fn tag(&self) -> Option<&'g str> {
-        self.tag
+        match self.label {
+            Label::Tag(tag) => Some(tag),
+            Label::Words(words) => words.map(|words| &*words.joined_tags),
+        }
+    }
+
+    /// Whether it holds several words, as Portuguese `do` holds `de` and `o`. Only a segmenter that
+    /// was trained with tags finds such tokens.
+    #[inline]
+    pub fn is_multiword(&self) -> bool {
+        matches!(self.label, Label::Words(Some(_)))
+    }
+
+    /// Its words, each with its tag: the token itself, unless it [is a multiword](Self::is_multiword).
+    pub fn words<'a>(
+        &self,
+    ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> + Clone + use<'a, 't, 'g>
+    where
+        't: 'a,
+        'g: 'a,
+    {
+        let (text, multiword): (&'a str, Option<&'a Multiword>) = match self.label {
+            Label::Tag(_) => (self.text, None),
+            Label::Words(words) => (self.text, words),
+        };
+        let several = multiword.into_iter().flat_map(move |multiword| multiword.words(text));
+        several
+            .map(|(word, tag)| (word, Some(tag)))
+            .chain(multiword.is_none().then(|| (text, self.tag())))
     }
 }
 
@@ -57,6 +101,6 @@ impl AsRef<str> for Token<'_, '_> {
 impl fmt::Display for Token<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.text)?;
-        self.tag.map_or(Ok(()), |tag| write!(f, "/{tag}"))
+        self.tag().map_or(Ok(()), |tag| write!(f, "/{tag}"))
     }
 }

@@ -83,7 +83,7 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
-    /// allocates nothing, except that a trained segmenter does so to score its characters.
+    /// allocates nothing, unless it comes from a segmenter file of version 1, or tags unknown words.
     #[inline]
     pub fn cut_each<'t, 'g>(
         &mut self,

@@ -1,7 +1,9 @@
 //! The per-thread half of a tagger.
 
-use super::Tagger;
-use super::lexicon::TagCounts;
+use super::columns::{Columns, RareTags};
+use super::contextual::Window;
+use super::counts::Tag;
+use super::model::{Scorer, Tagger};
 use crate::decode::owned::{Owned, Reusable};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::shared::Path;
@@ -29,6 +31,15 @@ impl<'a> Word<'a> {
     pub fn fixed(text: &'a str, tag: &'a str) -> Self {
         Self { text, tag: Some(tag) }
     }
+
+    #[inline]
+    fn fixed_tag(self, tagger: &Tagger, position: usize) -> Result<Option<Tag>> {
+        let Some(tag) = self.tag else { return Ok(None) };
+        let index = tag.index_in(&*tagger.tags).ok_or_else(|| {
+            error!(InvalidInput, "the tagger has no tag {tag:?}").at_position(position)
+        })?;
+        Ok(Some(index as Tag))
+    }
 }
 
 impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
@@ -45,10 +56,18 @@ pub struct TaggerWorker<'t> {
     buffers: Scratch<'t, Buffers>,
 }
 
+/// Whether confidence is worked out too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::text) enum Wanted {
+    Tags,
+    Confidence,
+}
+
 /// What a worker reuses. Other crates cannot name this type.
 #[derive(Debug, Default)]
 pub struct Buffers {
-    input: dense::Input,
+    window: Window,
+    columns: Columns,
     path: Path<State>,
 }
 
@@ -63,7 +82,7 @@ impl Tagger {
 
     /// A worker with the default options. Making one allocates nothing.
     pub fn worker(&self) -> TaggerWorker<'_> {
-        TaggerWorker { tagger: self, decoder: self.hmm.decoder(), buffers: Scratch::default() }
+        TaggerWorker { tagger: self, decoder: self.hmm().decoder(), buffers: Scratch::default() }
     }
 }
 
@@ -74,7 +93,7 @@ impl Reusable for Tagger {
 impl Owned<Tagger> {
     /// A worker that works in these buffers, with these options.
     pub fn worker(&mut self) -> TaggerWorker<'_> {
-        let (tagger, decoder, buffers) = self.lend(|tagger| &tagger.hmm);
+        let (tagger, decoder, buffers) = self.lend(Tagger::hmm);
         TaggerWorker { tagger, decoder, buffers }
     }
 }
@@ -138,7 +157,8 @@ impl<'t> TaggerWorker<'t> {
     ) -> Result<()> {
         tags.clear();
         self.decode(words)?;
-        tags.extend(self.buffers.path.states().iter().map(|&state| self.tagger.tag_of(state)));
+        let Buffers { columns, path, .. } = &*self.buffers;
+        tags.extend(self.tagger.tags_of(path.states(), &columns.rare_tags));
         Ok(())
     }
 
@@ -147,17 +167,16 @@ impl<'t> TaggerWorker<'t> {
         &mut self,
         words: impl IntoIterator<Item = impl Into<Word<'a>>>,
     ) -> Result<Vec<(&'t str, f64)>> {
-        self.decode(words)?;
-        // A word has one state for each tag, so a state's posterior is its tag's.
-        let posteriors = self.decoder.posteriors(&self.buffers.input)?;
-        let states = self.buffers.path.states().iter().enumerate();
-        Ok(states
-            .map(|(at, &state)| (self.tagger.tag_of(state), posteriors.state(at, state)))
+        let mut classes = Vec::new();
+        self.classes(words, Wanted::Confidence, &mut classes)?;
+        Ok(classes
+            .into_iter()
+            .map(|(tag, confidence)| (self.tagger.tag_name(tag), confidence))
             .collect())
     }
 
     /// The distinct taggings, best first, each found when it is asked for. A word takes only the
-    /// tags that are at least a thousandth as likely for it as its best.
+    /// tags that have some chance of being right for it.
     ///
     /// The scores rank the taggings, and their differences are log odds.
     pub fn n_best<'a>(
@@ -165,7 +184,9 @@ impl<'t> TaggerWorker<'t> {
         words: impl IntoIterator<Item = impl Into<Word<'a>>>,
     ) -> Result<Taggings<'t>> {
         self.fill(words)?;
-        Ok(Taggings { tagger: self.tagger, paths: self.decoder.n_best(&self.buffers.input)? })
+        let Columns { input, rare_tags, .. } = &self.buffers.columns;
+        let paths = self.decoder.n_best(input)?;
+        Ok(Taggings { tagger: self.tagger, rare_tags: rare_tags.clone(), paths })
     }
 
     /// Tags each sentence, on every core, and returns the results in order.
@@ -177,37 +198,73 @@ impl<'t> TaggerWorker<'t> {
         crate::search::batch::answer_all(self, sentences, |worker, words| worker.tag(words))
     }
 
+    /// Sets `classes` to each word's place in [`Tagger::tags`] and its confidence, which is 1
+    /// unless it is `wanted`. After an error the list is empty.
+    pub(in crate::text) fn classes<'a>(
+        &mut self,
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+        wanted: Wanted,
+        classes: &mut Vec<(Tag, f64)>,
+    ) -> Result<()> {
+        classes.clear();
+        self.decode(words)?;
+        let Buffers { columns, path, .. } = &*self.buffers;
+        // A word has one state for each tag, so a state's posterior is its tag's.
+        let posteriors = (wanted == Wanted::Confidence)
+            .then(|| self.decoder.posteriors(&columns.input))
+            .transpose()?;
+        classes.extend(path.states().iter().enumerate().map(|(at, &state)| {
+            let confidence =
+                posteriors.as_ref().map_or(1.0, |posteriors| posteriors.state(at, state));
+            (self.tagger.tag_of(at, state, &columns.rare_tags), confidence)
+        }));
+        Ok(())
+    }
+
     fn decode<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
         self.fill(words)?;
         self.decoder.options.validate()?;
-        // The tagger's own scores need no checking, and its smoothing leaves no dead end.
-        let Buffers { input, path } = &mut *self.buffers;
-        let input = BoundInput::unchecked(&self.tagger.hmm.weights, input.view());
-        Ok(self.decoder.best_path(&input, path)?)
+        // The tagger's own scores need no checking. A failure is met again, and explained.
+        let Buffers { columns, path, .. } = &mut *self.buffers;
+        let input = BoundInput::unchecked(&self.tagger.hmm().weights, columns.input.view());
+        self.decoder
+            .best_path(&input, path)
+            .or_else(|_| self.decoder.decode_into(&columns.input, path))
     }
 
     fn fill<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
-        self.buffers.input.clear();
-        words.into_iter().try_for_each(|word| self.push(word.into()))
+        let (tagger, Buffers { window, columns, .. }) = (self.tagger, &mut *self.buffers);
+        columns.clear();
+        let words = words.into_iter().map(Into::into).enumerate();
+        match &tagger.scorer {
+            Scorer::Contextual(scorer) => {
+                scorer.begin(window);
+                for (at, word) in words {
+                    scorer.push(word.text, word.fixed_tag(tagger, at)?, window, columns)?;
+                }
+                scorer.finish(window, columns)
+            }
+            Scorer::Counted(scorer) => {
+                let mut marks = Vec::new();
+                for (at, word) in words {
+                    let fitting = scorer.push(word.text, word.fixed_tag(tagger, at)?, columns)?;
+                    marks.extend(fitting.map(|states| (at, states)));
+                }
+                self.mend_marks(marks)
+            }
+        }
     }
 
-    fn push(&mut self, Word { text, tag }: Word) -> Result<()> {
-        let tagger = self.tagger;
-        if let Some(tag) = tag {
-            let Some(index) = tag.index_in(&tagger.tags) else {
-                return Err(error!(InvalidInput, "the tagger has no tag {tag:?}")
-                    .at_position(self.buffers.input.len()));
-            };
-            self.buffers.input.push_candidates([(
-                tagger.states.of(text, &text.to_lowercase())(index as u16),
-                0.0,
-            )]);
-        } else if let Some(known) = tagger.known.get(text.as_bytes()) {
-            self.buffers.input.push_candidates(
-                tagger.candidates[known.start as usize..known.end as usize].iter().copied(),
-            );
-        } else {
-            self.buffers.input.push_candidates(tagger.score(text, &TagCounts::default()));
+    /// Limits a counted tagger's unseen marks to the states that fit them, if one would get
+    /// another. Otherwise its answer, confidence included, stays what it was when it was saved.
+    fn mend_marks(&mut self, marks: Vec<(usize, Vec<State>)>) -> Result<()> {
+        if marks.is_empty() {
+            return Ok(());
+        }
+        let Buffers { columns, path, .. } = &mut *self.buffers;
+        self.decoder.decode_into(&columns.input, path)?;
+        if marks.iter().any(|(at, fitting)| !fitting.contains(&path.states()[*at])) {
+            marks.into_iter().for_each(|(at, fitting)| _ = columns.input.constrain(at, fitting));
         }
         Ok(())
     }
@@ -217,6 +274,7 @@ impl<'t> TaggerWorker<'t> {
 #[derive(Clone, Debug)]
 pub struct Taggings<'t> {
     tagger: &'t Tagger,
+    rare_tags: RareTags,
     paths: dense::NBest<'t>,
 }
 
@@ -225,7 +283,7 @@ impl<'t> Iterator for Taggings<'t> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let path = self.paths.next()?;
-        Some((path.states().iter().map(|&state| self.tagger.tag_of(state)).collect(), path.score()))
+        Some((self.tagger.tags_of(path.states(), &self.rare_tags).collect(), path.score()))
     }
 }
 

@@ -1,71 +1,114 @@
 //! What a trained segmenter sees of the text around a unit.
+//!
+//! A saved segmenter depends on these names: they are part of the file format. A feature is a
+//! gram or a fact. A gram's name is a letter, a slot and what the gram holds: `p2 北 京` is for the
+//! second unit of that pair, and slot 0 is for the unit before. A fact's name is `f` and its number.
 
-use std::borrow::Cow;
-
-use super::vocabulary::KnownWords;
+use super::keys::{Chunk, Keys, Unit};
+use super::trie::Cover;
 use crate::text::linear::{Features, numeral};
-use crate::text::segmenter::alphabet::{has_case, script_of};
 
-pub(super) fn script_name(word: &str) -> &'static str {
-    script_of(word.chars().next().unwrap_or_default()).short_name()
+/// How many units a gram has a say on, from the one before it.
+pub(super) const SLOTS: usize = 4;
+
+/// Facts are numbered below this.
+pub(super) const FACTS: usize = 16 << 8;
+
+/// Grams of kinds are numbered below this.
+pub(super) const KIND_GRAMS: usize = 1 << 12;
+
+#[inline(always)]
+pub(super) fn kind_gram(units: [Unit; 3]) -> usize {
+    units.iter().fold(0, |gram, unit| gram << 4 | unit.kind as usize)
 }
 
-/// What features see of a unit.
-pub(super) struct Unit<'t> {
-    pub key: Cow<'t, str>,
-    kind: &'static str,
+/// A feature's name, taken apart.
+#[derive(Debug)]
+pub(super) enum Name<'a> {
+    Unit { slot: usize, key: &'a str },
+    Pair { slot: usize, keys: [&'a str; 2] },
+    Kinds { slot: usize, gram: usize },
+    Fact(usize),
 }
 
-impl<'t> Unit<'t> {
-    /// Folds width, and lets one key stand for all numbers and one for all words of an alphabet.
-    pub fn new(unit: &'t str, split_scripts: &[String]) -> Self {
-        let first = unit.chars().next().unwrap_or_default();
-        let kind = match first {
-            _ if first.is_alphabetic() => script_name(unit),
-            _ if first.is_numeric() => "Number",
-            _ => "Sign",
-        };
-        let is_whole_word = has_case(first) && !split_scripts.iter().any(|s| s == kind);
-        let narrow = |c: char| match c {
-            '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
-            _ => c,
-        };
-        let key = match unit {
-            _ if is_whole_word || kind == "Number" => kind.into(),
-            _ if narrow(first) != first => unit.chars().map(narrow).collect(),
-            _ => unit.into(),
-        };
-        Self { key, kind }
+impl<'a> Name<'a> {
+    pub fn parse(name: &'a str) -> Option<Self> {
+        let (head, rest) = name.split_once(' ')?;
+        let number = |limit| rest.parse().ok().filter(|&number| number < limit);
+        let slot =
+            |digit: u8| Some(usize::from(digit.wrapping_sub(b'0'))).filter(|&slot| slot < SLOTS);
+        Some(match *head.as_bytes() {
+            [b'u', digit] => Name::Unit { slot: slot(digit)?, key: rest },
+            [b'p', digit] => Name::Pair { slot: slot(digit)?, keys: rest.split_once(' ')?.into() },
+            [b'k', digit] => Name::Kinds { slot: slot(digit)?, gram: number(KIND_GRAMS)? },
+            [b'f'] => Name::Fact(number(FACTS)?),
+            _ => return None,
+        })
     }
 }
 
-/// A saved segmenter depends on these names: they are part of the file format.
-pub(super) fn describe(units: &[Unit], at: usize, known: KnownWords, features: &mut impl Features) {
-    let unit = |step: isize| at.checked_add_signed(step).and_then(|at| units.get(at));
-    let [far_left, left, here, right, far_right] =
-        [-2, -1, 0, 1, 2].map(|step| unit(step).map_or("", |unit| &unit.key));
-    let [left_kind, kind, right_kind] =
-        [-1, 0, 1].map(|step| unit(step).map_or("", |unit| unit.kind));
-    for (name, key) in [("-1:", left), ("0:", here), ("+1:", right)] {
-        features.add(&[name, key]);
-    }
-    for (name, first, second) in [
-        ("-2-1:", far_left, left),
-        ("-10:", left, here),
-        ("0+1:", here, right),
-        ("+1+2:", right, far_right),
-        ("-1+1:", left, right),
-    ] {
-        features.add(&[name, first, " ", second]);
-    }
-    features.add(&["kinds:", left_kind, " ", kind, " ", right_kind]);
-    let KnownWords { starts, ends, inside, ends_before, starts_after } = known;
-    features.add(&["known:", &numeral(starts), " ", &numeral(ends), " ", &numeral(inside)]);
-    let is_in_word = if starts + ends + inside > 0 { " true" } else { " false" };
-    features.add(&["beside:", &numeral(ends_before), " ", &numeral(starts_after), is_in_word]);
-    for (name, other) in [("as-1", left), ("as+1", right)] {
-        if other == here {
-            features.add(&[name]);
+/// The features of the unit at `at`, counted from the edge.
+pub(super) fn describe(
+    keys: &Keys,
+    (chunk, covers): (&Chunk, &[Cover]),
+    at: usize,
+    has_list: bool,
+    features: &mut impl Features,
+) {
+    for slot in 0..SLOTS {
+        let Some(gram) = (at + 1).checked_sub(slot).map(|start| &chunk.units[start..]) else {
+            continue;
+        };
+        let (name, slot_name) = (|at: usize| keys.name(gram[at].key), &*numeral(slot));
+        if slot < 3 {
+            features.add(&["u", slot_name, " ", name(0)]);
         }
+        if gram.len() >= 2 && matches!(slot, 1 | 2) {
+            features.add(&["p", slot_name, " ", name(0), " ", name(1)]);
+        }
+        if let Some(&kinds) = gram.first_chunk().filter(|_| slot > 0) {
+            features.add(&["k", slot_name, " ", &numeral(kind_gram(kinds))]);
+        }
+    }
+    facts(chunk, covers, at, has_list, |fact| features.add(&["f ", &numeral(fact)]));
+}
+
+/// Calls `each` with the number of every fact about the unit at `at`.
+#[inline(always)]
+pub(super) fn facts(
+    chunk: &Chunk,
+    covers: &[Cover],
+    at: usize,
+    has_list: bool,
+    mut each: impl FnMut(usize),
+) {
+    let mut fact = |group: usize, value: u8| each(group << 8 | usize::from(value));
+    let (&[left, unit, right], [before, here, after]) =
+        (&chunk.units[at - 1..=at + 1], &covers[at - 1..=at + 1])
+    else {
+        return;
+    };
+    let own = here.corpus.starts << 4 | here.corpus.ends << 2 | here.corpus.inside;
+    fact(0, own);
+    fact(1, before.corpus.ends << 3 | after.corpus.starts << 1 | u8::from(own > 0));
+    // An unknown unit is like no other.
+    let repeats = |other: Unit| u8::from(other.key == unit.key && unit.key > 0);
+    fact(
+        2,
+        (unit.kind as u8) << 3
+            | u8::from(chunk.is_address) << 2
+            | repeats(left) << 1
+            | repeats(right),
+    );
+    if has_list {
+        let listed = here.listed;
+        fact(3, listed.starts);
+        fact(4, listed.ends);
+        fact(5, listed.inside);
+        fact(6, before.listed.ends);
+        fact(7, after.listed.starts);
+        fact(8, (listed.starts >> 3) << 4 | (listed.ends >> 3) << 2 | listed.inside >> 3);
+        fact(9, (before.pair_band * 6 + here.pair_band) * 6 + here.single_band);
+        fact(10, (here.pair_band * 6 + after.pair_band) * 6 + after.single_band);
     }
 }

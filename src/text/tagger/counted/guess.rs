@@ -1,24 +1,7 @@
-//! The tags that a word's spelling suggests, learned from the rare words of the corpus.
+//! The features from which a counted tagger guesses a word's tag.
 
 use super::lexicon::{Lexicon, Spelling};
-use crate::text::linear::{Classifier, Coverage, Features, Schedule, TrainingSet, numeral};
-
-/// Unknown words are like those seen at most this often.
-const RARE: u64 = 50;
-
-const SCHEDULE: Schedule = Schedule { epochs: 6, rate: 0.25, damping: 0.5, decay: 0.5 };
-
-pub(super) fn learn(lexicon: &Lexicon, tags: usize) -> Classifier {
-    // A corpus of a few sentences, repeated, still has rarest words.
-    let rarest = lexicon.words.values().map(|counts| counts.total()).min().unwrap_or_default();
-    let mut examples = TrainingSet::new(tags, Coverage::SeenClasses);
-    for (word, counts) in lexicon.words.iter().filter(|(_, counts)| counts.total() <= rarest * RARE)
-    {
-        let target = counts.shares().map(|(tag, share)| (tag, share as f32));
-        describe(lexicon, &lexicon.spelling(word, counts), examples.example(target));
-    }
-    examples.fit(SCHEDULE)
-}
+use crate::text::linear::{Features, numeral};
 
 /// A saved tagger depends on these names: they are part of the file format.
 pub(super) fn describe(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {

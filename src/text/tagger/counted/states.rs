@@ -6,10 +6,10 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::Tag;
 use crate::dense::tables::given::check_table_size;
 use crate::dense::{self, Hmm, State, check_state_count};
 use crate::error::{Result, error};
+use crate::text::tagger::counts::Tag;
 
 /// How many counts a row borrows for each outcome that it has seen: a state's from its tag's, and
 /// a tag's from the state frequencies.
@@ -25,10 +25,6 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub fn of_spelling(word: &str, tag: Tag) -> Kind {
-        if word.starts_with(char::is_uppercase) { Kind::Capital(tag) } else { Kind::Plain(tag) }
-    }
-
     pub fn tag(&self) -> Tag {
         let (Kind::Plain(tag) | Kind::Capital(tag) | Kind::Word(tag, _)) = self;
         *tag
@@ -42,7 +38,7 @@ pub(super) struct States {
     capital: Vec<Option<State>>,
     of_word: HashMap<Box<str>, Vec<(Tag, State)>>,
     /// Starts, transitions and ends.
-    pub counts: dense::Counts,
+    counts: dense::Counts,
     /// How often each state was seen, and last how many sentences ended.
     frequencies: Vec<f64>,
 }

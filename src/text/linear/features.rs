@@ -1,0 +1,89 @@
+//! Features, which have names in a file and fingerprints in memory.
+
+use std::borrow::Cow;
+
+/// What a linear model chooses among: a tag, or a place in a word.
+pub(in crate::text) type Class = u16;
+
+/// Takes the features of one position.
+pub(in crate::text) trait Features {
+    /// Adds the feature whose name is `parts` run together.
+    fn add(&mut self, parts: &[&str]);
+}
+
+impl<F: FnMut(&[&str])> Features for F {
+    #[inline(always)]
+    fn add(&mut self, parts: &[&str]) {
+        self(parts);
+    }
+}
+
+/// A polynomial hash of a name. It is the same however the name is divided into parts, and two
+/// parts are joined in constant time, so no name is spelt out or compared in order to predict.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::text) struct Fingerprint {
+    hash: u64,
+    /// The base, to the power of the name's length.
+    shift: u64,
+}
+
+impl Fingerprint {
+    const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    #[inline(always)]
+    pub fn of(parts: &[&str]) -> Self {
+        let (mut hash, mut shift) = (0_u64, 1_u64);
+        for part in parts {
+            for byte in part.bytes() {
+                hash = hash.wrapping_mul(Self::BASE).wrapping_add(u64::from(byte) + 1);
+                shift = shift.wrapping_mul(Self::BASE);
+            }
+        }
+        Self { hash, shift }
+    }
+
+    #[inline(always)]
+    pub fn followed_by(self, next: Self) -> Self {
+        Self {
+            hash: self.hash.wrapping_mul(next.shift).wrapping_add(next.hash),
+            shift: self.shift.wrapping_mul(next.shift),
+        }
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> u64 {
+        self.hash
+    }
+}
+
+/// A small number in decimal, for a feature's name.
+#[inline]
+pub(in crate::text) fn numeral(number: impl Into<usize>) -> Cow<'static, str> {
+    const DIGITS: &str = "\
+        00010203040506070809101112131415161718192021222324252627282930313233343536373839\
+        404142434445464748495051525354555657585960616263";
+    match number.into() {
+        number @ 0..10 => DIGITS[2 * number + 1..][..1].into(),
+        number @ 10..64 => DIGITS[2 * number..][..2].into(),
+        number => number.to_string().into(),
+    }
+}
+
+/// Many names in one allocation.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Names {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Names {
+    pub fn push(&mut self, parts: &[&str]) {
+        self.text.extend(parts.iter().copied());
+        self.ends.push(self.text.len());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        starts.zip(&self.ends).map(|(start, &end)| &self.text[start..end])
+    }
+}

@@ -1,0 +1,165 @@
+//! Units as numbers.
+
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::units::{Kind, Rules, write_key};
+
+/// A unit's key, by its place in [`Keys`].
+pub(super) type Key = u32;
+
+/// The first keys: that of every unknown unit, and those of an edge. White space gives the edge
+/// before it a glimpse of what follows, which tells a full stop from the dot of `etc.`.
+/// A capital looks like the end of the text, because a corpus never has two sentences in a row.
+const RESERVED: [&str; 4] = ["<?>", "<>", "<a>", "<.>"];
+const UNKNOWN: Key = 0;
+const EDGE: Unit = Unit { key: 1, kind: Kind::Edge };
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Unit {
+    pub key: Key,
+    pub kind: Kind,
+}
+
+/// A stretch of text without white space.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Chunk {
+    /// With an edge on each side.
+    pub units: Vec<Unit>,
+    /// The byte at which each unit between the edges starts.
+    pub offsets: Vec<usize>,
+    /// Whether it looks like a web or mail address.
+    pub is_address: bool,
+    key: String,
+}
+
+impl Chunk {
+    pub fn inner(&self) -> &[Unit] {
+        &self.units[1..self.units.len() - 1]
+    }
+
+    fn begin(&mut self) {
+        self.offsets.clear();
+        self.units.clear();
+        self.units.push(EDGE);
+    }
+
+    fn finish(&mut self, text: &str, end: usize) {
+        let key = match text[end..].chars().take(4).find(|c| !c.is_whitespace()) {
+            None => EDGE.key,
+            Some(c) if c.is_uppercase() => EDGE.key,
+            Some(c) if c.is_alphanumeric() => 2,
+            Some(_) => 3,
+        };
+        self.units.push(Unit { key, ..EDGE });
+        let own = &text[self.offsets.first().map_or(end, |&start| start)..end];
+        self.is_address = own.is_ascii()
+            && own.len() > 6
+            && ["@", "://", "www.", ".com", ".org"].iter().any(|sign| own.contains(sign));
+    }
+}
+
+pub(super) struct Keys {
+    rules: Rules,
+    names: IndexSet<Box<str>, RandomState>,
+    /// By code point, for known characters that are units by themselves: most of a Chinese text.
+    /// The rest have the kind of an edge.
+    lone: Vec<Unit>,
+}
+
+impl Keys {
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, names: RESERVED.into_iter().map(Into::into).collect(), lone: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn name(&self, key: Key) -> &str {
+        &self.names[key as usize]
+    }
+
+    pub fn intern(&mut self, name: &str) -> Key {
+        if let Some(key) = self.names.get_index_of(name) {
+            return key as Key;
+        }
+        let key = self.names.insert_full(name.into()).0 as Key;
+        let mut chars = name.chars();
+        if let (Some(c @ ..='\u{ffff}'), None) = (chars.next(), chars.next()) {
+            let wide = matches!(c, '!'..='~').then(|| c as u32 - '!' as u32 + '！' as u32);
+            for c in [c].into_iter().chain(wide.and_then(char::from_u32)) {
+                let Some(kind) = self.rules.lone_kind(c) else { continue };
+                self.lone.resize(self.lone.len().max(c as usize + 1), Unit::default());
+                self.lone[c as usize] = Unit { key, kind };
+            }
+        }
+        key
+    }
+
+    #[inline(always)]
+    fn lone(&self, c: char) -> Option<Unit> {
+        self.lone.get(c as usize).copied().filter(|unit| unit.kind != Kind::Edge)
+    }
+
+    /// Makes `chunk` of `parts`, which are adjacent. No unit lies in two of them.
+    #[inline]
+    pub fn read(&self, text: &str, parts: impl Iterator<Item = Range<usize>>, chunk: &mut Chunk) {
+        chunk.begin();
+        let mut at = 0;
+        for part in parts {
+            at = part.start;
+            while at < part.end {
+                at = self.read_lone(&text[..part.end], at, chunk);
+                if at < part.end {
+                    at = self.read_one(&text[..part.end], at, chunk);
+                }
+            }
+        }
+        chunk.finish(text, at);
+    }
+
+    /// [`read`](Self::read) that gives unknown units keys.
+    pub fn learn(&mut self, text: &str, bytes: Range<usize>, chunk: &mut Chunk) {
+        self.read(text, [bytes.clone()].into_iter(), chunk);
+        let Chunk { units, offsets, key, .. } = chunk;
+        for (at, unit) in units[1..].iter_mut().enumerate().filter(|(_, unit)| unit.key == UNKNOWN)
+        {
+            let end = offsets.get(at + 1).map_or(bytes.end, |&end| end);
+            write_key(&text[offsets[at]..end], unit.kind, key);
+            unit.key = self.intern(key);
+        }
+    }
+
+    /// Adds units for as long as the table has them, and gives where they end.
+    #[inline]
+    fn read_lone(&self, text: &str, mut at: usize, chunk: &mut Chunk) -> usize {
+        let start = at;
+        for c in text[start..].chars() {
+            let Some(unit) = self.lone(c) else {
+                // What is not in the table may be an accent on the character before it.
+                if at > start && !c.is_ascii() {
+                    chunk.units.pop();
+                    return chunk.offsets.pop().unwrap_or(start);
+                }
+                break;
+            };
+            chunk.units.push(unit);
+            chunk.offsets.push(at);
+            at += c.len_utf8();
+        }
+        at
+    }
+
+    #[inline(never)]
+    fn read_one(&self, text: &str, at: usize, chunk: &mut Chunk) -> usize {
+        let (unit, kind) = self.rules.first_unit(&text[at..]);
+        write_key(unit, kind, &mut chunk.key);
+        let key = self.names.get_index_of(&*chunk.key).map_or(UNKNOWN, |key| key as Key);
+        chunk.units.push(Unit { key, kind });
+        chunk.offsets.push(at);
+        at + unit.len()
+    }
+}

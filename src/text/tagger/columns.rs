@@ -1,0 +1,52 @@
+//! What a scorer hands to the decoder: the candidates of each word of a sentence.
+
+use super::counts::Tag;
+use crate::dense::{self, State};
+use crate::error::Result;
+use crate::memory;
+
+/// About what tagging takes for each word and each candidate, from here to the list of tags.
+const WORD_BYTES: usize = 96;
+const CANDIDATE_BYTES: usize = 40;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Columns {
+    pub input: dense::Input,
+    pub rare_tags: RareTags,
+    bytes: usize,
+    /// The size at which memory is next asked for.
+    checked_bytes: usize,
+}
+
+impl Columns {
+    pub fn clear(&mut self) {
+        self.input.clear();
+        self.rare_tags.0.clear();
+        (self.bytes, self.checked_bytes) = (0, 1 << 20);
+    }
+
+    #[inline]
+    pub fn push(&mut self, candidates: &[(State, f64)]) -> Result<()> {
+        self.bytes += WORD_BYTES + CANDIDATE_BYTES * candidates.len();
+        if self.bytes > self.checked_bytes {
+            self.checked_bytes = self.bytes + self.bytes / 8;
+            memory::check(self.checked_bytes as u64)?;
+        }
+        self.input.push_candidates(candidates.iter().copied());
+        Ok(())
+    }
+}
+
+/// Which tag a spare state stands for at each position, in order of position.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RareTags(Vec<(usize, Tag)>);
+
+impl RareTags {
+    pub fn push(&mut self, position: usize, tag: Tag) {
+        self.0.push((position, tag));
+    }
+
+    pub fn get(&self, position: usize, spare: usize) -> Tag {
+        self.0[self.0.partition_point(|entry| entry.0 < position) + spare].1
+    }
+}

@@ -1,0 +1,194 @@
+//! What the tagger sees of a word and of the words around it.
+//!
+//! A saved tagger depends on these names: they are part of the file format.
+
+use super::lexicon::{Entry, Lexicon};
+use crate::text::linear::{Features, numeral};
+
+/// The places of a word's neighbours in a window of five.
+pub(super) const NEIGHBOURS: [usize; 4] = [0, 1, 3, 4];
+
+/// The spelling of a word that was seen this often adds nothing to its counts.
+const COMMON: u64 = 20;
+
+/// What features of two or three words see of each: as text, or as its fingerprint.
+/// Each text starts with a space, which parts it from the one before.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Traits<T> {
+    word: T,
+    ending: T,
+    shape: T,
+    /// The likeliest tag.
+    tag: T,
+    /// Every likely tag: the word's ambiguity class.
+    class: T,
+}
+
+impl<T> Traits<T> {
+    pub fn map<'a, U>(&'a self, each: impl Fn(&'a T) -> U) -> Traits<U> {
+        let Self { word, ending, shape, tag, class } = self;
+        let [word, ending, shape, tag, class] = [word, ending, shape, tag, class].map(each);
+        Traits { word, ending, shape, tag, class }
+    }
+}
+
+impl Traits<String> {
+    /// Those of what lies beyond either end of a sentence.
+    pub fn of_edge() -> Self {
+        Traits::<()>::default().map(|()| " ".into())
+    }
+
+    pub fn set(&mut self, entry: &Entry) {
+        let Entry { word, lower, case, likely, .. } = entry;
+        let set = |text: &mut String, value: &str| {
+            text.clear();
+            text.push(' ');
+            text.push_str(value);
+        };
+        set(&mut self.word, if entry.count + entry.others.total() == 0 { "<?>" } else { lower });
+        set(&mut self.ending, last_characters(lower, 2));
+        set(&mut self.tag, &numeral(likely[0].0));
+        set(&mut self.class, &numeral(likely[0].0));
+        for &(tag, _) in likely[1..].iter().take(2).filter(|entry| entry.1 > 0.2) {
+            self.class.extend(["/", &numeral(tag)]);
+        }
+        set(&mut self.shape, case);
+        if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
+            let marks = [
+                (word.contains(char::is_numeric), '9'),
+                (word.contains('-'), '-'),
+                (word.contains('.'), '.'),
+                (is_address, '@'),
+            ];
+            self.shape.extend(marks.into_iter().filter_map(|(has, mark)| has.then_some(mark)));
+        }
+    }
+}
+
+fn last_characters(word: &str, count: usize) -> &str {
+    &word[word.char_indices().rev().nth(count - 1).map_or(0, |(at, _)| at)..]
+}
+
+/// The features that a word has wherever it stands.
+pub(super) fn of_word(
+    lexicon: &Lexicon,
+    entry: &Entry,
+    traits: &Traits<String>,
+    features: &mut impl Features,
+) {
+    let Entry { word, lower, case, count, others, .. } = entry;
+    let seen = ["0", "1", "2", "2", "2", "5"].get(*count as usize).unwrap_or(&"5");
+    features.add(&["seen ", seen]);
+    features.add(&["w", &traits.word]);
+    if word != lower && *count > 0 {
+        features.add(&["exactly ", word]);
+    }
+    features.add(&["class ", seen, &traits.class]);
+    features.add(&["shape", &traits.shape]);
+    if *count < COMMON {
+        of_spelling(lexicon, lower, &traits.shape, features);
+    }
+    match others.commonest() {
+        Some(tag) => features.add(&["mostly ", case, " ", &numeral(tag)]),
+        None => features.add(&["mostly ", case, " seen ", seen]),
+    }
+    of_likely_tags("likely ", entry, features);
+}
+
+fn of_spelling(lexicon: &Lexicon, lower: &str, shape: &str, features: &mut impl Features) {
+    let len = lower.chars().take(8).count();
+    features.add(&["length ", &numeral(len), shape]);
+    let mut has_stem = false;
+    for (taken, (at, _)) in (1..=5).zip(lower.char_indices().rev()) {
+        let (stem, ending) = lower.split_at(at);
+        features.add(&["ends ", ending]);
+        if taken <= 2 {
+            features.add(&["ends", shape, " ", ending]);
+        }
+        // Three bytes are three letters of Latin, or one character of Han.
+        if let Some(tag) =
+            (!has_stem && stem.len() >= 3).then(|| lexicon.commonest_tag(stem)).flatten()
+        {
+            features.add(&["stem ", &numeral(tag), " ", ending]);
+            has_stem = true;
+        }
+    }
+    if len > 1 && !lower.is_ascii() {
+        of_parts(lexicon, lower, len, features);
+    }
+    for (at, c) in lower.char_indices().take(4) {
+        let end = at + c.len_utf8();
+        features.add(&["starts ", &lower[..end]]);
+        if len <= 4 && !c.is_ascii_alphabetic() && !lower[..at].contains(c) {
+            features.add(&["has ", &lower[at..end]]);
+        }
+    }
+}
+
+/// Where a character is a morpheme, the words inside a word say much about it.
+fn of_parts(lexicon: &Lexicon, lower: &str, len: usize, features: &mut impl Features) {
+    let (head, tail) = lower.split_at(lower.chars().next().map_or(0, char::len_utf8));
+    let last = last_characters(lower, 1);
+    features.add(&["starts ", head, " length ", &numeral(len)]);
+    features.add(&["ends ", last, " length ", &numeral(len)]);
+    let [head, last, tail] =
+        [head, last, tail].map(|part| lexicon.commonest_tag(part).map(numeral).unwrap_or_default());
+    features.add(&["head ", &head]);
+    features.add(&["last ", &last]);
+    features.add(&["tail ", &tail]);
+    features.add(&["parts ", &head, " ", &last]);
+}
+
+fn of_likely_tags(name: &str, entry: &Entry, features: &mut impl Features) {
+    for &(tag, share) in entry.likely.iter().take(3).filter(|entry| entry.1 > 0.1) {
+        let how = if share > 0.9 {
+            " always"
+        } else if share > 0.4 {
+            " often"
+        } else {
+            " at times"
+        };
+        features.add(&[name, &numeral(tag), how]);
+    }
+}
+
+/// The features that a word, or an edge, gives to the word whose neighbour it is at `place`.
+pub(super) fn of_neighbour(
+    place: usize,
+    entry: Option<&Entry>,
+    traits: &Traits<String>,
+    features: &mut impl Features,
+) {
+    let name = ["-2", "-1", "", "+1", "+2"][place];
+    features.add(&[name, "w", &traits.word]);
+    features.add(&[name, "class", &traits.class]);
+    if let Some(entry) = entry.filter(|_| place.abs_diff(2) == 1) {
+        features.add(&[name, "shape", &traits.shape]);
+        features.add(&[name, "ends ", last_characters(&entry.lower, 2)]);
+        features.add(&[name, "last ", last_characters(&entry.lower, 1)]);
+        of_likely_tags(if place == 1 { "-1likely " } else { "+1likely " }, entry, features);
+    }
+}
+
+/// The features of several words together, each as a name and up to three traits.
+#[inline(always)]
+pub(super) fn of_window<T>(window: [&Traits<T>; 5], mut add: impl FnMut(&str, &[&T])) {
+    let [far_left, left, here, right, far_right] = window;
+    add("-1w,w", &[&left.word, &here.word]);
+    add("w,+1w", &[&here.word, &right.word]);
+    add("-1w,class", &[&left.word, &here.class]);
+    add("class,+1w", &[&here.class, &right.word]);
+    add("-1t,w", &[&left.tag, &here.word]);
+    add("w,+1t", &[&here.word, &right.tag]);
+    add("-2t,-1t,w", &[&far_left.tag, &left.tag, &here.word]);
+    add("w,+1t,+2t", &[&here.word, &right.tag, &far_right.tag]);
+    add("-1t,class", &[&left.tag, &here.class]);
+    add("class,+1t", &[&here.class, &right.tag]);
+    add("-1t,ends", &[&left.tag, &here.ending]);
+    add("-1t,+1t", &[&left.tag, &right.tag]);
+    add("-2t,-1t", &[&far_left.tag, &left.tag]);
+    add("+1t,+2t", &[&right.tag, &far_right.tag]);
+    add("-1s,s,class", &[&left.shape, &here.shape, &here.class]);
+    add("s,+1s,+2s", &[&here.shape, &right.shape, &far_right.shape]);
+}

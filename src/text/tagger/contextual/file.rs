@@ -1,0 +1,28 @@
+//! The tagger file, version 2.
+
+use serde::{Deserialize, Serialize};
+
+use super::scheme::Scheme;
+use crate::format::pairs::Pairs;
+use crate::text::TagColumn;
+use crate::text::linear::Weights;
+use crate::text::tagger::counts::{SavedCounts, Tag};
+
+/// A tag is given by its place in `tags`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename = "Tagger", deny_unknown_fields)]
+pub(in crate::text) struct TaggerFile {
+    pub(super) version: u64,
+    pub column: TagColumn,
+    pub tags: Vec<String>,
+    pub(super) scheme: Scheme,
+    /// Training with a margin makes scores too sure. Divided by this, they are log odds.
+    pub(super) temperature: f32,
+    /// The tags that have moves of their own.
+    pub(super) linked: Vec<Tag>,
+    /// By places in `linked`. The next place is for all other tags, and the one after it for the
+    /// ends of a sentence. A move that is not listed weighs 0.
+    pub(super) moves: Pairs<usize, Pairs<usize, i16>>,
+    pub words: Pairs<Box<str>, SavedCounts>,
+    pub(super) weights: Weights,
+}

@@ -1,0 +1,13 @@
+//! The tagger that training makes: a linear model over each word and the words around it.
+
+mod features;
+mod file;
+mod lexicon;
+mod profile;
+mod scheme;
+mod scorer;
+mod states;
+mod train;
+
+pub(in crate::text) use self::file::TaggerFile;
+pub(super) use self::scorer::{Contextual, Window};

@@ -1,0 +1,256 @@
+//! The run-time form of the tagger: it slides a window of five words over a sentence.
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::features::{self, NEIGHBOURS};
+use super::file::TaggerFile;
+use super::lexicon::{Lexicon, MOST_CANDIDATES};
+use super::profile::{Knowledge, Offer, Profile, Profiler};
+use super::scheme::Scheme;
+use super::states::Links;
+use crate::dense::{Hmm, State};
+use crate::error::{Result, error};
+use crate::format::document::TRAINED_VERSION;
+use crate::memory;
+use crate::text::linear::{Fingerprint, Link, Row, UNIT};
+use crate::text::tagger::columns::{Columns, RareTags};
+use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, load_words};
+use crate::text::tagger::marks::MarkTags;
+
+/// A tag whose log odds against a word's best are lower, for the word alone or in its context, is
+/// not given to the decoder.
+const BEAM: f64 = 7.0;
+
+/// About what a known word takes at most.
+const WORD_BYTES: u64 = 1200;
+
+pub(in crate::text::tagger) struct Contextual {
+    pub file: TaggerFile,
+    pub hmm: Hmm,
+    /// What makes a log of a sum of weights.
+    scale: f64,
+    beam: i32,
+    links: Vec<Link>,
+    /// With a scheme, a tag that every word is offered, so that some path is always legal.
+    neutral: Option<Tag>,
+    words: WordCounts,
+    lexicon: Lexicon,
+    marks: MarkTags,
+    /// Where each word is in `words` and `profiles`. Keys inline save cache misses.
+    known: HashMap<SmallVec<[u8; 16]>, usize>,
+    /// After those of the words comes that of the edge.
+    profiles: Vec<Profile>,
+}
+
+/// The last few words of a sentence. Only these are held, however long it is.
+#[derive(Clone, Debug, Default)]
+pub(in crate::text::tagger) struct Window {
+    slots: [Slot; SLOTS],
+    /// How many words and edges have come in.
+    len: usize,
+    profiler: Profiler,
+    column: Vec<(State, f64)>,
+}
+
+const SLOTS: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+struct Slot {
+    /// Which of the tagger's profiles it has, if not `own`.
+    known: Option<usize>,
+    own: Profile,
+    fixed: Option<Tag>,
+    /// Kept only with a scheme.
+    word: String,
+}
+
+impl Contextual {
+    pub fn new(file: TaggerFile) -> Result<Self> {
+        if file.version != TRAINED_VERSION {
+            return Err(error!(
+                InvalidModel,
+                "a tagger of version {} cannot be here", file.version
+            ));
+        }
+        if !(0.1..=100.0).contains(&file.temperature) {
+            return Err(error!(InvalidModel, "temperature: it must be from 0.1 to 100"));
+        }
+        let scale = 1.0 / f64::from(UNIT * file.temperature);
+        let (links, tags) = (Links::of_file(&file)?, file.tags.len());
+        file.weights.check_classes(tags)?;
+        memory::check(file.words.0.len() as u64 * WORD_BYTES)?;
+        let words = load_words(&file.words, tags)?;
+        let mut tagger = Self {
+            hmm: links.hmm(&file, scale)?,
+            scale,
+            beam: (BEAM / scale) as i32,
+            links: links.of_each_tag(),
+            neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
+            lexicon: Lexicon::new(words.iter().map(|(word, counts)| (&**word, counts))),
+            marks: MarkTags::new(&words),
+            known: words.keys().map(|word| word.as_bytes().into()).zip(0..).collect(),
+            profiles: Vec::new(),
+            words,
+            file,
+        };
+        let (mut profiler, mut profile) = (Profiler::default(), Profile::default());
+        profiler.make_room(tags);
+        let weights = &tagger.file.weights;
+        let of_words = tagger.words.iter().map(|(word, counts)| {
+            profiler.fill(tagger.knowledge(), (word, counts), tagger.offer(), &mut profile);
+            profile.clone()
+        });
+        let all = of_words.chain([Profile::of_edge(weights)]);
+        tagger.profiles = all.map(|profile| profile.merged(weights, tags)).collect();
+        Ok(tagger)
+    }
+
+    fn knowledge(&self) -> Knowledge<'_> {
+        Knowledge { lexicon: &self.lexicon, weights: &self.file.weights, beam: self.beam }
+    }
+
+    fn offer(&self) -> Offer<'_> {
+        let may_be_stuck = self.file.scheme != Scheme::Free && self.neutral.is_none();
+        if may_be_stuck { Offer::Every } else { Offer::Likely(self.neutral) }
+    }
+
+    pub fn knows(&self, word: &str) -> bool {
+        self.known.contains_key(word.as_bytes())
+    }
+
+    #[inline]
+    pub fn tag_of(&self, position: usize, state: State, rare_tags: &RareTags) -> Tag {
+        let linked = &self.file.linked;
+        let own = linked.get(state.index()).copied();
+        own.unwrap_or_else(|| rare_tags.get(position, state.index() - linked.len()))
+    }
+
+    pub fn begin(&self, window: &mut Window) {
+        window.profiler.make_room(self.file.tags.len());
+        window.len = 0;
+        (0..2).for_each(|_| self.push_edge(window));
+    }
+
+    /// Takes the next word, and adds the column of the one that is two before it.
+    pub fn push(
+        &self,
+        word: &str,
+        fixed: Option<Tag>,
+        window: &mut Window,
+        columns: &mut Columns,
+    ) -> Result<()> {
+        let slot = &mut window.slots[window.len % SLOTS];
+        (slot.known, slot.fixed) = (self.known.get(word.as_bytes()).copied(), fixed);
+        if self.file.scheme != Scheme::Free {
+            word.clone_into(&mut slot.word);
+        }
+        if let Some(tag) = fixed {
+            // Its neighbours see a word that has always had this tag.
+            let mut counts = TagCounts::default();
+            counts.add(tag, 1000);
+            slot.known = None;
+            window.profiler.fill(
+                self.knowledge(),
+                (word, &counts),
+                Offer::Only(&[tag]),
+                &mut slot.own,
+            );
+        } else if slot.known.is_none() {
+            // A scheme's tags say where a word stands, and not what it is.
+            let fitting = self.marks.fitting(word).filter(|_| self.file.scheme == Scheme::Free);
+            let only =
+                |tags| Offer::Only(&<[Tag]>::as_ref(tags)[..tags.len().min(MOST_CANDIDATES)]);
+            let offer = fitting.map_or(self.offer(), only);
+            window.profiler.fill(
+                self.knowledge(),
+                (word, &TagCounts::default()),
+                offer,
+                &mut slot.own,
+            );
+        }
+        window.len += 1;
+        self.add_column(window, columns)
+    }
+
+    /// Adds the columns of the last two words.
+    pub fn finish(&self, window: &mut Window, columns: &mut Columns) -> Result<()> {
+        (0..2).try_for_each(|_| {
+            self.push_edge(window);
+            self.add_column(window, columns)
+        })
+    }
+
+    fn push_edge(&self, window: &mut Window) {
+        let slot = &mut window.slots[window.len % SLOTS];
+        (slot.known, slot.fixed) = (Some(self.words.len()), None);
+        window.len += 1;
+    }
+
+    fn add_column(&self, window: &mut Window, columns: &mut Columns) -> Result<()> {
+        let Some(first) = window.len.checked_sub(5) else { return Ok(()) };
+        let Window { slots, profiler, column, .. } = window;
+        let at = |place: usize| (first + place) % SLOTS;
+        // Beside a fixed tag, the only legal one may be any.
+        let is_bound = self.neutral.is_some()
+            && slots[at(2)].fixed.is_none()
+            && [1, 3].iter().any(|&p| slots[at(p)].fixed.is_some());
+        if is_bound {
+            let Slot { known, own, word, .. } = &mut slots[at(2)];
+            let unseen = TagCounts::default();
+            let counts = known.take().map_or(&unseen, |known| &self.words[known]);
+            profiler.fill(self.knowledge(), (word, counts), Offer::Every, own);
+        }
+        let profiles: [&Profile; 5] = std::array::from_fn(|place| {
+            let slot = &slots[at(place)];
+            slot.known.map_or(&slot.own, |known| &self.profiles[known])
+        });
+
+        column.clear();
+        let (position, shared, mut spares) = (columns.input.len(), self.file.linked.len(), 0);
+        let mut offer = |tag: Tag, score: i32| {
+            let mut state = self.links[usize::from(tag)];
+            if state == shared {
+                columns.rare_tags.push(position, tag);
+                (state, spares) = (state + spares, spares + 1);
+            }
+            column.push((State::new(state), self.scale * f64::from(score)));
+        };
+        match (slots[at(2)].fixed, &profiles[2].candidates[..]) {
+            (Some(tag), _) | (None, &[(tag, _)]) => offer(tag, 0),
+            (None, candidates) => {
+                self.score(profiles, &mut profiler.sums);
+                let scored =
+                    candidates.iter().map(|&(tag, _)| (tag, profiler.sums[usize::from(tag)]));
+                let best = scored.clone().map(|(_, score)| score).max().unwrap_or_default();
+                let keeps_all = is_bound || matches!(self.offer(), Offer::Every);
+                let least = if keeps_all { i32::MIN } else { best - self.beam };
+                let live =
+                    scored.filter(|&(tag, score)| score >= least || Some(tag) == self.neutral);
+                live.for_each(|(tag, score)| offer(tag, score - best));
+            }
+        }
+        columns.push(column)
+    }
+
+    /// Sets the sums of the middle word's candidates.
+    #[inline]
+    fn score(&self, window: [&Profile; 5], sums: &mut [i32]) {
+        let (weights, candidates) = (&self.file.weights, &window[2].candidates[..]);
+        // All are looked up before any is used, so that their cache misses overlap.
+        let mut rows = SmallVec::<[Row; 16]>::new();
+        features::of_window(
+            window.map(|word| &word.traits),
+            #[inline(always)]
+            |name, traits| {
+                let name = traits.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
+                weights.find(name).into_iter().for_each(|row| rows.push(row));
+            },
+        );
+        candidates.iter().for_each(|&(tag, score)| sums[usize::from(tag)] = score);
+        for (side, place) in NEIGHBOURS.into_iter().enumerate() {
+            window[place].lend(side, weights, candidates, sums);
+        }
+        rows.iter().for_each(|&row| weights.add_row(row, candidates, sums));
+    }
+}

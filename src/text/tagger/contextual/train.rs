@@ -1,0 +1,239 @@
+//! Learning a tagger from a tagged corpus.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::features::{self, NEIGHBOURS, Traits};
+use super::file::TaggerFile;
+use super::lexicon::{self, Lexicon};
+use super::scheme::Scheme;
+use super::states::Links;
+use crate::dense::check_state_count;
+use crate::error::{Result, error};
+use crate::format::document::TRAINED_VERSION;
+use crate::memory;
+use crate::model::Labels;
+use crate::text::linear::{Chain, Examples, FeatureId, Features, Schedule};
+use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, save_words};
+use crate::text::{Sentence, TagColumn};
+
+/// Each part of the corpus is described by the counts of the other parts, so that training meets
+/// unknown words and misleading counts about as often as tagging will.
+const FOLDS: usize = 10;
+
+/// So many tags always have moves of their own. More do if the corpus has enough pairs of tags.
+const LINKED_TAGS: usize = 64;
+const MOVES_FOR_A_PAIR: usize = 16;
+const MOST_LINKED_TAGS: usize = 768;
+
+/// About what each distinct word takes while a fold is described.
+const WORD_BYTES: usize = 1000;
+
+/// A corpus with more tokens is a large one.
+const LARGE: usize = 80_000;
+
+/// The share of the time that describing the corpus takes.
+const DESCRIBING: f64 = 0.3;
+
+/// A large corpus can spare its rarest features and smallest weights, and a small one cannot.
+fn schedule(tokens: usize) -> Schedule {
+    let is_large = tokens > LARGE;
+    Schedule {
+        epochs: 6,
+        rate: 0.2,
+        damping: 0.3,
+        margin: 6.0,
+        least_uses: if is_large { 2 } else { 1 },
+        least_new_error: 0.4,
+        least_weight: if is_large { 0.2 } else { 0.1 },
+    }
+}
+
+/// A corpus as numbers.
+struct Corpus {
+    column: TagColumn,
+    tags: Vec<String>,
+    words: WordCounts,
+    /// Each word's place in `words`, and its tag. Two gaps stand on each side of a sentence.
+    tokens: Vec<Option<(usize, Tag)>>,
+}
+
+/// A word, or an edge, as one fold sees it.
+#[derive(Default)]
+struct Described {
+    traits: Traits<String>,
+    candidates: Vec<(Tag, f32)>,
+    /// What it adds at each place of a window.
+    features: [Vec<FeatureId>; 5],
+}
+
+impl TaggerFile {
+    pub fn learn(corpus: &[&Sentence], progress: &mut dyn FnMut(f64)) -> Result<Self> {
+        let corpus = Corpus::new(corpus)?;
+        let moves = corpus.moves();
+        let (scheme, tags) = (Scheme::of(&corpus.tags, &moves), &corpus.tags);
+        let linked = corpus.linked_tags(scheme, moves.len());
+        let chain = Links { tags, scheme, linked: &linked }.chain()?;
+        let chain = with_counted_moves(chain, &moves);
+
+        memory::check((corpus.words.len() * WORD_BYTES) as u64)?;
+        let (mut examples, len) = (Examples::default(), corpus.tokens.len());
+        for fold in 0..FOLDS {
+            progress(DESCRIBING * fold as f64 / FOLDS as f64);
+            corpus.describe(fold * len / FOLDS..(fold + 1) * len / FOLDS, &mut examples)?;
+        }
+        let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
+        let fitted = examples.fit(chain, schedule(len), fitting)?;
+        let moves = fitted.moves.into_iter().map(FromIterator::from_iter).enumerate();
+        Ok(Self {
+            version: TRAINED_VERSION,
+            column: corpus.column,
+            scheme,
+            temperature: if len > LARGE { 3.0 } else { 3.5 },
+            linked,
+            moves: moves.collect(),
+            words: save_words(&corpus.words),
+            tags: corpus.tags,
+            weights: fitted.weights,
+        })
+    }
+}
+
+/// Starts each move from how much more often it was seen than chance would have it. A small corpus
+/// gives too few errors to learn that from.
+fn with_counted_moves(chain: Chain, moves: &[([Option<Tag>; 2], usize)]) -> Chain {
+    let (mut pairs, mut totals) = (HashMap::default(), vec![0_usize; chain.width()]);
+    for (pair, count) in moves {
+        let links = pair.map(|tag| chain.link(tag));
+        *pairs.entry(links).or_insert(0) += count;
+        totals[links[0]] += count;
+    }
+    let all = totals.iter().sum::<usize>() as f32;
+    chain.starting_from(|from, to| {
+        let seen = pairs.get(&[from, to]).map_or(0.0, |&count| count as f32);
+        let expected = totals[from] as f32 * totals[to] as f32 / all;
+        ((seen + 0.5) / (expected + 0.5)).ln()
+    })
+}
+
+impl Corpus {
+    fn new(sentences: &[&Sentence]) -> Result<Self> {
+        let bytes = sentences
+            .iter()
+            .map(|sentence| 2 * (sentence.words().len() + 2) * size_of::<Option<(usize, Tag)>>());
+        memory::check(bytes.sum::<usize>() as u64)?;
+        let (mut tags, mut words) = (Labels::<String>::default(), WordCounts::default());
+        let (mut tokens, mut column) = (vec![None; 2], TagColumn::default());
+        for (at, sentence) in sentences.iter().enumerate() {
+            column = sentence.column;
+            sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
+            for (word, tag) in sentence.words().zip(sentence.tags()) {
+                let tag = tags.intern_key(&tag) as Tag;
+                check_state_count(tags.len())?;
+                let known = words.get_index_of(word);
+                let word =
+                    known.unwrap_or_else(|| words.insert_full(word.into(), Default::default()).0);
+                words[word].add(tag, 1);
+                tokens.push(Some((word, tag)));
+            }
+            tokens.extend([None; 2]);
+        }
+        if words.is_empty() {
+            return Err(error!(
+                InvalidInput,
+                "there is nothing to train on: the corpus has no words"
+            ));
+        }
+        Ok(Self { column, tags: tags.iter().cloned().collect(), words, tokens })
+    }
+
+    /// How often each pair of tags was seen.
+    fn moves(&self) -> Vec<([Option<Tag>; 2], usize)> {
+        let mut counts = HashMap::default();
+        for pair in self.tokens.windows(2).filter(|pair| pair != &[None; 2]) {
+            *counts.entry([pair[0], pair[1]].map(|token| Some(token?.1))).or_default() += 1;
+        }
+        counts.into_iter().collect()
+    }
+
+    /// The commonest tags, as many as keep the table of moves in proportion to the `pairs` seen.
+    fn linked_tags(&self, scheme: Scheme, pairs: usize) -> Vec<Tag> {
+        let mut counts = vec![0_usize; self.tags.len()];
+        self.tokens.iter().flatten().for_each(|&(_, tag)| counts[usize::from(tag)] += 1);
+        let mut linked: Vec<Tag> = (0..self.tags.len() as Tag).collect();
+        if scheme == Scheme::Free {
+            linked.sort_by_key(|&tag| Reverse(counts[usize::from(tag)]));
+            linked
+                .truncate((MOVES_FOR_A_PAIR * pairs).isqrt().clamp(LINKED_TAGS, MOST_LINKED_TAGS));
+            linked.sort_unstable();
+        }
+        linked
+    }
+
+    fn counts_outside(&self, fold: Range<usize>) -> Vec<TagCounts> {
+        let mut inside = vec![TagCounts::default(); self.words.len()];
+        self.tokens[fold].iter().flatten().for_each(|&(word, tag)| inside[word].add(tag, 1));
+        self.words.values().zip(inside).map(|(all, inside)| all.without(&inside)).collect()
+    }
+
+    fn describe(&self, fold: Range<usize>, examples: &mut Examples) -> Result<()> {
+        let counts = self.counts_outside(fold.clone());
+        let seen = self.words.keys().zip(&counts).filter(|(_, counts)| counts.total() > 0);
+        let lexicon = Lexicon::new(seen.map(|(word, counts)| (&**word, counts)));
+        let tokens =
+            &self.tokens[fold.start.saturating_sub(2)..self.tokens.len().min(fold.end + 2)];
+
+        let (mut described, mut shares) = (HashMap::default(), vec![0.0; self.tags.len()]);
+        for word in tokens.iter().map(|token| token.map(|(word, _)| word)) {
+            described.entry(word).or_insert_with(|| {
+                let text =
+                    word.and_then(|word| Some((self.words.get_index(word)?.0, &counts[word])));
+                let entry = text.map(|(text, counts)| lexicon.entry(text, counts, &mut shares));
+                Described::new(&lexicon, entry.as_ref(), examples)
+            });
+        }
+        for window in tokens.windows(5) {
+            let Some((_, gold)) = window[2] else {
+                examples.end_sequence();
+                continue;
+            };
+            let window = std::array::from_fn(|at| &described[&window[at].map(|(word, _)| word)]);
+            add_example(window, gold, examples)?;
+        }
+        Ok(())
+    }
+}
+
+impl Described {
+    fn new(lexicon: &Lexicon, entry: Option<&lexicon::Entry>, examples: &mut Examples) -> Self {
+        let mut described = Self { traits: Traits::of_edge(), ..Self::default() };
+        let Self { traits, candidates, features: ids } = &mut described;
+        if let Some(entry) = entry {
+            traits.set(entry);
+            candidates.extend(entry.candidates());
+            let add = &mut |name: &[&str]| ids[2].push(examples.id(name));
+            features::of_word(lexicon, entry, traits, add);
+        }
+        for place in NEIGHBOURS {
+            let add = &mut |name: &[&str]| ids[place].push(examples.id(name));
+            features::of_neighbour(place, entry, traits, add);
+        }
+        described
+    }
+}
+
+fn add_example(window: [&Described; 5], gold: Tag, examples: &mut Examples) -> Result<()> {
+    let offered = &window[2].candidates;
+    let missing =
+        offered.iter().all(|entry| entry.0 != gold).then(|| (gold, lexicon::least_score()));
+    if offered.len() > 1 || missing.is_some() {
+        (0..).zip(window).for_each(|(place, word)| examples.add_ids(&word.features[place]));
+        features::of_window(window.map(|word| &word.traits), |name, traits| {
+            let part = |at: usize| traits.get(at).map_or("", |text| text);
+            examples.add(&[name, part(0), part(1), part(2)]);
+        });
+    }
+    examples.end_position(gold, offered.iter().copied().chain(missing))
+}

@@ -1,0 +1,10 @@
+//! The tagger that a file of version 1 holds: a counted HMM, with a guess from spelling.
+
+mod file;
+mod guess;
+mod lexicon;
+mod scorer;
+mod states;
+
+pub(super) use self::file::CountedFile;
+pub(super) use self::scorer::Counted;

@@ -1,0 +1,101 @@
+//! How often each word had each tag, in memory and in a file.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use smallvec::SmallVec;
+
+use crate::error::{Result, error};
+use crate::format::pairs::Pairs;
+use crate::model::Labels;
+use crate::text::linear::Class;
+
+/// Counts stay below this, so that no sum of them overflows.
+const MAX_COUNT: u64 = 1 << 36;
+
+/// A tag, by its place in the tagger's list.
+pub(super) type Tag = Class;
+
+/// Counts by tag, sorted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct TagCounts(SmallVec<[(Tag, u64); 1]>);
+
+impl TagCounts {
+    pub fn add(&mut self, tag: Tag, count: u64) {
+        match self.0.binary_search_by_key(&tag, |entry| entry.0) {
+            Ok(at) => self.0[at].1 += count,
+            Err(at) => self.0.insert(at, (tag, count)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Tag, u64)> + Clone {
+        self.0.iter().copied()
+    }
+
+    pub fn total(&self) -> u64 {
+        self.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Each tag's share of the total.
+    pub fn shares(&self) -> impl Iterator<Item = (Tag, f64)> {
+        let total = self.total() as f64;
+        self.iter().map(move |(tag, count)| (tag, count as f64 / total))
+    }
+
+    pub fn commonest(&self) -> Option<Tag> {
+        self.iter().max_by_key(|&(_, count)| count).map(|(tag, _)| tag)
+    }
+
+    pub fn get(&self, tag: Tag) -> u64 {
+        self.0.binary_search_by_key(&tag, |entry| entry.0).map_or(0, |at| self.0[at].1)
+    }
+
+    /// What is left when `part` of these counts is taken away.
+    pub fn without(&self, part: &Self) -> Self {
+        let left = self.iter().map(|(tag, count)| (tag, count.saturating_sub(part.get(tag))));
+        Self(left.filter(|&(_, count)| count > 0).collect())
+    }
+}
+
+pub(super) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>;
+
+/// Counts in a file, by the place of a tag or a state in its list.
+pub(super) type SavedCounts = Pairs<u16, u64>;
+
+pub(super) fn save_words(words: &WordCounts) -> Pairs<Box<str>, SavedCounts> {
+    words.iter().map(|(word, counts)| (word.clone(), counts.iter().collect())).collect()
+}
+
+pub(super) fn load_words(saved: &Pairs<Box<str>, SavedCounts>, tags: usize) -> Result<WordCounts> {
+    let mut words = WordCounts::default();
+    for (word, row) in &saved.0 {
+        check_counts(row, tags, &|| format!("words[{word:?}]"))?;
+        if words.insert(word.clone(), TagCounts(row.0[..].into())).is_some() {
+            return Err(error!(InvalidModel, "words: {word:?} is listed twice"));
+        }
+    }
+    Ok(words)
+}
+
+pub(super) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
+    crate::dense::check_state_count(saved.len())?;
+    let mut tags = Labels::default();
+    saved.iter().try_for_each(|tag| tags.add_new(tag.clone(), "tags").map(drop))?;
+    Ok(tags)
+}
+
+pub(super) fn check_counts(
+    row: &SavedCounts,
+    keys: usize,
+    place: &dyn Fn() -> String,
+) -> Result<()> {
+    let is_valid =
+        |&(key, count): &(u16, u64)| usize::from(key) < keys && (1..MAX_COUNT).contains(&count);
+    if !row.0.is_sorted_by(|a, b| a.0 < b.0) || !row.0.iter().all(is_valid) {
+        return Err(error!(
+            InvalidModel,
+            "{}: the keys must rise and be below {keys}, and the counts be from 1 to {MAX_COUNT}",
+            place()
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! The tags that a corpus gives to punctuation and to symbols, for the marks that it lacks.
+
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
+use super::counts::{Tag, TagCounts, WordCounts};
+
+/// A tag fits a class if it has at least this share of the marks that its commonest tag has.
+const LEAST_SHARE: f64 = 0.25;
+
+/// A word without letters or digits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mark {
+    Punctuation,
+    Symbol,
+}
+
+impl Mark {
+    pub fn of(word: &str) -> Option<Self> {
+        if word.is_empty() || word.contains(char::is_alphanumeric) {
+            return None;
+        }
+        let is_punctuation =
+            |c: char| c.general_category_group() == GeneralCategoryGroup::Punctuation;
+        Some(if word.chars().all(is_punctuation) { Mark::Punctuation } else { Mark::Symbol })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MarkTags([Vec<Tag>; 2]);
+
+impl MarkTags {
+    pub fn new(words: &WordCounts) -> Self {
+        let mut marks = [TagCounts::default(), TagCounts::default()];
+        for (word, counts) in words {
+            if let Some((mark, tag)) = Mark::of(word).zip(counts.commonest()) {
+                marks[mark as usize].add(tag, 1);
+            }
+        }
+        Self(marks.map(|counts| {
+            let most = counts.commonest().map_or(0, |tag| counts.get(tag));
+            let usual = counts.iter().filter(|entry| entry.1 as f64 >= LEAST_SHARE * most as f64);
+            usual.map(|(tag, _)| tag).collect()
+        }))
+    }
+
+    /// The tags, sorted, that an unseen word is limited to, if it is a mark. A corpus that has
+    /// marks of one class alone lends their tags to the other.
+    pub fn fitting(&self, word: &str) -> Option<&[Tag]> {
+        let own = &self.0[Mark::of(word)? as usize];
+        [own].into_iter().chain(&self.0).find(|tags| !tags.is_empty()).map(|tags| &tags[..])
+    }
+}

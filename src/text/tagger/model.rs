@@ -1,0 +1,176 @@
+//! A tagger: its tags, and the scorer that its file holds.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::columns::RareTags;
+use super::contextual::{Contextual, TaggerFile};
+use super::counted::{Counted, CountedFile};
+use super::counts::{Tag, load_tags};
+use crate::dense::{self, Hmm, State};
+use crate::error::Result;
+use crate::format::document::{self, Document, Load, Save, TRAINED_VERSION};
+use crate::model::{Key, Labels};
+use crate::text::{Sentence, TagColumn};
+
+/// Gives each word of a sentence a tag. It is immutable: share it, and make a
+/// [worker](Tagger::worker) for each thread.
+///
+/// ```
+/// use hmmkit::text::{Sentence, Tagger};
+///
+/// let corpus = [
+///     Sentence::tagged([("the", "DET"), ("dog", "NOUN"), ("barks", "VERB")]),
+///     Sentence::tagged([("a", "DET"), ("cat", "NOUN"), ("sleeps", "VERB")]),
+/// ];
+/// let tagger = Tagger::train(&corpus)?;
+/// assert_eq!(tagger.worker().tag(["a", "dog", "swims"])?, ["DET", "NOUN", "VERB"]);
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Tagger {
+    pub(super) tags: Arc<Labels<String>>,
+    column: TagColumn,
+    pub(super) scorer: Scorer,
+}
+
+#[derive(Clone)]
+pub(super) enum Scorer {
+    Contextual(Arc<Contextual>),
+    Counted(Arc<Counted>),
+}
+
+impl Tagger {
+    /// Learns to tag words as `corpus` tags them. A [`Trainer`](crate::text::Trainer) also
+    /// reports its progress.
+    pub fn train<'a>(corpus: impl IntoIterator<Item = &'a Sentence>) -> Result<Self> {
+        Self::from_file(TaggerFile::learn(&Vec::from_iter(corpus), &mut |_| {})?)
+    }
+
+    pub(in crate::text) fn from_file(file: TaggerFile) -> Result<Self> {
+        let (tags, column) = (load_tags(&file.tags)?, file.column);
+        Self::new(tags, column, Scorer::Contextual(Arc::new(Contextual::new(file)?)))
+    }
+
+    fn from_counted_file(file: CountedFile) -> Result<Self> {
+        let (tags, column) = (load_tags(&file.tags)?, file.column);
+        Self::new(tags, column, Scorer::Counted(Arc::new(Counted::new(file)?)))
+    }
+
+    fn new(tags: Labels<String>, column: TagColumn, scorer: Scorer) -> Result<Self> {
+        let tagger = Self { tags: Arc::new(tags), column, scorer };
+        // Lays out the tables now, so that the first sentence is as quick as the rest.
+        let mut input = dense::Input::new();
+        (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
+        _ = tagger.hmm().decoder().decode(&input);
+        Ok(tagger)
+    }
+
+    /// Records which CoNLL-U column the tags belong in. It is saved with the tagger.
+    #[must_use]
+    pub fn with_column(self, column: TagColumn) -> Self {
+        Self { column, ..self }
+    }
+
+    /// The CoNLL-U column that the tags belong in. It is XPOS if the corpus was read from
+    /// there or if any tag is not a universal one, and otherwise UPOS.
+    pub fn column(&self) -> TagColumn {
+        self.column.fitting(self.tags())
+    }
+
+    /// The tags, in the order in which the corpus first used them.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.tags.iter().map(String::as_str)
+    }
+
+    /// The words of the training corpus, each once.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        let words = match &self.scorer {
+            Scorer::Contextual(scorer) => &scorer.file.words,
+            Scorer::Counted(scorer) => &scorer.file.words,
+        };
+        words.0.iter().map(|(word, _)| &**word)
+    }
+
+    /// Whether the training corpus had `word`, spelt exactly so.
+    pub fn knows(&self, word: &str) -> bool {
+        match &self.scorer {
+            Scorer::Contextual(scorer) => scorer.knows(word),
+            Scorer::Counted(scorer) => scorer.knows(word),
+        }
+    }
+
+    pub(super) fn hmm(&self) -> &Hmm {
+        match &self.scorer {
+            Scorer::Contextual(scorer) => &scorer.hmm,
+            Scorer::Counted(scorer) => &scorer.hmm,
+        }
+    }
+
+    /// The tags of a path.
+    pub(super) fn tags_of<'t>(
+        &'t self,
+        states: &[State],
+        rare_tags: &RareTags,
+    ) -> impl ExactSizeIterator<Item = &'t str> {
+        let tags =
+            states.iter().enumerate().map(move |(at, &state)| self.tag_of(at, state, rare_tags));
+        tags.map(|tag| self.tag_name(tag))
+    }
+
+    #[inline]
+    pub(super) fn tag_of(&self, position: usize, state: State, rare_tags: &RareTags) -> Tag {
+        match &self.scorer {
+            Scorer::Contextual(scorer) => scorer.tag_of(position, state, rare_tags),
+            Scorer::Counted(scorer) => scorer.tag_of(state),
+        }
+    }
+
+    #[inline]
+    pub(in crate::text) fn tag_name(&self, tag: Tag) -> &str {
+        self.tags.of_state(State::new(tag.into()))
+    }
+
+    pub(in crate::text) fn has_tag(&self, tag: &str) -> bool {
+        tag.index_in(&*self.tags).is_some()
+    }
+}
+
+impl Document for Tagger {}
+
+impl Load for Tagger {
+    fn from_ron(text: &str) -> Result<Self> {
+        match document::version_of(text) {
+            TRAINED_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
+            _ => Self::from_counted_file(document::parse(text, "Tagger", PhantomData)?),
+        }
+    }
+}
+
+/// A tagger is saved in the version that it was loaded from.
+impl Save for Tagger {
+    fn to_ron(&self) -> Result<String> {
+        match &self.scorer {
+            Scorer::Contextual(scorer) => {
+                let mut file = scorer.file.clone();
+                file.column = self.column;
+                document::print(&file)
+            }
+            Scorer::Counted(scorer) => {
+                let mut file = scorer.file.clone();
+                file.column = self.column;
+                document::print(&file)
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Tagger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tagger")
+            .field("tags", &self.tags.len())
+            .field("words", &self.words().len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,85 @@
+//! Training with more say than `train` gives.
+
+use std::fmt;
+
+use super::corpus::Sentence;
+use super::segmenter::{Segmenter, SegmenterFile};
+use super::tagger::{Tagger, TaggerFile};
+use crate::error::Result;
+
+/// Trains a tagger, a segmenter, or a segmenter that also tags.
+///
+/// ```
+/// use hmmkit::text::{Sentence, Trainer};
+///
+/// let corpus = [Sentence::tagged([("我们", "PRON"), ("喜欢", "VERB"), ("北京", "PROPN")])];
+/// let segmenter = Trainer::new()
+///     .words([("喜欢", Some(900)), ("上海", None)])
+///     .progress(|done| eprintln!("{:.0}%", 100.0 * done))
+///     .segmenter_with_tags(&corpus)?;
+/// assert_eq!(segmenter.cut("我们喜欢北京")[2].to_string(), "北京/PROPN");
+/// # Ok::<(), hmmkit::Error>(())
+/// ```
+#[must_use]
+pub struct Trainer<'a> {
+    words: Vec<(&'a str, Option<u64>)>,
+    progress: Box<dyn FnMut(f64) + 'a>,
+}
+
+impl<'a> Trainer<'a> {
+    /// A trainer without a word list, which reports nothing.
+    pub fn new() -> Self {
+        Self { words: Vec::new(), progress: Box::new(|_| {}) }
+    }
+
+    /// Adds words, each with its frequency if that is known, for a segmenter to use as evidence of
+    /// where words end. The corpus decides how far they are trusted, and they are saved with the
+    /// segmenter. A tagger makes no use of them.
+    pub fn words(mut self, words: impl IntoIterator<Item = (&'a str, Option<u64>)>) -> Self {
+        self.words.extend(words);
+        self
+    }
+
+    /// Calls `report` now and then with the share of the work that is done, and last with 1.
+    pub fn progress(self, report: impl FnMut(f64) + 'a) -> Self {
+        Self { progress: Box::new(report), ..self }
+    }
+
+    /// As [`Tagger::train`].
+    pub fn tagger<'c>(mut self, corpus: impl IntoIterator<Item = &'c Sentence>) -> Result<Tagger> {
+        let file = TaggerFile::learn(&Vec::from_iter(corpus), &mut self.progress)?;
+        Tagger::from_file(file).inspect(|_| (self.progress)(1.0))
+    }
+
+    /// As [`Segmenter::train`].
+    pub fn segmenter<'c>(
+        mut self,
+        corpus: impl IntoIterator<Item = &'c Sentence>,
+    ) -> Result<Segmenter> {
+        let file = SegmenterFile::learn(&Vec::from_iter(corpus), &self.words, &mut self.progress)?;
+        Segmenter::from_file(file).inspect(|_| (self.progress)(1.0))
+    }
+
+    /// A segmenter whose tokens have the corpus's tags. It also learns the corpus's multiword
+    /// tokens: see [`Token::words`](crate::text::Token::words).
+    pub fn segmenter_with_tags<'c>(
+        mut self,
+        corpus: impl IntoIterator<Item = &'c Sentence>,
+    ) -> Result<Segmenter> {
+        let corpus = Vec::from_iter(corpus);
+        let file = SegmenterFile::learn_with_tags(&corpus, &self.words, &mut self.progress)?;
+        Segmenter::from_file(file).inspect(|_| (self.progress)(1.0))
+    }
+}
+
+impl Default for Trainer<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Trainer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Trainer").field("words", &self.words.len()).finish_non_exhaustive()
+    }
+}
