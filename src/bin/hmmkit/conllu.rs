@@ -102,7 +102,7 @@ impl Filler<'_> {
             .collect();
         let words = rows.iter().flatten().filter_map(ConlluLine::word);
         let (mut text, mut failures) = (String::new(), Vec::new());
-        let tags = crate::commands::tag_words(worker, words, self.with_confidence).unwrap_or_else(
+        let tags = crate::tagging::tag_words(worker, words, self.with_confidence).unwrap_or_else(
             |error| {
                 failures.push(format!("line {}: {}", block.lines[0].0, error.message()));
                 Vec::new()

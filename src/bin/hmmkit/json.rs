@@ -84,4 +84,13 @@ pub struct Token<'a> {
     pub tag: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
+    /// Those of a multiword token.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<Word<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub tag: Option<&'a str>,
 }

@@ -20,6 +20,8 @@ const LONG_LINE_BYTES: usize = 1 << 18;
 pub enum Style {
     Text,
     Json,
+    /// An answer is any number of whole lines, or none.
+    Blocks,
 }
 
 impl Style {
@@ -43,9 +45,18 @@ impl Answers<'_> {
         lines: &'l Lines,
         mut answer: impl FnMut(&'l str, &mut Batch) -> Result<()>,
     ) {
+        self.each_numbered(lines, |_, line, output| answer(line, output));
+    }
+
+    /// [`each`](Self::each), with the number of each line.
+    pub fn each_numbered<'l>(
+        &mut self,
+        lines: &'l Lines,
+        mut answer: impl FnMut(usize, &'l str, &mut Batch) -> Result<()>,
+    ) {
         for (number, line) in lines.iter() {
             if let Err(error) =
-                line.map_err(Into::into).and_then(|line| answer(line, &mut self.output))
+                line.map_err(Into::into).and_then(|line| answer(number, line, &mut self.output))
             {
                 let cause = error
                     .downcast_ref()
@@ -56,7 +67,9 @@ impl Answers<'_> {
                 }
                 self.output.fail(in_file(self.file, message));
             }
-            _ = self.output.write_all(b"\n");
+            if self.style != Style::Blocks {
+                _ = self.output.write_all(b"\n");
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ mod ledger;
 mod lines;
 mod ordered;
 mod report;
+mod tagging;
 
 use std::process::ExitCode;
 

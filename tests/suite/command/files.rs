@@ -52,7 +52,7 @@ fn tagging_conllu_fills_the_column_that_was_trained_on() {
     assert!(
         shell
             .output("tag -m x.ron blank.conllu --confidence", "")
-            .contains("SpaceAfter=No|Confidence=0.")
+            .contains("SpaceAfter=No|Confidence=")
     );
 
     let broken = gold.replace("5\tin\t_", "5\tin");

@@ -14,14 +14,14 @@ pub type TextModel = hmmkit::Model<String, String>;
 pub enum AnyModel {
     Plain(Arc<TextModel>),
     Tagger(Arc<Tagger>),
-    Segmenter,
+    Segmenter(Arc<Segmenter>),
 }
 
 impl AnyModel {
     pub fn load(context: &Context, name: &str) -> Result<Self> {
         Ok(match context.kind(name)? {
             ModelKind::Tagger => Self::Tagger(context.load(name)?),
-            ModelKind::Segmenter => context.load::<Segmenter>(name).map(|_| Self::Segmenter)?,
+            ModelKind::Segmenter => Self::Segmenter(context.load(name)?),
             _ => Self::Plain(context.load(name)?),
         })
     }

@@ -8,6 +8,7 @@ use clap::Args;
 use hmmkit::format::Lines;
 use hmmkit::text::{Segmenter, Text, Token, UserWords};
 
+use super::cut_conllu::SentenceWriter;
 use super::search::Search;
 use crate::context::Context;
 use crate::json;
@@ -32,6 +33,9 @@ pub struct Cut {
     /// Print an array of {text, start, end, tag} for each line
     #[arg(long)]
     json: bool,
+    /// Print a sentence of CoNLL-U for each line that is not blank
+    #[arg(long, conflicts_with = "json")]
+    conllu: bool,
     #[command(flatten)]
     search: Search,
 }
@@ -43,25 +47,29 @@ impl Cut {
             Some(file) => Some(UserWords::read(context.open(Some(file))?)?),
             None => None,
         };
-        let (words, has_tags) = (words.as_ref(), segmenter.has_tags());
+        let (words, segmenter) = (words.as_ref(), &*segmenter);
+        let (has_tags, conllu) = (segmenter.has_tags(), SentenceWriter::new(segmenter));
+        let style = if self.conllu { Style::Blocks } else { Style::new(self.json) };
         let reader = context.open(self.file.as_deref())?;
-        lines::answer(reader, context.threads, Style::new(self.json), || {
+        lines::answer(reader, context.threads, style, || {
             let mut worker = segmenter.worker().with_options(self.search.options());
             move |lines: &Lines, answers: &mut Answers| {
                 let mut tokens = Vec::new();
-                answers.each(lines, |line, output| {
+                answers.each_numbered(lines, |number, line, output| {
+                    let conllu = self.conllu.then_some((conllu, number));
                     let text = words.map_or(Text::new(line), |words| words.mark(line));
                     if self.confidence {
-                        let tokens = worker.cut_with_confidence(text)?.into_iter();
+                        let tokens = worker.cut_with_confidence(text)?;
                         return self.write(
                             output,
                             has_tags,
-                            tokens.map(|(token, p)| (token, Some(p))),
+                            conllu,
+                            tokens.iter().map(|&(token, p)| (token, Some(p))),
                         );
                     }
                     tokens.clear();
                     worker.cut_each(text, |token| tokens.push(token));
-                    self.write(output, has_tags, tokens.iter().map(|&token| (token, None)))
+                    self.write(output, has_tags, conllu, tokens.iter().map(|&token| (token, None)))
                 });
             }
         })
@@ -71,8 +79,12 @@ impl Cut {
         &self,
         output: &mut impl Write,
         has_tags: bool,
-        tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)>,
+        conllu: Option<(SentenceWriter, usize)>,
+        tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
     ) -> Result<()> {
+        if let Some((writer, number)) = conllu {
+            return Ok(writer.write(output, number, tokens)?);
+        }
         if self.json {
             let fields = |(token, confidence): (Token<'t, 't>, _)| json::Token {
                 text: token.text(),
@@ -80,6 +92,11 @@ impl Cut {
                 end: token.end(),
                 tag: token.tag(),
                 confidence,
+                words: token
+                    .words()
+                    .filter(|_| token.is_multiword())
+                    .map(|(text, tag)| json::Word { text, tag })
+                    .collect(),
             };
             return json::write(output, &json::array(tokens.map(fields)));
         }

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use hmmkit::text::{CorpusReader, Segmenter, SegmenterReport, Tagger, TaggerReport};
+use hmmkit::text::{CorpusReader, Segmenter, SegmenterReport, Sentence, Tagger, TaggerReport};
 use serde_json::json;
 
 use super::corpus::CorpusOptions;
 use crate::context::Context;
-use crate::report::print;
+use crate::report::{note, print};
 
 const CONFUSIONS_SHOWN: usize = 10;
 
-/// Measure a tagger's accuracy, or a segmenter's word F1, on a labelled corpus
+/// Measure a tagger's accuracy, or a segmenter's word and tag F1, on a labelled corpus
 #[derive(Args)]
 #[command(after_help = "Example:\n  hmmkit eval -m english.ron en_ewt-test.conllu")]
 pub struct Eval {
@@ -39,10 +39,23 @@ impl Eval {
             self.describe_tagging(&tagger.evaluate(&gold)?)?
         } else {
             let segmenter = context.load::<Segmenter>(&self.model)?;
-            let gold = self.corpus.read(context, &self.gold, CorpusReader::words())?;
-            self.describe_cutting(&segmenter.evaluate(&gold)?)
+            self.describe_cutting(&segmenter.evaluate(&self.gold_for(&segmenter, context)?)?)
         };
         print(&(text + "\n"))
+    }
+
+    /// A segmenter with tags is measured on its words alone if the corpus has no more than those.
+    fn gold_for(&self, segmenter: &Segmenter, context: &Context) -> Result<Vec<Sentence>> {
+        let read = |reader| self.corpus.read(context, &self.gold, reader);
+        let Some(tagger) = segmenter.tagger() else { return read(CorpusReader::words()) };
+        match read(CorpusReader::tagged().expecting(tagger.column(), tagger.tags())) {
+            Err(error) if self.gold.is_file() => {
+                let Ok(words) = read(CorpusReader::words()) else { return Err(error) };
+                note(format_args!("tags are not scored: {error}"));
+                Ok(words)
+            }
+            outcome => outcome,
+        }
     }
 
     fn describe_tagging(&self, report: &TaggerReport) -> Result<String> {
@@ -85,7 +98,7 @@ impl Eval {
 
     fn describe_cutting(&self, report: &SegmenterReport) -> String {
         if self.json {
-            let fields = json!({
+            let mut fields = json!({
                 "precision": report.precision(),
                 "recall": report.recall(),
                 "f1": report.f1(),
@@ -93,13 +106,19 @@ impl Eval {
                 "predicted_words": report.predicted_words,
                 "correct": report.correct,
             });
+            if let Some(f1) = report.tag_f1() {
+                (fields["tag_f1"], fields["correct_tags"]) =
+                    (f1.into(), report.correct_tags.into());
+            }
             return fields.to_string();
         }
+        let tags = report.tag_f1().map(|f1| format!("\ntag F1     {:.2}%", 100.0 * f1));
         format!(
-            "precision  {}\nrecall     {}\nF1         {:.2}%",
+            "precision  {}\nrecall     {}\nF1         {:.2}%{}",
             percent(report.precision(), report.correct, report.predicted_words),
             percent(report.recall(), report.correct, report.gold_words),
             100.0 * report.f1(),
+            tags.unwrap_or_default(),
         )
     }
 }

@@ -33,8 +33,10 @@ impl Info {
                     "--probabilities is for a model: a tagger or a segmenter has no such tables",
                 ));
             }
-            AnyModel::Segmenter => {
-                vec![("kind", "segmenter".into()), ("states", "4: B M E S".into())]
+            AnyModel::Segmenter(segmenter) => {
+                let mut rows = vec![("kind", "segmenter".into()), ("states", "4: B M E S".into())];
+                rows.extend(segmenter.tagger().map(|tagger| ("tags", listing(tagger.tags()))));
+                rows
             }
             AnyModel::Tagger(tagger) => vec![
                 ("kind", "tagger".into()),

@@ -3,6 +3,7 @@
 mod any_model;
 mod corpus;
 mod cut;
+mod cut_conllu;
 mod decode;
 mod dispatch;
 mod eval;
@@ -19,4 +20,3 @@ mod tag;
 mod train;
 
 pub use self::dispatch::Command;
-pub use self::tag::tag_words;

@@ -16,6 +16,7 @@ use crate::context::{Context, start_thread_pool};
 use crate::json;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::report::Outcome;
+use crate::tagging::tag_words;
 
 /// Tag words that are separated by white space, or fill the tag column of a CoNLL-U file
 #[derive(Args)]
@@ -108,7 +109,14 @@ impl Tag {
         }
         let tokens = tagged.map(|(text, (tag, confidence))| {
             let start = text.as_ptr().addr() - line.as_ptr().addr();
-            json::Token { text, start, end: start + text.len(), tag: Some(tag), confidence }
+            json::Token {
+                text,
+                start,
+                end: start + text.len(),
+                tag: Some(tag),
+                confidence,
+                words: Vec::new(),
+            }
         });
         json::write(output, &json::array(tokens))
     }
@@ -122,17 +130,4 @@ fn refuse_conllu() -> ! {
 
 fn looks_like_conllu(lines: &Lines) -> bool {
     ConlluParser::recognizes(lines.iter().filter_map(|(_, line)| line.ok()))
-}
-
-pub fn tag_words<'t, 'w>(
-    worker: &mut TaggerWorker<'t>,
-    words: impl Iterator<Item = &'w str>,
-    with_confidence: bool,
-) -> hmmkit::Result<Vec<(&'t str, Option<f64>)>> {
-    Ok(match with_confidence {
-        true => {
-            worker.tag_with_confidence(words)?.into_iter().map(|(tag, p)| (tag, Some(p))).collect()
-        }
-        false => worker.tag(words)?.into_iter().map(|tag| (tag, None)).collect(),
-    })
 }

@@ -4,11 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::text::{CorpusReader, Segmenter, Tagger};
+use hmmkit::text::{CorpusReader, Trainer};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::corpus::CorpusOptions;
+use crate::args::usage_error;
 use crate::context::Context;
 use crate::report::note;
+
+/// The bar moves in so many steps.
+const STEPS: u64 = 1000;
 
 /// Train a tagger or a segmenter from labelled text
 #[derive(Args)]
@@ -23,11 +28,14 @@ pub struct Train {
     /// Where to write the result
     #[arg(short, long, value_name = "OUT.ron")]
     output: PathBuf,
+    /// Give the segmenter's tokens the corpus's tags, and learn its multiword tokens
+    #[arg(long)]
+    tags: bool,
     #[command(flatten)]
     corpus: CorpusOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
     Tagger,
     Segmenter,
@@ -35,18 +43,27 @@ enum Kind {
 
 impl Train {
     pub fn run(&self, context: &Context) -> Result<()> {
+        if self.kind == Kind::Tagger && self.tags {
+            return Err(usage_error("--tags is for a segmenter: a tagger always learns tags"));
+        }
         let output = context.output(&self.output)?;
         context.will_read(&self.files)?;
         let mut corpus = Vec::new();
         for file in &self.files {
-            corpus.extend(match self.kind {
-                Kind::Tagger => self.corpus.read(context, file, CorpusReader::tagged())?,
-                Kind::Segmenter => self.corpus.read(context, file, CorpusReader::words())?,
-            });
+            let has_tags = self.kind == Kind::Tagger || self.tags;
+            let reader = if has_tags { CorpusReader::tagged() } else { CorpusReader::words() };
+            corpus.extend(self.corpus.read(context, file, reader)?);
         }
+        // It draws only at a terminal, and clears itself when the trainer is dropped.
+        let bar = ProgressBar::new(STEPS)
+            .with_style(ProgressStyle::with_template("training {bar:30} {percent}%  {elapsed}")?)
+            .with_finish(ProgressFinish::AndClear);
+        let trainer =
+            Trainer::new().progress(move |done| bar.set_position((done * STEPS as f64) as u64));
         match self.kind {
-            Kind::Tagger => output.save(&Tagger::train(&corpus)?)?,
-            Kind::Segmenter => output.save(&Segmenter::train(&corpus)?)?,
+            Kind::Tagger => output.save(&trainer.tagger(&corpus)?)?,
+            Kind::Segmenter if self.tags => output.save(&trainer.segmenter_with_tags(&corpus)?)?,
+            Kind::Segmenter => output.save(&trainer.segmenter(&corpus)?)?,
         }
         let words: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
         note(format_args!(
