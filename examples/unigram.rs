@@ -3,6 +3,9 @@
 //!     echo 'Hello world' | cargo run --release --example unigram -- spm.vocab
 //!
 //! The vocabulary is the `.vocab` file that `spm_train` writes: a piece, a tab and a score a line.
+//!
+//! SentencePiece gives a tie to the longer piece at the end, as in `-` `---`, and a lattice to the
+//! longer at the start. So the text and the pieces are read backwards here.
 
 use std::error::Error;
 use std::io::{BufRead, BufWriter, Write, stdin, stdout};
@@ -26,6 +29,7 @@ pub(crate) struct Unigram {
     unknown_score: f64,
     lattice: Lattice<Piece>,
     text: String,
+    backwards: String,
 }
 
 impl Unigram {
@@ -37,7 +41,9 @@ impl Unigram {
                 .and_then(|(piece, score)| Some((piece, score.trim().parse::<f32>().ok()?)));
             match row {
                 Some((piece, _)) if RESERVED.contains(&piece) => {}
-                Some(row) => pieces.push(row),
+                Some((piece, score)) => {
+                    pieces.push((String::from_iter(piece.chars().rev()), score))
+                }
                 None if line.is_empty() => {}
                 None => {
                     return Err(format!("line {number} is not a piece, a tab and a score").into());
@@ -50,6 +56,7 @@ impl Unigram {
             unknown_score: f64::from(rarest) - UNKNOWN_PENALTY,
             lattice: Lattice::new(),
             text: String::new(),
+            backwards: String::new(),
         })
     }
 
@@ -59,16 +66,18 @@ impl Unigram {
         line: &str,
         mut each: impl FnMut(&str),
     ) -> hmmkit::Result<()> {
-        let Self { scores, lattice, text, .. } = self;
+        let Self { scores, lattice, text, backwards, .. } = self;
         text.clear();
         if !line.is_empty() {
             line.split(' ').for_each(|word| text.extend(["▁", word]));
         }
+        backwards.clear();
+        backwards.extend(text.chars().rev());
 
         lattice.reset(text.len());
-        for (start, character) in text.char_indices() {
+        for (start, character) in backwards.char_indices() {
             let (next, mut is_known) = (start + character.len_utf8(), false);
-            for (end, &score) in scores.prefixes(text, start) {
+            for (end, &score) in scores.prefixes(backwards, start) {
                 lattice.push(start..end, Piece::Known, score.into())?;
                 is_known |= end == next;
             }
@@ -78,14 +87,14 @@ impl Unigram {
         }
 
         let path = lattice.best()?;
-        let (mut spans, mut start) = (path.spans().peekable(), 0);
+        let (mut spans, mut start) = (path.spans().rev().peekable(), 0);
         while let Some(span) = spans.next() {
             // Unknown characters in a row make one piece.
             if *span.label() == Piece::Known
                 || spans.peek().is_none_or(|next| *next.label() == Piece::Known)
             {
-                each(&text[start..span.range().end]);
-                start = span.range().end;
+                let end = text.len() - span.range().start;
+                each(&text[std::mem::replace(&mut start, end)..end]);
             }
         }
         Ok(())

@@ -34,6 +34,7 @@ fn unigram_is_sentencepiece() {
     let awkward = "\n  two  spaces \n<s> <unk>\t🙂🙂 未知 é\n";
     for (train, test, size) in [
         ("en_ewt-train", "en_ewt-test", "8000"),
+        ("en_ewt-train", "en_ewt-dev", "2000"),
         ("pt_bosque-train", "pt_bosque-test", "8000"),
         ("zh_gsdsimp-dev", "zh_gsdsimp-test", "3000"),
     ] {
