@@ -15,7 +15,7 @@ use super::tables::index::{State, Symbol};
 use super::viterbi::choice::Choice;
 use super::viterbi::driver::Viterbi;
 use crate::score::{MIN_FLOAT, Scale};
-use crate::search::options::SearchOptions;
+use crate::search::options::{Floor, SearchOptions};
 
 const SYMBOLS: usize = 5;
 
@@ -83,64 +83,106 @@ fn random_case(seed: u64) -> (Hmm, Input) {
     (builder.build().unwrap(), input)
 }
 
-/// Checks that each kernel itself gives the exact path whenever that is clear of the floor, and
-/// gives up otherwise. Returns whether it was.
-fn kernels_answer(
+/// Checks that a kernel itself gives the exact path whenever that is clear of the floor, and no
+/// other path ever. Returns the path that it gave, if any, and whether that is clear.
+fn check_kernel(
     viterbi: &mut Viterbi,
-    kernels: &[Choice],
+    choice: Choice,
     input: &BoundInput,
     options: &SearchOptions,
-) -> bool {
+) -> Option<bool> {
     let mut exact = Path::default();
-    let score = viterbi.run_exact(input, options, &mut exact).ok();
-    let is_clear = |hits| hits == input.certain_hits() && exact.ignored_allowed.is_empty();
-    let expected =
-        score.filter(|score| is_clear(score.hits)).map(|score| (score, exact.states.clone()));
-    for (kernel, &choice) in kernels.iter().enumerate() {
-        for level in levels() {
-            let mut states = Vec::new();
-            let score = viterbi.run_vectors(level, choice, input, options, &mut states);
-            assert_eq!(
-                score.map(|score| (score, states)),
-                expected,
-                "kernel {kernel}, {level:?}, {options:?}"
-            );
+    let exact =
+        viterbi.run_exact(input, options, &mut exact).ok().map(|score| Path { score, ..exact });
+    let is_clear = exact.as_ref().is_some_and(|path| {
+        path.score.hits == input.certain_hits() && path.ignored_allowed.is_empty()
+    });
+    let mut has_answered = false;
+    for level in levels() {
+        let mut path = Path::default();
+        let path = viterbi
+            .run_vectors(level, choice, input, options, &mut path)
+            .map(|score| Path { score, ..path });
+        has_answered = path.is_some();
+        if has_answered || is_clear {
+            assert_eq!(path, exact, "{level:?}, {options:?}");
         }
     }
-    expected.is_some()
+    has_answered.then_some(is_clear)
 }
 
 #[test]
 fn every_viterbi_kernel_gives_the_same_path() {
-    // How often the sparse, the pruned dense, the dense and the four-state kernel answered.
-    let (mut viterbi, mut answered) = (Viterbi::default(), [0; 4]);
+    let (mut viterbi, mut answered, mut bridged) = (Viterbi::default(), [0; 5], 0);
     for seed in 0..660 {
         let (hmm, input) = random_case(seed);
         let (weights, layouts) = (&hmm.weights, &hmm.layouts.viterbi);
-        let input = BoundInput::unchecked(weights, input.view());
-        let exact = SearchOptions::new();
-        for options in
-            [exact, exact.top_k(1), exact.top_k(3), exact.beam(0.5), exact.top_k(6).beam(1.0)]
-        {
+        let (input, exact) = (BoundInput::unchecked(weights, input.view()), SearchOptions::new());
+        for options in [
+            exact,
+            exact.top_k(1),
+            exact.top_k(3),
+            exact.beam(0.5),
+            exact.top_k(6).beam(1.0),
+            exact.top_k(18),
+        ] {
             let prunes = options.prunes(hmm.state_count());
             let kernels = [
-                Some(Choice::Sparse(layouts.sparse(weights))),
-                (prunes && !weights.has_dead_ends)
-                    .then(|| Choice::DensePruned(layouts.dense(weights))),
+                (!prunes).then(|| Choice::Sparse(layouts.sparse(weights))),
                 (!prunes).then(|| Choice::Dense(layouts.dense(weights))),
                 (!prunes && hmm.state_count() <= 4)
                     .then(|| Choice::FourState(layouts.four_state(weights))),
+                prunes.then(|| Choice::SparsePruned(layouts.sparse_pruned(weights))),
+                (prunes && !weights.has_dead_ends)
+                    .then(|| Choice::DensePruned(layouts.dense(weights))),
             ];
-            let suited: Vec<Choice> = kernels.iter().flatten().copied().collect();
-            if kernels_answer(&mut viterbi, &suited, &input, &options) {
-                answered
-                    .iter_mut()
-                    .zip(kernels)
-                    .for_each(|(count, kernel)| *count += kernel.iter().len());
+            for (count, kernel) in answered.iter_mut().zip(kernels) {
+                let outcome =
+                    kernel.and_then(|choice| check_kernel(&mut viterbi, choice, &input, &options));
+                *count += usize::from(outcome == Some(true));
+                bridged += usize::from(outcome == Some(false));
             }
         }
     }
     assert!(answered.iter().all(|&cases| cases > 40), "the cases are too tame: {answered:?}");
+    assert!(bridged > 100, "only {bridged} cases were bridged");
+}
+
+/// After a large emission, offers that differ round to the same sum, and so tie as jieba has it.
+#[test]
+fn the_kernels_absorb_as_the_exact_one_does() {
+    let (mut viterbi, mut differing) = (Viterbi::default(), [0; 5]);
+    for seed in 0..200 {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut builder = Hmm::builder(4, 2)
+            .scale(Scale::Log)
+            .start([0, 3].map(|state| (State::new(state), 0.0)));
+        for (from, to) in [[1, 2], [1, 2], [0, 3], [0, 3]].into_iter().enumerate() {
+            let moves = to.map(|to| (State::new(to), -rng.random::<f64>()));
+            let emissions = [(Symbol::new(0), -rng.random::<f64>()), (Symbol::new(1), -1e17)];
+            builder =
+                builder.transition(State::new(from), moves).emission(State::new(from), emissions);
+        }
+        let (hmm, symbols) = (builder.build().unwrap(), [0, 0, 0, 1].map(Symbol::new));
+        let (weights, layouts) = (&hmm.weights, &hmm.layouts.viterbi);
+        let (input, absorb) = (
+            BoundInput::unchecked(weights, symbols.view()),
+            SearchOptions::new().floor(Floor::Absorb),
+        );
+        let kernels = [
+            (Choice::Butterfly(layouts.butterfly(weights).unwrap()), absorb),
+            (Choice::Dense(layouts.dense(weights)), absorb),
+            (Choice::Sparse(layouts.sparse(weights)), absorb),
+            (Choice::DensePruned(layouts.dense(weights)), absorb.top_k(3)),
+            (Choice::SparsePruned(layouts.sparse_pruned(weights)), absorb.top_k(3)),
+        ];
+        for (count, (choice, options)) in differing.iter_mut().zip(kernels) {
+            assert_eq!(check_kernel(&mut viterbi, choice, &input, &options), Some(true));
+            let decode = |options| hmm.decoder().with_options(options).decode(&symbols).unwrap();
+            *count += usize::from(decode(options) != decode(options.floor(Floor::Count)));
+        }
+    }
+    assert!(differing.iter().all(|&cases| cases > 20), "rounding made too few ties: {differing:?}");
 }
 
 #[test]
@@ -164,7 +206,7 @@ fn the_butterfly_kernel_gives_the_same_path() {
         let (input, options) =
             (BoundInput::unchecked(&hmm.weights, symbols.view()), SearchOptions::new());
         if let Some(choice @ Choice::Butterfly(_)) = hmm.layouts.viterbi.choose(&input, &options) {
-            answered += usize::from(kernels_answer(&mut viterbi, &[choice], &input, &options));
+            answered += usize::from(check_kernel(&mut viterbi, choice, &input, &options).is_some());
         }
     }
     assert!(answered > 100, "it answered only {answered} cases");

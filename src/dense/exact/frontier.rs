@@ -19,6 +19,11 @@ impl DualScore {
     pub const EMPTY_PATH: DualScore = DualScore { score: Score::CERTAIN, absorbed: 0.0 };
     const NO_PATH: DualScore = DualScore { score: Score::IMPOSSIBLE, absorbed: IMPOSSIBLE };
 
+    /// For a search that never absorbs the floor.
+    pub fn counted(score: Score) -> Self {
+        Self { score, absorbed: 0.0 }
+    }
+
     /// Adds a possible weight.
     #[inline]
     pub fn plus(self, weight: f64) -> DualScore {

@@ -40,7 +40,7 @@ pub struct Decoder<'m> {
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
     viterbi: Viterbi,
-    n_best: sparse::Buffers,
+    n_best: sparse::Stepper,
     likelihood: Likelihood,
     forward_backward: ForwardBackward,
 }
@@ -219,8 +219,7 @@ impl<'m> Decoder<'m> {
     }
 
     pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
-        let Self { weights, layouts, options, level, buffers } = self;
-        NBest::new(*level, weights, layouts, input, options, &mut buffers.n_best)
+        NBest::new(self.weights, self.layouts, input, &self.options, &mut self.buffers.n_best)
     }
 
     pub(crate) fn posteriors_of(

@@ -3,8 +3,6 @@
 //! The paths that are clear of the floor come first, and are ranked on the sparse kernel's columns.
 //! The exact columns, which are slower to make and four times the size, wait until those run out.
 
-use fearless_simd::Level;
-
 use super::layouts::Layouts;
 use crate::dense::exact::columns::Columns;
 use crate::dense::exact::frontier::{DualScore, endings};
@@ -23,6 +21,7 @@ use crate::search::ranking::{GOAL, Graph, Node, Ranking};
 #[derive(Clone, Debug)]
 pub struct NBest<'m> {
     weights: &'m Weights,
+    layouts: &'m Layouts,
     options: SearchOptions,
     input: Input,
     end: Vec<f64>,
@@ -39,19 +38,17 @@ enum Stage {
 
 impl<'m> NBest<'m> {
     pub(crate) fn new(
-        level: Level,
         weights: &'m Weights,
-        layouts: &Layouts,
+        layouts: &'m Layouts,
         input: &BoundInput,
         options: &SearchOptions,
-        buffers: &mut sparse::Buffers,
+        stepper: &mut sparse::Stepper,
     ) -> Result<Self, SearchFailure> {
         // Checked now, since an iterator has no error to give later.
         Columns::check_memory(input, options, 0)?;
         let mut clear_of_the_floor = || {
-            let suits = options.floor == Floor::Count && weights.suits_matrices();
-            suits
-                .then(|| buffers.columns(level, input, options, layouts.viterbi.sparse(weights)))?
+            let suits = options.floor == Floor::Count && !options.prunes(weights.state_count());
+            suits.then(|| stepper.fill(layouts.viterbi.sparse(weights), input))?
         };
         let stage = if input.len() == 0 {
             Stage::Empty(Some(Path::default()))
@@ -62,6 +59,7 @@ impl<'m> NBest<'m> {
         };
         Ok(Self {
             weights,
+            layouts,
             options: *options,
             input: input.to_input(),
             end: input.end.to_vec(),
@@ -86,8 +84,9 @@ impl Iterator for NBest<'_> {
                 Some(columns.path(states.collect(), total.score))
             }
             Stage::ClearOfTheFloor(columns, ranking) => {
-                let given = ranking.len();
-                if let Some((nodes, finite)) = ranking.next(&SparseGraph { input, columns }) {
+                let (given, layout) = (ranking.len(), self.layouts.viterbi.sparse(self.weights));
+                if let Some((nodes, finite)) = ranking.next(&SparseGraph { input, layout, columns })
+                {
                     return Some(Path {
                         states: nodes.map(|node| columns.state(node as usize)).collect(),
                         score: Score { hits: input.certain_hits(), finite },
@@ -108,6 +107,7 @@ impl std::iter::FusedIterator for NBest<'_> {}
 
 struct SparseGraph<'a> {
     input: BoundInput<'a>,
+    layout: &'a sparse::Layout,
     columns: &'a sparse::Columns,
 }
 
@@ -130,19 +130,19 @@ impl Graph for SparseGraph<'_> {
     #[inline]
     fn edges_into(&self, node: Node, depth: usize, mut each: impl FnMut(Node, f64)) {
         let Some(before) = self.input.len().checked_sub(depth + 1) else { return };
-        let (weights, states) = (self.input.weights, self.input.weights.state_count());
-        let by_source = match node {
-            GOAL => self.input.end,
-            _ => {
-                &weights.incoming()[self.columns.state(node as usize).index() * states..][..states]
-            }
-        };
-        for cell in self.columns.span(before) {
-            let weight = by_source[self.columns.state(cell).index()];
-            if weight > MIN_FLOAT {
+        let mut offer = |cell: usize, score: f64, weight: f64| {
+            if score + weight > MIN_FLOAT {
                 each(cell as Node, weight);
             }
+        };
+        let columns = self.columns;
+        if node == GOAL {
+            let end = |cell| self.input.end[columns.state(cell).index()];
+            return columns
+                .span(before)
+                .for_each(|cell| offer(cell, columns.score(cell), end(cell)));
         }
+        columns.for_each_source(self.layout, before, columns.state(node as usize), offer);
     }
 
     #[inline]

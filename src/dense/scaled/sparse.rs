@@ -97,7 +97,7 @@ impl Buffers {
             log_scale += layout.start.log_scale;
         } else {
             let before = table.column(position - 1);
-            let narrow_moves = |cell: &Cell| layout.narrow.row(cell.state.index());
+            let narrow_moves = |cell: &Cell| layout.moves.narrow(cell.state);
             for cell in before {
                 narrow_moves(cell)
                     .iter()
@@ -106,7 +106,7 @@ impl Buffers {
             arrivals.extend(emissions.iter().map(|entry| by_state[entry.0.index()]));
             for cell in before {
                 narrow_moves(cell).iter().for_each(|&(to, _)| by_state[to.index()] = 0.0);
-                let row = layout.wide_row(cell.state);
+                let row = layout.moves.wide(cell.state);
                 if !row.is_empty() {
                     for (mass, (to, _)) in arrivals.iter_mut().zip(emissions) {
                         *mass += cell.alpha * row[to.index()];
@@ -139,9 +139,9 @@ impl Buffers {
         let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
         next.iter().for_each(|to| self.by_state[to.state.index()] = to.onward);
         for cell in column {
-            let beta = match layout.wide_row(cell.state) {
+            let beta = match layout.moves.wide(cell.state) {
                 [] => {
-                    let moves = layout.narrow.row(cell.state.index()).iter();
+                    let moves = layout.moves.narrow(cell.state).iter();
                     moves.fold(0.0, |sum, &(to, weight)| sum + weight * self.by_state[to.index()])
                 }
                 row => next.iter().fold(0.0, |sum, to| sum + row[to.state.index()] * to.onward),

@@ -5,4 +5,5 @@ pub(crate) mod given;
 pub(crate) mod index;
 pub(crate) mod matrix;
 pub(crate) mod rows;
+pub(crate) mod split_rows;
 pub(crate) mod weights;

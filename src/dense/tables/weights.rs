@@ -25,7 +25,12 @@ pub(crate) struct Weights {
     /// By symbol, sorted. Empty if no symbol has an allowed set.
     allowed: Vec<Option<Box<[State]>>>,
     candidates: OnceLock<Candidates>,
-    incoming: OnceLock<Vec<f64>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum MovesBy {
+    Source,
+    Target,
 }
 
 impl Weights {
@@ -60,7 +65,6 @@ impl Weights {
             emitters: sorted_rows(tables.symbols, emitters.filter(|(_, e)| e.1 != MIN_FLOAT)),
             allowed,
             candidates: OnceLock::new(),
-            incoming: OnceLock::new(),
             given: tables,
         })
     }
@@ -119,7 +123,7 @@ impl Weights {
     }
 
     /// The transitions that are above the floor, as `(from, to, weight)`.
-    pub fn moves_above_floor(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+    pub fn moves_above_floor(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
         self.moves.iter().enumerate().flat_map(|(from, row)| {
             let kept = row.iter().filter(|entry| entry.1 > MIN_FLOAT);
             kept.map(move |&(to, weight)| (from, to.index(), weight))
@@ -132,15 +136,13 @@ impl Weights {
         self.state_count().pow(2) <= (16 * self.moves.items().len()).max(1 << 20)
     }
 
-    /// For each state, a row with the weight of arriving from every state, above the floor.
-    #[inline]
-    pub fn incoming(&self) -> &[f64] {
-        self.incoming.get_or_init(|| {
-            let states = self.state_count();
-            let mut incoming = vec![IMPOSSIBLE; states * states];
-            self.moves_above_floor().for_each(|(from, to, w)| incoming[to * states + from] = w);
-            incoming
-        })
+    /// The same transitions as sorted rows, by source or by target, with their weights mapped.
+    pub fn move_rows(&self, by: MovesBy, map: impl Fn(f64) -> f64) -> Rows<Entry> {
+        let moves = self.moves_above_floor().map(|(from, to, weight)| match by {
+            MovesBy::Source => (from, (State::new(to), map(weight))),
+            MovesBy::Target => (to, (State::new(from), map(weight))),
+        });
+        Rows::grouped(self.state_count(), moves)
     }
 
     #[inline]

@@ -78,7 +78,9 @@ impl Layout {
         let by_state = |row: &[f64]| Lanes::new(|lane| above_floor(row[state_in[lane]]));
         let from_source = |which: usize| {
             Lanes::new(|lane| {
-                weights.incoming()[4 * state_in[lane] + state_in[SOURCES[lane % 2][which]]]
+                let [from, to] =
+                    [SOURCES[lane % 2][which], lane].map(|lane| State::new(state_in[lane]));
+                above_floor(weights.transition(from, to).log_prob())
             })
         };
         Some(Self {
@@ -106,7 +108,11 @@ pub(crate) struct Buffers {
 impl Buffers {
     /// The input must have symbols alone.
     #[inline(always)]
-    pub fn kernel<'a>(&'a mut self, input: &BoundInput<'a>, layout: &'a Layout) -> Butterfly<'a> {
+    pub fn kernel<'a, const ABSORBS: bool>(
+        &'a mut self,
+        input: &BoundInput<'a>,
+        layout: &'a Layout,
+    ) -> Butterfly<'a, ABSORBS> {
         if self.choices.len() < input.len() {
             self.choices.resize(input.len(), 0);
         }
@@ -122,7 +128,8 @@ impl Buffers {
     }
 }
 
-pub(crate) struct Butterfly<'a> {
+/// `ABSORBS` compares offers with their emission added, as jieba does.
+pub(crate) struct Butterfly<'a, const ABSORBS: bool> {
     layout: &'a Layout,
     moves: [Lanes; 2],
     emissions: &'a [Lanes],
@@ -132,18 +139,17 @@ pub(crate) struct Butterfly<'a> {
     choices: &'a mut [u8],
 }
 
-impl Butterfly<'_> {
+impl<const ABSORBS: bool> Butterfly<'_, ABSORBS> {
     #[inline(always)]
-    fn emit(&mut self, position: usize, arrivals: Lanes) {
-        let row = self.emissions.get(self.symbols[position].index()).unwrap_or(&UNKNOWN);
-        self.column = arrivals.zip(*row, f64::add);
+    fn emissions(&self, position: usize) -> Lanes {
+        *self.emissions.get(self.symbols[position].index()).unwrap_or(&UNKNOWN)
     }
 }
 
-impl Kernel for Butterfly<'_> {
+impl<const ABSORBS: bool> Kernel for Butterfly<'_, ABSORBS> {
     #[inline(always)]
     fn begin(&mut self) -> Result<(), SearchFailure> {
-        self.emit(0, self.column);
+        self.column = self.column.zip(self.emissions(0), f64::add);
         Ok(())
     }
 
@@ -152,10 +158,13 @@ impl Kernel for Butterfly<'_> {
         let offers = |which: usize| {
             Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.moves[which].0[lane])
         };
-        let (first, second) = (offers(0), offers(1));
+        let emit = |offers: Lanes| offers.zip(self.emissions(position), f64::add);
+        let (first, second) =
+            if ABSORBS { (emit(offers(0)), emit(offers(1))) } else { (offers(0), offers(1)) };
+        let best = first.zip(second, larger);
+        self.column = if ABSORBS { best } else { emit(best) };
         let first_won = |lane: usize| u8::from(first.0[lane] > second.0[lane]) << lane;
         self.choices[position] = first_won(0) | first_won(1) | first_won(2) | first_won(3);
-        self.emit(position, first.zip(second, larger));
         // A dead column stays dead, and `finish` finds it so.
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::{butterfly, dense, dense_pruned, four_state, sparse, sparse_layout};
+use super::survivors::Survivors;
+use super::{butterfly, dense, exact, four_state, sparse, sparse_pruned};
 use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::tables::weights::Weights;
 use crate::search::options::{Floor, SearchOptions};
@@ -13,7 +14,8 @@ pub(crate) struct Layouts {
     butterfly: OnceLock<Option<butterfly::Layout>>,
     four_state: OnceLock<four_state::Layout>,
     dense: OnceLock<dense::Layout>,
-    sparse: OnceLock<sparse_layout::Layout>,
+    sparse: OnceLock<sparse::Layout>,
+    sparse_pruned: OnceLock<sparse_pruned::Layout>,
 }
 
 /// A vector kernel, with its layout.
@@ -23,7 +25,8 @@ pub(crate) enum Choice<'m> {
     FourState(&'m four_state::Layout),
     Dense(&'m dense::Layout),
     DensePruned(&'m dense::Layout),
-    Sparse(&'m sparse_layout::Layout),
+    Sparse(&'m sparse::Layout),
+    SparsePruned(&'m sparse_pruned::Layout),
 }
 
 impl Layouts {
@@ -31,31 +34,44 @@ impl Layouts {
     #[inline(always)]
     pub fn choose(&self, input: &BoundInput, options: &SearchOptions) -> Option<Choice<'_>> {
         let (weights, states) = (input.weights, input.weights.state_count());
-        let prunes = options.prunes(states);
-        let fits = |cell_bytes| input.check_memory(options, cell_bytes, Cells::Survivors).is_ok();
-        if options.floor == Floor::Absorb {
-            None
-        } else if !prunes
+        let (prunes, absorbs) = (options.prunes(states), options.floor == Floor::Absorb);
+        if absorbs && input.certain_hits() > 0 {
+            return None;
+        }
+        if !prunes
             && states <= four_state::STATES
             && options.allows_trellis((input.len() * four_state::POSITION_BYTES) as u64)
         {
-            let butterfly = self.butterfly(weights).filter(|_| input.extras.is_none());
-            butterfly
-                .map(Choice::Butterfly)
-                .or_else(|| Some(Choice::FourState(self.four_state(weights))))
-        } else if !weights.suits_matrices() {
-            None
-        } else if !prunes && input.fills_columns() && dense::fits(input, options) {
-            Some(Choice::Dense(self.dense(weights)))
-        } else if prunes
-            && input.fills_columns()
-            && !weights.has_dead_ends
-            && fits(dense_pruned::CELL_BYTES)
-        {
-            Some(Choice::DensePruned(self.dense(weights)))
-        } else {
-            fits(sparse::CELL_BYTES).then(|| Choice::Sparse(self.sparse(weights)))
+            match self.butterfly(weights).filter(|_| input.extras.is_none()) {
+                Some(layout) => return Some(Choice::Butterfly(layout)),
+                None if !absorbs => return Some(Choice::FourState(self.four_state(weights))),
+                None => {}
+            }
         }
+        let is_dense = weights.suits_matrices() && input.fills_columns();
+        if !prunes {
+            let dense = (is_dense && dense::fits(input, options))
+                .then(|| Choice::Dense(self.dense(weights)));
+            return dense.or_else(|| self.choose_sparse(input, options));
+        }
+        input.check_memory(options, Survivors::CELL_BYTES, Cells::Survivors).ok()?;
+        Some(match is_dense && !weights.has_dead_ends {
+            true => Choice::DensePruned(self.dense(weights)),
+            false => Choice::SparsePruned(self.sparse_pruned(weights)),
+        })
+    }
+
+    /// The sparse kernel keeps few columns if it can, but leaves some inputs to the exact one. So it
+    /// takes none that the exact one is sure to refuse.
+    #[inline]
+    pub fn choose_sparse(&self, input: &BoundInput, options: &SearchOptions) -> Option<Choice<'_>> {
+        input.check_memory(options, exact::CELL_BYTES, Cells::Survivors).ok()?;
+        Some(Choice::Sparse(self.sparse(input.weights)))
+    }
+
+    #[inline]
+    pub fn sparse_pruned(&self, weights: &Weights) -> &sparse_pruned::Layout {
+        self.sparse_pruned.get_or_init(|| sparse_pruned::Layout::new(weights))
     }
 
     #[inline]
@@ -74,7 +90,7 @@ impl Layouts {
     }
 
     #[inline]
-    pub fn sparse(&self, weights: &Weights) -> &sparse_layout::Layout {
-        self.sparse.get_or_init(|| sparse_layout::Layout::new(weights))
+    pub fn sparse(&self, weights: &Weights) -> &sparse::Layout {
+        self.sparse.get_or_init(|| sparse::Layout::new(weights))
     }
 }

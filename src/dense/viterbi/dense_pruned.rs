@@ -1,29 +1,22 @@
 //! Dense models under top-K or a beam. Each step computes one full column from the survivors of
 //! the one before, and only the survivors are kept for the traceback.
 
-use fearless_simd::{Simd, f64x4, prelude::*};
+use fearless_simd::Simd;
 
-use crate::dense::input::bound::BoundInput;
-use crate::dense::input::bound::EmissionBuffer;
+use super::dense::Layout;
+use super::kernel::{Kernel, best_ending, tie_weight};
+use super::survivors::Survivors;
+use crate::dense::input::bound::{BoundInput, EmissionBuffer};
 use crate::dense::tables::index::State;
-use crate::dense::tables::matrix::{MaxPlus, Sweep, quad};
-use crate::dense::tables::rows::Rows;
-use crate::dense::viterbi::dense::Layout;
-use crate::dense::viterbi::kernel::{Kernel, best_ending, last_best};
-use crate::dense::viterbi::prune::prune;
+use crate::dense::tables::matrix::{MaxPlus, Sweep};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
 
-pub(crate) const CELL_BYTES: usize = size_of::<(u16, f64)>();
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     column: Vec<f64>,
-    survivors: Rows<(u16, f64)>,
-    states: Vec<u16>,
-    scores: Vec<f64>,
-    ranked: Vec<f64>,
+    survivors: Survivors,
     scratch: EmissionBuffer,
 }
 
@@ -52,54 +45,6 @@ pub(crate) struct DensePruned<'a, S> {
 }
 
 impl<S: Simd> DensePruned<'_, S> {
-    /// A cheap lower bound on the score that a state needs to survive, which spares ranking the
-    /// whole column.
-    ///
-    /// The column is dealt into at least K groups, one for each lane of `parts` vectors. Each group
-    /// has a best score, and the worst of those is reached by K states or more, so no state below
-    /// it is among the K best.
-    #[inline(always)]
-    fn bound(&self) -> f64 {
-        let (simd, column) = (self.simd, &self.buffers.column[..]);
-        let quads = column.len() / 4;
-        let parts = self.options.top_k.map_or(usize::MAX, |k| k.div_ceil(4));
-        let mut best = f64x4::splat(simd, IMPOSSIBLE);
-        let mut worst_best =
-            f64x4::splat(simd, if parts <= quads { f64::INFINITY } else { IMPOSSIBLE });
-        for part in 0..parts.min(quads) {
-            let mut part_best = f64x4::splat(simd, IMPOSSIBLE);
-            for at in (part..quads).step_by(parts) {
-                part_best = part_best.max(quad(simd, column, at));
-            }
-            (best, worst_best) = (best.max(part_best), worst_best.min(part_best));
-        }
-        let within_beam = best.reduce_max() - self.options.beam.unwrap_or(f64::INFINITY);
-        worst_best.reduce_min().max(within_beam).max(f64::MIN)
-    }
-
-    #[inline(always)]
-    fn keep_survivors(&mut self) {
-        let bound = self.bound();
-        let Buffers { column, survivors, states, scores, ranked, .. } = &mut *self.buffers;
-        states.clear();
-        scores.clear();
-        // A bit for each state that reaches the bound, 64 states at a time.
-        for (block, column) in column.chunks(64).enumerate() {
-            let mut passing = 0;
-            for at in 0..column.len() / 4 {
-                passing |= quad(self.simd, column, at).simd_ge(bound).to_bitmask() << (4 * at);
-            }
-            while passing != 0 {
-                let at = passing.trailing_zeros() as usize;
-                states.push((block * 64 + at) as u16);
-                scores.push(column[at]);
-                passing &= passing - 1;
-            }
-        }
-        let kept = prune(self.input.weights, self.options, states, scores, ranked);
-        survivors.push(states.iter().copied().zip(scores.iter().copied()).take(kept));
-    }
-
     #[inline(always)]
     fn emit(&mut self, position: usize) -> Result<(), SearchFailure> {
         let Buffers { column, scratch, .. } = &mut *self.buffers;
@@ -116,9 +61,9 @@ impl<S: Simd> Kernel for DensePruned<'_, S> {
 
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
-        self.keep_survivors();
         let Buffers { column, survivors, .. } = &mut *self.buffers;
-        let rows = survivors.row(position - 1).iter().map(|&(state, score)| (state.into(), score));
+        survivors.push(self.simd, self.options, column, State::new);
+        let rows = survivors.row(position - 1).iter().map(|&(state, score)| (state.index(), score));
         self.layout.moves.combine::<MaxPlus, S>(self.simd, Sweep::Rightward, rows, column);
         self.emit(position)
     }
@@ -136,12 +81,8 @@ impl<S: Simd> Kernel for DensePruned<'_, S> {
 
     #[inline(always)]
     fn predecessor(&self, position: usize, cell: usize) -> usize {
-        let before = self
-            .buffers
-            .survivors
-            .row(position - 1)
-            .iter()
-            .map(|&(from, score)| (usize::from(from), score));
-        last_best(before.map(|(from, score)| (from, score + self.layout.moves.get(from, cell)))).0
+        let emission = tie_weight(self.input, self.options, position, State::new(cell));
+        let weight = |from: State| self.layout.moves.get(from.index(), cell);
+        self.buffers.survivors.best_source(position - 1, emission, weight)
     }
 }

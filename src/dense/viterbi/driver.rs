@@ -1,20 +1,20 @@
 //! Runs a kernel over an input, and traces the best path back.
 //!
 //! The vector kernels treat the floor as impossible and never ignore an allowed set. If a path
-//! survives that, no path has fewer floor hits, so it is the answer. If none does, the exact
-//! kernel decides.
+//! survives that, no path has fewer floor hits, so it is the answer. If none does, the sparse
+//! kernel bridges the stretches that need the floor, or else the exact kernel decides.
 
 use fearless_simd::{Level, dispatch};
 
 use super::choice::{Choice, Layouts};
 use super::kernel::Kernel;
-use super::{butterfly, dense, dense_pruned, exact, four_state, sparse};
+use super::{butterfly, dense, dense_pruned, exact, four_state, sparse, sparse_pruned};
 use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
-use crate::search::options::SearchOptions;
+use crate::search::options::{Floor, SearchOptions};
 
 /// The buffers of every kernel.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,7 @@ pub(crate) struct Viterbi {
     dense: dense::Buffers,
     dense_pruned: dense_pruned::Buffers,
     sparse: sparse::Buffers,
+    sparse_pruned: sparse_pruned::Buffers,
     exact: exact::Buffers,
 }
 
@@ -41,20 +42,19 @@ impl Viterbi {
         if input.len() == 0 {
             return Ok(());
         }
-        let above_floor = match layouts.choose(input, options) {
-            Some(choice) => self.run_vectors(level, choice, input, options, &mut path.states),
-            None => None,
-        };
-        path.score = match above_floor {
+        let choice = layouts.choose(input, options);
+        let score = choice.and_then(|choice| self.run_vectors(level, choice, input, options, path));
+        path.score = match score {
             Some(score) => score,
-            None => self.run_exact(input, options, path)?,
+            None => self.run_with_the_floor(layouts, choice, input, options, path)?,
         };
         // Each unknown symbol costs a hit.
         path.unknown_symbols = if path.score.hits == 0 { 0 } else { input.unknown_symbols() };
         Ok(())
     }
 
-    /// The best of the paths that touch the floor only where all must, if there are any.
+    /// The best path, if it touches the floor only where all must. The sparse kernel finds most
+    /// others too.
     #[inline(always)]
     pub fn run_vectors(
         &mut self,
@@ -62,15 +62,38 @@ impl Viterbi {
         choice: Choice,
         input: &BoundInput,
         options: &SearchOptions,
-        states: &mut Vec<State>,
+        path: &mut Path<State>,
     ) -> Option<Score> {
+        let (len, states) = (input.len(), &mut path.states);
         let score = match choice {
-            Choice::Butterfly(layout) => {
-                drive(self.butterfly.kernel(input, layout), input.len(), states).ok()
+            Choice::Sparse(layout) => return self.sparse.best_path(layout, input, options, path),
+            Choice::Butterfly(layout) if options.floor == Floor::Count => {
+                drive(self.butterfly.kernel::<false>(input, layout), len, states).ok()
             }
             _ => self.run_widest(level, choice, input, options, states),
         };
         Some(Score { hits: input.certain_hits(), ..score? })
+    }
+
+    /// Takes over from the kernel that has given up.
+    #[inline(never)]
+    fn run_with_the_floor(
+        &mut self,
+        layouts: &Layouts,
+        failed: Option<Choice>,
+        input: &BoundInput,
+        options: &SearchOptions,
+        path: &mut Path<State>,
+    ) -> Result<Score, SearchFailure> {
+        if let Some(Choice::Butterfly(_) | Choice::FourState(_) | Choice::Dense(_)) = failed
+            && options.floor == Floor::Count
+            && let Some(Choice::Sparse(layout)) = layouts.choose_sparse(input, options)
+            && let Some(score) = self.sparse.best_path(layout, input, options, path)
+        {
+            return Ok(score);
+        }
+        path.clear();
+        self.run_exact(input, options, path)
     }
 
     /// Runs a kernel on the widest vectors that the CPU has.
@@ -89,18 +112,23 @@ impl Viterbi {
             };
         }
         match choice {
-            Choice::Butterfly(_) => None,
+            Choice::Butterfly(layout) => {
+                drive(self.butterfly.kernel::<true>(input, layout), input.len(), states).ok()
+            }
             Choice::FourState(layout) if input.extras.is_none() => {
                 run!(|simd| self.four_state.kernel::<_, true>(simd, input, layout))
             }
             Choice::FourState(layout) => {
                 run!(|simd| self.four_state.kernel::<_, false>(simd, input, layout))
             }
-            Choice::Dense(layout) => run!(|simd| self.dense.kernel(simd, input, layout)),
+            Choice::Dense(layout) => run!(|simd| self.dense.kernel(simd, input, options, layout)),
             Choice::DensePruned(layout) => {
                 run!(|simd| self.dense_pruned.kernel(simd, input, options, layout))
             }
-            Choice::Sparse(layout) => run!(|simd| self.sparse.kernel(simd, input, options, layout)),
+            Choice::SparsePruned(layout) => {
+                run!(|simd| self.sparse_pruned.kernel(simd, input, options, layout))
+            }
+            Choice::Sparse(_) => None,
         }
     }
 
@@ -123,7 +151,11 @@ fn drive(
     len: usize,
     states: &mut Vec<State>,
 ) -> Result<Score, SearchFailure> {
-    let (mut cell, score) = kernel.run(len)?;
+    kernel.begin()?;
+    for position in 1..len {
+        kernel.step(position)?;
+    }
+    let (mut cell, score) = kernel.finish().ok_or(SearchFailure::Unfinished(len - 1))?;
 
     // Whole blocks are filled without a call, in a loop that the CPU can predict.
     states.reserve(len);

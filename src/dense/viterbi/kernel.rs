@@ -3,9 +3,11 @@
 //! Functions that take a `Simd` token are `inline(always)`, so that they are compiled into the
 //! caller that enabled the instruction set.
 
+use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::State;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 use crate::search::failure::SearchFailure;
+use crate::search::options::{Floor, SearchOptions};
 
 /// How Viterbi gets from one column to the next, and back. A `cell` is whatever number the
 /// kernel knows a live state by.
@@ -20,16 +22,6 @@ pub(crate) trait Kernel {
     /// The last cell of the best path, and its score.
     fn finish(&self) -> Option<(usize, Score)>;
 
-    /// Makes the columns of `len` positions, at least one, and finishes.
-    #[inline(always)]
-    fn run(&mut self, len: usize) -> Result<(usize, Score), SearchFailure> {
-        self.begin()?;
-        for position in 1..len {
-            self.step(position)?;
-        }
-        self.finish().ok_or(SearchFailure::Unfinished(len - 1))
-    }
-
     fn state(&self, position: usize, cell: usize) -> State;
 
     /// The cell at `position - 1` on the best path to this one.
@@ -40,6 +32,18 @@ pub(crate) trait Kernel {
 #[inline(always)]
 pub(crate) fn above_floor(weight: f64) -> f64 {
     if weight > MIN_FLOAT { weight } else { IMPOSSIBLE }
+}
+
+/// What is added to the offers into `state` before they are compared. jieba adds the emission
+/// first, and its rounding can make a tie.
+#[inline(always)]
+pub(crate) fn tie_weight(
+    input: &BoundInput,
+    options: &SearchOptions,
+    position: usize,
+    state: State,
+) -> f64 {
+    if options.floor == Floor::Absorb { input.emission(position, state) } else { 0.0 }
 }
 
 /// The best way to end, from the last column's `(cell, state, score)`s in state order.

@@ -8,6 +8,6 @@ pub(crate) mod driver;
 mod exact;
 mod four_state;
 mod kernel;
-mod prune;
 pub(crate) mod sparse;
-mod sparse_layout;
+mod sparse_pruned;
+mod survivors;

@@ -1,0 +1,52 @@
+//! A square table whose long rows are written out in full, and whose short ones are lists.
+
+use std::ops::Range;
+
+use super::index::{Entry, State, lookup};
+use super::rows::Rows;
+
+/// A row is written out if it has more than two entries, and one for every so many states.
+const WIDE_ONE_IN: usize = 8;
+
+pub(crate) struct SplitRows {
+    /// Where each row lies in `wide`, or an empty range.
+    wide_rows: Vec<Range<u32>>,
+    wide: Vec<f64>,
+    narrow: Rows<Entry>,
+}
+
+impl SplitRows {
+    /// `rows` are sorted. What a wide row does not list is `absent`.
+    pub fn new(rows: &Rows<Entry>, absent: f64) -> Self {
+        let (mut wide_rows, mut wide, mut narrow) = (Vec::new(), Vec::new(), Rows::default());
+        for row in rows.iter() {
+            let (start, is_wide) =
+                (wide.len(), row.len() > 2 && row.len() * WIDE_ONE_IN >= rows.len());
+            if is_wide {
+                wide.resize(start + rows.len(), absent);
+                row.iter().for_each(|&(state, weight)| wide[start + state.index()] = weight);
+            }
+            narrow.push(row.iter().copied().filter(|_| !is_wide));
+            wide_rows.push(start as u32..wide.len() as u32);
+        }
+        Self { wide_rows, wide, narrow }
+    }
+
+    /// A weight for every state, or nothing if the row is narrow.
+    #[inline(always)]
+    pub fn wide(&self, row: State) -> &[f64] {
+        let Range { start, end } = self.wide_rows[row.index()];
+        &self.wide[start as usize..end as usize]
+    }
+
+    /// The row's entries, or nothing if it is wide.
+    #[inline(always)]
+    pub fn narrow(&self, row: State) -> &[Entry] {
+        self.narrow.row(row.index())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: State, column: State) -> Option<f64> {
+        self.wide(row).get(column.index()).copied().or_else(|| lookup(self.narrow(row), column))
+    }
+}

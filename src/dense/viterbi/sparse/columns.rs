@@ -1,0 +1,277 @@
+//! The columns, and the step from one to the next.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::layout::Layout;
+use crate::dense::input::bound::BoundInput;
+use crate::dense::tables::index::{Entry, State, lookup};
+use crate::dense::viterbi::kernel::{above_floor, best_ending, larger};
+use crate::score::{IMPOSSIBLE, Score};
+
+/// The candidates of some positions in a row, end to end, each with the score of the best path to
+/// it. A cell is a place in these lists, and is impossible if no path reaches it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Columns {
+    states: Vec<u16>,
+    scores: Vec<f64>,
+    /// Where each column starts, and last where the newest one ends.
+    bounds: Vec<u32>,
+    /// The position of the oldest column.
+    first: usize,
+}
+
+impl Columns {
+    pub const CELL_BYTES: usize = size_of::<u16>() + size_of::<f64>();
+
+    pub(super) fn first(&self) -> usize {
+        self.first
+    }
+
+    pub(super) fn cells(&self) -> usize {
+        self.states.len()
+    }
+
+    #[inline(always)]
+    pub fn span(&self, position: usize) -> Range<usize> {
+        let bounds = &self.bounds[position - self.first..][..2];
+        bounds[0] as usize..bounds[1] as usize
+    }
+
+    #[inline(always)]
+    pub fn state(&self, cell: usize) -> State {
+        State::unpack(self.states[cell])
+    }
+
+    #[inline(always)]
+    pub fn score(&self, cell: usize) -> f64 {
+        self.scores[cell]
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, position: usize, state: u16) -> Option<usize> {
+        let span = self.span(position);
+        Some(span.start + self.states[span].binary_search(&state).ok()?)
+    }
+
+    /// The last cell of the best path that ends at `position`, and its score.
+    pub fn best_ending(&self, position: usize, end: &[f64]) -> Option<(usize, Score)> {
+        best_ending(
+            self.span(position).map(|cell| (cell, self.states[cell].into(), self.scores[cell])),
+            end,
+        )
+    }
+
+    /// Calls `each(cell, its score, weight)`, in order, for at least the cells at `position` that
+    /// can move to `target`. The rest have an impossible score or weight.
+    #[inline(always)]
+    pub fn for_each_source(
+        &self,
+        layout: &Layout,
+        position: usize,
+        target: State,
+        mut each: impl FnMut(usize, f64, f64),
+    ) {
+        let (span, row) = (self.span(position), layout.incoming.wide(target));
+        let cells =
+            span.clone().zip(self.states[span.clone()].iter().zip(&self.scores[span.clone()]));
+        if !row.is_empty() {
+            return cells
+                .for_each(|(cell, (&state, &score))| each(cell, score, row[usize::from(state)]));
+        }
+        let sources = layout.incoming.narrow(target);
+        if sources.len() > span.len().max(2) {
+            let weight = |state| lookup(sources, State::unpack(state)).unwrap_or(IMPOSSIBLE);
+            return cells.for_each(|(cell, (&state, &score))| each(cell, score, weight(state)));
+        }
+        for &(source, weight) in sources {
+            if let Some(cell) = self.find(position, source.packed()) {
+                each(cell, self.scores[cell], weight);
+            }
+        }
+    }
+
+    /// The cell at `position` on the best path into `target`, ranked with `emission` added.
+    #[inline(always)]
+    pub(super) fn best_source(
+        &self,
+        layout: &Layout,
+        position: usize,
+        target: State,
+        emission: f64,
+    ) -> usize {
+        let (mut best_cell, mut best) = (0, IMPOSSIBLE);
+        self.for_each_source(layout, position, target, |cell, score, weight| {
+            let offer = score + weight + emission;
+            best_cell = select_unpredictable(offer >= best, cell, best_cell);
+            best = larger(best, offer);
+        });
+        best_cell
+    }
+
+    /// Forgets the columns before `position`.
+    pub(super) fn drop_before(&mut self, position: usize) {
+        let cells = self.span(position).start;
+        self.states.drain(..cells);
+        self.scores.drain(..cells);
+        self.bounds.drain(..position - self.first);
+        self.bounds.iter_mut().for_each(|bound| *bound -= cells as u32);
+        self.first = position;
+    }
+}
+
+/// Makes columns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stepper {
+    pub columns: Columns,
+    newest: Spread,
+    spare: Spread,
+    candidates: Vec<Entry>,
+}
+
+/// One column, in the forms in which the next reads it.
+#[derive(Clone, Debug, Default)]
+struct Spread {
+    /// By state. All but the column's own are impossible.
+    scores: Vec<f64>,
+    /// The first `hub_count` are the column's live hubs, with their scores.
+    hubs: Vec<(usize, f64)>,
+    hub_count: usize,
+}
+
+impl Stepper {
+    /// Makes every column of an input that is not empty, if it has a path that is clear of the floor.
+    pub fn fill(&mut self, layout: &Layout, input: &BoundInput) -> Option<Columns> {
+        self.reset(input);
+        (0..input.len())
+            .try_for_each(|position| self.step(layout, input, position).then_some(()))?;
+        self.columns.best_ending(input.len() - 1, input.end)?;
+        // Copying a short trellis is quicker than growing new buffers.
+        if self.columns.cells() < 4096 {
+            return Some(self.columns.clone());
+        }
+        self.clear_newest();
+        Some(std::mem::take(&mut self.columns))
+    }
+
+    pub(super) fn reset(&mut self, input: &BoundInput) {
+        self.clear_newest();
+        let (Columns { states, scores, bounds, first }, count) =
+            (&mut self.columns, input.weights.state_count());
+        states.clear();
+        scores.clear();
+        bounds.clear();
+        bounds.push(0);
+        *first = 0;
+        for spread in [&mut self.newest, &mut self.spare] {
+            spread.scores.resize(count, IMPOSSIBLE);
+            spread.hubs.resize(count, (0, 0.0));
+        }
+    }
+
+    /// Adds the column at `position`, and says whether any path reaches it.
+    #[inline(always)]
+    pub(super) fn step(&mut self, layout: &Layout, input: &BoundInput, position: usize) -> bool {
+        let Self { columns, newest, spare, candidates } = self;
+        let (candidates, before) = (input.candidates(position, candidates), columns.cells());
+        let is_live = if position == 0 {
+            let start = &input.weights.start[..];
+            push(layout, columns, spare, candidates, |state| above_floor(start[state.index()]))
+        } else {
+            step_from(layout, columns, newest, spare, candidates)
+        };
+        if position > 0 {
+            let older = &columns.states[columns.span(position - 1).start..before];
+            older.iter().for_each(|&state| newest.scores[usize::from(state)] = IMPOSSIBLE);
+        }
+        std::mem::swap(newest, spare);
+        is_live
+    }
+
+    /// Replaces the newest column with these states and scores.
+    pub(super) fn replace_newest(&mut self, layout: &Layout, cells: &[Entry]) {
+        self.clear_newest();
+        let Columns { states, scores, bounds, .. } = &mut self.columns;
+        bounds.pop();
+        states.truncate(bounds[bounds.len() - 1] as usize);
+        scores.truncate(states.len());
+        push(layout, &mut self.columns, &mut self.newest, cells, |_| 0.0);
+    }
+
+    fn clear_newest(&mut self) {
+        if let [.., start, _] = self.columns.bounds[..] {
+            let states = &self.columns.states[start as usize..];
+            states.iter().for_each(|&state| self.newest.scores[usize::from(state)] = IMPOSSIBLE);
+        }
+    }
+}
+
+/// Kept out of line, its loop has the registers to itself.
+#[inline(never)]
+fn step_from(
+    layout: &Layout,
+    columns: &mut Columns,
+    before: &Spread,
+    next: &mut Spread,
+    candidates: &[Entry],
+) -> bool {
+    let (scores, hubs) = (&before.scores[..], &before.hubs[..before.hub_count]);
+    push(
+        layout,
+        columns,
+        next,
+        candidates,
+        #[inline(always)]
+        |state| {
+            let target = &layout.targets[state.index()];
+            if !target.has_many_sources {
+                let offer =
+                    |at: usize| scores[usize::from(target.sources[at])] + target.weights[at];
+                return larger(offer(0), offer(1));
+            }
+            match layout.incoming.wide(state) {
+                [] => best_of_list(layout.incoming.narrow(state), scores, hubs),
+                row => hubs
+                    .iter()
+                    .fold(IMPOSSIBLE, |best, &(hub, score)| larger(score + row[hub], best)),
+            }
+        },
+    )
+}
+
+/// Walks whichever is much the shorter: a state's sources, or the live hubs.
+#[inline(never)]
+fn best_of_list(sources: &[Entry], scores: &[f64], hubs: &[(usize, f64)]) -> f64 {
+    if sources.len() > 8 * hubs.len() {
+        let offers =
+            hubs.iter().filter_map(|&(hub, score)| Some(score + lookup(sources, State::new(hub))?));
+        return offers.fold(IMPOSSIBLE, larger);
+    }
+    sources.iter().map(|&(source, weight)| scores[source.index()] + weight).fold(IMPOSSIBLE, larger)
+}
+
+/// Adds a column and spreads it into `spread`, which is clear. Says whether any of it is live.
+#[inline(always)]
+fn push(
+    layout: &Layout,
+    columns: &mut Columns,
+    spread: &mut Spread,
+    candidates: &[Entry],
+    arrival: impl Fn(State) -> f64,
+) -> bool {
+    let targets = &layout.targets[..];
+    let (scores, hubs) = (&mut spread.scores[..targets.len()], &mut spread.hubs[..targets.len()]);
+    let (start, mut hub_count, mut best) = (columns.cells(), 0, IMPOSSIBLE);
+    columns.states.extend(candidates.iter().map(|candidate| candidate.0.packed()));
+    columns.scores.resize(start + candidates.len(), IMPOSSIBLE);
+    for (cell, &(state, emission)) in columns.scores[start..].iter_mut().zip(candidates) {
+        let score = arrival(state) + emission;
+        (*cell, scores[state.index()], best) = (score, score, larger(best, score));
+        // Every state is written, and one that is no live hub overwritten, to save a branch.
+        hubs[hub_count] = (state.index(), score);
+        hub_count += usize::from(targets[state.index()].is_hub & (score > IMPOSSIBLE));
+    }
+    columns.bounds.push(columns.states.len() as u32);
+    spread.hub_count = hub_count;
+    best > IMPOSSIBLE
+}

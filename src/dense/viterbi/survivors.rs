@@ -1,0 +1,157 @@
+//! Top-K and the beam over a column of scores, and the survivors that the traceback needs.
+
+use fearless_simd::{Simd, f64x4, prelude::*};
+
+use super::kernel::last_best;
+use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::matrix::quad;
+use crate::score::IMPOSSIBLE;
+use crate::search::options::SearchOptions;
+
+/// Up to this many states are ranked by counting, which has no branch to mispredict.
+const FEW: usize = 16;
+
+/// The states that pruning kept at each position, in order, with their scores.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Survivors {
+    /// It never shrinks, so that a column is added without a check for room on each cell.
+    cells: Vec<Entry>,
+    /// Where each position's cells start, and last where the newest one's end.
+    bounds: Vec<usize>,
+    ranked: Vec<f64>,
+}
+
+impl Survivors {
+    pub const CELL_BYTES: usize = size_of::<Entry>();
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.bounds.clear();
+        self.bounds.push(0);
+    }
+
+    #[inline(always)]
+    pub fn row(&self, position: usize) -> &[Entry] {
+        &self.cells[self.bounds[position]..self.bounds[position + 1]]
+    }
+
+    /// The survivor at `position` with the best offer, which is its score plus `weight(state)`,
+    /// plus `emission`.
+    #[inline(always)]
+    pub fn best_source(
+        &self,
+        position: usize,
+        emission: f64,
+        weight: impl Fn(State) -> f64,
+    ) -> usize {
+        last_best(
+            self.row(position)
+                .iter()
+                .map(|&(from, score)| (from.index(), score + weight(from) + emission)),
+        )
+        .0
+    }
+
+    /// Adds the survivors of `column`, whose length is a multiple of four. States that have no
+    /// successor must be impossible in it.
+    #[inline(always)]
+    pub fn push<S: Simd>(
+        &mut self,
+        simd: S,
+        options: &SearchOptions,
+        column: &[f64],
+        state_at: impl Fn(usize) -> State,
+    ) {
+        let (bound, start) = (bound(simd, options, column), self.bounds[self.bounds.len() - 1]);
+        if self.cells.len() < start + column.len() {
+            self.cells.resize(start + column.len(), Entry::default());
+        }
+        let (cells, mut len) = (&mut self.cells[start..start + column.len()], 0);
+        for (first, block) in (0..).step_by(64).zip(column.chunks(64)) {
+            // A bit for each state that reaches the bound.
+            let mut passing = 0;
+            for at in 0..block.len() / 4 {
+                passing |= quad(simd, block, at).simd_ge(bound).to_bitmask() << (4 * at);
+            }
+            while passing != 0 {
+                let at = passing.trailing_zeros() as usize;
+                cells[len] = (state_at(first + at), block[at]);
+                (len, passing) = (len + 1, passing & (passing - 1));
+            }
+        }
+        match options.top_k {
+            Some(k) if k < len && len <= FEW => len = keep_best_of_few(simd, &mut cells[..len], k),
+            Some(k) if k < len => len = keep_best(&mut cells[..len], k, &mut self.ranked),
+            _ => {}
+        }
+        self.bounds.push(start + len);
+    }
+}
+
+/// The score that the beam asks for or, if that is higher, a cheap lower bound on the Kth best.
+///
+/// The column is dealt into at least K groups, one for each lane of `parts` vectors. Each group has
+/// a best score, and the worst of those is reached by K states or more, so no state below it is
+/// among the K best.
+#[inline(always)]
+fn bound<S: Simd>(simd: S, options: &SearchOptions, column: &[f64]) -> f64 {
+    let quads = column.as_chunks::<4>().0;
+    let best_of = |first: usize, step: usize| {
+        let (mut best, mut at) = (f64x4::splat(simd, IMPOSSIBLE), first);
+        while at < quads.len() {
+            (best, at) = (best.max(f64x4::load_array_ref(simd, &quads[at])), at + step);
+        }
+        best
+    };
+    let mut bound = f64::MIN;
+    if let Some(parts) = options.top_k.map(|k| k.div_ceil(4)).filter(|&parts| parts <= quads.len())
+    {
+        let mut worst_best = best_of(0, parts);
+        for part in 1..parts {
+            worst_best = worst_best.min(best_of(part, parts));
+        }
+        bound = bound.max(worst_best.reduce_min());
+    }
+    match options.beam {
+        Some(margin) => bound.max(best_of(0, 1).reduce_max() - margin),
+        None => bound,
+    }
+}
+
+/// Moves the `k` best cells to the front, in order. Of those that tie, the earlier ones go.
+#[inline(always)]
+fn keep_best_of_few<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
+    let mut scores = [IMPOSSIBLE; FEW];
+    scores.iter_mut().zip(&*cells).for_each(|(score, cell)| *score = cell.1);
+    let (mut kept, quads) = (0, if cells.len() <= 8 { 2 } else { 4 });
+    for at in 0..cells.len() {
+        let cell = cells[at];
+        let (mut better, mut as_good) = (0, 0);
+        for quad_at in 0..quads {
+            let others = quad(simd, &scores, quad_at);
+            better |= others.simd_gt(cell.1).to_bitmask() << (4 * quad_at);
+            as_good |= others.simd_ge(cell.1).to_bitmask() << (4 * quad_at);
+        }
+        cells[kept] = cell;
+        kept += usize::from(((better | as_good & !1 << at).count_ones() as usize) < k);
+    }
+    kept
+}
+
+/// The same for any number.
+#[inline(never)]
+fn keep_best(cells: &mut [Entry], k: usize, ranked: &mut Vec<f64>) -> usize {
+    ranked.clear();
+    ranked.extend(cells.iter().map(|cell| cell.1));
+    let (dropped, &mut cutoff, _) = ranked.select_nth_unstable_by(cells.len() - k, f64::total_cmp);
+    let (mut ties_to_drop, mut kept) =
+        (dropped.iter().filter(|&&score| score == cutoff).count(), 0);
+    for at in 0..cells.len() {
+        let cell = cells[at];
+        let is_dropped_tie = (cell.1 == cutoff) & (ties_to_drop > 0);
+        ties_to_drop -= usize::from(is_dropped_tie);
+        cells[kept] = cell;
+        kept += usize::from((cell.1 >= cutoff) & !is_dropped_tie);
+    }
+    kept
+}
