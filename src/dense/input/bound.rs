@@ -30,6 +30,7 @@ pub(crate) struct BoundInput<'a> {
 
 impl<'a> BoundInput<'a> {
     /// Checks an input whose first position is `offset` in its whole sequence.
+    #[inline]
     pub fn new(
         weights: &'a Weights,
         view: View<'a>,
@@ -145,10 +146,12 @@ impl<'a> BoundInput<'a> {
         self.weights.allowed(self.symbols[position])
     }
 
+    #[inline]
     fn is_unknown(&self, position: usize) -> bool {
         self.symbols[position] == Symbol::UNKNOWN && self.scores(position).is_none()
     }
 
+    #[inline]
     pub fn unknown_symbols(&self) -> usize {
         (0..self.len()).filter(|&position| self.is_unknown(position)).count()
     }

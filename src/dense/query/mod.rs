@@ -6,7 +6,6 @@ pub(crate) mod layouts;
 pub(crate) mod likelihood;
 pub(crate) mod n_best;
 pub(crate) mod path_score;
-pub(crate) mod pending;
 pub(crate) mod posteriors;
 #[cfg(feature = "random")]
 pub(crate) mod sample;

@@ -6,7 +6,7 @@ use crate::dense::exact::frontier::Frontier;
 use crate::dense::tables::index::State;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pending {
+pub(super) struct Pending {
     columns: VecDeque<Column>,
     links: usize,
     spare: Vec<Vec<Link>>,
