@@ -1,10 +1,10 @@
 //! What both passes do to a column: read its emissions, and multiply it by a matrix.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, f64x4, prelude::*};
 
 use super::layout::{Layout, scale_into};
 use crate::dense::input::bound::{BoundInput, EmissionBuffer};
-use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded};
+use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded, set_quad};
 
 /// Runs `$body` with `$columns` bound to two zeroed columns. Narrow ones are arrays on the stack,
 /// whose known length lets the compiler unroll the loops and keep them in registers.
@@ -81,6 +81,11 @@ impl Workspace {
         out: &mut [f64],
     ) {
         let states = input.weights.state_count();
+        if let (Some(rows), &[a, b, c, d]) = (matrix.four_by_four(), column) {
+            // Each step waits for this sum, so it does not start from zero.
+            let term = |weight: f64, row: usize| f64x4::load_array_ref(simd, &rows[row]) * weight;
+            return set_quad(out, 0, term(a, 0) + term(b, 1) + term(c, 2) + term(d, 3));
+        }
         if column.len() == states && states <= 16 {
             // Spelt out so that the loop over an array has a known length.
             return matrix.combine::<SumProduct, S>(

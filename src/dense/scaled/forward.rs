@@ -115,9 +115,19 @@ impl Forward {
             let (emissions, emission_scale) =
                 self.workspace.emissions(layout, input, position, width);
             log_scale += emission_scale;
+            let mut is_faint = f64x4::splat(simd, 0.0).simd_gt(0.0);
             for at in 0..width / 4 {
                 let mass = quad(simd, arrivals, at) * quad(simd, emissions, at);
-                set_quad(alpha, at, mass.simd_gt(0.0).select(mass.max(SMALLEST), mass));
+                is_faint |= mass.simd_gt(0.0) & mass.simd_lt(SMALLEST);
+                set_quad(alpha, at, mass);
+            }
+            // A branch, which the next step does not have to wait for.
+            if is_faint.any_true() {
+                std::hint::black_box(());
+                for at in 0..width / 4 {
+                    let mass = quad(simd, alpha, at);
+                    set_quad(alpha, at, mass.simd_gt(0.0).select(mass.max(SMALLEST), mass));
+                }
             }
             if self.keeps_table {
                 self.table.extend_from_slice(alpha);

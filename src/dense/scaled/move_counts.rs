@@ -4,7 +4,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::layout::Layout;
 use crate::dense::tables::index::State;
-use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded};
+use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded, quad, set_quad};
 
 /// The positions that are multiplied out at a time.
 const BATCH: usize = 64;
@@ -14,6 +14,8 @@ pub(crate) struct MoveCounts {
     states: usize,
     before: Vec<f64>,
     onward: Matrix,
+    /// In place of those two for up to four states: their product so far.
+    narrow: [[f64; 4]; 4],
     batched: usize,
     products: Vec<f64>,
     totals: Vec<f64>,
@@ -26,6 +28,7 @@ impl MoveCounts {
             states,
             before: vec![0.0; BATCH * width],
             onward: Matrix::filled(BATCH, width, 0.0),
+            narrow: [[0.0; 4]; 4],
             batched: 0,
             products: vec![0.0; width],
             totals: vec![0.0; states * width],
@@ -34,8 +37,16 @@ impl MoveCounts {
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, before: &[f64], onward: &[f64]) {
-        self.before[self.batched * onward.len()..][..onward.len()].copy_from_slice(before);
-        self.onward.set_row(self.batched, onward);
+        if onward.len() == 4 {
+            // So narrow a product is quicker summed at once. The order of the sums is the same.
+            for (sums, &weight) in self.narrow.iter_mut().zip(before) {
+                let sum = quad(simd, sums, 0) + quad(simd, onward, 0) * weight;
+                set_quad(sums, 0, sum);
+            }
+        } else {
+            self.before[self.batched * onward.len()..][..onward.len()].copy_from_slice(before);
+            self.onward.set_row(self.batched, onward);
+        }
         self.batched += 1;
         if self.batched == BATCH {
             self.flush(simd.level());
@@ -45,7 +56,16 @@ impl MoveCounts {
     #[inline(never)]
     fn flush(&mut self, level: Level) {
         let width = self.products.len();
-        let before = self.before[..self.batched * width].chunks_exact(width);
+        let batched = std::mem::take(&mut self.batched);
+        if width == 4 {
+            let products = std::mem::take(&mut self.narrow);
+            return self
+                .totals
+                .iter_mut()
+                .zip(products.as_flattened())
+                .for_each(|(total, more)| *total += more);
+        }
+        let before = self.before[..batched * width].chunks_exact(width);
         dispatch!(level, simd => {
             for (from, totals) in self.totals.chunks_exact_mut(width).enumerate() {
                 let weights = before.clone().map(|column| column[from]).enumerate();
@@ -55,7 +75,6 @@ impl MoveCounts {
                 }
             }
         });
-        self.batched = 0;
     }
 
     /// Calls `each(from, to, expected count)` for the transitions that were taken.

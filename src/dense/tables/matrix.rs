@@ -92,6 +92,16 @@ impl Matrix {
         self.numbers[self.offset(row, column)]
     }
 
+    /// The rows, if there are four of four.
+    #[inline(always)]
+    pub fn four_by_four(&self) -> Option<&[[f64; 4]; 4]> {
+        self.numbers[self.first..]
+            .as_chunks()
+            .0
+            .first_chunk()
+            .filter(|_| self.rows == 4 && self.width == 4)
+    }
+
     pub fn set(&mut self, row: usize, column: usize, value: f64) {
         let offset = self.offset(row, column);
         self.numbers[offset] = value;

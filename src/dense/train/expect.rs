@@ -151,7 +151,29 @@ struct DenseCounts {
     moves: MoveCounts,
     /// The symbols met so far, which number the rows of `emissions`.
     symbols: IndexSet<Symbol, RandomState>,
+    /// A shortcut to `symbols`: by a symbol's low bits, the latest such symbol and its row.
+    recent: Box<[Option<(Symbol, u32)>; RECENT]>,
     emissions: Vec<f64>,
+}
+
+const RECENT: usize = 1024;
+
+impl DenseCounts {
+    #[inline(always)]
+    fn row_of(&mut self, symbol: Symbol, width: usize) -> usize {
+        match self.recent[symbol.index() % RECENT] {
+            Some((recent, row)) if recent == symbol => row as usize,
+            _ => self.look_up(symbol, width),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, symbol: Symbol, width: usize) -> usize {
+        let (row, _) = self.symbols.insert_full(symbol);
+        self.emissions.resize(self.symbols.len() * width, 0.0);
+        self.recent[symbol.index() % RECENT] = Some((symbol, row as u32));
+        row
+    }
 }
 
 impl<'m> Counter<'m> {
@@ -190,6 +212,7 @@ impl<'m> Counter<'m> {
         let dense = self.dense.get_or_insert_with(|| DenseCounts {
             moves: MoveCounts::new(self.weights.state_count()),
             symbols: IndexSet::default(),
+            recent: Box::new([None; RECENT]),
             emissions: Vec::new(),
         });
         let mut visitor = Gather { symbols: input.symbols, counts: &mut self.counts, dense };
@@ -235,7 +258,8 @@ impl<'m> Counter<'m> {
 
     fn finish(self) -> Counts {
         let Self { weights, layout, level, mut counts, dense, .. } = self;
-        let Some((DenseCounts { moves, symbols, emissions }, layout)) = dense.zip(layout) else {
+        let Some((DenseCounts { moves, symbols, emissions, .. }, layout)) = dense.zip(layout)
+        else {
             return counts;
         };
         moves.finish(level, layout, |from, to, count| {
@@ -260,11 +284,7 @@ impl Visitor for Gather<'_> {
     #[inline(always)]
     fn states(&mut self, position: usize, alpha: &[f64], beta: &[f64]) {
         let (width, dense) = (beta.len(), &mut *self.dense);
-        let symbol = self.symbols[position];
-        let row = dense.symbols.get_index_of(&symbol).unwrap_or_else(|| {
-            dense.emissions.resize(dense.emissions.len() + width, 0.0);
-            dense.symbols.insert_full(symbol).0
-        });
+        let row = dense.row_of(self.symbols[position], width);
         let gamma = || alpha.iter().zip(beta).map(|(alpha, beta)| alpha * beta);
         let totals = &mut dense.emissions[row * width..][..width];
         totals.iter_mut().zip(gamma()).for_each(|(total, gamma)| *total += gamma);
