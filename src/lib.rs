@@ -29,6 +29,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `builtin` | The models `jieba-seg`, `jieba-pos`, `weather` and `boxes` |
+//! | `jieba` | The models `jieba` and `jieba-tagged`, with jieba's dictionary; implies `builtin` and `text` |
 //! | `files` | Text in any encoding, and [`Save::save`] |
 //! | `text` | Segmenters, taggers and corpora; implies `files` |
 //! | `interchange` | Other tools' formats; implies `files` |

@@ -25,6 +25,9 @@ pub const MAX_LOG_WEIGHT: f64 = 1e80;
 /// The most bytes in all the words of a dictionary together.
 pub const MAX_DICTIONARY_BYTES: usize = 1 << 27;
 
+/// The most characters in a word of a segmenter's dictionary, or in a user's word.
+pub const MAX_WORD_CHARS: usize = 256;
+
 /// The most positions in a picture of a trellis.
 pub const MAX_PICTURE_POSITIONS: usize = 2_000;
 

@@ -1,6 +1,7 @@
 //! A lattice as the graph that [`Ranking`] searches. Sums run from the end of the lattice, so its
 //! start is that graph's goal.
 
+use super::path::SpanPath;
 use super::suffixes::{Arithmetic, Best, Edges, PairScore, end_of};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::ranking::{GOAL, Graph, Node, Ranking};
@@ -15,12 +16,15 @@ pub(super) struct SpanGraph<'a, L, F> {
     pub suffixes: &'a [Score],
 }
 
-impl<L, F: PairScore<L>> SpanGraph<'_, L, F> {
-    /// The places of the next path's spans.
-    pub fn next_path(&self, ranking: &mut Ranking<Score>) -> Option<Vec<u32>> {
+impl<'a, L, F: PairScore<L>> SpanGraph<'a, L, F> {
+    pub fn next_path(&self, ranking: &mut Ranking<Score>) -> Option<SpanPath<'a, L>> {
         let mut chosen: Vec<u32> = ranking.next(self)?.0.skip(1).collect();
         chosen.reverse();
-        Some(chosen)
+        Some(SpanPath {
+            all: &self.edges.spans.all,
+            score: self.edges.score(&chosen),
+            chosen: chosen.into(),
+        })
     }
 }
 

@@ -24,6 +24,13 @@ pub(super) struct Buffers {
     chosen: Vec<u32>,
 }
 
+impl Buffers {
+    /// The graph that [`WithPairs::n_best`] has prepared.
+    pub fn ranked<'a, L, F>(&'a self, edges: Edges<'a, L, F>, floor: Floor) -> SpanGraph<'a, L, F> {
+        SpanGraph { edges, arithmetic: Best(floor), suffixes: &self.exact.suffixes.by_span }
+    }
+}
+
 /// A lattice with a score for each pair of neighbours. Made by
 /// [`Lattice::with_pairs`](super::Lattice::with_pairs).
 ///
@@ -79,15 +86,10 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
             .chunk_by_mut(same_start)
             .for_each(|group| group.sort_by_key(|span| span.range().end));
         spans.index();
-        let (edges, arithmetic) = (Edges::new(spans, pairs), Best(options.floor));
-        check_total(&edges, buffers.exact.fill(arithmetic, &edges, options))?;
-        let graph = SpanGraph { edges, arithmetic, suffixes: &buffers.exact.suffixes.by_span };
-        let mut ranking = Ranking::default();
-        Ok(std::iter::from_fn(move || {
-            let chosen = graph.next_path(&mut ranking)?;
-            let score = graph.edges.score(&chosen);
-            Some(SpanPath { all: &graph.edges.spans.all, chosen: Cow::Owned(chosen), score })
-        }))
+        let edges = Edges::new(spans, pairs);
+        check_total(&edges, buffers.exact.fill(Best(options.floor), &edges, options))?;
+        let (graph, mut ranking) = (buffers.ranked(edges, options.floor), Ranking::default());
+        Ok(std::iter::from_fn(move || graph.next_path(&mut ranking)))
     }
 
     /// The total over all paths.

@@ -9,6 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, fs};
 
 use self::builtin::BUILTIN;
+#[cfg(feature = "jieba")]
+pub(crate) use self::builtin::JIEBA_WORDS;
 use crate::error::{Error, Result, error};
 use crate::format::document::{Load, Save};
 use crate::format::kind::ModelKind;
@@ -29,7 +31,8 @@ enum Source<'a> {
 /// Finds models, taggers and segmenters by name, and parses each once. Threads can share it.
 ///
 /// A name is looked up among the models added from memory, then as `NAME.ron` in each folder in
-/// order, then among the built-ins: `jieba-seg`, `jieba-pos`, `weather` and `boxes`.
+/// order, then among the built-ins: `jieba`, `jieba-tagged`, `jieba-seg`, `jieba-pos`, `weather`
+/// and `boxes`.
 ///
 /// ```
 /// use std::sync::Arc;

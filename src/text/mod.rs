@@ -24,7 +24,7 @@ mod trainer;
 pub use self::corpus::{
     ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
 };
-pub use self::dictionary::Dictionary;
+pub use self::dictionary::{Dictionary, UserWord};
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};

@@ -6,6 +6,7 @@ mod command;
 mod corpora;
 mod corpus_formats;
 mod dictionary;
+mod dictionary_models;
 mod examples;
 mod frozen;
 mod interchange;

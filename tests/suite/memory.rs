@@ -31,12 +31,15 @@ fn a_warm_decoder_allocates_nothing() {
 
 #[test]
 fn a_warm_segmenter_allocates_nothing() {
-    let segmenter = builtin::<Segmenter>("jieba-pos");
-    let (mut worker, mut ends) = (segmenter.worker(), 0);
-    let text = "我来到北京，e-mail 3.14";
-    let mut cut = || worker.cut_each(text, |token| ends += usize::from(token.end() == text.len()));
-    cut();
-    assert_eq!((measure(cut).count_total, ends), (0, 2));
+    for name in ["jieba", "jieba-seg", "jieba-pos"] {
+        let segmenter = builtin::<Segmenter>(name);
+        let (mut worker, mut ends) = (segmenter.worker(), 0);
+        let text = "我来到北京，e-mail 3.14";
+        let mut cut =
+            || worker.cut_each(text, |token| ends += usize::from(token.end() == text.len()));
+        cut();
+        assert_eq!((measure(cut).count_total, ends), (0, 2));
+    }
 }
 
 #[test]

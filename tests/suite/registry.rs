@@ -21,7 +21,10 @@ fn folders_come_in_order_after_memory_and_before_the_built_ins() {
         (registry.load("mine").unwrap(), registry.load("weather").unwrap()),
         (weather, boxes.clone())
     );
-    assert_eq!(registry.names(), ["boxes", "jieba-pos", "jieba-seg", "mine", "weather"]);
+    assert_eq!(
+        registry.names(),
+        ["boxes", "jieba", "jieba-pos", "jieba-seg", "jieba-tagged", "mine", "weather"]
+    );
     assert_eq!(
         registry.with_model("mine", TextModel::clone(&boxes)).load("mine").ok(),
         Some(boxes)
@@ -75,7 +78,7 @@ fn a_miss_says_where_it_looked_and_a_name_stays_in_its_folder() {
     let miss = assert_error(
         registry.load::<TextModel>("wether"),
         ErrorKind::NotFound,
-        "boxes, jieba-pos, jieba-seg, weather",
+        "boxes, jieba, jieba-pos, jieba-seg, jieba-tagged, weather",
     );
     assert!(miss.to_string().contains(inner.to_str().unwrap()));
     for name in ["../secret", "..\\secret", outer.path().join("secret").to_str().unwrap(), "..", ""]

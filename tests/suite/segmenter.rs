@@ -126,6 +126,13 @@ fn any_text_is_covered_and_every_mark_is_kept() {
     let segmenters = [
         builtin("jieba-seg"),
         builtin("jieba-pos"),
+        builtin("jieba"),
+        builtin("jieba-tagged"),
+        std::sync::Arc::new(
+            builtin::<Segmenter>("jieba")
+                .with_words(&UserWords::new(["京 a", "的，", "👩"]).unwrap())
+                .unwrap(),
+        ),
         trained().into(),
         std::sync::Arc::new(brittle()),
     ];
@@ -153,7 +160,11 @@ fn any_text_is_covered_and_every_mark_is_kept() {
             };
             marked = attempt.unwrap_or(marked);
         }
-        let mut worker = segmenters[round % 4].worker().top_k(if round % 5 == 0 { 1 } else { 999 });
+        let mut worker = segmenters[round % segmenters.len()].worker().top_k(if round % 5 == 0 {
+            1
+        } else {
+            999
+        });
         let tokens = worker.cut(marked.clone());
         assert_covers(&text, &tokens);
         for (span, tag) in spans {
@@ -204,7 +215,7 @@ fn bad_marks_are_errors() {
 
 #[test]
 fn user_words_are_leftmost_longest() {
-    let list = "\u{feff}北京 3 ns\r\n北京大 nz\n京大学生\n\nT恤 5\nNew York\ncat\n来到 9 v\n来到 0\n云计算\u{3000}NN \n大数据 5 名词";
+    let list = "\u{feff}北京 3 ns\r\n北京大 nz\n京大学生\n\nT恤 5\nNew York\ncat\n来到 9 v\n来到 0\n云计算\tNN \n大数据 5 名词";
     let words = UserWords::read(reader(list)).unwrap();
     let segmenter = builtin::<Segmenter>("jieba-pos");
     let cut = |text| joined(segmenter.worker().cut(words.mark(text)));

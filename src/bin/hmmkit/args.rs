@@ -14,7 +14,7 @@ pub struct GlobalOptions {
     /// A folder of NAME.ron models, searched before those in HMMKIT_MODEL_PATH [repeatable]
     #[arg(long, global = true, value_name = "DIR")]
     pub model_dir: Vec<PathBuf>,
-    /// The encoding of input, corpora, word lists and imported text, such as gbk [default: utf-8]
+    /// The encoding of input, corpora and imported text, such as gbk [default: utf-8]
     #[arg(long, global = true, value_name = "LABEL")]
     pub encoding: Option<Encoding>,
     /// How many threads to use [default: one for each core]

@@ -112,8 +112,7 @@ pub(crate) fn parse<T>(
     check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
     let text = without_mark(text);
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
-        let is_trained =
-            matches!(ModelKind::of_text(text), Ok(ModelKind::Tagger | ModelKind::Segmenter));
+        let is_trained = matches!(kind_of(text).as_deref(), Some("Tagger" | "Segmenter"));
         let latest = if is_trained { TRAINED_VERSION } else { Version.into() };
         if let Some(newer) = too_new(version_of(text), latest) {
             return newer;
@@ -121,6 +120,7 @@ pub(crate) fn parse<T>(
         if let Some(found) =
             kind_of(text).filter(|found| found != kind && ModelKind::named(found).is_some())
         {
+            let found = if found == "JiebaWords" { "Dictionary" } else { &found };
             return error!(
                 WrongKind,
                 "the wrong kind of model: this is a {found}, and a {kind} is needed"

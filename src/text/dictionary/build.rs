@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::codes::Codes;
-use super::node::Node;
+use super::node::{Node, ROOT};
 
 /// A node whose children have no slots yet.
 struct Pending {
@@ -27,7 +27,7 @@ pub(super) fn nodes<V>(
     let mut first_characters = Vec::new();
     builder.expand(
         entries,
-        Pending { slot: 0, depth: 0, words: 0..entries.len() as u32 },
+        Pending { slot: ROOT, depth: 0, words: 0..entries.len() as u32 },
         &mut first_characters,
     );
     // The nodes with the most children are hardest to place, and the rest fill the gaps that they leave.
@@ -82,11 +82,13 @@ impl<V> Builder<'_, V> {
             }
             previous = Some(c);
         }
-        let base = if node.slot == 0 { 0 } else { self.slots.take(&self.children) };
+        let base = if node.slot == ROOT { 0 } else { self.slots.take(&self.children) };
         if self.nodes.len() < self.slots.end {
             self.nodes.resize_with(self.slots.end, Node::free);
         }
-        self.nodes[node.slot as usize].base = base;
+        if let Some(node) = self.nodes.get_mut(node.slot as usize) {
+            node.base = base;
+        }
         for mut child in self.children.drain(..) {
             child.slot += base;
             let (shortest, value) = &mut entries[child.words.start as usize];

@@ -8,7 +8,7 @@ const PAGE: usize = 128;
 ///
 /// With the common characters close together, a node's children pack tightly and share cache lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Code(pub(super) u32);
+pub(super) struct Code(pub u32);
 
 #[derive(Clone, Debug)]
 pub(super) struct Codes {

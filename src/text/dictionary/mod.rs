@@ -3,6 +3,11 @@
 mod build;
 mod codes;
 mod node;
+mod row;
 mod trie;
+mod word_list;
 
+pub use self::row::UserWord;
 pub use self::trie::Dictionary;
+pub(crate) use self::trie::Prefix;
+pub(crate) use self::word_list::{Rows, WordList, is_listed_word};

@@ -1,10 +1,12 @@
 //! A slot of a double-array trie.
 
-/// The parent of the root, and of a slot that is free.
-pub(super) const NO_PARENT: u32 = u32::MAX;
+/// The parent of a slot that is free, as the first always is.
+const NO_PARENT: u32 = u32::MAX;
+/// The empty prefix. It has no slot, and its base is 0.
+pub(super) const ROOT: u32 = u32::MAX - 1;
 
 /// A prefix of some word. Its child for a character lies at `base` plus that character's code, if
-/// the node there has this one as its `parent`. The root is the first node, and its base is 0.
+/// the node there has this one as its `parent`.
 #[derive(Clone, Debug)]
 pub(super) struct Node<V> {
     pub parent: u32,

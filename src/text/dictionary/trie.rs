@@ -1,10 +1,11 @@
 //! Words to values, in a double-array trie over characters.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use super::build;
-use super::codes::{Code, Codes};
-use super::node::Node;
+use super::codes::Codes;
+use super::node::{Node, ROOT};
 use crate::error::{Result, error};
 use crate::limits::MAX_DICTIONARY_BYTES;
 use crate::memory;
@@ -43,16 +44,16 @@ impl<V> Dictionary<V> {
             ));
         }
         memory::check(2 * bytes as u64 * size_of::<Node<V>>() as u64)?;
-        if !entries.is_sorted_by(|a, b| a.0.as_ref() < b.0.as_ref()) {
+        if !entries.is_sorted_by(|a, b| a.0.as_ref() <= b.0.as_ref()) {
             entries.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
-            entries.dedup_by(|later, earlier| {
-                let is_repeated = later.0.as_ref() == earlier.0.as_ref();
-                if is_repeated {
-                    earlier.1 = later.1.take();
-                }
-                is_repeated
-            });
         }
+        entries.dedup_by(|later, earlier| {
+            let is_repeated = later.0.as_ref() == earlier.0.as_ref();
+            if is_repeated {
+                earlier.1 = later.1.take();
+            }
+            is_repeated
+        });
         if entries.first().is_some_and(|entry| entry.0.as_ref().is_empty()) {
             return Err(error!(InvalidInput, "a dictionary cannot hold an empty word"));
         }
@@ -73,8 +74,8 @@ impl<V> Dictionary<V> {
     /// The value of `word`.
     #[inline]
     pub fn get(&self, word: &str) -> Option<&V> {
-        let slot = word.chars().try_fold(0, |slot, c| self.child(slot, self.codes.of(c)))?;
-        self.nodes[slot as usize].value.as_ref()
+        let mut place = (ROOT, 0);
+        word.chars().try_fold(None, |_, c| self.descend(&mut place, c).map(Some))??.value.as_ref()
     }
 
     /// The words that start at byte `start` of `text`, shortest first: the byte at which each ends,
@@ -85,11 +86,10 @@ impl<V> Dictionary<V> {
         text: &str,
         start: usize,
     ) -> impl Iterator<Item = (usize, &'d V)> {
-        let (mut rest, mut slot) = (text.get(start..).unwrap_or_default().chars(), 0);
+        let (mut rest, mut place) = (text.get(start..).unwrap_or_default().chars(), (ROOT, 0));
         let words = std::iter::from_fn(move || {
             loop {
-                slot = self.child(slot, self.codes.of(rest.next()?))?;
-                if let Some(value) = &self.nodes[slot as usize].value {
+                if let Some(value) = &self.descend(&mut place, rest.next()?)?.value {
                     return Some((text.len() - rest.as_str().len(), value));
                 }
             }
@@ -97,10 +97,67 @@ impl<V> Dictionary<V> {
         words.fuse()
     }
 
+    /// Moves `place`, a node's slot and its base, to the child for `c`.
     #[inline(always)]
-    fn child(&self, slot: u32, code: Code) -> Option<u32> {
-        let child = self.nodes[slot as usize].base + code.0;
-        (self.nodes[child as usize].parent == slot).then_some(child)
+    fn descend(&self, place: &mut (u32, u32), c: char) -> Option<&Node<V>> {
+        let slot = place.1 + self.codes.of(c).0;
+        let child = &self.nodes[slot as usize];
+        (child.parent == std::mem::replace(place, (slot, child.base)).0).then_some(child)
+    }
+
+    /// Whether some word has this character.
+    #[inline]
+    pub(crate) fn uses(&self, c: char) -> bool {
+        self.first_step(c) != Prefix::NONE
+    }
+
+    /// The prefix of one character, which also stands for that character in [`Stepper::step`].
+    #[inline]
+    pub(crate) fn first_step(&self, c: char) -> Prefix {
+        Prefix(self.codes.of(c).0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn stepper(&self) -> Stepper<'_, V> {
+        Stepper(&self.nodes)
+    }
+
+    /// Every word and its value, in no order.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (String, &V)> {
+        self.nodes.iter().enumerate().filter_map(|(mut slot, node)| {
+            let (value, mut backwards) = (node.value.as_ref()?, String::new());
+            while let Some(node) = self.nodes.get(slot) {
+                let base = self.nodes.get(node.parent as usize).map_or(0, |parent| parent.base);
+                backwards.push(self.codes.characters[slot - base as usize]);
+                slot = node.parent as usize;
+            }
+            Some((backwards.chars().rev().collect(), value))
+        })
+    }
+}
+
+/// The start of some words, by its slot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Prefix(u32);
+
+impl Prefix {
+    /// What no word starts with. Every step from it, or by it, leads here again.
+    pub const NONE: Prefix = Prefix(0);
+}
+
+/// Walks a dictionary without branching on what it finds.
+pub(crate) struct Stepper<'d, V>(&'d [Node<V>]);
+
+impl<'d, V> Stepper<'d, V> {
+    #[inline(always)]
+    pub fn step(&self, prefix: Prefix, character: Prefix) -> Prefix {
+        let slot = self.0[prefix.0 as usize].base + character.0;
+        select_unpredictable(self.0[slot as usize].parent == prefix.0, Prefix(slot), Prefix::NONE)
+    }
+
+    #[inline(always)]
+    pub fn value(&self, prefix: Prefix) -> Option<&'d V> {
+        self.0[prefix.0 as usize].value.as_ref()
     }
 }
 

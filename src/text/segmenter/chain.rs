@@ -4,15 +4,18 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
 use super::confidence::word_posterior;
 use super::marks::Text;
-use super::roles::StateRoles;
+use super::roles::{Bmes, StateRoles};
 use super::rules::token_by_rule;
 use super::run::Run;
 use super::token::Token;
 use crate::dense::query::posteriors;
 use crate::dense::shared::Path;
-use crate::dense::{Decoder, Hmm, State};
+use crate::dense::{Decoder, Hmm, State, Symbol};
 use crate::error::Result;
 use crate::search::failure::SearchFailure;
 use crate::search::options::Floor;
@@ -25,6 +28,28 @@ const RETRY_UNITS: usize = 1 << 12;
 pub(super) struct Chain {
     pub hmm: Arc<Hmm>,
     pub roles: StateRoles,
+    /// The characters that are its symbols, if it has tags to guess.
+    symbols: HashMap<char, Symbol>,
+}
+
+/// What decoding a run works in.
+pub(super) struct Decoding<'a, 'm> {
+    pub decoder: &'a mut Decoder<'m>,
+    pub path: &'a mut Path<State>,
+}
+
+/// How far a run, or a part of one, has been decoded.
+pub(super) struct Progress {
+    whole: Range<usize>,
+    /// The latest stretch.
+    pub units: Range<usize>,
+}
+
+impl Progress {
+    #[inline(always)]
+    pub fn new(whole: Range<usize>) -> Self {
+        Self { units: whole.start..whole.start, whole }
+    }
 }
 
 /// Some units of a run. Nearly always a whole run is one stretch with a path.
@@ -36,8 +61,15 @@ pub(super) enum Stretch<'t, 'g> {
 }
 
 impl Chain {
-    pub fn new(hmm: Arc<Hmm>, state_names: impl Iterator<Item = impl Display>) -> Result<Self> {
-        Ok(Self { roles: StateRoles::new(&hmm, state_names)?, hmm })
+    pub fn new(
+        hmm: Arc<Hmm>,
+        state_names: impl Iterator<Item = impl Display>,
+        characters: impl Iterator<Item = char>,
+    ) -> Result<Self> {
+        let roles = StateRoles::new(&hmm, state_names)?;
+        let symbols =
+            characters.zip((0..).map(Symbol::new)).take_while(|_| roles.has_tags).collect();
+        Ok(Self { hmm, roles, symbols })
     }
 
     #[inline(always)]
@@ -45,75 +77,88 @@ impl Chain {
         &'g self,
         text: &Text<'t, 'g>,
         run: &Run,
-        decoder: &mut Decoder,
-        path: &mut Path<State>,
+        units: Range<usize>,
+        decoding: &mut Decoding,
         each: &mut impl FnMut(Token<'t, 'g>),
     ) {
-        let mut units = 0..0;
-        while let Some(stretch) = self.decode_next(text, run, &mut units, decoder, path) {
+        let mut progress = Progress::new(units);
+        while let Some(stretch) = self.decode_next(text, run, &mut progress, decoding) {
             match stretch {
                 Stretch::Undecodable(token) => each(token),
                 Stretch::Decoded(_) => {
-                    self.read_words(text, run.offsets(units.clone()), path.states(), |token, _| {
-                        each(token)
-                    });
+                    let offsets = run.offsets(progress.units.clone());
+                    self.read_words(text, offsets, decoding.path.states(), |token, _| each(token));
                 }
             }
         }
     }
 
+    /// Calls `each` with every token, its units and its posterior.
     pub fn cut_with_confidence<'t, 'g>(
         &'g self,
         text: &Text<'t, 'g>,
         run: &Run,
-        decoder: &mut Decoder,
-        path: &mut Path<State>,
-        tokens: &mut Vec<(Token<'t, 'g>, f64)>,
+        units: Range<usize>,
+        decoding: &mut Decoding,
+        mut each: impl FnMut(Token<'t, 'g>, Range<usize>, f64),
     ) -> Result<()> {
-        let whole = run.bind(&self.hmm, 0..run.len(), &self.roles.any_end);
-        posteriors::check_memory(&whole, &decoder.options)?;
-        let mut units = 0..0;
-        while let Some(stretch) = self.decode_next(text, run, &mut units, decoder, path) {
+        let whole = run.bind(&self.hmm, units.clone(), &self.roles.any_end);
+        posteriors::check_memory(&whole, &decoding.decoder.options)?;
+        let mut progress = Progress::new(units);
+        while let Some(stretch) = self.decode_next(text, run, &mut progress, decoding) {
+            let (units, states) = (progress.units.clone(), decoding.path.states());
             match stretch {
-                Stretch::Undecodable(token) => tokens.push((token, 1.0)),
+                Stretch::Undecodable(token) => each(token, units, 1.0),
                 Stretch::Decoded(end) => {
                     let posteriors =
-                        decoder.posteriors_of(&run.bind(&self.hmm, units.clone(), end))?;
-                    self.read_words(
-                        text,
-                        run.offsets(units.clone()),
-                        path.states(),
-                        |token, word| {
-                            let last = path.states()[word.end - 1];
-                            tokens.push((
-                                token,
-                                word_posterior(&posteriors, &self.roles, word, last),
-                            ));
-                        },
-                    );
+                        decoding.decoder.posteriors_of(&run.bind(&self.hmm, units.clone(), end))?;
+                    self.read_words(text, run.offsets(units.clone()), states, |token, word| {
+                        let posterior = word_posterior(
+                            &posteriors,
+                            &self.roles,
+                            word.clone(),
+                            states[word.end - 1],
+                        );
+                        each(token, units.start + word.start..units.start + word.end, posterior);
+                    });
                 }
             }
         }
         Ok(())
     }
 
-    /// Moves `units` on to the next stretch of the run, and leaves its best path in `path`.
+    /// The likeliest tag of `word` as one word, from those of its characters that the model knows.
+    pub fn guess_tag(&self, word: &str) -> Option<&str> {
+        let symbols: SmallVec<[Symbol; 8]> =
+            word.chars().filter_map(|c| self.symbols.get(&c).copied()).collect();
+        let last = symbols.len().checked_sub(1)?;
+        let score = |states: &&[State; 4]| {
+            let state = |at: usize| states[Bmes::new(at == 0, at == last) as usize];
+            let moves = (0..last).map(|at| self.hmm.transition(state(at), state(at + 1)));
+            let emissions =
+                (0..).zip(&symbols).map(|(at, &symbol)| self.hmm.emission(state(at), symbol));
+            moves.chain(emissions).fold(self.hmm.start(state(0)), |total, score| total + score)
+        };
+        let tag = |states: &[State; 4]| self.roles.of(states[0]).tag.as_deref();
+        tag(self.roles.by_tag.iter().filter(|states| tag(states) != Some("x")).max_by_key(score)?)
+    }
+
+    /// Moves on to the next stretch, and leaves its best path in `decoding`.
     ///
-    /// A stretch is the rest of the run, cut short wherever every path dies. A path that ends on a
+    /// A stretch is all that is left, cut short wherever every path dies. A path that ends on a
     /// whole word is preferred, but any other is better than none.
     #[inline(always)]
     pub fn decode_next<'t, 'g>(
         &'g self,
         text: &Text<'t, 'g>,
         run: &Run,
-        units: &mut Range<usize>,
-        decoder: &mut Decoder,
-        path: &mut Path<State>,
+        Progress { whole, units }: &mut Progress,
+        Decoding { decoder, path }: &mut Decoding,
     ) -> Option<Stretch<'t, 'g>> {
         *units = match units.end {
-            done if done == run.len() => return None,
-            0 => 0..run.len(),
-            done => done..run.word_over(text, run.len().min(done + RETRY_UNITS) - 1).0.end,
+            done if done == whole.end => return None,
+            done if done == whole.start => whole.clone(),
+            done => done..run.word_over(text, whole.end.min(done + RETRY_UNITS) - 1).0.end,
         };
         // Whoever absorbs the floor wants jieba's words, and jieba does not mind where a path ends.
         let preferred = match decoder.options.floor {
@@ -150,7 +195,7 @@ impl Chain {
     ) {
         const BATCH: usize = u64::BITS as usize - 1;
         let (mut start, mut rest) = (0, &text.text[offsets[0]..]);
-        let may_have_tags = self.roles.has_tags || text.is_marked();
+        let is_bare = !self.roles.has_tags && text.is_plain();
         for (first, batch) in (0..).step_by(BATCH).zip(states.chunks(BATCH)) {
             // Boundaries are gathered as bits first, since a branch on each would be a coin toss.
             // Bit `n` is for a word that ends before unit `n`. Bit 0 is cleared if the previous batch
@@ -161,16 +206,38 @@ impl Chain {
                 let end = first + ends.trailing_zeros() as usize;
                 let offset = offsets[start];
                 let (word, after) = rest.split_at(offsets[end] - offset);
-                let tag =
-                    if may_have_tags { self.tag_of(text, offset, states[end - 1]) } else { None };
-                each(Token::new(word, offset, tag), start..end);
+                if is_bare {
+                    each(Token::new(word, offset, None), start..end);
+                } else {
+                    self.emit_with_marks(text, offsets, start..end, states[end - 1], &mut each);
+                }
                 (start, rest, ends) = (end, after, ends & (ends - 1));
             }
         }
     }
 
-    /// The tag that the caller gave the word at `offset`, or else that of its last state.
-    fn tag_of<'g>(&'g self, text: &Text<'_, 'g>, offset: usize, last: State) -> Option<&'g str> {
-        text.span_over(offset).and_then(|span| span.tag).or(self.roles.of(last).tag.as_deref())
+    /// Gives a word the caller's tag, or else that of its last state. One that was taken away falls
+    /// into its units.
+    fn emit_with_marks<'t, 'g>(
+        &'g self,
+        text: &Text<'t, 'g>,
+        offsets: &[usize],
+        units: Range<usize>,
+        last: State,
+        each: &mut impl FnMut(Token<'t, 'g>, Range<usize>),
+    ) {
+        let (start, word) =
+            (offsets[units.start], &text.text[offsets[units.start]..offsets[units.end]]);
+        let tag =
+            text.span_over(start).and_then(|span| span.tag).or(self.roles.of(last).tag.as_deref());
+        if !text.is_taken_away(word, start) {
+            return each(Token::new(word, start, tag), units);
+        }
+        for unit in units {
+            each(
+                Token::new(&text.text[offsets[unit]..offsets[unit + 1]], offsets[unit], tag),
+                unit..unit + 1,
+            );
+        }
     }
 }

@@ -1,21 +1,41 @@
 //! The flow of a cut: scan the text into pieces, decode each run, and emit its tokens.
 
-use super::chain::Chain;
+use std::sync::Arc;
+
+use super::chain::{Chain, Decoding};
+use super::lexicon::{Lexicon, Route, Router, Step};
 use super::marks::Text;
 use super::n_best::{Part, Segmentations};
 use super::run::Run;
 use super::scan::{Piece, Scanner, Units};
 use super::token::Token;
 use super::trained::{Tagging, TaggingBuffers};
+use super::user_words::keep_whole;
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, State};
 use crate::error::Result;
+use crate::text::dictionary::WordList;
 use crate::text::tagger::Wanted;
 
-/// All that a segmenter knows.
+/// All that a segmenter knows. A clone shares the large parts.
+#[derive(Clone)]
 pub(super) struct Cutter {
-    pub units: Units,
-    pub chain: Chain,
+    pub units: Arc<Units>,
+    pub chain: Arc<Chain>,
+    pub words: Words,
+}
+
+/// The words that a segmenter has beside its chain.
+#[derive(Clone)]
+pub(super) enum Words {
+    None,
+    /// A user's, which are kept whole.
+    Listed(WordList),
+    /// A run takes the best route through these, and the chain gets only what that leaves.
+    Dictionary {
+        lexicon: Lexicon,
+        uses_hmm: bool,
+    },
 }
 
 /// What a worker reuses. Other crates cannot name this type.
@@ -23,6 +43,7 @@ pub(super) struct Cutter {
 pub struct Buffers {
     run: Run,
     path: Path<State>,
+    route: Option<Box<Route>>,
     tagging: Option<Box<TaggingBuffers>>,
 }
 
@@ -30,18 +51,61 @@ impl Cutter {
     /// What gives the tags, if the chain's states do not.
     #[inline(always)]
     pub fn tagging(&self) -> Option<&Tagging> {
-        let Units::Trained(trained) = &self.units else { return None };
+        let Units::Trained(trained) = &*self.units else { return None };
         trained.tagging.as_deref()
+    }
+
+    #[inline(always)]
+    pub fn router(&self) -> Option<Router<'_>> {
+        let Words::Dictionary { lexicon, uses_hmm } = &self.words else { return None };
+        Some(Router { lexicon, chain: &self.chain, uses_hmm: *uses_hmm })
+    }
+
+    /// Cuts words by a lexicon alone, with this segmenter's units.
+    pub fn dictionary_cutter(
+        &self,
+    ) -> impl for<'w> FnMut(&Lexicon, &'w str, &mut dyn FnMut(&'w str)) {
+        let (mut run, mut route) = (Run::default(), Route::default());
+        move |lexicon, word, each| {
+            let (router, text) =
+                (Router { lexicon, chain: &self.chain, uses_hmm: false }, Text::new(word));
+            let mut scanner = Scanner::new(&self.units, &self.chain, Some(router), &text);
+            while let Some(piece) = scanner.next_piece(&mut run) {
+                match piece {
+                    Piece::Token(token) => each(token.text()),
+                    Piece::Run => {
+                        router.read(word, &run, route.best(lexicon, word, &run), |step| {
+                            let (Step::Word(units) | Step::Unknown(units)) = step;
+                            each(&word[run.bytes(units)]);
+                        })
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds what the user's words say of `text`.
+    #[inline(always)]
+    fn mark<'g>(&'g self, text: &mut Text<'_, 'g>) {
+        match &self.words {
+            Words::None => {}
+            Words::Listed(list) => {
+                text.take_away(std::slice::from_ref(list));
+                keep_whole(list, text);
+            }
+            Words::Dictionary { lexicon, .. } => text.take_away(&lexicon.lists),
+        }
     }
 
     #[inline(always)]
     pub fn cut<'t, 'g>(
         &'g self,
-        text: &Text<'t, 'g>,
+        text: &mut Text<'t, 'g>,
         decoder: &mut Decoder,
         buffers: &mut Buffers,
         mut each: impl FnMut(Token<'t, 'g>),
     ) {
+        self.mark(text);
         match self.tagging() {
             None => self.cut_words(text, decoder, buffers, each),
             Some(tagging) => self.cut_and_tag(tagging, text, decoder, buffers, &mut each),
@@ -68,54 +132,82 @@ impl Cutter {
         &'g self,
         text: &Text<'t, 'g>,
         decoder: &mut Decoder,
-        Buffers { run, path, .. }: &mut Buffers,
+        Buffers { run, path, route, .. }: &mut Buffers,
         mut each: impl FnMut(Token<'t, 'g>),
     ) {
-        let mut scanner = Scanner::new(&self.units, &self.chain.roles, text);
+        let (router, decoding) = (self.router(), &mut Decoding { decoder, path });
+        let mut scanner = Scanner::new(&self.units, &self.chain, router, text);
         while let Some(piece) = scanner.next_piece(run) {
-            match piece {
-                Piece::Token(token) => each(token),
-                Piece::Run => self.chain.cut(text, run, decoder, path, &mut each),
+            match (piece, router) {
+                (Piece::Token(token), _) => each(token),
+                (Piece::Run, None) => self.chain.cut(text, run, 0..run.len(), decoding, &mut each),
+                (Piece::Run, Some(router)) => {
+                    let best = route.get_or_insert_default().best(router.lexicon, text.text, run);
+                    router.emit(text, run, best, decoding, &mut each);
+                }
             }
         }
     }
 
     pub fn cut_with_confidence<'t, 'g>(
         &'g self,
-        text: &Text<'t, 'g>,
+        mut text: Text<'t, 'g>,
         decoder: &mut Decoder,
-        Buffers { run, path, tagging: waiting }: &mut Buffers,
+        Buffers { run, path, route, tagging: waiting }: &mut Buffers,
     ) -> Result<Vec<(Token<'t, 'g>, f64)>> {
-        let mut tokens = Vec::new();
-        let mut scanner = Scanner::new(&self.units, &self.chain.roles, text);
+        self.mark(&mut text);
+        let (router, decoding) = (self.router(), &mut Decoding { decoder, path });
+        let mut tokens = Vec::with_capacity(expected_tokens(&text));
+        let mut scanner = Scanner::new(&self.units, &self.chain, router, &text);
         while let Some(piece) = scanner.next_piece(run) {
-            match piece {
-                Piece::Token(token) => tokens.push((token, 1.0)),
-                Piece::Run => {
-                    self.chain.cut_with_confidence(text, run, decoder, path, &mut tokens)?
+            match (piece, router) {
+                (Piece::Token(token), _) => tokens.push((token, 1.0)),
+                (Piece::Run, None) => {
+                    let each = |token, _, posterior| tokens.push((token, posterior));
+                    self.chain.cut_with_confidence(&text, run, 0..run.len(), decoding, each)?;
+                }
+                (Piece::Run, Some(router)) => {
+                    router.cut_with_confidence(
+                        &text,
+                        run,
+                        route.get_or_insert_default(),
+                        decoding,
+                        &mut tokens,
+                    )?;
                 }
             }
         }
         if let Some(tagging) = self.tagging() {
-            tagging.tag_with_confidence(text, waiting.get_or_insert_default(), &mut tokens);
+            tagging.tag_with_confidence(&text, waiting.get_or_insert_default(), &mut tokens);
         }
         Ok(tokens)
     }
 
     pub fn n_best<'t, 'g, 's: 'g>(
         &'s self,
-        text: Text<'t, 'g>,
+        mut text: Text<'t, 'g>,
         decoder: &mut Decoder<'s>,
         Buffers { run, path, .. }: &mut Buffers,
     ) -> Result<Segmentations<'t, 'g>> {
-        let mut parts = Vec::new();
-        let mut scanner = Scanner::new(&self.units, &self.chain.roles, &text);
+        self.mark(&mut text);
+        let (router, decoding, mut parts) =
+            (self.router(), &mut Decoding { decoder, path }, Vec::new());
+        let mut scanner = Scanner::new(&self.units, &self.chain, router, &text);
         while let Some(piece) = scanner.next_piece(run) {
-            match piece {
-                Piece::Token(token) => parts.push(Part::Fixed(token)),
-                Piece::Run => Part::of_run(&self.chain, &text, run, decoder, path, &mut parts)?,
+            match (piece, router) {
+                (Piece::Token(token), _) => parts.push(Part::Fixed(token)),
+                (Piece::Run, None) => Part::of_run(&self.chain, &text, run, decoding, &mut parts)?,
+                (Piece::Run, Some(router)) => {
+                    parts.push(Part::of_routes(router, &text, run, decoding.decoder.options)?)
+                }
             }
         }
         Ok(Segmentations::new(text, parts, self.tagging()))
     }
+}
+
+/// Room for the tokens of most texts: one for every four bytes, up to a point.
+#[inline(always)]
+pub(super) fn expected_tokens(text: &Text) -> usize {
+    text.text.len().div_ceil(4).min(1 << 16)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::GraphemeCursor;
 
 use crate::error::{Result, error};
+use crate::text::dictionary::{WordList, is_listed_word};
 
 /// A text to cut, with spans to keep whole and places that must be boundaries.
 ///
@@ -28,6 +29,8 @@ pub struct Text<'t, 'g> {
     pub(super) spans: Vec<Span<'g>>,
     /// In order. They include both ends of every span.
     boundaries: Vec<usize>,
+    /// Word lists, if they take away any word. No model may then give it.
+    removing: &'g [WordList],
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +43,7 @@ impl<'t, 'g> Text<'t, 'g> {
     /// A text without marks.
     #[inline]
     pub fn new(text: &'t str) -> Self {
-        Self { text, spans: Vec::new(), boundaries: Vec::new() }
+        Self { text, spans: Vec::new(), boundaries: Vec::new(), removing: &[] }
     }
 
     /// Makes `bytes` one token. It may not overlap another span, hold a forced boundary, start
@@ -79,8 +82,33 @@ impl<'t, 'g> Text<'t, 'g> {
         Ok(self)
     }
 
-    /// For a span that is known to be valid.
-    pub(super) fn add_span(&mut self, span: Span<'g>) {
+    /// For spans that are known to be valid, and are in order.
+    pub(super) fn add_spans(&mut self, spans: Vec<Span<'g>>) {
+        self.boundaries.extend(spans.iter().flat_map(|span| [span.bytes.start, span.bytes.end]));
+        self.boundaries.sort();
+        self.boundaries.dedup();
+        self.spans.extend(spans);
+        self.spans.sort_by_key(|span| span.bytes.start);
+    }
+
+    pub(super) fn take_away(&mut self, lists: &'g [WordList]) {
+        if lists.iter().any(|list| list.removals() > 0) {
+            self.removing = lists;
+        }
+    }
+
+    /// Whether the word at `offset` was taken away, and is not one that the caller has marked.
+    pub(super) fn is_taken_away(&self, word: &str, offset: usize) -> bool {
+        is_listed_word(self.removing, word) == Some(false) && self.span_over(offset).is_none()
+    }
+
+    /// Whether the model alone decides its words and their tags.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        self.boundaries.is_empty() && self.removing.is_empty()
+    }
+
+    fn add_span(&mut self, span: Span<'g>) {
         self.add_boundary(span.bytes.start);
         self.add_boundary(span.bytes.end);
         let at = self.spans.partition_point(|other| other.bytes.start < span.bytes.start);

@@ -1,28 +1,34 @@
 //! A segmenter: making, loading and saving one.
 
 use std::fmt;
+use std::io::Read;
 use std::sync::Arc;
 
 use super::alphabet::Alphabet;
 use super::chain::Chain;
-use super::cutter::{Buffers, Cutter};
+use super::cutter::{Buffers, Cutter, Words};
+use super::lexicon::{self, Base, Lexicon};
 use super::marks::Text;
 use super::roles::Bmes;
 use super::scan::Units;
 use super::token::Token;
 use super::trained::{self, SegmenterFile, Trained};
+use super::user_words::UserWords;
 use super::worker::SegmenterWorker;
 use crate::decode::owned::{Owned, Reusable};
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save, kind_of};
+use crate::io::TextReader;
 use crate::model::{Label, Model};
 use crate::search::scratch::Scratch;
 use crate::text::corpus::Sentence;
+use crate::text::dictionary::WordList;
 use crate::text::tagger::Tagger;
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
 ///
-/// It loads from a trained segmenter's file, or from any model that [`Segmenter::new`] takes.
+/// It loads from a dictionary model such as `jieba`, from a trained segmenter's file, or from any
+/// model that [`Segmenter::new`] takes.
 ///
 /// ```
 /// use hmmkit::Registry;
@@ -46,9 +52,35 @@ impl Segmenter {
     /// follows Unicode's word boundaries and, if the model has tags, gets jieba's: `m` for numbers,
     /// `eng` for words in Latin letters and `x` for all else.
     pub fn new<S: Label + fmt::Display>(model: &Model<S, char>) -> Result<Self> {
-        let chain = Chain::new(Arc::clone(&model.hmm), model.states())?;
-        let units = Units::Characters(Alphabet::new(model.symbols().copied()));
-        Ok(Self(Arc::new(Cutter { units, chain })))
+        Self::of_characters(model, Words::None)
+    }
+
+    /// A segmenter that takes the best route through a jieba dictionary, `word frequency [tag]` a
+    /// line, and leaves what that does not know to `hmm`. It gives tags if `hmm` has them.
+    pub fn from_dictionary(
+        dictionary: TextReader<impl Read>,
+        hmm: &Model<String, char>,
+    ) -> Result<Self> {
+        Self::new(hmm)?;
+        Self::of_dictionary(lexicon::file::import(dictionary, hmm.clone())?)
+    }
+
+    fn of_dictionary(base: Base) -> Result<Self> {
+        let lexicon = Lexicon::new(base);
+        Self::of_characters(
+            &lexicon.base.clone().hmm,
+            Words::Dictionary { lexicon, uses_hmm: true },
+        )
+    }
+
+    fn of_characters<S: Label + fmt::Display>(
+        model: &Model<S, char>,
+        words: Words,
+    ) -> Result<Self> {
+        let chain =
+            Arc::new(Chain::new(Arc::clone(&model.hmm), model.states(), model.symbols().copied())?);
+        let units = Arc::new(Units::Characters(Alphabet::new(model.symbols().copied())));
+        Ok(Self(Arc::new(Cutter { units, chain, words })))
     }
 
     /// Learns to cut text as `corpus` is cut. Its tags, if it has any, are not used: a
@@ -62,8 +94,52 @@ impl Segmenter {
     }
 
     fn from_trained(trained: Trained) -> Result<Self> {
-        let chain = Chain::new(Arc::new(trained::legal_moves()?), Bmes::NAMES.iter())?;
-        Ok(Self(Arc::new(Cutter { units: Units::Trained(trained), chain })))
+        let chain =
+            Chain::new(Arc::new(trained::legal_moves()?), Bmes::NAMES.iter(), [].into_iter())?;
+        let (units, chain) = (Arc::new(Units::Trained(trained)), Arc::new(chain));
+        Ok(Self(Arc::new(Cutter { units, chain, words: Words::None })))
+    }
+
+    /// This segmenter with a user's words added, or taken away. It shares all else with this one,
+    /// which stays as it is.
+    ///
+    /// With a dictionary the words compete by frequency, as in jieba. Any other model keeps them
+    /// whole, as [`UserWords::mark`] does. A word that was taken away falls into its characters.
+    pub fn with_words(&self, UserWords(list): &UserWords) -> Result<Self> {
+        let words = match &self.0.words {
+            Words::None => Words::Listed(list.clone()),
+            Words::Listed(earlier) => {
+                Words::Listed(WordList::of(earlier.rows().chain(list.rows()))?)
+            }
+            &Words::Dictionary { ref lexicon, uses_hmm } => {
+                let mut lexicon = lexicon.clone();
+                lexicon.add(list, self.0.dictionary_cutter())?;
+                Words::Dictionary { lexicon, uses_hmm }
+            }
+        };
+        Ok(self.with(words))
+    }
+
+    /// This segmenter with its dictionary alone, as jieba's `HMM=False`: characters that are in no
+    /// word stay single. It is an error for one without a dictionary.
+    pub fn without_hmm(&self) -> Result<Self> {
+        let Words::Dictionary { lexicon, .. } = &self.0.words else {
+            return Err(error!(
+                WrongKind,
+                "the wrong kind of model: this segmenter has no dictionary"
+            ));
+        };
+        Ok(self.with(Words::Dictionary { lexicon: lexicon.clone(), uses_hmm: false }))
+    }
+
+    fn with(&self, words: Words) -> Self {
+        let Cutter { units, chain, .. } = &*self.0;
+        Self(Arc::new(Cutter { units: Arc::clone(units), chain: Arc::clone(chain), words }))
+    }
+
+    /// How many words its own dictionary has, if it has one.
+    pub fn dictionary_len(&self) -> Option<usize> {
+        self.0.router().map(|router| router.lexicon.base.len())
     }
 
     /// Whether the model gives words tags.
@@ -79,6 +155,14 @@ impl Segmenter {
     /// The words of `text`, which is a string or a [`Text`] with marks. It never fails.
     pub fn cut<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
         self.worker().cut(text)
+    }
+
+    /// The words to index, as jieba's `cut_for_search` gives them: before each word of
+    /// [`cut`](Self::cut), the listed words of two and of three characters inside it.
+    ///
+    /// The words are the dictionary's and the user's, so with neither this is `cut`.
+    pub fn cut_for_search<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
+        self.worker().cut_for_search(text)
     }
 
     /// A worker with the default options, which reuses its buffers from text to text, and has
@@ -106,21 +190,31 @@ impl Document for Segmenter {}
 
 impl Load for Segmenter {
     fn from_ron(text: &str) -> Result<Self> {
-        if kind_of(text).is_some_and(|kind| kind != "Model") {
-            return Self::from_trained(Trained::from_ron(text)?);
+        match kind_of(text).as_deref() {
+            None | Some("Model") => Self::new(&Model::<String, char>::from_ron(text)?),
+            Some("Dictionary") => Self::of_dictionary(lexicon::file::from_ron(text)?),
+            #[cfg(feature = "jieba")]
+            Some("JiebaWords") => Self::of_dictionary(lexicon::file::builtin(text)?),
+            Some(_) => Self::from_trained(Trained::from_ron(text)?),
         }
-        Self::new(&Model::<String, char>::from_ron(text)?)
     }
 }
 
-/// Only a trained segmenter has a file of its own. For any other, save its model.
+/// A trained segmenter and a dictionary model have files of their own. For any other, save its model.
 impl Save for Segmenter {
     fn to_ron(&self) -> Result<String> {
-        match &self.0.units {
-            Units::Trained(trained) => trained.to_ron(),
-            Units::Characters(_) => {
+        match (&*self.0.units, &self.0.words) {
+            (Units::Trained(trained), Words::None) => trained.to_ron(),
+            (_, Words::None) => {
                 Err(error!(Unsupported, "this segmenter was made from a model: save that model"))
             }
+            (_, Words::Dictionary { lexicon, uses_hmm: true }) if lexicon.lists.is_empty() => {
+                lexicon::file::to_ron(&lexicon.base)
+            }
+            _ => Err(error!(
+                Unsupported,
+                "a file holds no user words and no `without_hmm`: save the segmenter that this was made from"
+            )),
         }
     }
 }

@@ -5,15 +5,18 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::chain::{Chain, Stretch};
+use super::chain::{Chain, Decoding, Progress, Stretch};
+use super::lexicon::Router;
 use super::marks::Text;
 use super::run::Run;
 use super::token::Token;
 use super::trained::Tagging;
+use crate::dense::NBest;
 use crate::dense::shared::Path;
-use crate::dense::{Decoder, NBest, State};
 use crate::error::Result;
+use crate::lattice::RankedPaths;
 use crate::score::Score;
+use crate::search::options::SearchOptions;
 
 /// Every distinct way to cut a text, best first, each with the score of its best path. Made by
 /// [`SegmenterWorker::n_best`](crate::text::SegmenterWorker::n_best).
@@ -47,46 +50,94 @@ pub(super) struct Cuts<'t, 'g> {
     /// The distinct cuts found so far, best first.
     found: Vec<(Vec<Token<'t, 'g>>, Score)>,
     seen: HashSet<Vec<Token<'t, 'g>>>,
-    chain: &'g Chain,
-    paths: NBest<'g>,
-    offsets: Vec<usize>,
+    paths: Paths<'g>,
+}
+
+/// The paths that are still to come.
+#[derive(Clone, Debug)]
+enum Paths<'g> {
+    States {
+        chain: &'g Chain,
+        paths: NBest<'g>,
+        offsets: Vec<usize>,
+    },
+    /// The HMM gives each route its best words for what it leaves.
+    Routes {
+        router: Router<'g>,
+        routes: RankedPaths<()>,
+        run: Run,
+        options: SearchOptions,
+    },
+}
+
+impl<'g> Paths<'g> {
+    fn next<'t>(&mut self, text: &Text<'t, 'g>) -> Option<(Vec<Token<'t, 'g>>, Score)> {
+        let mut tokens = Vec::new();
+        let score = match self {
+            Paths::States { chain, paths, offsets } => {
+                let path = paths.next()?;
+                chain.read_words(text, offsets, path.states(), |token, _| tokens.push(token));
+                path.score()
+            }
+            Paths::Routes { router, routes, run, options } => {
+                let (route, mut ends) = (routes.next()?, vec![0; run.len()]);
+                route.spans().for_each(|span| ends[span.range().start] = span.range().end);
+                let decoder = &mut router.chain.hmm.decoder().with_options(*options);
+                let decoding = &mut Decoding { decoder, path: &mut Path::default() };
+                router
+                    .emit(text, run, |unit| ends[unit], decoding, &mut |token| tokens.push(token));
+                route.score()
+            }
+        };
+        Some((tokens, score))
+    }
 }
 
 impl<'t, 'g> Part<'t, 'g> {
+    fn open(paths: Paths<'g>) -> Self {
+        Part::Open(Box::new(Cuts { found: Vec::new(), seen: HashSet::default(), paths }))
+    }
+
     /// Adds a part for each stretch of `run`.
     pub fn of_run<'s: 'g>(
         chain: &'g Chain,
         text: &Text<'t, 'g>,
         run: &Run,
-        decoder: &mut Decoder<'s>,
-        path: &mut Path<State>,
+        decoding: &mut Decoding<'_, 's>,
         parts: &mut Vec<Self>,
     ) -> Result<()> {
-        let mut units = 0..0;
-        while let Some(stretch) = chain.decode_next(text, run, &mut units, decoder, path) {
+        let mut progress = Progress::new(0..run.len());
+        while let Some(stretch) = chain.decode_next(text, run, &mut progress, decoding) {
+            let units = progress.units.clone();
             parts.push(match stretch {
                 Stretch::Undecodable(token) => Part::Fixed(token),
-                Stretch::Decoded(end) => Part::Open(Box::new(Cuts {
-                    found: Vec::new(),
-                    seen: HashSet::default(),
-                    chain,
-                    paths: decoder.rank_paths(&run.bind(&chain.hmm, units.clone(), end))?,
-                    offsets: run.offsets(units.clone()).to_vec(),
-                })),
+                Stretch::Decoded(end) => {
+                    let paths =
+                        decoding.decoder.rank_paths(&run.bind(&chain.hmm, units.clone(), end))?;
+                    Part::open(Paths::States { chain, paths, offsets: run.offsets(units).to_vec() })
+                }
             });
         }
         Ok(())
+    }
+
+    pub fn of_routes(
+        router: Router<'g>,
+        text: &Text,
+        run: &Run,
+        options: SearchOptions,
+    ) -> Result<Self> {
+        let routes = router.lattice(text.text, run, Default::default(), options)?.into_ranked()?;
+        Ok(Part::open(Paths::Routes { router, routes, run: run.copy_of_units(), options }))
     }
 
     /// The score of the cut of this rank, if there is one.
     fn score(&mut self, text: &Text<'t, 'g>, rank: usize) -> Option<Score> {
         let Part::Open(cuts) = self else { return (rank == 0).then_some(Score::CERTAIN) };
         while cuts.found.len() <= rank {
-            let (path, mut tokens) = (cuts.paths.next()?, Vec::new());
-            cuts.chain
-                .read_words(text, &cuts.offsets, path.states(), |token, _| tokens.push(token));
+            let (tokens, score) = cuts.paths.next(text)?;
             if cuts.seen.insert(tokens.clone()) {
-                cuts.found.push((tokens, path.score()));
+                cuts.found.push((tokens, score));
             }
         }
         Some(cuts.found[rank].1)

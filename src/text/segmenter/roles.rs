@@ -1,5 +1,6 @@
 //! What each state of a B/M/E/S model says about words.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::dense::{Hmm, State, tables::index::StateSet};
@@ -52,6 +53,8 @@ pub(super) struct StateRoles {
     pub has_tags: bool,
     /// The states of each [`Bmes`], whatever their tag.
     by_place: [StateSet; 4],
+    /// For each tag that has a state for every place, those states.
+    pub by_tag: Vec<[State; 4]>,
     pub opening: StateSet,
     pub closing: StateSet,
     /// The model's end weights, but impossible for a state that leaves a word open.
@@ -68,7 +71,18 @@ impl StateRoles {
         let end = |(state, role): (State, &Role)| {
             if role.closes { hmm.end(state).log_prob() } else { IMPOSSIBLE }
         };
+        let mut by_tag = BTreeMap::<&str, [Option<State>; 4]>::new();
+        for (state, role) in hmm.states().zip(&by_state) {
+            if let Some(tag) = &role.tag {
+                by_tag.entry(tag).or_default()[Bmes::new(role.opens, role.closes) as usize] =
+                    Some(state);
+            }
+        }
         Ok(Self {
+            by_tag: by_tag
+                .into_values()
+                .filter_map(|[b, m, e, s]| Some([b?, m?, e?, s?]))
+                .collect(),
             edges: by_state
                 .iter()
                 .map(|role| u8::from(role.opens) | u8::from(role.closes) << 1)

@@ -6,6 +6,7 @@ use std::ops::Range;
 use unicode_script::{Script, UnicodeScript};
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::alphabet::has_case;
 use super::token::Token;
 
 /// Whether the character at `at` is full-width punctuation that is no part of a number. Unicode's
@@ -39,6 +40,37 @@ pub(super) fn word_len(text: &str) -> usize {
     word.len() + sign.filter(|sign| matches!(*sign, "%" | "％" | "‰")).map_or(0, str::len)
 }
 
+/// For each byte of `text`, and its end: whether a listed word may start or end there. It may not
+/// inside a character, a number or a word of an alphabet.
+pub(super) fn word_edges(text: &str) -> Vec<bool> {
+    let is_han = |c: char| ('\u{4e00}'..='\u{9fff}').contains(&c);
+    let mut is_edge = vec![false; text.len() + 1];
+    is_edge[text.len()] = true;
+    // Most characters are Han, and Unicode's rules are slow. So the text is first divided before
+    // each of those, and around what stands alone.
+    let mut start = 0;
+    let ends = text.char_indices().skip(1).filter(|&(at, c)| is_han(c) || stands_alone(text, at));
+    for end in ends.map(|(at, _)| at).chain([text.len()]) {
+        let is_alone = stands_alone(text, start) || text[start..].starts_with(is_han);
+        is_edge[start] = true;
+        if is_alone {
+            start += if end - start == 3 {
+                3
+            } else {
+                text[start..end].graphemes(true).next().map_or(0, str::len)
+            };
+        }
+        while start < end {
+            let word = &text[start..start + word_len(&text[start..end])];
+            let is_whole = word.contains(|c: char| has_case(c) || c.is_numeric());
+            let parts = word.grapheme_indices(true).take(if is_whole { 1 } else { usize::MAX });
+            parts.for_each(|(at, _)| is_edge[start + at] = true);
+            start += word.len();
+        }
+    }
+    is_edge
+}
+
 /// A token that no model has a say in. `tag` is the caller's own, if they gave one.
 #[inline(always)]
 pub(super) fn token_by_rule<'t, 'g>(
@@ -52,7 +84,7 @@ pub(super) fn token_by_rule<'t, 'g>(
 }
 
 /// jieba's tags for what is not Han.
-fn tag_by_rule(word: &str) -> &'static str {
+pub(super) fn tag_by_rule(word: &str) -> &'static str {
     const KEYCAP: char = '\u{20e3}';
     if word.contains(|c: char| c.is_alphabetic() && c.script() == Script::Latin) {
         "eng"

@@ -18,10 +18,43 @@ pub(super) struct Run {
     offsets: Vec<usize>,
     /// Any scores and constraints.
     extras: dense::Input,
+    /// Whether some unit is more than one of the alphabet's characters.
+    is_mixed: bool,
     scoring: Option<Box<Scratch>>,
 }
 
+/// The symbol of a word by rule, or of white space, in a run for a dictionary. No HMM is given it.
+const BY_RULE: Symbol = Symbol::new(usize::MAX);
+
 impl Run {
+    /// A copy of the units alone, with no room to spare.
+    pub fn copy_of_units(&self) -> Self {
+        let (symbols, offsets) = (self.symbols().to_vec(), self.offsets(0..self.len).to_vec());
+        Self { len: self.len, symbols, offsets, is_mixed: self.is_mixed, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols[..self.len]
+    }
+
+    /// Whether every unit is one of the alphabet's characters, and no more.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        !self.is_mixed
+    }
+
+    /// Whether the unit is one that the HMM takes.
+    #[inline]
+    pub fn is_character(&self, unit: usize) -> bool {
+        self.is_plain() || self.symbols[unit] != BY_RULE
+    }
+
+    pub fn push_by_rule(&mut self, offset: usize) {
+        self.push(offset, BY_RULE);
+        self.is_mixed = true;
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.len
@@ -29,7 +62,7 @@ impl Run {
 
     #[inline]
     pub fn clear(&mut self) {
-        self.len = 0;
+        (self.len, self.is_mixed) = (0, false);
         self.extras.clear();
     }
 
@@ -60,23 +93,19 @@ impl Run {
         end.inspect(|&end| self.end_at(end))
     }
 
-    /// Makes this the run of the alphabet's characters that starts at `at`, which may be empty,
-    /// and says where it ends.
+    /// Adds the alphabet's characters from `at` on, if there are any, and says where they end.
     #[inline(always)]
-    pub fn fill(&mut self, alphabet: &Alphabet, text: &str, mut at: usize) -> usize {
-        self.clear();
+    pub fn extend(&mut self, alphabet: &Alphabet, text: &str, mut at: usize) -> usize {
+        let start = at;
         loop {
             at = self.push_three_byte_symbols(alphabet, text.as_bytes(), at);
             match alphabet.class_at(text, at) {
                 Some((Class::Decoded(symbol), next)) => {
                     self.push(std::mem::replace(&mut at, next), symbol)
                 }
-                Some((Class::Joined, next)) if self.len > 0 => at = next,
+                Some((Class::Joined, next)) if at > start => (at, self.is_mixed) = (next, true),
                 _ => break,
             }
-        }
-        if self.len > 0 {
-            self.end_at(at);
         }
         at
     }

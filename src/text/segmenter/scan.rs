@@ -1,9 +1,10 @@
 //! Dividing a text into runs for the decoder, and tokens that rules decide.
 
 use super::alphabet::{Alphabet, Class};
+use super::chain::Chain;
+use super::lexicon::Router;
 use super::marks::{Span, Text};
-use super::roles::StateRoles;
-use super::rules::{stands_alone, token_by_rule, word_len};
+use super::rules::{stands_alone, tag_by_rule, token_by_rule, word_len};
 use super::run::Run;
 use super::token::Token;
 use super::trained::Trained;
@@ -24,7 +25,9 @@ pub(super) enum Piece<'t, 'g> {
 /// Gives the pieces of a text in order.
 pub(super) struct Scanner<'a, 't, 'g> {
     units: &'a Units,
-    roles: &'a StateRoles,
+    chain: &'g Chain,
+    /// A dictionary's runs also take what its words may hold, such as the `T` of `T恤`.
+    router: Option<Router<'g>>,
     text: &'a Text<'t, 'g>,
     at: usize,
     /// Up to here, the text is known to be cut by rule.
@@ -35,8 +38,14 @@ pub(super) struct Scanner<'a, 't, 'g> {
 
 impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
     #[inline(always)]
-    pub fn new(units: &'a Units, roles: &'a StateRoles, text: &'a Text<'t, 'g>) -> Self {
-        let mut scanner = Self { units, roles, text, at: 0, by_rule_until: 0, spans: &text.spans };
+    pub fn new(
+        units: &'a Units,
+        chain: &'g Chain,
+        router: Option<Router<'g>>,
+        text: &'a Text<'t, 'g>,
+    ) -> Self {
+        let mut scanner =
+            Self { units, chain, router, text, at: 0, by_rule_until: 0, spans: &text.spans };
         scanner.pass_decodable_spans();
         scanner
     }
@@ -44,27 +53,25 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
     #[inline(always)]
     pub fn next_piece(&mut self, run: &mut Run) -> Option<Piece<'t, 'g>> {
         loop {
-            let source = self.text.text;
-            if self.at < self.by_rule_until {
-                let end = self.text.next_boundary(self.at).min(self.by_rule_until);
-                return Some(self.token_until(self.at + word_len(&source[self.at..end]), None));
-            }
-            let limit = self.spans.first().map_or(source.len(), |span| span.bytes.start);
+            let mut limit =
+                self.spans.first().map_or(self.text.text.len(), |span| span.bytes.start);
             if self.at == limit {
                 let span = self.spans.split_off_first()?;
-                self.pass_decodable_spans();
-                return Some(self.token_until(span.bytes.end, span.tag));
+                return Some(self.take_span(span));
+            }
+            if self.router.is_some() && self.text.is_marked() {
+                limit = self.text.next_boundary(self.at);
             }
             let piece = match self.units {
                 Units::Characters(alphabet) => {
-                    self.scan_characters(alphabet, &source[..limit], run)
+                    self.scan_characters(alphabet, &self.text.text[..limit], run)
                 }
                 Units::Trained(trained) => self.scan_chunk(trained, limit, run),
             };
             if let Some(Piece::Run) = piece
                 && self.text.is_marked()
             {
-                run.constrain(self.text, self.roles);
+                run.constrain(self.text, &self.chain.roles);
             }
             if piece.is_some() {
                 return piece;
@@ -75,11 +82,22 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
     #[inline(always)]
     fn token_until(&mut self, end: usize, tag: Option<&'g str>) -> Piece<'t, 'g> {
         let start = std::mem::replace(&mut self.at, end);
-        Piece::Token(token_by_rule(self.text.text, start..end, tag, self.roles.has_tags))
+        Piece::Token(token_by_rule(self.text.text, start..end, tag, self.chain.roles.has_tags))
     }
 
-    /// Takes a run of the alphabet's characters, a lone character of another kind, or white space,
-    /// or else finds how far the text is cut by rule.
+    #[cold]
+    fn take_span(&mut self, span: &Span<'g>) -> Piece<'t, 'g> {
+        self.pass_decodable_spans();
+        let word = &self.text.text[span.bytes.clone()];
+        let tag = span.tag.or_else(|| match self.router {
+            Some(router) => router.tag(word),
+            // The rules would tag a name with a dot in it as they tag a sign.
+            None => (tag_by_rule(word) == "x").then(|| self.chain.guess_tag(word)).flatten(),
+        });
+        self.token_until(span.bytes.end, tag)
+    }
+
+    /// Takes a run, a word by rule, or white space, which makes no piece.
     #[inline(always)]
     fn scan_characters(
         &mut self,
@@ -87,25 +105,55 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
         source: &str,
         run: &mut Run,
     ) -> Option<Piece<'t, 'g>> {
-        self.at = run.fill(alphabet, source, self.at);
-        if run.len() > 0 {
-            return Some(Piece::Run);
-        }
-        let (mut end, mut count, mut is_alone) = (self.at, 0, false);
-        while let Some((class, next)) = alphabet.class_at(source, end) {
-            match class {
-                Class::Space if count == 0 => (self.at, end) = (next, next),
-                Class::Joined => (end, count) = (next, count + 1),
-                Class::Other if count == 0 => {
-                    (is_alone, end, count) = (stands_alone(source, end), next, 1)
-                }
-                Class::Other if is_alone || stands_alone(source, end) => break,
-                Class::Other => (end, count) = (next, count + 1),
-                Class::Space | Class::Decoded(_) => break,
+        let router = self.router;
+        let is_used = |c: char| router.is_some_and(|router| router.lexicon.uses(c));
+        run.clear();
+        loop {
+            if self.at >= self.by_rule_until {
+                self.at = run.extend(alphabet, source, self.at);
+            }
+            let Some(next) = source[self.at..].chars().next() else { break };
+            let may_join = is_used(next);
+            if run.len() > 0 && !may_join {
+                break;
+            }
+            let is_space = next.is_whitespace();
+            let end =
+                if is_space { self.at + next.len_utf8() } else { self.word_end(alphabet, source) };
+            if may_join && source[self.at..end].chars().all(is_used) {
+                run.push_by_rule(std::mem::replace(&mut self.at, end));
+            } else if run.len() > 0 {
+                break;
+            } else if is_space {
+                self.at = end;
+                return None;
+            } else {
+                return Some(self.token_until(end, None));
             }
         }
-        self.by_rule_until = end;
-        (count == 1).then(|| self.token_until(end, None))
+        run.end_at(self.at);
+        Some(Piece::Run)
+    }
+
+    /// Where the word by rule ends that starts here.
+    #[inline(always)]
+    fn word_end(&mut self, alphabet: &Alphabet, source: &str) -> usize {
+        if self.at >= self.by_rule_until {
+            let (mut end, mut count, is_alone) = (self.at, 0, stands_alone(source, self.at));
+            while let Some((class, next)) = alphabet.class_at(source, end) {
+                match class {
+                    Class::Other if count > 0 && (is_alone || stands_alone(source, end)) => break,
+                    Class::Joined | Class::Other => (end, count) = (next, count + 1),
+                    Class::Space | Class::Decoded(_) => break,
+                }
+            }
+            if count == 1 {
+                return end;
+            }
+            self.by_rule_until = end;
+        }
+        let limit = self.text.next_boundary(self.at).min(self.by_rule_until);
+        self.at + word_len(&source[self.at..limit])
     }
 
     /// Takes the next stretch without white space, if there is one before `limit`.
@@ -131,12 +179,13 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
     fn can_decode(&self, span: &Span) -> bool {
         let word = &self.text.text[span.bytes.clone()];
         let is_in_run = match self.units {
+            _ if self.router.is_some() => false,
             Units::Trained(_) => !word.contains(char::is_whitespace),
             Units::Characters(alphabet) => {
                 word.chars().all(|c| matches!(alphabet.class(c), Class::Decoded(_)))
             }
         };
-        let has_tag = |tag| !self.roles.has_tags || self.roles.with_tag(tag).is_some();
+        let has_tag = |tag| !self.chain.roles.has_tags || self.chain.roles.with_tag(tag).is_some();
         is_in_run && span.tag.is_none_or(has_tag)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::cutter::{Buffers, Cutter};
+use super::cutter::{Buffers, Cutter, expected_tokens};
 use super::marks::Text;
 use super::n_best::Segmentations;
+use super::subwords::for_each_subword;
 use super::token::Token;
 use crate::dense::Decoder;
 use crate::error::Result;
@@ -79,7 +80,7 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cut_all(&text.into())
+        self.cut_all(&mut text.into())
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
@@ -92,7 +93,16 @@ impl<'s> SegmenterWorker<'s> {
     ) where
         's: 'g,
     {
-        self.cutter.cut(&text.into(), &mut self.decoder, &mut self.buffers, each);
+        self.cutter.cut(&mut text.into(), &mut self.decoder, &mut self.buffers, each);
+    }
+
+    /// The words of `text` as [`Segmenter::cut_for_search`](crate::text::Segmenter::cut_for_search)
+    /// gives them.
+    pub fn cut_for_search<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>>
+    where
+        's: 'g,
+    {
+        self.cut_all_for_search(&mut text.into())
     }
 
     /// Cuts each text, on every core, and returns the results in order.
@@ -109,7 +119,8 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// [`cut`](Self::cut), with the posterior probability of each token: that a word starts and
-    /// ends just there, and has that tag. A token that rules decide has 1.
+    /// ends just there, and has that tag. A token that rules decide has 1. With a dictionary it is
+    /// among the routes through that, and for a word that the HMM found, among its paths too.
     ///
     /// The only error is a run that is too long for its trellis.
     pub fn cut_with_confidence<'t, 'g>(
@@ -119,11 +130,12 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cutter.cut_with_confidence(&text.into(), &mut self.decoder, &mut self.buffers)
+        self.cutter.cut_with_confidence(text.into(), &mut self.decoder, &mut self.buffers)
     }
 
     /// Every distinct way to cut `text`, best first, each found when it is asked for. The first
-    /// is [`cut`](Self::cut)'s.
+    /// is [`cut`](Self::cut)'s. With a dictionary these are its routes, with their scores, each
+    /// finished by the HMM's best path.
     ///
     /// The only error is a run that is too long for its trellis.
     pub fn n_best<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Result<Segmentations<'t, 'g>>
@@ -134,13 +146,24 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// Not generic, so that `cut` is compiled once.
-    fn cut_all<'t, 'g>(&mut self, text: &Text<'t, 'g>) -> Vec<Token<'t, 'g>>
+    fn cut_all<'t, 'g>(&mut self, text: &mut Text<'t, 'g>) -> Vec<Token<'t, 'g>>
     where
         's: 'g,
     {
-        // Room for most texts, at a word for every four bytes.
-        let mut tokens = Vec::with_capacity(text.text.len().div_ceil(4));
+        let mut tokens = Vec::with_capacity(expected_tokens(text));
         self.cutter.cut(text, &mut self.decoder, &mut self.buffers, |token| tokens.push(token));
+        tokens
+    }
+
+    fn cut_all_for_search<'t, 'g>(&mut self, text: &mut Text<'t, 'g>) -> Vec<Token<'t, 'g>>
+    where
+        's: 'g,
+    {
+        let (cutter, mut tokens) = (self.cutter, Vec::with_capacity(expected_tokens(text) * 5 / 4));
+        cutter.cut(text, &mut self.decoder, &mut self.buffers, |token| {
+            for_each_subword(cutter, token, &mut |part| tokens.push(part));
+            tokens.push(token);
+        });
         tokens
     }
 }

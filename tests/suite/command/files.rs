@@ -16,7 +16,7 @@ fn train_tag_and_eval() {
 
     assert_eq!(
         shell.output("models --model-dir .", ""),
-        "boxes\nchinese\nenglish\njieba-pos\njieba-seg\nweather\n"
+        "boxes\nchinese\nenglish\njieba\njieba-pos\njieba-seg\njieba-tagged\nweather\n"
     );
     assert_eq!(shell.output("tag -m english", "We can fish\n\n"), "We/PRON can/AUX fish/VERB\n\n");
     assert!(

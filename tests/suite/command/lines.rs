@@ -19,9 +19,37 @@ fn cut_prints_words_tags_and_offsets() {
     assert_eq!(
         shell
             .write("words.txt", "天去 3 n\n")
-            .output("cut --words words.txt --confidence", "今天去"),
+            .output("cut -m jieba-seg --words words.txt --confidence", "今天去"),
         "今:1.0000 天去:1.0000\n"
     );
+}
+
+#[test]
+fn cut_takes_word_lists_search_mode_and_an_imported_dictionary() {
+    let shell = Shell::new();
+    shell
+        .write("one.txt", "台中 0\n")
+        .write("two.txt", "杭研大厦\n")
+        .write("gbk.txt", b"\xb1\xb1\xbe\xa9\xb4\xf3");
+    let run = shell.run("cut --words one.txt --words two.txt --search --no-hmm", "台中杭研大厦");
+    assert!(
+        run.stdout == "台 中 大厦 杭研大厦\n" && run.stderr.contains("one.txt: 1 row"),
+        "{run:?}"
+    );
+    let text = b"\xcc\xa8\xd6\xd0";
+    assert_eq!(shell.output("cut -m jieba-seg --words one.txt --encoding gbk", text), "台 中\n");
+    assert_eq!(
+        shell.output("cut -m jieba-seg --words gbk.txt --words-encoding gbk", "北京大学"),
+        "北京大 学\n"
+    );
+    shell.assert_fails("cut -m jieba-seg --words gbk.txt --encoding gbk", 1, "--words-encoding");
+    shell.assert_fails("cut -m jieba-seg --no-hmm", 2, "a dictionary");
+    shell.assert_fails("cut -m jieba-seg --search", 2, "a dictionary");
+
+    shell
+        .write("dict.txt", "京大 5 nz\n")
+        .output("import words dict.txt --hmm jieba-pos -o my.ron", "");
+    assert_eq!(shell.output("cut -m my --model-dir .", "京大今天"), "京大/nz 今天/t\n");
 }
 
 #[test]

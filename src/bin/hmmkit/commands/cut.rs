@@ -6,27 +6,34 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use hmmkit::format::Lines;
-use hmmkit::text::{Segmenter, Text, Token, UserWords};
+use hmmkit::text::{Segmenter, Token};
 
 use super::cut_conllu::SentenceWriter;
 use super::search::Search;
+use super::words::WordLists;
+use crate::args::usage_error;
 use crate::context::Context;
 use crate::json;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
-use crate::report::Outcome;
+use crate::report::{Outcome, note};
 
 /// Cut text into words, with tags if the model has them
 #[derive(Args)]
-#[command(after_help = "Example:\n  echo 王龘今天去北京大学 | hmmkit cut -m jieba-pos")]
+#[command(after_help = "Example:\n  echo 小明硕士毕业于中国科学院 | hmmkit cut -m jieba-tagged")]
 pub struct Cut {
     /// The text [default: standard input]
     file: Option<PathBuf>,
     /// A segmenter or a B/M/E/S model: a name, or a path that ends in .ron
-    #[arg(short, long, default_value = "jieba-seg")]
+    #[arg(short, long, default_value = "jieba")]
     model: String,
-    /// Words to keep whole, as `word [frequency] [tag]` on each line
-    #[arg(long, value_name = "FILE")]
-    words: Option<PathBuf>,
+    #[command(flatten)]
+    words: WordLists,
+    /// Also print the shorter listed words inside each word, for a search index
+    #[arg(long = "search", conflicts_with_all = ["confidence", "conllu"])]
+    for_search: bool,
+    /// Use the model's dictionary alone, and leave unknown characters single
+    #[arg(long)]
+    no_hmm: bool,
     /// Add each word's posterior probability
     #[arg(long)]
     confidence: bool,
@@ -42,12 +49,7 @@ pub struct Cut {
 
 impl Cut {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
-        let segmenter = context.load::<Segmenter>(&self.model)?;
-        let words = match &self.words {
-            Some(file) => Some(UserWords::read(context.open(Some(file))?)?),
-            None => None,
-        };
-        let (words, segmenter) = (words.as_ref(), &*segmenter);
+        let segmenter = &self.segmenter(context)?;
         let (has_tags, conllu) = (segmenter.has_tags(), SentenceWriter::new(segmenter));
         let style = if self.conllu { Style::Blocks } else { Style::new(self.json) };
         let reader = context.open(self.file.as_deref())?;
@@ -57,9 +59,8 @@ impl Cut {
                 let mut tokens = Vec::new();
                 answers.each_numbered(lines, |number, line, output| {
                     let conllu = self.conllu.then_some((conllu, number));
-                    let text = words.map_or(Text::new(line), |words| words.mark(line));
                     if self.confidence {
-                        let tokens = worker.cut_with_confidence(text)?;
+                        let tokens = worker.cut_with_confidence(line)?;
                         return self.write(
                             output,
                             has_tags,
@@ -67,12 +68,45 @@ impl Cut {
                             tokens.iter().map(|&(token, p)| (token, Some(p))),
                         );
                     }
-                    tokens.clear();
-                    worker.cut_each(text, |token| tokens.push(token));
+                    if self.for_search {
+                        tokens = worker.cut_for_search(line);
+                    } else {
+                        tokens.clear();
+                        worker.cut_each(line, |token| tokens.push(token));
+                    }
                     self.write(output, has_tags, conllu, tokens.iter().map(|&token| (token, None)))
                 });
             }
         })
+    }
+
+    fn segmenter(&self, context: &Context) -> Result<Segmenter> {
+        let mut segmenter = Segmenter::clone(&*context.load(&self.model)?);
+        let (lists, has_dictionary) =
+            (self.words.read(context)?, segmenter.dictionary_len().is_some());
+        if self.no_hmm && !has_dictionary {
+            return Err(usage_error("--no-hmm needs a model with a dictionary, such as jieba"));
+        }
+        if self.for_search && !has_dictionary && lists.is_empty() {
+            return Err(usage_error(
+                "--search needs a model with a dictionary, such as jieba, or --words",
+            ));
+        }
+        for (file, words) in lists {
+            segmenter = segmenter.with_words(&words)?;
+            match words.removals() {
+                0 => {}
+                1 => note(format_args!(
+                    "{}: 1 row has frequency 0, and takes its word away",
+                    file.display()
+                )),
+                rows => note(format_args!(
+                    "{}: {rows} rows have frequency 0, and take their words away",
+                    file.display()
+                )),
+            }
+        }
+        Ok(if self.no_hmm { segmenter.without_hmm()? } else { segmenter })
     }
 
     fn write<'t>(

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use hmmkit::format::{MatrixImport, import_cppjieba, import_jieba, import_json};
+use hmmkit::text::Segmenter;
 use hmmkit::{Label, Model};
 use serde::Serialize;
 
@@ -33,6 +34,18 @@ enum Source {
     Jieba {
         /// jieba's finalseg or posseg folder
         dir: PathBuf,
+    },
+    /// A jieba dictionary, `word frequency [tag]` a line, as a model for `cut`
+    #[command(
+        after_help = "Example:\n  hmmkit import words dict.txt.big --hmm jieba-pos -o big.ron"
+    )]
+    Words {
+        /// The dictionary
+        file: PathBuf,
+        /// The HMM for unknown words: a name, or a path that ends in .ron. One with tags, such as
+        /// jieba-pos, makes a model that gives tags
+        #[arg(long, value_name = "MODEL", default_value = "jieba-seg")]
+        hmm: String,
     },
     /// cppjieba's text format
     #[command(after_help = "Example:\n  hmmkit import cppjieba hmm_model.utf8 -o segmenter.ron")]
@@ -83,6 +96,16 @@ impl Import {
                 let files = dir.read_dir().into_iter().flatten().flatten().map(|file| file.path());
                 context.will_read(files.filter(|file| file.extension() == Some("p".as_ref())))?;
                 save(&import_jieba(dir)?, &output, &path)
+            }
+            Source::Words { file, hmm } => {
+                let segmenter = Segmenter::from_dictionary(open(file)?, &*context.load(&hmm)?)?;
+                output.save(&segmenter)?;
+                note(format_args!(
+                    "wrote {}: {} words",
+                    path.display(),
+                    segmenter.dictionary_len().unwrap_or_default()
+                ));
+                Ok(())
             }
             Source::Cppjieba { file } => save(&import_cppjieba(open(file)?)?, &output, &path),
             Source::Json { file } => save::<String>(&import_json(open(file)?)?, &output, &path),

@@ -34,7 +34,11 @@ impl Info {
                 ));
             }
             AnyModel::Segmenter(segmenter) => {
-                let mut rows = vec![("kind", "segmenter".into()), ("states", "4: B M E S".into())];
+                let mut rows = vec![("kind", "segmenter".into())];
+                rows.push(match segmenter.dictionary_len() {
+                    Some(words) => ("words", words.to_string()),
+                    None => ("states", "4: B M E S".into()),
+                });
                 rows.extend(segmenter.tagger().map(|tagger| ("tags", listing(tagger.tags()))));
                 rows
             }

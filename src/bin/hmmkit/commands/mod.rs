@@ -18,5 +18,6 @@ mod search;
 mod symbols;
 mod tag;
 mod train;
+mod words;
 
 pub use self::dispatch::Command;
