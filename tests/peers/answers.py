@@ -1,6 +1,7 @@
 """Prints what a peer gives, as JSON, for the tests beside this file."""
 
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -19,6 +20,24 @@ def jieba_answers() -> object:
         score, states = viterbi(run, posseg.char_state_tab_P, posseg.start_P, posseg.trans_P, posseg.emit_P)
         pos.append({"score": repr(score), "states": ["-".join(state) for state in states]})
     return {"jieba-seg": seg, "jieba-pos": pos, "folder": os.path.dirname(jieba.__file__)}
+
+
+def jieba_cuts(user_words: str = "") -> object:
+    """Cuts each line of standard input in each of jieba's ways."""
+    import jieba
+    from jieba import posseg
+
+    jieba.setLogLevel(logging.ERROR)
+    if user_words:
+        jieba.load_userdict(user_words)
+    lines = sys.stdin.read().splitlines()
+    return {
+        "cut": [jieba.lcut(line) for line in lines],
+        "no_hmm": [jieba.lcut(line, HMM=False) for line in lines],
+        "search": [jieba.lcut_for_search(line) for line in lines],
+        "tagged": [[str(pair) for pair in posseg.cut(line)] for line in lines],
+        "folder": os.path.dirname(jieba.__file__),
+    }
 
 
 def hmmlearn_answers(state_count: str, symbols: int = 11) -> object:
@@ -66,6 +85,7 @@ def sentencepiece_answers(corpus: str, size: str) -> object:
 
 PEERS: dict[str, Callable[..., object]] = {
     "jieba": jieba_answers,
+    "jieba-cuts": jieba_cuts,
     "hmmlearn": hmmlearn_answers,
     "sentencepiece": sentencepiece_answers,
 }

@@ -8,6 +8,7 @@
 mod accuracy;
 mod hmmlearn;
 mod jieba;
+mod jieba_words;
 mod tokenizers;
 
 use std::io::Write;
