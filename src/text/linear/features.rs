@@ -32,14 +32,27 @@ impl Fingerprint {
 
     #[inline(always)]
     pub fn of(parts: &[&str]) -> Self {
-        let (mut hash, mut shift) = (0_u64, 1_u64);
-        for part in parts {
-            for byte in part.bytes() {
-                hash = hash.wrapping_mul(Self::BASE).wrapping_add(u64::from(byte) + 1);
-                shift = shift.wrapping_mul(Self::BASE);
-            }
+        // Written out, so that the parts that are constants are hashed when compiling.
+        match *parts {
+            [a] => Self::of_text(a),
+            [a, b] => Self::of_text(a).with(b),
+            [a, b, c] => Self::of_text(a).with(b).with(c),
+            _ => parts.iter().fold(Self::of_text(""), |name, part| name.with(part)),
         }
-        Self { hash, shift }
+    }
+
+    #[inline(always)]
+    fn of_text(text: &str) -> Self {
+        Self { hash: 0, shift: 1 }.with(text)
+    }
+
+    #[inline(always)]
+    fn with(mut self, text: &str) -> Self {
+        for &byte in text.as_bytes() {
+            self.hash = self.hash.wrapping_mul(Self::BASE).wrapping_add(u64::from(byte) + 1);
+            self.shift = self.shift.wrapping_mul(Self::BASE);
+        }
+        self
     }
 
     #[inline(always)]

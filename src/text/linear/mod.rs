@@ -7,10 +7,12 @@ mod chain;
 mod examples;
 mod features;
 mod fit;
+mod table;
 mod weights;
 
 pub(super) use self::chain::{Chain, Link};
 pub(super) use self::examples::{Examples, FeatureId};
 pub(super) use self::features::{Class, Features, Fingerprint, numeral};
 pub(super) use self::fit::Schedule;
-pub(super) use self::weights::{Row, UNIT, Weights};
+pub(super) use self::table::{Row, Sums, Table};
+pub(super) use self::weights::{UNIT, Weights};

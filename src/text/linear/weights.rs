@@ -1,5 +1,7 @@
 //! A trained model's weights: for each feature, a sparse row by class.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -15,15 +17,8 @@ pub(in crate::text) const UNIT: f32 = 100.0;
 #[derive(Clone, Debug, Default)]
 pub(in crate::text) struct Weights {
     names: Names,
-    rows: HashMap<u64, Row>,
+    rows: HashMap<u64, Range<u32>>,
     entries: Vec<(Class, i16)>,
-}
-
-/// Where a feature's weights are, for those who look it up once and use it often.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::text) struct Row {
-    start: u32,
-    end: u32,
 }
 
 impl Weights {
@@ -33,7 +28,7 @@ impl Weights {
         }
         let start = self.entries.len() as u32;
         self.entries.extend(row);
-        let row = Row { start, end: self.entries.len() as u32 };
+        let row = start..self.entries.len() as u32;
         if self.rows.insert(Fingerprint::of(&[name]).key(), row).is_some() {
             return Err(error!(InvalidModel, "weights: {name:?} is listed twice"));
         }
@@ -55,39 +50,11 @@ impl Weights {
         self.names.iter().map(|name| (name, self.of(&[name])))
     }
 
-    #[inline(always)]
-    pub fn find(&self, feature: Fingerprint) -> Option<Row> {
-        self.rows.get(&feature.key()).copied()
-    }
-
-    #[inline(always)]
-    pub fn row(&self, row: Row) -> &[(Class, i16)] {
-        &self.entries[row.start as usize..row.end as usize]
-    }
-
     /// The weights of the feature whose name is `parts` run together.
     #[inline(always)]
     pub fn of(&self, parts: &[&str]) -> &[(Class, i16)] {
-        self.find(Fingerprint::of(parts)).map_or(&[], |row| self.row(row))
-    }
-
-    /// Adds `row` to `sums`, which has a place for every class. Only the sums of `wanted` are
-    /// kept right, so that a row of thousands costs little more than a short one.
-    #[inline(always)]
-    pub fn add_row(&self, row: Row, wanted: &[(Class, i32)], sums: &mut [i32]) {
-        let row = self.row(row);
-        let mut add = |(class, weight): (Class, i16)| {
-            let sum = &mut sums[usize::from(class)];
-            *sum = sum.wrapping_add(weight.into());
-        };
-        if row.len() <= 16 * wanted.len() {
-            return row.iter().copied().for_each(add);
-        }
-        for &(class, _) in wanted {
-            if let Ok(at) = row.binary_search_by_key(&class, |entry| entry.0) {
-                add(row[at]);
-            }
-        }
+        let row = self.rows.get(&Fingerprint::of(parts).key());
+        row.map_or(&[], |row| &self.entries[row.start as usize..row.end as usize])
     }
 }
 

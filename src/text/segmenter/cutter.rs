@@ -14,6 +14,7 @@ use super::user_words::keep_whole;
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, State};
 use crate::error::Result;
+use crate::search::options::SearchOptions;
 use crate::text::dictionary::WordList;
 use crate::text::tagger::Wanted;
 
@@ -135,6 +136,16 @@ impl Cutter {
         Buffers { run, path, route, .. }: &mut Buffers,
         mut each: impl FnMut(Token<'t, 'g>),
     ) {
+        if let Units::Trained(trained) = &*self.units
+            && self.router().is_none()
+            && !text.is_marked()
+            && decoder.options == SearchOptions::default()
+            && trained.cut_plainly(text, run.scoring.get_or_insert_default(), |bytes| {
+                each(Token::new(&text.text[bytes.clone()], bytes.start, None))
+            })
+        {
+            return;
+        }
         let (router, decoding) = (self.router(), &mut Decoding { decoder, path });
         let mut scanner = Scanner::new(&self.units, &self.chain, router, text);
         while let Some(piece) = scanner.next_piece(run) {

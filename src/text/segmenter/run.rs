@@ -20,7 +20,7 @@ pub(super) struct Run {
     extras: dense::Input,
     /// Whether some unit is more than one of the alphabet's characters.
     is_mixed: bool,
-    scoring: Option<Box<Scratch>>,
+    pub scoring: Option<Box<Scratch>>,
 }
 
 /// The symbol of a word by rule, or of white space, in a run for a dictionary. No HMM is given it.

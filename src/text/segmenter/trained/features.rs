@@ -4,12 +4,16 @@
 //! gram or a fact. A gram's name is a letter, a slot and what the gram holds: `p2 北 京` is for the
 //! second unit of that pair, and slot 0 is for the unit before. A fact's name is `f` and its number.
 
+use std::ops::Range;
+
 use super::keys::{Chunk, Keys, Unit};
 use super::trie::Cover;
 use crate::text::linear::{Features, numeral};
 
-/// How many units a gram has a say on, from the one before it.
-pub(super) const SLOTS: usize = 4;
+/// The slots of each kind of gram.
+const UNIT_SLOTS: Range<usize> = 0..3;
+const PAIR_SLOTS: Range<usize> = 1..3;
+const KIND_SLOTS: Range<usize> = 1..4;
 
 /// Facts are numbered below this.
 pub(super) const FACTS: usize = 16 << 8;
@@ -22,7 +26,7 @@ pub(super) fn kind_gram(units: [Unit; 3]) -> usize {
     units.iter().fold(0, |gram, unit| gram << 4 | unit.kind as usize)
 }
 
-/// A feature's name, taken apart.
+/// A feature's name, taken apart. A slot is counted from the first that its kind of gram has.
 #[derive(Debug)]
 pub(super) enum Name<'a> {
     Unit { slot: usize, key: &'a str },
@@ -35,12 +39,17 @@ impl<'a> Name<'a> {
     pub fn parse(name: &'a str) -> Option<Self> {
         let (head, rest) = name.split_once(' ')?;
         let number = |limit| rest.parse().ok().filter(|&number| number < limit);
-        let slot =
-            |digit: u8| Some(usize::from(digit.wrapping_sub(b'0'))).filter(|&slot| slot < SLOTS);
+        let slot = |digit: u8, mut slots: Range<usize>| {
+            slots.position(|slot| slot + usize::from(b'0') == usize::from(digit))
+        };
         Some(match *head.as_bytes() {
-            [b'u', digit] => Name::Unit { slot: slot(digit)?, key: rest },
-            [b'p', digit] => Name::Pair { slot: slot(digit)?, keys: rest.split_once(' ')?.into() },
-            [b'k', digit] => Name::Kinds { slot: slot(digit)?, gram: number(KIND_GRAMS)? },
+            [b'u', digit] => Name::Unit { slot: slot(digit, UNIT_SLOTS)?, key: rest },
+            [b'p', digit] => {
+                Name::Pair { slot: slot(digit, PAIR_SLOTS)?, keys: rest.split_once(' ')?.into() }
+            }
+            [b'k', digit] => {
+                Name::Kinds { slot: slot(digit, KIND_SLOTS)?, gram: number(KIND_GRAMS)? }
+            }
             [b'f'] => Name::Fact(number(FACTS)?),
             _ => return None,
         })
@@ -55,37 +64,36 @@ pub(super) fn describe(
     has_list: bool,
     features: &mut impl Features,
 ) {
-    for slot in 0..SLOTS {
+    for slot in 0..KIND_SLOTS.end {
         let Some(gram) = (at + 1).checked_sub(slot).map(|start| &chunk.units[start..]) else {
             continue;
         };
         let (name, slot_name) = (|at: usize| keys.name(gram[at].key), &*numeral(slot));
-        if slot < 3 {
+        if UNIT_SLOTS.contains(&slot) {
             features.add(&["u", slot_name, " ", name(0)]);
         }
-        if gram.len() >= 2 && matches!(slot, 1 | 2) {
+        if gram.len() >= 2 && PAIR_SLOTS.contains(&slot) {
             features.add(&["p", slot_name, " ", name(0), " ", name(1)]);
         }
-        if let Some(&kinds) = gram.first_chunk().filter(|_| slot > 0) {
+        if let Some(&kinds) = gram.first_chunk().filter(|_| KIND_SLOTS.contains(&slot)) {
             features.add(&["k", slot_name, " ", &numeral(kind_gram(kinds))]);
         }
     }
-    facts(chunk, covers, at, has_list, |fact| features.add(&["f ", &numeral(fact)]));
+    let (units, covers) = (&chunk.units[at - 1..=at + 1], &covers[at - 1..=at + 1]);
+    facts(units, covers, chunk.is_address, has_list, |fact| features.add(&["f ", &numeral(fact)]));
 }
 
-/// Calls `each` with the number of every fact about the unit at `at`.
+/// Calls `each` with the number of every fact about the middle one of three units.
 #[inline(always)]
 pub(super) fn facts(
-    chunk: &Chunk,
+    units: &[Unit],
     covers: &[Cover],
-    at: usize,
+    is_address: bool,
     has_list: bool,
     mut each: impl FnMut(usize),
 ) {
     let mut fact = |group: usize, value: u8| each(group << 8 | usize::from(value));
-    let (&[left, unit, right], [before, here, after]) =
-        (&chunk.units[at - 1..=at + 1], &covers[at - 1..=at + 1])
-    else {
+    let (&[left, unit, right], [before, here, after]) = (units, covers) else {
         return;
     };
     let own = here.corpus.starts << 4 | here.corpus.ends << 2 | here.corpus.inside;
@@ -95,10 +103,7 @@ pub(super) fn facts(
     let repeats = |other: Unit| u8::from(other.key == unit.key && unit.key > 0);
     fact(
         2,
-        (unit.kind as u8) << 3
-            | u8::from(chunk.is_address) << 2
-            | repeats(left) << 1
-            | repeats(right),
+        (unit.kind as u8) << 3 | u8::from(is_address) << 2 | repeats(left) << 1 | repeats(right),
     );
     if has_list {
         let listed = here.listed;

@@ -6,6 +6,7 @@ mod file;
 mod keys;
 mod model;
 mod multiwords;
+mod places;
 mod scorer;
 mod tagging;
 mod train;

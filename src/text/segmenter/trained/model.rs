@@ -74,6 +74,24 @@ impl Trained {
         Some(chunk.end)
     }
 
+    /// Calls `each` with the words of a text without marks, as a decoder with the default options
+    /// would find them. A segmenter of version 1 cannot, and says so.
+    #[inline(never)]
+    pub fn cut_plainly(
+        &self,
+        text: &Text,
+        scratch: &mut Scratch,
+        mut each: impl FnMut(Range<usize>),
+    ) -> bool {
+        let Version::Current(model) = &self.version else { return false };
+        let mut at = 0;
+        while let Some(chunk) = first_chunk(text, at..text.text.len()) {
+            at = chunk.end;
+            model.1.cut(text.text, chunk, scratch, &mut each);
+        }
+        true
+    }
+
     pub fn from_ron(text: &str) -> Result<Self> {
         if document::version_of(text) == TRAINED_VERSION {
             return Self::new(document::parse(text, "Segmenter", PhantomData)?);
@@ -93,15 +111,33 @@ impl Trained {
 fn first_chunk(text: &Text, bytes: Range<usize>) -> Option<Range<usize>> {
     let rest = text.text[bytes.clone()].trim_start();
     let start = bytes.end - rest.len();
-    let len = match rest.char_indices().find(|&(at, c)| c.is_whitespace() || at >= LONGEST_RUN) {
+    let len = match find_space_or_limit(rest) {
         None => rest.len(),
-        Some((at, c)) if c.is_whitespace() => at,
-        Some((at, _)) => {
+        Some(at) if rest[at..].starts_with(char::is_whitespace) => at,
+        Some(at) => {
             let end = start + at + len_to_divide(&rest[at..]);
             text.span_over(end - 1).map_or(end, |span| span.bytes.end) - start
         }
     };
     (len > 0).then_some(start..start + len)
+}
+
+/// The first white space, or else the first character past [`LONGEST_RUN`].
+#[inline]
+fn find_space_or_limit(text: &str) -> Option<usize> {
+    let mut at = 0;
+    while let Some(&byte) = text.as_bytes().get(at) {
+        at += match byte {
+            _ if at >= LONGEST_RUN => return Some(at),
+            // The first bytes of Han, among which there is no white space.
+            0xe4..=0xef => 3,
+            _ => match text[at..].chars().next()? {
+                c if c.is_whitespace() => return Some(at),
+                c => c.len_utf8(),
+            },
+        };
+    }
+    None
 }
 
 /// Up to white space or full-width punctuation if there is any near, and otherwise one unit.

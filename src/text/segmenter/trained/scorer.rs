@@ -3,32 +3,24 @@
 
 use std::ops::Range;
 
-use super::features::{FACTS, KIND_GRAMS, Name, SLOTS, facts, kind_gram};
+use super::features::{FACTS, KIND_GRAMS, Name, facts, kind_gram};
 use super::file::SegmenterFile;
-use super::keys::{Chunk, Keys};
+use super::keys::{Chunk, Keys, Unit};
+use super::places::{Places, word_ends};
 use super::trie::{BANDS, Cover, LONGEST, Node, Trie};
-use super::units::{ALONE, Kind};
+use super::units::Kind;
 use crate::error::{Result, error};
-use crate::text::linear::UNIT;
 
-/// Training with a margin makes scores too sure. Divided by this, they are log odds.
-const TEMPERATURE: f32 = 1.8;
-
-/// Weights for B, M, E and S.
-type Places = [i16; 4];
-
-/// A gram's weights for each of its slots.
-type Window = [Places; SLOTS];
+/// What makes log odds of a sum of weights, which training with a margin leaves too sure. It has
+/// few binary digits, so that the decoder's sums are exact and its ties are true ones.
+const SCALE: f64 = 91.0 / 16384.0;
 
 pub(super) struct Scorer {
     keys: Keys,
     trie: Trie,
-    has_list: bool,
-    /// By key.
-    of_units: Vec<Window>,
-    /// By [`Node::window`]. The first is empty.
-    of_pairs: Vec<Window>,
-    of_kinds: Vec<Window>,
+    /// By key, then by slot.
+    of_units: Vec<[Places; 3]>,
+    of_kinds: Vec<[Places; 3]>,
     of_facts: Box<[Places; FACTS]>,
 }
 
@@ -38,8 +30,10 @@ pub(in crate::text::segmenter) struct Scratch {
     chunk: Chunk,
     pairs: Vec<Node>,
     covers: Vec<Cover>,
-    /// For each unit, the sum of the grams that start there.
-    windows: Vec<Window>,
+    /// For each unit, with the edges.
+    scores: Vec<Places>,
+    choices: Vec<u8>,
+    ends: Vec<usize>,
 }
 
 impl Scorer {
@@ -49,29 +43,26 @@ impl Scorer {
             return Err(error!(InvalidModel, "listed: there are at most {BANDS} bands"));
         }
         let (mut keys, mut trie) = (Keys::new(file.units.clone()), Trie::default());
-        let (mut of_units, mut of_pairs) = (Vec::new(), vec![Window::default()]);
-        let (mut of_kinds, mut of_facts) =
-            (vec![Window::default(); KIND_GRAMS], Box::new([[0; 4]; FACTS]));
-        for (name, weights) in file.weights.iter() {
-            let places: &mut Places = match Name::parse(name) {
+        let (mut of_units, mut of_kinds) = (Vec::new(), vec![<[Places; 3]>::default(); KIND_GRAMS]);
+        let mut of_facts = Box::new([Places::default(); FACTS]);
+        for (name, row) in file.weights.iter() {
+            let mut weights = [0; 4];
+            row.iter().for_each(|&(place, weight)| weights[usize::from(place)] = weight);
+            let places = Places::of(weights);
+            match Name::parse(name) {
                 Some(Name::Unit { slot, key }) => {
                     let key = keys.intern(key) as usize;
-                    of_units.resize(keys.len(), Window::default());
-                    &mut of_units[key][slot]
+                    of_units.resize(keys.len(), <[Places; 3]>::default());
+                    of_units[key][slot] = places;
                 }
                 Some(Name::Pair { slot, keys: pair }) => {
-                    let next = of_pairs.len() as u32;
-                    let pair = trie.update(pair.map(|key| keys.intern(key)).into_iter(), |node| {
-                        node.window = if node.window == 0 { next } else { node.window };
-                    });
-                    of_pairs.extend((pair.window == next).then(Window::default));
-                    &mut of_pairs[pair.window as usize][slot]
+                    let pair = pair.map(|key| keys.intern(key));
+                    trie.update(pair.into_iter(), |node| node.weights[slot] = places);
                 }
-                Some(Name::Kinds { slot, gram }) => &mut of_kinds[gram][slot],
-                Some(Name::Fact(fact)) => &mut of_facts[fact],
+                Some(Name::Kinds { slot, gram }) => of_kinds[gram][slot] = places,
+                Some(Name::Fact(fact)) => of_facts[fact] = places,
                 None => return Err(error!(InvalidModel, "weights: {name:?} is not a feature")),
-            };
-            weights.iter().for_each(|&(place, weight)| places[usize::from(place)] = weight);
+            }
         }
         let mut chunk = Chunk::default();
         for word in file.words.split_whitespace() {
@@ -83,9 +74,8 @@ impl Scorer {
             }
         }
         add_list(&file.listed, &mut keys, &mut trie);
-        of_units.resize(keys.len(), Window::default());
-        let has_list = !file.listed.is_empty();
-        Ok(Self { keys, trie, has_list, of_units, of_pairs, of_kinds, of_facts })
+        of_units.resize(keys.len(), Default::default());
+        Ok(Self { keys, trie, of_units, of_kinds, of_facts })
     }
 
     /// Calls `each` with the offset and the scores of every unit of `parts`, which are adjacent.
@@ -98,33 +88,62 @@ impl Scorer {
         mut each: impl FnMut(usize, [f64; 4]),
     ) {
         self.keys.read(text, parts, &mut scratch.chunk);
-        if let [offset] = scratch.chunk.offsets[..] {
-            return each(offset, ALONE);
+        self.score_chunk(scratch);
+        for (&offset, places) in scratch.chunk.offsets.iter().zip(&scratch.scores[1..]) {
+            each(offset, places.weights().map(|weight| SCALE * weight as f64));
         }
-        self.look_up(scratch);
-        let Scratch { chunk, covers, windows, .. } = scratch;
-        let scale = 1.0 / f64::from(UNIT * TEMPERATURE);
-        for (at, (&offset, near)) in (1..).zip(chunk.offsets.iter().zip(windows.windows(SLOTS))) {
-            let mut sums = add(add(near[0][3], near[1][2]), add(near[2][1], near[3][0]));
-            facts(chunk, covers, at, self.has_list, |fact| sums = add(sums, self.of_facts[fact]));
-            let is_alone = chunk.units[at].kind == Kind::Alone;
-            each(offset, if is_alone { ALONE } else { sums.map(|sum| scale * f64::from(sum)) });
+    }
+
+    /// Calls `each` with the bytes of every word of a stretch without white space.
+    #[inline]
+    pub fn cut(
+        &self,
+        text: &str,
+        bytes: Range<usize>,
+        scratch: &mut Scratch,
+        mut each: impl FnMut(Range<usize>),
+    ) {
+        self.keys.read(text, [bytes.clone()].into_iter(), &mut scratch.chunk);
+        self.score_chunk(scratch);
+        let Scratch { chunk, scores, choices, ends, .. } = scratch;
+        word_ends(&scores[1..scores.len() - 1], choices, ends);
+        let mut start = bytes.start;
+        for &last in ends.iter().rev() {
+            let end = chunk.offsets.get(last + 1).map_or(bytes.end, |&next| next);
+            each(std::mem::replace(&mut start, end)..end);
         }
     }
 
     #[inline(never)]
-    fn look_up(&self, Scratch { chunk, pairs, covers, windows }: &mut Scratch) {
-        let units = &chunk.units[..];
-        self.trie.find(units, |node| node.is_in_corpus, pairs, covers);
-        // An empty window comes first, so that the first unit has as many before it as the rest.
-        windows.clear();
-        windows.push(Window::default());
-        windows.extend(units.iter().map(|unit| self.of_units[unit.key as usize]));
-        for (window, pair) in windows[1..].iter_mut().zip(pairs) {
-            add_window(window, &self.of_pairs[pair.window as usize]);
+    fn score_chunk(&self, Scratch { chunk, pairs, covers, scores, .. }: &mut Scratch) {
+        let (units, is_address, has_list) =
+            (&chunk.units[..], chunk.is_address, self.trie.has_list);
+        scores.clear();
+        scores.resize(units.len(), Places::ALONE);
+        if units.len() <= 3 {
+            return;
         }
-        for (window, gram) in windows[1..].iter_mut().zip(units.windows(3)) {
-            add_window(window, &self.of_kinds[kind_gram([gram[0], gram[1], gram[2]])]);
+        self.trie.find(units, |node| node.is_in_corpus, pairs, covers);
+        let of_unit = |unit: Unit| self.of_units[unit.key as usize];
+        // What the grams so far say of this unit, and of the next.
+        let (edge, first) = (of_unit(units[0]), of_unit(units[1]));
+        let mut here = edge[2].plus(first[1]).plus(pairs[0].weights[1]);
+        let mut next = first[2];
+        let mut before = Places::default();
+        let windows = units.windows(3).zip(covers.windows(3)).zip(&pairs[1..]);
+        for (at, ((near, covers), pair)) in (1..).zip(windows) {
+            let (right, kinds) =
+                (of_unit(near[2]), self.of_kinds[kind_gram([near[0], near[1], near[2]])]);
+            scores[at - 1] = before.plus(kinds[0]);
+            before = here.plus(right[0]).plus(pair.weights[0]).plus(kinds[1]);
+            facts(near, covers, is_address, has_list, |fact| {
+                before = before.plus(self.of_facts[fact])
+            });
+            (here, next) = (next.plus(right[1]).plus(pair.weights[1]).plus(kinds[2]), right[2]);
+        }
+        scores[units.len() - 2] = before;
+        for (score, unit) in scores.iter_mut().zip(units) {
+            *score = if unit.kind == Kind::Alone { Places::ALONE } else { *score };
         }
     }
 }
@@ -138,15 +157,4 @@ pub(super) fn add_list(bands: &[String], keys: &mut Keys, trie: &mut Trie) {
             trie.add_listed(chunk.inner(), band);
         }
     }
-}
-
-#[inline(always)]
-fn add(a: Places, b: Places) -> Places {
-    std::array::from_fn(|place| a[place].saturating_add(b[place]))
-}
-
-#[inline(always)]
-fn add_window(sums: &mut Window, window: &Window) {
-    let pairs = sums.as_flattened_mut().iter_mut().zip(window.as_flattened());
-    pairs.for_each(|(sum, &weight)| *sum = sum.saturating_add(weight));
 }

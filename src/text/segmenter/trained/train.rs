@@ -189,7 +189,7 @@ impl SegmenterFile {
                         examples.end_position(place as Class, [(place as Class, 0.0)])?;
                         continue;
                     }
-                    describe(&keys, (&chunk, &covers), at, !listed.is_empty(), &mut examples);
+                    describe(&keys, (&chunk, &covers), at, trie.has_list, &mut examples);
                     examples.end_position(place as Class, any_place)?;
                 }
                 examples.end_sequence();

@@ -5,6 +5,7 @@
 use foldhash::HashMap;
 
 use super::keys::{Key, Unit};
+use super::places::Places;
 
 /// Longer words are left out.
 pub(super) const LONGEST: usize = 8;
@@ -15,8 +16,8 @@ const LONG: usize = 4;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
     pub id: u32,
-    /// For a pair, which of the scorer's windows it has.
-    pub window: u32,
+    /// For a pair, its say on each of its units.
+    pub weights: [Places; 2],
     pub is_in_corpus: bool,
     /// From 1 to [`BANDS`] by its frequency in the word list, or 0 if it is not there.
     pub band: u8,
@@ -48,13 +49,19 @@ pub(super) struct Cover {
 #[derive(Debug, Default)]
 pub(super) struct Trie {
     /// By a node's id and the next key. For a pair, the first key stands for the id.
-    nodes: HashMap<(u32, Key), Node>,
+    nodes: HashMap<u64, Node>,
     /// By key.
     single_bands: Vec<u8>,
+    pub has_list: bool,
 }
 
 /// Sets the ids of nodes apart from keys.
 const NODE: u32 = 1 << 31;
+
+#[inline(always)]
+fn edge(id: u32, key: Key) -> u64 {
+    u64::from(id) << 32 | u64::from(key)
+}
 
 impl Trie {
     /// The node of two or more keys, made if need be.
@@ -71,7 +78,7 @@ impl Trie {
         while let Some(key) = keys.next() {
             let id = NODE | self.nodes.len() as u32;
             let node =
-                self.nodes.entry((reached.id, key)).or_insert(Node { id, ..Node::default() });
+                self.nodes.entry(edge(reached.id, key)).or_insert(Node { id, ..Node::default() });
             match keys.len() {
                 0 => change(node),
                 _ => node.is_prefix = true,
@@ -82,6 +89,7 @@ impl Trie {
     }
 
     pub fn add_listed(&mut self, word: &[Unit], band: u8) {
+        self.has_list = true;
         if let [Unit { key, .. }] = *word {
             self.single_bands.resize(self.single_bands.len().max(key as usize + 1), 0);
             self.single_bands[key as usize] = self.single_bands[key as usize].max(band);
@@ -100,32 +108,42 @@ impl Trie {
         pairs: &mut Vec<Node>,
         covers: &mut Vec<Cover>,
     ) {
-        let step = |id, unit: &Unit| self.nodes.get(&(id, unit.key)).copied();
+        let step = |id, unit: &Unit| self.nodes.get(&edge(id, unit.key)).copied();
         // All pairs are looked up before any is used, so that their cache misses overlap.
         pairs.clear();
         pairs.extend(units.windows(2).map(|pair| step(pair[0].key, &pair[1]).unwrap_or_default()));
         covers.clear();
         covers.resize(units.len(), Cover::default());
-        for (start, &pair) in pairs.iter().enumerate() {
-            let (mut node, mut end) = (pair, start + 1);
-            loop {
-                let len = (end - start).min(LONG - 1) as u8;
-                let word = &mut covers[start..=end];
-                mark(word, len * u8::from(is_known(&node)), |cover| &mut cover.corpus);
+        let covers = &mut covers[..];
+        // Pairs are marked without a branch, and longer words then overwrite them.
+        for (start, pair) in pairs.iter().enumerate() {
+            let is_word = u8::from(is_known(pair));
+            (covers[start].corpus.starts, covers[start + 1].corpus.ends) = (is_word, is_word);
+        }
+        if self.has_list {
+            for (start, (pair, unit)) in pairs.iter().zip(units).enumerate() {
+                let (cover, word) = (&mut covers[start], (8 + pair.band) * u8::from(pair.band > 0));
+                cover.single_band =
+                    self.single_bands.get(unit.key as usize).map_or(0, |&band| band);
+                (cover.pair_band, cover.listed.starts) = (pair.band, word);
+                covers[start + 1].listed.ends = word;
+            }
+        }
+        for (start, pair) in pairs.iter().enumerate().filter(|(_, pair)| pair.is_prefix) {
+            let mut id = pair.id;
+            for (end, unit) in units.iter().enumerate().skip(start + 2) {
+                let Some(node) = step(id, unit) else { break };
+                let (word, len) = (&mut covers[start..=end], (end - start).min(LONG - 1) as u8);
+                if is_known(&node) {
+                    mark(word, len, |cover| &mut cover.corpus);
+                }
                 if node.band > 0 {
                     mark(word, 8 * len + node.band, |cover| &mut cover.listed);
                 }
-                end += 1;
-                let next = units.get(end).filter(|_| node.is_prefix);
-                let Some(longer) = next.and_then(|unit| step(node.id, unit)) else { break };
-                node = longer;
-            }
-        }
-        if !self.single_bands.is_empty() || pairs.iter().any(|pair| pair.band > 0) {
-            for ((cover, unit), pair) in covers.iter_mut().zip(units).zip(pairs) {
-                cover.single_band =
-                    self.single_bands.get(unit.key as usize).map_or(0, |&band| band);
-                cover.pair_band = pair.band;
+                if !node.is_prefix {
+                    break;
+                }
+                id = node.id;
             }
         }
     }

@@ -8,9 +8,6 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::text::segmenter::alphabet::script_of;
 
-/// The scores of B, M, E and S for a unit that is a word unless the caller says otherwise.
-pub(super) const ALONE: [f64; 4] = [-1e4, -1e4, -1e4, 0.0];
-
 /// What a unit is like, for when it is unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(u8)]

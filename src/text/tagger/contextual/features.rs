@@ -140,6 +140,7 @@ fn of_parts(lexicon: &Lexicon, lower: &str, len: usize, features: &mut impl Feat
     features.add(&["parts ", &head, " ", &last]);
 }
 
+#[inline(always)]
 fn of_likely_tags(name: &str, entry: &Entry, features: &mut impl Features) {
     for &(tag, share) in entry.likely.iter().take(3).filter(|entry| entry.1 > 0.1) {
         let how = if share > 0.9 {
@@ -154,6 +155,7 @@ fn of_likely_tags(name: &str, entry: &Entry, features: &mut impl Features) {
 }
 
 /// The features that a word, or an edge, gives to the word whose neighbour it is at `place`.
+#[inline(always)]
 pub(super) fn of_neighbour(
     place: usize,
     entry: Option<&Entry>,
@@ -170,6 +172,9 @@ pub(super) fn of_neighbour(
         of_likely_tags(if place == 1 { "-1likely " } else { "+1likely " }, entry, features);
     }
 }
+
+/// How many features [`of_window`] adds.
+pub(super) const OF_WINDOW: usize = 16;
 
 /// The features of several words together, each as a name and up to three traits.
 #[inline(always)]

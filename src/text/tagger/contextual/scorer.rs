@@ -13,14 +13,17 @@ use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::format::document::TRAINED_VERSION;
 use crate::memory;
-use crate::text::linear::{Fingerprint, Link, Row, UNIT};
+use crate::text::linear::{Fingerprint, Link, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
 use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, load_words};
 use crate::text::tagger::marks::MarkTags;
 
-/// A tag whose log odds against a word's best are lower, for the word alone or in its context, is
-/// not given to the decoder.
-const BEAM: f64 = 7.0;
+/// A tag is dropped if its log odds against a word's best are lower than these: for the word alone,
+/// and in its context. The second best in context is kept, so that confidence has a rival to weigh.
+const WORD_BEAM: f32 = 5.0;
+const CONTEXT_BEAM: f32 = 4.0;
+/// The features of several words together are not looked up for a tag that leads by this much.
+const CLEAR_LEAD: f32 = 3.0;
 
 /// About what a known word takes at most.
 const WORD_BYTES: u64 = 1200;
@@ -30,7 +33,7 @@ pub(in crate::text::tagger) struct Contextual {
     pub hmm: Hmm,
     /// What makes a log of a sum of weights.
     scale: f64,
-    beam: i32,
+    table: Table,
     links: Vec<Link>,
     /// With a scheme, a tag that every word is offered, so that some path is always legal.
     neutral: Option<Tag>,
@@ -84,7 +87,7 @@ impl Contextual {
         let mut tagger = Self {
             hmm: links.hmm(&file, scale)?,
             scale,
-            beam: (BEAM / scale) as i32,
+            table: Table::new(&file.weights, tags),
             links: links.of_each_tag(),
             neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
             lexicon: Lexicon::new(words.iter().map(|(word, counts)| (&**word, counts))),
@@ -96,18 +99,25 @@ impl Contextual {
         };
         let (mut profiler, mut profile) = (Profiler::default(), Profile::default());
         profiler.make_room(tags);
-        let weights = &tagger.file.weights;
         let of_words = tagger.words.iter().map(|(word, counts)| {
             profiler.fill(tagger.knowledge(), (word, counts), tagger.offer(), &mut profile);
             profile.clone()
         });
-        let all = of_words.chain([Profile::of_edge(weights)]);
-        tagger.profiles = all.map(|profile| profile.merged(weights, tags)).collect();
+        tagger.profiles = of_words.chain([Profile::of_edge(&tagger.table)]).collect();
+        for profile in &mut tagger.profiles {
+            profile.merge(&mut tagger.table, &mut profiler.sums);
+        }
         Ok(tagger)
     }
 
+    /// The sum of weights that makes these log odds.
+    #[inline]
+    fn weight(&self, log_odds: f32) -> i16 {
+        (log_odds * UNIT * self.file.temperature) as i16
+    }
+
     fn knowledge(&self) -> Knowledge<'_> {
-        Knowledge { lexicon: &self.lexicon, weights: &self.file.weights, beam: self.beam }
+        Knowledge { lexicon: &self.lexicon, table: &self.table, beam: self.weight(WORD_BEAM) }
     }
 
     fn offer(&self) -> Offer<'_> {
@@ -208,7 +218,7 @@ impl Contextual {
 
         column.clear();
         let (position, shared, mut spares) = (columns.input.len(), self.file.linked.len(), 0);
-        let mut offer = |tag: Tag, score: i32| {
+        let mut offer = |tag: Tag, score: i16| {
             let mut state = self.links[usize::from(tag)];
             if state == shared {
                 columns.rare_tags.push(position, tag);
@@ -219,38 +229,56 @@ impl Contextual {
         match (slots[at(2)].fixed, &profiles[2].candidates[..]) {
             (Some(tag), _) | (None, &[(tag, _)]) => offer(tag, 0),
             (None, candidates) => {
-                self.score(profiles, &mut profiler.sums);
-                let scored =
-                    candidates.iter().map(|&(tag, _)| (tag, profiler.sums[usize::from(tag)]));
-                let best = scored.clone().map(|(_, score)| score).max().unwrap_or_default();
-                let keeps_all = is_bound || matches!(self.offer(), Offer::Every);
-                let least = if keeps_all { i32::MIN } else { best - self.beam };
-                let live =
-                    scored.filter(|&(tag, score)| score >= least || Some(tag) == self.neutral);
-                live.for_each(|(tag, score)| offer(tag, score - best));
+                let [best, second] = self.score(profiles, &mut profiler.sums);
+                let least = match is_bound || matches!(self.offer(), Offer::Every) {
+                    true => i16::MIN,
+                    false => second.min(best.saturating_sub(self.weight(CONTEXT_BEAM))),
+                };
+                for &(tag, _) in candidates {
+                    let score = profiler.sums.get(tag);
+                    if score >= least || Some(tag) == self.neutral {
+                        offer(tag, score.saturating_sub(best));
+                    }
+                }
             }
         }
         columns.push(column)
     }
 
-    /// Sets the sums of the middle word's candidates.
+    /// Sets the sums of the middle word's candidates, and gives the two largest.
     #[inline]
-    fn score(&self, window: [&Profile; 5], sums: &mut [i32]) {
-        let (weights, candidates) = (&self.file.weights, &window[2].candidates[..]);
+    fn score(&self, window: [&Profile; 5], sums: &mut Sums) -> [i16; 2] {
+        let candidates = &window[2].candidates[..];
+        let largest = |sums: &Sums| {
+            let scores = candidates.iter().map(|&(tag, _)| sums.get(tag));
+            scores.fold([i16::MIN; 2], |[best, second], score| {
+                [best.max(score), second.max(best.min(score))]
+            })
+        };
+        candidates.iter().for_each(|&(tag, score)| sums.set(tag, score));
+        let lent = std::array::from_fn::<_, 4, _>(|side| &window[NEIGHBOURS[side]].lent[side][..]);
+        match lent {
+            [&[a], &[b], &[c], &[d]] => self.table.add(&[a, b, c, d], candidates, sums),
+            _ => lent.iter().for_each(|rows| self.table.add(rows, candidates, sums)),
+        }
+        let [best, second] = largest(sums);
+        if best.saturating_sub(second) > self.weight(CLEAR_LEAD) {
+            return [best, second];
+        }
         // All are looked up before any is used, so that their cache misses overlap.
-        let mut rows = SmallVec::<[Row; 16]>::new();
+        let (mut rows, mut count) = ([Row::default(); features::OF_WINDOW], 0);
         features::of_window(
             window.map(|word| &word.traits),
             #[inline(always)]
             |name, traits| {
                 let name = traits.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
-                weights.find(name).into_iter().for_each(|row| rows.push(row));
+                if let Some(row) = self.table.find(name) {
+                    rows[count] = row;
+                    count += 1;
+                }
             },
         );
-        candidates.iter().for_each(|&(tag, score)| sums[usize::from(tag)] = score);
-        for (side, place) in NEIGHBOURS.into_iter().enumerate() {
-            window[place].lend(side, weights, candidates, sums);
-        }
-        rows.iter().for_each(|&row| weights.add_row(row, candidates, sums));
+        self.table.add(&rows[..count], candidates, sums);
+        largest(sums)
     }
 }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::format::document::Version;
 use crate::text::linear::Weights;
 use crate::text::segmenter::rules::stands_alone;
-use crate::text::segmenter::trained::units::{ALONE, script_name};
+use crate::text::segmenter::trained::units::script_name;
 
 /// Weights are in thousandths, and each boundary is scored twice, by the unit on either side.
 const SCALE: f64 = 0.5 / 1000.0;
@@ -79,7 +79,10 @@ impl Scorer {
             let total = scores.iter().map(|score| (2.0 * score).exp()).sum::<f64>().ln() / 2.0;
             let (unit, is_alone) = pieces[at];
             let offset = unit.as_ptr().addr() - text.as_ptr().addr();
-            each(offset, if is_alone { ALONE } else { scores.map(|score| score - total) });
+            each(
+                offset,
+                if is_alone { [-1e4, -1e4, -1e4, 0.0] } else { scores.map(|score| score - total) },
+            );
         }
     }
 }
