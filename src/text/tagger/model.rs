@@ -132,6 +132,12 @@ impl Tagger {
         self.tags.of_state(State::new(tag.into()))
     }
 
+    /// The commonest tag of a known word, for a tagger inside a segmenter.
+    pub(in crate::text) fn usual_tag(&self, word: &str) -> Option<Tag> {
+        let Scorer::Contextual(scorer) = &self.scorer else { return None };
+        scorer.usual_tag(word)
+    }
+
     pub(in crate::text) fn has_tag(&self, tag: &str) -> bool {
         tag.index_in(&*self.tags).is_some()
     }

@@ -6,6 +6,7 @@ mod limits;
 mod lines;
 #[cfg(unix)]
 mod output;
+mod raw_text;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::text::{CorpusReader, Trainer};
+use hmmkit::text::{CorpusReader, Trainer, UserWords};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::corpus::CorpusOptions;
@@ -31,6 +31,9 @@ pub struct Train {
     /// Give the segmenter's tokens the corpus's tags, and learn its multiword tokens
     #[arg(long)]
     tags: bool,
+    /// A word list for the segmenter to learn from, as `word [frequency] [tag]` on each line
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
     #[command(flatten)]
     corpus: CorpusOptions,
 }
@@ -46,8 +49,16 @@ impl Train {
         if self.kind == Kind::Tagger && self.tags {
             return Err(usage_error("--tags is for a segmenter: a tagger always learns tags"));
         }
+        if self.kind == Kind::Tagger && self.words.is_some() {
+            return Err(usage_error("--words is for a segmenter: a tagger is given its words"));
+        }
         let output = context.output(&self.output)?;
         context.will_read(&self.files)?;
+        let words = match &self.words {
+            Some(file) => Some(UserWords::read(context.open(Some(file))?)?),
+            None => None,
+        };
+        let trainer = Trainer::new().words(words.iter().flat_map(UserWords::iter));
         let mut corpus = Vec::new();
         for file in &self.files {
             let has_tags = self.kind == Kind::Tagger || self.tags;
@@ -58,8 +69,7 @@ impl Train {
         let bar = ProgressBar::new(STEPS)
             .with_style(ProgressStyle::with_template("training {bar:30} {percent}%  {elapsed}")?)
             .with_finish(ProgressFinish::AndClear);
-        let trainer =
-            Trainer::new().progress(move |done| bar.set_position((done * STEPS as f64) as u64));
+        let trainer = trainer.progress(move |done| bar.set_position((done * STEPS as f64) as u64));
         match self.kind {
             Kind::Tagger => output.save(&trainer.tagger(&corpus)?)?,
             Kind::Segmenter if self.tags => output.save(&trainer.segmenter_with_tags(&corpus)?)?,

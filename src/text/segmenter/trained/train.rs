@@ -50,6 +50,9 @@ fn passage_of(sentence: usize, corpus: &[Cut]) -> usize {
     sentence / (corpus.len() / 20).clamp(1, 20)
 }
 
+/// A word of a list, with its frequency if that is known.
+type Listed<'a> = (&'a str, Option<u64>);
+
 /// A sentence's text, and the bytes at which its words start.
 struct Cut<'a> {
     text: &'a str,
@@ -119,10 +122,9 @@ impl Rules {
 }
 
 impl SegmenterFile {
-    /// `list` has words with their frequencies, if they are known.
     pub fn learn(
         corpus: &[&Sentence],
-        list: &[(&str, Option<u64>)],
+        list: &[Listed],
         progress: &mut dyn FnMut(f64),
     ) -> Result<Self> {
         check_memory(corpus)?;
@@ -133,7 +135,7 @@ impl SegmenterFile {
     /// Learns the tokens as they are written, the words inside them, and the tags of those.
     pub fn learn_with_tags(
         corpus: &[&Sentence],
-        list: &[(&str, Option<u64>)],
+        list: &[Listed],
         progress: &mut dyn FnMut(f64),
     ) -> Result<Self> {
         check_memory(corpus)?;
@@ -146,7 +148,7 @@ impl SegmenterFile {
             cut.starts_inside_units(&rules, |_, at| uncut.push(at));
             written.push((sentence, written_tokens(sentence, &uncut)));
         }
-        let multiwords = MultiwordsFile::learn(&written, &tagger.tags)?;
+        let multiwords = MultiwordsFile::learn(&written, &tagger)?;
         let file = Self::learn_cuts(&cuts, rules, list, &mut |done| progress((1.0 + done) / 2.0))?;
         Ok(Self { tagging: Some(TaggingFile { multiwords, tagger }), ..file })
     }
@@ -154,7 +156,7 @@ impl SegmenterFile {
     fn learn_cuts(
         corpus: &[Cut],
         units: Rules,
-        list: &[(&str, Option<u64>)],
+        list: &[Listed],
         progress: &mut dyn FnMut(f64),
     ) -> Result<Self> {
         if corpus.iter().all(|cut| cut.chunks().next().is_none()) {
@@ -249,15 +251,15 @@ fn add_corpus(
 
 /// Divides a list by rank, so that the scale of its frequencies does not matter. Each band has
 /// about a quarter as many words as the one below it, and equal frequencies share a band.
-fn bands(list: &[(&str, Option<u64>)]) -> Vec<String> {
-    let mut frequencies: Vec<_> = list.iter().map(|entry| entry.1).collect();
+fn bands(list: &[Listed]) -> Vec<String> {
+    let frequency = |entry: &Listed| entry.1.unwrap_or(0);
+    let mut frequencies: Vec<u64> = list.iter().map(frequency).collect();
     frequencies.sort_unstable_by(|a, b| b.cmp(a));
     let mut bands = vec![String::new(); if list.is_empty() { 0 } else { BANDS.into() }];
-    for &(word, frequency) in list.iter().filter(|entry| !entry.0.contains(char::is_whitespace)) {
-        let rank = frequencies.partition_point(|&other| other >= frequency);
-        let band = (list.len() / rank).ilog(4).min(u32::from(BANDS) - 1);
-        let words = &mut bands[band as usize];
-        words.extend([if words.is_empty() { "" } else { " " }, word]);
+    for entry in list.iter().filter(|entry| !entry.0.contains(char::is_whitespace)) {
+        let rank = frequencies.partition_point(|&other| other >= frequency(entry));
+        let words = &mut bands[(list.len() / rank).ilog(4).min(u32::from(BANDS) - 1) as usize];
+        words.extend([if words.is_empty() { "" } else { " " }, entry.0]);
     }
     bands
 }

@@ -26,3 +26,12 @@ pub(in crate::text) struct TaggerFile {
     pub words: Pairs<Box<str>, SavedCounts>,
     pub(super) weights: Weights,
 }
+
+impl TaggerFile {
+    /// Each word, with its commonest tag.
+    pub fn usual_tags(&self) -> impl Iterator<Item = (&str, Tag)> {
+        self.words.0.iter().filter_map(|(word, counts)| {
+            Some((&**word, counts.0.iter().max_by_key(|entry| entry.1)?.0))
+        })
+    }
+}

@@ -125,6 +125,10 @@ impl Contextual {
         if may_be_stuck { Offer::Every } else { Offer::Likely(self.neutral) }
     }
 
+    pub fn usual_tag(&self, word: &str) -> Option<Tag> {
+        self.words.get(word)?.commonest()
+    }
+
     pub fn knows(&self, word: &str) -> bool {
         self.known.contains_key(word.as_bytes())
     }

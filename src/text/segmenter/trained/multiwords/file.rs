@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::format::pairs::Pairs;
-use crate::text::linear::{Class, Features, Weights};
+use crate::text::linear::{Class, Features, Weights, numeral};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,13 +50,19 @@ pub(super) fn fold(text: &str) -> impl Iterator<Item = char> {
     })
 }
 
-/// What is seen of a form with several splits, and of the tokens beside it. A saved segmenter
-/// depends on these names.
-pub(super) fn describe(form: &str, [left, token, right]: [&str; 3], features: &mut impl Features) {
+/// What is seen of a form with several splits, and of the tokens beside it and their usual
+/// tags. A saved segmenter depends on these names.
+pub(super) fn describe(
+    form: &str,
+    [left, token, right]: [&str; 3],
+    [left_tag, right_tag]: [Option<Class>; 2],
+    features: &mut impl Features,
+) {
     features.add(&[form]);
     features.add(&[form, " as ", token]);
-    for (side, word) in [(" -1", left), (" +1", right)] {
+    for (side, word, tag) in [(" -1", left, left_tag), (" +1", right, right_tag)] {
         features.add(&[form, side, "w ", word]);
+        features.add(&[form, side, "t ", &tag.map(numeral).unwrap_or_default()]);
         for (at, _) in word.char_indices().rev().take(3) {
             features.add(&[form, side, "ends ", &word[at..]]);
         }

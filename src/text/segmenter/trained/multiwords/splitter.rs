@@ -88,7 +88,8 @@ impl Splitter {
         };
         let mut scores = [0_i32; MOST_SPLITS];
         if options.len() > 1 {
-            describe(form, tokens, &mut |name: &[&str]| {
+            let tags = [tokens[0], tokens[2]].map(|word| tagger.usual_tag(word));
+            describe(form, tokens, tags, &mut |name: &[&str]| {
                 for &(class, weight) in self.weights.of(name) {
                     scores[usize::from(class)] += i32::from(weight);
                 }

@@ -12,6 +12,7 @@ use super::file::{MultiwordsFile, Split, describe, fold};
 use crate::error::Result;
 use crate::text::Sentence;
 use crate::text::linear::{Chain, Class, Examples, Schedule};
+use crate::text::tagger::TaggerFile;
 
 /// The most clitics that are tried, and the most letters of a host that one may ask for.
 const MOST_CLITICS: usize = 1024;
@@ -74,8 +75,8 @@ impl Written {
 }
 
 impl MultiwordsFile {
-    /// `tags` are those of the tagger that was trained on the same sentences.
-    pub fn learn(corpus: &[(&Sentence, Vec<Written>)], tags: &[String]) -> Result<Self> {
+    /// `tagger` was trained on the same sentences.
+    pub fn learn(corpus: &[(&Sentence, Vec<Written>)], tagger: &TaggerFile) -> Result<Self> {
         let mut forms = Forms::default();
         for (sentence, tokens) in corpus {
             for (form, words) in tokens.iter().map(|token| token.read(sentence)) {
@@ -88,7 +89,9 @@ impl MultiwordsFile {
         }
         let (splits, chosen) = choose_splits(&forms);
 
-        let tags: HashMap<&str, Class> = tags.iter().map(String::as_str).zip(0..).collect();
+        let tags: HashMap<&str, Class> = tagger.tags.iter().map(String::as_str).zip(0..).collect();
+        let usual_tags: HashMap<&str, Class> = tagger.usual_tags().collect();
+        let usual_tag = |word| usual_tags.get(word).copied();
         let mut seen_tags = vec![Map::<Vec<Class>, usize>::default(); splits.len()];
         let mut examples = Examples::default();
         for (sentence, tokens) in corpus {
@@ -105,7 +108,8 @@ impl MultiwordsFile {
                     *seen_tags[split].entry(own.collect()).or_default() += 1;
                 }
                 if options.len() > 1 {
-                    describe(&form, [at.wrapping_sub(1), at, at + 1].map(text), &mut examples);
+                    let around = [at.wrapping_sub(1), at, at + 1].map(text);
+                    describe(&form, around, [around[0], around[2]].map(usual_tag), &mut examples);
                     let candidates = (0..options.len() as Class).map(|class| (class, 0.0));
                     examples.end_position(gold as Class, candidates)?;
                     examples.end_sequence();
