@@ -129,7 +129,7 @@ fn thousands_of_tags_take_room_by_the_pairs_seen() {
     let corpus: Vec<_> = (0..TAGS).map(|n| Sentence::tagged([word(n), word(7 * n + 1)])).collect();
     let peak = allocation_counter::measure(|| {
         let tagger = Tagger::from_ron(&Tagger::train(&corpus).unwrap().to_ron().unwrap()).unwrap();
-        assert!(tagger.evaluate(&corpus).unwrap().accuracy() > 0.9);
+        assert!(tagger.evaluate(&corpus).unwrap().accuracy() > 0.99);
         let words = [Word::new("w1400"), Word::fixed("w3", "T1499"), Word::new("zorb")];
         let all: Vec<_> = tagger.worker().n_best(words).unwrap().take(50).map(|e| e.0).collect();
         assert!(all.iter().all(|tags| tags[1] == "T1499") && all[0][0] == "T1400");

@@ -2,6 +2,8 @@
 
 use hmmkit::text::{Segmenter, Sentence, Text, Token, Trainer, UserWords};
 use hmmkit::{ErrorKind, Load, Save};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 use crate::support::*;
 
@@ -80,6 +82,14 @@ fn marks_and_user_words_hold() {
 }
 
 #[test]
+fn a_word_that_is_taken_away_falls_apart() {
+    let segmenter = Segmenter::train(&corpus("chinese.seg")).unwrap();
+    let words = UserWords::read(reader("学生 0")).unwrap();
+    assert_eq!(joined(segmenter.cut("学生。")), "学生 。");
+    assert_eq!(joined(segmenter.cut(words.mark("学生。"))), "学 生 。");
+}
+
+#[test]
 fn evaluation_scores_words_and_tags() {
     let (segmenter, gold) = (portuguese(), corpus("portuguese.conllu"));
     assert_eq!(segmenter.evaluate(&gold).unwrap().f1(), 1.0);
@@ -138,6 +148,19 @@ fn accents_stay_with_their_characters_and_long_runs_lose_nothing() {
         assert_eq!(tokens.iter().map(Token::text).collect::<String>(), text);
         let joiners = ['\u{301}', '\u{fe0f}', '\u{200d}', '💻'];
         assert!(tokens.iter().all(|token| !token.text().starts_with(joiners)));
+    }
+}
+
+#[test]
+fn the_plain_cut_is_the_decoders_ties_included() {
+    let segmenter = Segmenter::train(&corpus("chinese.seg")).unwrap();
+    let characters: Vec<char> = "我们学生去图书馆看电影龘龘靐，。 a1%".chars().collect();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for len in (1..40).cycle().take(600) {
+        let text: String =
+            (0..len).map(|_| characters[rng.random_range(0..characters.len())]).collect();
+        let decoded = segmenter.worker().cut_with_confidence(&text).unwrap();
+        assert_eq!(segmenter.cut(&text), Vec::from_iter(decoded.into_iter().map(|entry| entry.0)));
     }
 }
 

@@ -138,7 +138,7 @@ impl Cutter {
     ) {
         if let Units::Trained(trained) = &*self.units
             && self.router().is_none()
-            && !text.is_marked()
+            && text.is_plain()
             && decoder.options == SearchOptions::default()
             && trained.cut_plainly(text, run.scoring.get_or_insert_default(), |bytes| {
                 each(Token::new(&text.text[bytes.clone()], bytes.start, None))

@@ -49,7 +49,11 @@ impl Scheme {
         let roles = || tags.iter().map(|tag| parse(Some(tag)).0);
         let others = roles().filter(|&role| role == Role::Outside).count();
         let has = |wanted| roles().any(|role| role == wanted);
-        if 2 * others > tags.len() || !has(Role::Begin) {
+        // Among many other tags, a bare `b` or `i` is only a tag with a short name.
+        let has_kinds = tags
+            .iter()
+            .any(|tag| matches!(parse(Some(tag)), (Role::Begin, kind) if !kind.is_empty()));
+        if !has_kinds && (2 * others > tags.len() || !has(Role::Begin)) {
             return Scheme::Free;
         }
         let name = |tag: Option<Tag>| tag.map(|tag| &*tags[usize::from(tag)]);

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::features::{self, NEIGHBOURS, Traits};
 use super::file::TaggerFile;
-use super::lexicon::{self, Lexicon};
+use super::lexicon::{self, Lexicon, MOST_CANDIDATES};
 use super::scheme::Scheme;
 use super::states::Links;
 use crate::dense::check_state_count;
@@ -228,6 +228,10 @@ fn add_example(window: [&Described; 5], gold: Tag, examples: &mut Examples) -> R
     let offered = &window[2].candidates;
     let missing =
         offered.iter().all(|entry| entry.0 != gold).then(|| (gold, lexicon::least_score()));
+    // Among thousands of tags, one that a full list of candidates lacks is out of reach.
+    if missing.is_some() && offered.len() == MOST_CANDIDATES {
+        return examples.end_position(gold, missing);
+    }
     if offered.len() > 1 || missing.is_some() {
         (0..).zip(window).for_each(|(place, word)| examples.add_ids(&word.features[place]));
         features::of_window(window.map(|word| &word.traits), |name, traits| {
