@@ -1,10 +1,10 @@
-//! Version 1 files, with what they gave when they were saved. Every later release must agree:
-//! never change the files in `tests/data/v1`.
+//! Files of each version, with what they gave when they were saved. Every later release must agree:
+//! never change the files in `tests/data/v1` and `tests/data/v2`.
 
 use std::fmt::Write;
 
 use hmmkit::text::{Segmenter, Tagger};
-use hmmkit::{BaumWelch, Counts, Load};
+use hmmkit::{BaumWelch, Counts, Load, Save};
 
 use crate::support::*;
 
@@ -85,4 +85,48 @@ fn segmenter() {
         .unwrap();
     }
     assert_output("segmenter", output);
+}
+
+#[track_caller]
+fn assert_v2(name: &str, answer: impl Fn(&str) -> String) {
+    let expected = std::fs::read_to_string(data("v2").join(format!("{name}.expected"))).unwrap();
+    // Each line of text is followed by its answer.
+    let texts = expected.lines().step_by(2);
+    assert_eq!(
+        texts.map(|text| format!("{text}\n{}\n", answer(text))).collect::<String>(),
+        expected
+    );
+}
+
+#[test]
+fn taggers_of_version_2() {
+    for name in ["tagger", "spans"] {
+        let tagger = Tagger::load(data("v2").join(format!("{name}.ron"))).unwrap();
+        assert_v2(name, |line| {
+            let tags = tagger.worker().tag_with_confidence(line.split(' ')).unwrap();
+            joined(line.split(' ').zip(tags).map(|(word, (tag, p))| format!("{word}/{tag}:{p:.4}")))
+        });
+    }
+}
+
+#[test]
+fn segmenters_of_version_2() {
+    for name in ["segmenter", "tagged"] {
+        let segmenter = Segmenter::load(data("v2").join(format!("{name}.ron"))).unwrap();
+        assert_v2(name, |line| {
+            let tokens = segmenter.worker().cut_with_confidence(line).unwrap();
+            joined(tokens.iter().map(|(token, p)| format!("{token}:{p:.4}")))
+        });
+    }
+}
+
+#[test]
+fn trained_files_are_saved_again_as_they_were() {
+    let text = |name| std::fs::read_to_string(data(name)).unwrap();
+    for file in ["v1/tagger.ron", "v2/tagger.ron"].map(text) {
+        assert_eq!(Tagger::from_ron(&file).unwrap().to_ron().unwrap(), file);
+    }
+    for file in ["v1/segmenter.ron", "v2/segmenter.ron", "v2/tagged.ron"].map(text) {
+        assert_eq!(Segmenter::from_ron(&file).unwrap().to_ron().unwrap(), file);
+    }
 }

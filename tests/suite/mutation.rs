@@ -92,6 +92,22 @@ fn ron_files() {
         assert!(tags.iter().all(|(_, confidence)| (0.0..=1.0).contains(confidence)));
         Some(())
     });
+    for name in ["tagger", "spans"] {
+        mutate(fs::read(data(&format!("v2/{name}.ron"))).unwrap(), 200, |bytes| {
+            let tagger = Tagger::read(bytes).ok()?;
+            let tags = tagger.worker().tag_with_confidence(["The", "can", "—", "blorp"]).ok()?;
+            assert!(tags.iter().all(|(_, confidence)| (0.0..=1.0).contains(confidence)));
+            Some(())
+        });
+    }
+    for name in ["segmenter", "tagged"] {
+        mutate(fs::read(data(&format!("v2/{name}.ron"))).unwrap(), 200, |bytes| {
+            let segmenter = Segmenter::read(bytes).ok()?;
+            let tokens = segmenter.cut("我们去学校 Ela nos viu-se do À");
+            assert!(tokens.iter().all(|token| token.words().all(|(word, _)| !word.is_empty())));
+            Some(())
+        });
+    }
     mutate(frozen("segmenter.ron"), 500, |bytes| {
         assert!(
             !Segmenter::read(bytes)
