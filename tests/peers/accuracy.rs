@@ -1,30 +1,76 @@
 //! The least that the default options must reach on the treebanks' test splits.
 
-use hmmkit::text::{Segmenter, Tagger};
+use std::path::Path;
+
+use hmmkit::format::TextReader;
+use hmmkit::text::{CorpusFormat, Segmenter, Sentence, TagColumn, Tagger, Trainer, UserWords};
 use hmmkit::{BaumWelch, Counts, Estimator, Load, Model, Registry, Save};
 
-use crate::treebank;
+use crate::{ask_python, setting, treebank};
+
+fn read(name: &str, column: TagColumn) -> Vec<Sentence> {
+    let file = Path::new(&setting("HMMKIT_CORPORA")).join(format!("{name}.conllu"));
+    CorpusFormat::Conllu(column).read(TextReader::open(file).unwrap()).unwrap()
+}
 
 #[test]
 #[ignore = "needs treebanks"]
 fn taggers() {
-    for (name, sentences, required) in
-        [("en_ewt", usize::MAX, 94.4), ("pt_bosque", usize::MAX, 95.4), ("en_ewt", 1500, 89.8)]
-    {
-        let corpus = treebank(&format!("{name}-train"));
+    use TagColumn::{Upos, Xpos};
+    // The least for 1,000 sentences is what a counted HMM with a guess from spelling reaches.
+    for (name, column, sentences, required) in [
+        ("en_ewt", Upos, usize::MAX, 95.6),
+        ("pt_bosque", Upos, usize::MAX, 96.9),
+        ("en_ewt", Xpos, usize::MAX, 95.0),
+        ("en_ewt", Upos, 1000, 89.98),
+        ("pt_bosque", Upos, 1000, 93.69),
+    ] {
+        let corpus = read(&format!("{name}-train"), column);
         let corpus = &corpus[..sentences.min(corpus.len())];
         let file = Tagger::train(corpus).unwrap().to_ron().unwrap();
-        let report =
-            Tagger::from_ron(&file).unwrap().evaluate(&treebank(&format!("{name}-test"))).unwrap();
+        let test = read(&format!("{name}-test"), column);
+        let report = Tagger::from_ron(&file).unwrap().evaluate(&test).unwrap();
         let (accuracy, unknown) =
             (100.0 * report.accuracy(), 100.0 * report.unknown_accuracy().unwrap());
         println!(
-            "{name}, {} sentences: {accuracy:.2}%, {unknown:.2}% on unknown words, {} bytes",
+            "{name} {column:?}, {} sentences: {accuracy:.2}%, {unknown:.2}% on unknown words, {} bytes",
             corpus.len(),
             file.len()
         );
-        assert!(accuracy >= required && file.len() < 5_000_000);
+        assert!(accuracy >= required && file.len() < 6_000_000);
     }
+}
+
+#[test]
+#[ignore = "needs treebanks"]
+fn from_raw_text() {
+    for (name, split, words, tags) in [
+        ("en_ewt", "train", 98.6, 94.2),
+        ("pt_bosque", "train", 99.3, 96.0),
+        ("zh_gsdsimp", "dev", 88.4, 78.0),
+    ] {
+        let trained = Trainer::new().segmenter_with_tags(&treebank(&format!("{name}-{split}")));
+        let file = trained.unwrap().to_ron().unwrap();
+        let test = treebank(&format!("{name}-test"));
+        let report = Segmenter::from_ron(&file).unwrap().evaluate(&test).unwrap();
+        let (f1, tag_f1) = (100.0 * report.f1(), 100.0 * report.tag_f1().unwrap());
+        println!("{name}: word F1 {f1:.2}, UPOS F1 {tag_f1:.2}, {} bytes", file.len());
+        assert!(f1 >= words && tag_f1 >= tags);
+    }
+}
+
+#[test]
+#[ignore = "needs treebanks and jieba"]
+fn a_word_list_helps() {
+    let jieba: serde_json::Value = ask_python(&["jieba"], "");
+    let list = TextReader::open(Path::new(jieba["folder"].as_str().unwrap()).join("dict.txt"));
+    let list = UserWords::read(list.unwrap()).unwrap();
+    let trainer = Trainer::new().words(list.iter());
+    let file = trainer.segmenter(&treebank("zh_gsdsimp-dev")).unwrap().to_ron().unwrap();
+    let report = Segmenter::from_ron(&file).unwrap().evaluate(&treebank("zh_gsdsimp-test"));
+    let f1 = 100.0 * report.unwrap().f1();
+    println!("zh_gsdsimp word F1 with jieba's dictionary: {f1:.2}, {} bytes", file.len());
+    assert!(f1 >= 90.5);
 }
 
 #[test]
@@ -46,7 +92,7 @@ fn confident_tags_are_right_far_more_often() {
         "en_ewt: {confident:.2}% of {} tags at 0.9 and above, {doubtful:.2}% of the other {}",
         tallies[1].1, tallies[0].1
     );
-    assert!(confident > 97.0 && doubtful < 75.0);
+    assert!(confident >= 98.0 && doubtful < 75.0);
 }
 
 /// The manual warns of this.
@@ -85,5 +131,5 @@ fn segmenters() {
         "zh_gsdsimp word F1: {trained:.2} trained on dev ({} bytes), {builtin:.2} with jieba-seg",
         file.len()
     );
-    assert!(trained >= 85.0 && builtin >= 69.0);
+    assert!(trained >= 88.4 && builtin >= 69.0);
 }

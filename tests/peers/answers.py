@@ -1,5 +1,6 @@
 """Prints what a peer gives, as JSON, for the tests beside this file."""
 
+import io
 import json
 import logging
 import os
@@ -83,11 +84,34 @@ def sentencepiece_answers(corpus: str, size: str) -> object:
     return [" ".join(model.encode(line.rstrip("\n"), out_type=str)) for line in sys.stdin]
 
 
+def udtools_answers(gold_file: str) -> object:
+    """Scores the CoNLL-U on standard input, just as it was written, against a treebank."""
+    from udtools import udeval
+
+    # The evaluator reads only trees, and the treebank may have been stripped of its own.
+    with open(gold_file, encoding="utf-8") as lines:
+        rows = [line.split("\t") for line in lines]
+    for row in rows:
+        if row[0].isdigit():
+            row[6], row[8] = "0", "_"
+    flat = io.StringIO("".join("\t".join(row) for row in rows))
+    gold = udeval.load_conllu(flat, gold_file, {"multiple_roots_okay": True})
+    scores = udeval.evaluate(gold, udeval.load_conllu(sys.stdin, "-", {}))
+    words = scores["Words"]
+    return {
+        "gold_words": words.gold_total,
+        "predicted_words": words.system_total,
+        "correct": words.correct,
+        "correct_tags": scores["UPOS"].correct,
+    }
+
+
 PEERS: dict[str, Callable[..., object]] = {
     "jieba": jieba_answers,
     "jieba-cuts": jieba_cuts,
     "hmmlearn": hmmlearn_answers,
     "sentencepiece": sentencepiece_answers,
+    "udtools": udtools_answers,
 }
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ mod hmmlearn;
 mod jieba;
 mod jieba_words;
 mod tokenizers;
+mod udtools;
 
 use std::io::Write;
 use std::path::Path;
