@@ -8,6 +8,7 @@ mod pruning;
 mod python;
 mod tagging;
 mod timing;
+mod trained;
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +32,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("stream", growth::stream),
     ("load", growth::loading),
     ("tagging", tagging::english),
+    ("trained", trained::segmenting),
 ];
 
 /// What every section works from.
