@@ -1,5 +1,6 @@
 //! Giving tags to the tokens of a trained segmenter, a sentence at a time.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -80,12 +81,16 @@ impl Tagging {
         &'g self,
         text: &Text<'t, 'g>,
         buffers: &mut TaggingBuffers,
-        tokens: &mut Vec<(Token<'t, 'g>, f64)>,
+        tokens: &mut [(Token<'t, 'g>, f64)],
     ) {
-        let untagged = std::mem::take(tokens);
-        let cut = |each: &mut dyn FnMut(Token)| untagged.iter().for_each(|entry| each(entry.0));
+        // In place, since a second list as long might not fit.
+        let tokens = Cell::from_mut(tokens).as_slice_of_cells();
+        let cut = |each: &mut dyn FnMut(Token)| tokens.iter().for_each(|entry| each(entry.get().0));
+        let mut waiting = tokens.iter();
         self.tag(text, Wanted::Confidence, buffers, cut, &mut |token, confidence| {
-            tokens.push((token, untagged[tokens.len()].1 * confidence));
+            if let Some(entry) = waiting.next() {
+                entry.set((token, entry.get().1 * confidence));
+            }
         });
     }
 
