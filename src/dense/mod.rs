@@ -13,7 +13,7 @@ pub(crate) mod tables;
 #[cfg(test)]
 mod tests;
 mod train;
-mod viterbi;
+pub(crate) mod viterbi;
 
 pub use self::exact::trellis::Trellis;
 pub use self::input::observed::{Input, Sequence};

@@ -8,6 +8,7 @@ use rand::{RngExt, SeedableRng};
 use super::input::bound::BoundInput;
 use super::input::observed::{Input, Sequence};
 use super::path::Path;
+use super::query::decoder::{Algorithms, Decoder};
 use super::query::hmm::Hmm;
 use super::scaled::forward::Forward;
 use super::scaled::sparse;
@@ -16,6 +17,7 @@ use super::viterbi::choice::Choice;
 use super::viterbi::driver::Viterbi;
 use crate::score::{MIN_FLOAT, Scale};
 use crate::search::options::{Floor, SearchOptions};
+use crate::search::scratch::Scratch;
 
 const SYMBOLS: usize = 5;
 
@@ -224,7 +226,8 @@ fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
         scaled_cases +=
             usize::from(Forward::default().fill_table(Level::new(), layout, &bound).is_some());
         let results = levels().into_iter().map(|level| {
-            decoder.level = level;
+            let buffers = Scratch::Own(Some(Algorithms::on(level)));
+            let mut decoder = Decoder::new(&hmm.weights, &hmm.layouts, buffers);
             let posteriors = decoder.posteriors(&input).unwrap();
             let gammas = (0..input.len()).flat_map(|at| hmm.states().map(move |state| (at, state)));
             (

@@ -32,17 +32,32 @@ pub struct Decoder<'m> {
     weights: &'m Weights,
     layouts: &'m Layouts,
     pub(crate) options: SearchOptions,
-    pub(crate) level: Level,
     buffers: Scratch<'m, Buffers>,
 }
 
-/// Each algorithm's scratch space.
-#[derive(Debug, Default)]
-pub(crate) struct Buffers {
+/// Made at the first search, so that a decoder is next to free until then.
+pub(crate) type Buffers = Option<Box<Algorithms>>;
+
+/// Each algorithm's scratch space, and the instruction set that they run on.
+#[derive(Debug)]
+pub(crate) struct Algorithms {
+    level: Level,
     viterbi: Viterbi,
     n_best: sparse::Stepper,
     likelihood: Likelihood,
     forward_backward: ForwardBackward,
+}
+
+impl Algorithms {
+    pub fn on(level: Level) -> Box<Self> {
+        let (viterbi, n_best, likelihood, forward_backward) = Default::default();
+        Box::new(Self { level, viterbi, n_best, likelihood, forward_backward })
+    }
+
+    #[inline(always)]
+    fn of(buffers: &mut Buffers) -> &mut Self {
+        buffers.get_or_insert_with(|| Self::on(Level::new()))
+    }
 }
 
 impl<'m> Decoder<'m> {
@@ -52,7 +67,7 @@ impl<'m> Decoder<'m> {
         layouts: &'m Layouts,
         buffers: Scratch<'m, Buffers>,
     ) -> Self {
-        Self { weights, layouts, options: SearchOptions::default(), level: Level::new(), buffers }
+        Self { weights, layouts, options: SearchOptions::default(), buffers }
     }
 
     /// Replaces all the options.
@@ -153,7 +168,9 @@ impl<'m> Decoder<'m> {
 
     /// The likeliest state at each position on its own. Together they may be an impossible path.
     pub fn decode_posterior(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Path<State>> {
-        let states = self.posteriors(input)?.likeliest_states();
+        let posteriors = self.posteriors(input)?;
+        let states = posteriors.likeliest_states();
+        self.recycle(posteriors);
         let input = self.bind(input.view())?;
         let (score, ignored_allowed) = score_path(&input, &self.options, &states)?;
         let unknown_symbols = input.unknown_symbols();
@@ -209,28 +226,30 @@ impl<'m> Decoder<'m> {
         input: &BoundInput,
         path: &mut Path<State>,
     ) -> Result<(), SearchFailure> {
-        self.buffers.viterbi.best_path(
-            self.level,
-            &self.layouts.viterbi,
-            input,
-            &self.options,
-            path,
-        )
+        let Algorithms { level, viterbi, .. } = Algorithms::of(&mut self.buffers);
+        viterbi.best_path(*level, &self.layouts.viterbi, input, &self.options, path)
     }
 
     pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
-        NBest::new(self.weights, self.layouts, input, &self.options, &mut self.buffers.n_best)
+        let stepper = &mut Algorithms::of(&mut self.buffers).n_best;
+        NBest::new(self.weights, self.layouts, input, &self.options, stepper)
     }
 
     pub(crate) fn posteriors_of(
         &mut self,
         input: &BoundInput,
     ) -> Result<Posteriors<'m>, SearchFailure> {
-        let Self { weights, layouts, options, level, buffers } = self;
-        buffers.forward_backward.posteriors(*level, weights, layouts, input, options)
+        let Algorithms { level, forward_backward, .. } = Algorithms::of(&mut self.buffers);
+        forward_backward.posteriors(*level, self.weights, self.layouts, input, &self.options)
+    }
+
+    /// Takes back the tables of posteriors that have been read, for the next ones.
+    pub(crate) fn recycle(&mut self, posteriors: Posteriors) {
+        Algorithms::of(&mut self.buffers).forward_backward.recycle(posteriors);
     }
 
     pub(crate) fn likelihood_of_pieces(&mut self, replay: &mut Replay) -> Result<Score> {
-        self.buffers.likelihood.of(self.level, self.weights, self.layouts, &self.options, replay)
+        let Algorithms { level, likelihood, .. } = Algorithms::of(&mut self.buffers);
+        likelihood.of(*level, self.weights, self.layouts, &self.options, replay)
     }
 }

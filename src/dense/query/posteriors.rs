@@ -78,6 +78,9 @@ pub(crate) struct ForwardBackward {
     forward: Forward,
     backward: Backward,
     sparse: sparse::Buffers,
+    /// Tables to fill, if some have been given back.
+    spare_columns: [Vec<f64>; 2],
+    spare_table: sparse::Table,
 }
 
 impl ForwardBackward {
@@ -99,7 +102,8 @@ impl ForwardBackward {
         } else if let Some(layout) = is_dense.then(|| layouts.scaled(weights, options)).flatten() {
             self.run(level, layout, input)
         } else {
-            let (layout, mut table) = (layouts.scaled_sparse(weights), sparse::Table::default());
+            let (layout, mut table) =
+                (layouts.scaled_sparse(weights), std::mem::take(&mut self.spare_table));
             let likelihood = self.sparse.run(layout, input, &mut table);
             likelihood.map(|likelihood| (likelihood, Tables::Sparse(layout, table)))
         };
@@ -113,6 +117,16 @@ impl ForwardBackward {
         Ok(Posteriors { weights, len: input.len(), likelihood, tables })
     }
 
+    pub fn recycle(&mut self, posteriors: Posteriors) {
+        match posteriors.tables {
+            Tables::Scaled(ScaledTables { alpha, gamma, onward, .. }) => {
+                (self.forward.table, self.spare_columns) = (alpha, [gamma, onward])
+            }
+            Tables::Sparse(_, table) => self.spare_table = table,
+            Tables::Logs(_) => {}
+        }
+    }
+
     fn run<'m>(
         &mut self,
         level: Level,
@@ -120,13 +134,11 @@ impl ForwardBackward {
         input: &BoundInput,
     ) -> Option<(Score, Tables<'m>)> {
         let likelihood = self.forward.fill_table(level, layout, input)?;
-        let zeros = || vec![0.0; self.forward.table.len()];
-        let mut tables = ScaledTables {
-            moves: &layout.outgoing,
-            alpha: Vec::new(),
-            gamma: zeros(),
-            onward: zeros(),
-        };
+        let [gamma, onward] = std::mem::take(&mut self.spare_columns).map(|mut column| {
+            column.resize(self.forward.table.len(), 0.0);
+            column
+        });
+        let mut tables = ScaledTables { moves: &layout.outgoing, alpha: Vec::new(), gamma, onward };
         self.backward.run(level, layout, input, &self.forward, &mut tables);
         tables.alpha = std::mem::take(&mut self.forward.table);
         Some((likelihood, Tables::Scaled(tables)))
@@ -134,6 +146,11 @@ impl ForwardBackward {
 }
 
 impl Posteriors<'_> {
+    /// If not, the paths that count touch it only at symbols of which the model says nothing.
+    pub(crate) fn may_touch_the_floor(&self) -> bool {
+        matches!(self.tables, Tables::Logs(_))
+    }
+
     /// The likeliest state at each position on its own.
     pub(crate) fn likeliest_states(&self) -> Vec<State> {
         let likeliest = |at| self.distribution(at).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
@@ -221,16 +238,51 @@ impl Posteriors<'_> {
 
     /// The probability that the path runs through `states`, the first of them at `position`.
     pub fn span(&self, position: usize, states: &[State]) -> f64 {
-        let mut probability = states.first().map_or(1.0, |&first| self.state(position, first));
-        for (step, pair) in states.windows(2).enumerate() {
-            let position = position.saturating_add(step);
-            let here = self.state(position, pair[0]);
-            if here == 0.0 {
-                return 0.0;
+        let Some(&first) = states.first() else { return 1.0 };
+        // Each step multiplies by the posterior of its move, over that of the state that it leaves.
+        let along = |(probability, here): (f64, f64), (moved, next): (f64, f64)| {
+            (if here > 0.0 { probability * (moved / here).min(1.0) } else { 0.0 }, next)
+        };
+        let mut steps = (position.saturating_add(1)..usize::MAX).zip(states.windows(2));
+        match &self.tables {
+            _ if position.saturating_add(states.len()) > self.len
+                || !states.iter().all(|&state| self.weights.has(state)) =>
+            {
+                0.0
             }
-            probability *= (self.transition(position, pair[0], pair[1]) / here).min(1.0);
+            Tables::Scaled(tables) => {
+                let at =
+                    |position: usize, state: State| position * tables.moves.width() + state.index();
+                let step = |(next, pair): (usize, &[State])| {
+                    let (from, to) = (at(next - 1, pair[0]), at(next, pair[1]));
+                    let weight = tables.moves.get(pair[0].index(), pair[1].index());
+                    ((tables.alpha[from] * weight * tables.onward[to]).min(1.0), tables.gamma[to])
+                };
+                let start = tables.gamma[at(position, first)];
+                steps.map(step).fold((start, start), along).0
+            }
+            Tables::Sparse(layout, table) => {
+                let step = |(from, so_far): (&sparse::Cell, (f64, f64)),
+                            (next, pair): (usize, &[State])| {
+                    let to = table.cell(next, pair[1])?;
+                    let moved =
+                        (from.alpha * layout.transition(pair[0], pair[1]) * to.onward).min(1.0);
+                    Some((to, along(so_far, (moved, to.gamma))))
+                };
+                let start =
+                    table.cell(position, first).map(|cell| (cell, (cell.gamma, cell.gamma)));
+                start
+                    .and_then(|start| steps.try_fold(start, step))
+                    .map_or(0.0, |(_, so_far)| so_far.0)
+            }
+            Tables::Logs(_) => {
+                let step = |(next, pair): (usize, &[State])| {
+                    (self.transition(next - 1, pair[0], pair[1]), self.state(next, pair[1]))
+                };
+                let start = self.state(position, first);
+                steps.map(step).fold((start, start), along).0
+            }
         }
-        probability
     }
 
     fn offset(&self, position: usize, state: State) -> Option<usize> {

@@ -69,7 +69,7 @@ impl Layout {
 
     /// The scaled form of `end`, which is nearly always the model's own.
     pub(crate) fn end(&self, weights: &Weights, end: &[f64]) -> Cow<'_, Row> {
-        if std::ptr::eq(end, &weights.end[..]) {
+        if std::ptr::eq(end, &weights.end[..]) || end == weights.end {
             Cow::Borrowed(&self.end)
         } else {
             Cow::Owned(Row::new(end))

@@ -15,12 +15,12 @@ use crate::score::{IMPOSSIBLE, Score};
 use crate::search::failure::SearchFailure;
 
 /// Of even lanes, and of odd ones. The second of each is the later state, and so wins ties.
-const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
+pub(super) const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
 
 /// A weight for each lane.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-struct Lanes([f64; 4]);
+pub(super) struct Lanes(pub [f64; 4]);
 
 impl Lanes {
     #[inline(always)]
@@ -29,7 +29,7 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
+    pub(super) fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
         Self::new(|lane| join(self.0[lane], other.0[lane]))
     }
 }
@@ -52,10 +52,10 @@ const UNKNOWN: Lanes = Lanes([0.0; 4]);
 #[derive(Debug)]
 pub(crate) struct Layout {
     state_in: [usize; 4],
-    lane_of: [usize; 4],
-    start: Lanes,
+    pub(super) lane_of: [usize; 4],
+    pub(super) start: Lanes,
     /// Into each lane from its first source, and from its second.
-    moves: [Lanes; 2],
+    pub(super) moves: [Lanes; 2],
     emissions: Vec<Lanes>,
 }
 
@@ -96,6 +96,18 @@ impl Layout {
                 .map(by_state)
                 .collect(),
         })
+    }
+
+    /// A weight for each state, by lane.
+    #[inline(always)]
+    pub fn by_lane<T: Copy>(&self, by_state: [T; 4]) -> [T; 4] {
+        self.state_in.map(|state| by_state[state % 4])
+    }
+
+    /// The emissions of a symbol by lane, unless it is unknown.
+    #[inline(always)]
+    pub fn emissions(&self, symbol: Symbol) -> Option<&[f64; 4]> {
+        self.emissions.get(symbol.index()).map(|lanes| &lanes.0)
     }
 }
 

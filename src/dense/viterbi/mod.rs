@@ -1,6 +1,6 @@
 //! The best path: one driver and one traceback, over a step kernel that suits the model.
 
-mod butterfly;
+pub(crate) mod butterfly;
 pub(crate) mod choice;
 mod dense;
 mod dense_pruned;
@@ -8,6 +8,7 @@ pub(crate) mod driver;
 mod exact;
 mod four_state;
 mod kernel;
+pub(crate) mod marked_paths;
 pub(crate) mod sparse;
 mod sparse_pruned;
 mod survivors;

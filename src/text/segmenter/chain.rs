@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::clause::{self, Clauses};
 use super::confidence::word_posterior;
 use super::marks::Text;
 use super::roles::{Bmes, StateRoles};
@@ -18,7 +19,7 @@ use crate::dense::shared::Path;
 use crate::dense::{Decoder, Hmm, State, Symbol};
 use crate::error::Result;
 use crate::search::failure::SearchFailure;
-use crate::search::options::Floor;
+use crate::search::options::{Floor, SearchOptions};
 
 /// After a dead end, at most this many units are tried at once, so that many take linear time.
 const RETRY_UNITS: usize = 1 << 12;
@@ -28,6 +29,7 @@ const RETRY_UNITS: usize = 1 << 12;
 pub(super) struct Chain {
     pub hmm: Arc<Hmm>,
     pub roles: StateRoles,
+    clauses: Option<Clauses>,
     /// The characters that are its symbols, if it has tags to guess.
     symbols: HashMap<char, Symbol>,
 }
@@ -69,7 +71,13 @@ impl Chain {
         let roles = StateRoles::new(&hmm, state_names)?;
         let symbols =
             characters.zip((0..).map(Symbol::new)).take_while(|_| roles.has_tags).collect();
-        Ok(Self { hmm, roles, symbols })
+        Ok(Self { clauses: Clauses::new(&hmm, &roles), hmm, roles, symbols })
+    }
+
+    /// The shortcut for short runs, if it gives what the decoder would.
+    #[inline(always)]
+    pub fn clauses(&self, text: &Text, options: &SearchOptions) -> Option<&Clauses> {
+        self.clauses.as_ref().filter(|clauses| text.is_plain() && clauses.suits(options))
     }
 
     #[inline(always)]
@@ -80,6 +88,35 @@ impl Chain {
         units: Range<usize>,
         decoding: &mut Decoding,
         each: &mut impl FnMut(Token<'t, 'g>),
+    ) {
+        match self.decode_clause(text, run, units.clone(), &decoding.decoder.options) {
+            Some(ends) => ends.emit(text.text, |unit| run.offsets(units.clone())[unit], each),
+            None => self.cut_by_decoder(text, run, units, decoding, each),
+        }
+    }
+
+    #[inline(never)]
+    fn decode_clause(
+        &self,
+        text: &Text,
+        run: &Run,
+        units: Range<usize>,
+        options: &SearchOptions,
+    ) -> Option<clause::WordEnds> {
+        let clauses = self
+            .clauses(text, options)
+            .filter(|_| units.len() <= clause::LONGEST && !run.is_scored())?;
+        clauses.decode(options.floor, run.symbols()[units].iter().copied())
+    }
+
+    #[inline(never)]
+    fn cut_by_decoder<'t, 'g>(
+        &'g self,
+        text: &Text<'t, 'g>,
+        run: &Run,
+        units: Range<usize>,
+        decoding: &mut Decoding,
+        each: &mut dyn FnMut(Token<'t, 'g>),
     ) {
         let mut progress = Progress::new(units);
         while let Some(stretch) = self.decode_next(text, run, &mut progress, decoding) {
@@ -112,15 +149,24 @@ impl Chain {
                 Stretch::Decoded(end) => {
                     let posteriors =
                         decoding.decoder.posteriors_of(&run.bind(&self.hmm, units.clone(), end))?;
+                    let is_orderly = self.roles.has_one_path_for_each_word
+                        && text.is_plain()
+                        && decoding.decoder.options.floor == Floor::Count
+                        && std::ptr::eq(end, &self.roles.whole_word_end[..])
+                        && !posteriors.may_touch_the_floor();
                     self.read_words(text, run.offsets(units.clone()), states, |token, word| {
-                        let posterior = word_posterior(
-                            &posteriors,
-                            &self.roles,
-                            word.clone(),
-                            states[word.end - 1],
-                        );
+                        let posterior = match is_orderly {
+                            true => posteriors.span(word.start, &states[word.clone()]),
+                            false => word_posterior(
+                                &posteriors,
+                                &self.roles,
+                                word.clone(),
+                                states[word.end - 1],
+                            ),
+                        };
                         each(token, units.start + word.start..units.start + word.end, posterior);
                     });
+                    decoding.decoder.recycle(posteriors);
                 }
             }
         }
@@ -147,7 +193,6 @@ impl Chain {
     ///
     /// A stretch is all that is left, cut short wherever every path dies. A path that ends on a
     /// whole word is preferred, but any other is better than none.
-    #[inline(always)]
     pub fn decode_next<'t, 'g>(
         &'g self,
         text: &Text<'t, 'g>,

@@ -148,7 +148,16 @@ impl Cutter {
         }
         let (router, decoding) = (self.router(), &mut Decoding { decoder, path });
         let mut scanner = Scanner::new(&self.units, &self.chain, router, text);
-        while let Some(piece) = scanner.next_piece(run) {
+        let options = &decoding.decoder.options;
+        let (clauses, floor) =
+            (self.chain.clauses(text, options).filter(|_| router.is_none()), options.floor);
+        loop {
+            if let Some((start, ends)) =
+                clauses.and_then(|clauses| scanner.take_clause(clauses, floor))
+            {
+                ends.emit(text.text, |unit| start + 3 * unit, &mut each);
+            }
+            let Some(piece) = scanner.next_piece(run) else { return };
             match (piece, router) {
                 (Piece::Token(token), _) => each(token),
                 (Piece::Run, None) => self.chain.cut(text, run, 0..run.len(), decoding, &mut each),

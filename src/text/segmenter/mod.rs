@@ -3,6 +3,7 @@
 
 mod alphabet;
 mod chain;
+mod clause;
 mod confidence;
 mod cutter;
 mod lexicon;

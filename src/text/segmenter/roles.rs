@@ -1,11 +1,11 @@
 //! What each state of a B/M/E/S model says about words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use crate::dense::{Hmm, State, tables::index::StateSet};
 use crate::error::{Result, error};
-use crate::score::IMPOSSIBLE;
+use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 
 /// A character's place in its word.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +51,9 @@ pub(super) struct StateRoles {
     /// By state: whether it opens a word in bit 0, and whether it closes one in bit 1.
     edges: Vec<u8>,
     pub has_tags: bool,
+    /// Whether, above the floor, a whole word with a tag has just one row of states: B, some Ms and
+    /// E, or S alone.
+    pub has_one_path_for_each_word: bool,
     /// The states of each [`Bmes`], whatever their tag.
     by_place: [StateSet; 4],
     /// For each tag that has a state for every place, those states.
@@ -78,7 +81,18 @@ impl StateRoles {
                     Some(state);
             }
         }
+        let is_orderly = |(from, to, _): (usize, usize, f64)| {
+            let (from, to) = (&by_state[from], &by_state[to]);
+            from.closes == to.opens && (to.opens || from.tag == to.tag)
+        };
+        let distinct: BTreeSet<_> =
+            by_state.iter().map(|role| (role.opens, role.closes, &role.tag)).collect();
+        let starts_word =
+            |(state, role): (State, &Role)| role.opens || hmm.start(state).log_prob() <= MIN_FLOAT;
         Ok(Self {
+            has_one_path_for_each_word: distinct.len() == by_state.len()
+                && hmm.weights.moves_above_floor().all(is_orderly)
+                && hmm.states().zip(&by_state).all(starts_word),
             by_tag: by_tag
                 .into_values()
                 .filter_map(|[b, m, e, s]| Some([b?, m?, e?, s?]))

@@ -44,6 +44,12 @@ impl Run {
         !self.is_mixed
     }
 
+    /// Whether its units have scores of their own in place of symbols.
+    #[inline]
+    pub fn is_scored(&self) -> bool {
+        !self.extras.is_empty()
+    }
+
     /// Whether the unit is one that the HMM takes.
     #[inline]
     pub fn is_character(&self, unit: usize) -> bool {

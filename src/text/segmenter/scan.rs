@@ -2,12 +2,14 @@
 
 use super::alphabet::{Alphabet, Class};
 use super::chain::Chain;
+use super::clause::{self, Clauses, WordEnds};
 use super::lexicon::Router;
 use super::marks::{Span, Text};
 use super::rules::{stands_alone, tag_by_rule, token_by_rule, word_len};
 use super::run::Run;
 use super::token::Token;
 use super::trained::Trained;
+use crate::search::options::Floor;
 
 /// What the positions of a run are, and where their emission scores come from.
 pub(super) enum Units {
@@ -48,6 +50,21 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
             Self { units, chain, router, text, at: 0, by_rule_until: 0, spans: &text.spans };
         scanner.pass_decodable_spans();
         scanner
+    }
+
+    /// Cuts the run that starts here by the shortcut for clauses, if there is one and that takes
+    /// it. The text must have no marks.
+    #[inline(always)]
+    pub fn take_clause(&mut self, clauses: &Clauses, floor: Floor) -> Option<(usize, WordEnds)> {
+        let Units::Characters(alphabet) = self.units else { return None };
+        let (source, start) = (self.text.text, self.at);
+        let characters = source.as_bytes()[start..].as_chunks().0;
+        let characters = characters[..characters.len().min(clause::LONGEST)].iter().copied();
+        let ends = clauses.decode(floor, characters.map_while(alphabet.three_byte_symbols()))?;
+        let end = start + 3 * ends.units;
+        let goes_on =
+            matches!(alphabet.class_at(source, end), Some((Class::Decoded(_) | Class::Joined, _)));
+        (!goes_on).then(|| (std::mem::replace(&mut self.at, end), ends))
     }
 
     #[inline(always)]

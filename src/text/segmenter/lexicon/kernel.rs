@@ -56,7 +56,7 @@ impl Way {
 /// Whether a character starts a word of two or three is a coin toss, so those are looked up for
 /// every character, without a branch. Only the few places where something else may start are
 /// searched in full.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn best_ways(lexicon: &Lexicon, text: &str, run: &Run, ways: &mut Vec<Way>) {
     let len = run.len();
     if ways.len() <= len {

@@ -1,0 +1,64 @@
+//! The butterfly step for inputs so short that the work around it would cost as much as it does.
+
+use std::hint::select_unpredictable;
+use std::ops::Add;
+
+use super::butterfly::{Lanes, Layout, SOURCES};
+use super::kernel::{larger, last_best};
+use crate::score::IMPOSSIBLE;
+
+/// Viterbi for a caller who wants only to know where the best path is in some marked states, such
+/// as those that end a word.
+///
+/// Each lane carries the marks of its whole path in a register, so there is no traceback, and
+/// nothing is stored. It remembers the latest 64 positions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MarkedPaths {
+    scores: [f64; 4],
+    marks: [u64; 4],
+}
+
+impl MarkedPaths {
+    /// `is_marked` has 1 or 0 for each lane.
+    #[inline(always)]
+    pub fn begin(layout: &Layout, is_marked: &[u64; 4], emissions: &[f64; 4]) -> Self {
+        Self { scores: layout.start.zip(Lanes(*emissions), f64::add).0, marks: *is_marked }
+    }
+
+    #[inline(always)]
+    pub fn step<const ABSORBS: bool>(
+        &mut self,
+        layout: &Layout,
+        is_marked: &[u64; 4],
+        emissions: &[f64; 4],
+    ) {
+        let Self { scores, marks } = *self;
+        for lane in 0..4 {
+            let [from_first, from_second] = SOURCES[lane % 2];
+            let (mut first, mut second) = (
+                scores[from_first] + layout.moves[0].0[lane],
+                scores[from_second] + layout.moves[1].0[lane],
+            );
+            if ABSORBS {
+                (first, second) = (first + emissions[lane], second + emissions[lane]);
+            }
+            self.marks[lane] =
+                (select_unpredictable(first > second, marks[from_first], marks[from_second]) << 1)
+                    + is_marked[lane];
+            self.scores[lane] = if ABSORBS {
+                larger(first, second)
+            } else {
+                larger(first, second) + emissions[lane]
+            };
+        }
+    }
+
+    /// The marks of the best path that is clear of the floor, with the newest in the lowest bit.
+    /// `end` is by lane, and impossible where it would be at the floor.
+    #[inline(always)]
+    pub fn finish(self, layout: &Layout, end: &[f64; 4]) -> Option<u64> {
+        let totals = Lanes(self.scores).zip(Lanes(*end), f64::add).0;
+        let (lane, best) = last_best(layout.lane_of.iter().map(|&lane| (lane, totals[lane % 4])));
+        (best > IMPOSSIBLE).then_some(self.marks[lane % 4])
+    }
+}
