@@ -1,5 +1,6 @@
 //! Counts by label.
 
+use super::origin::Origin;
 use crate::dense::shared::Estimator;
 use crate::dense::{self, State, Symbol};
 use crate::error::Result;
@@ -27,11 +28,13 @@ pub struct Counts<S, O> {
     pub(crate) states: Labels<S>,
     pub(crate) symbols: Labels<O>,
     pub(crate) counts: dense::Counts,
+    pub(crate) origin: Origin,
 }
 
 impl<S, O> Default for Counts<S, O> {
     fn default() -> Self {
-        Self { states: Labels::default(), symbols: Labels::default(), counts: dense::Counts::new() }
+        let (states, symbols, counts, origin) = Default::default();
+        Self { states, symbols, counts, origin }
     }
 }
 
@@ -61,6 +64,16 @@ impl<S: Label, O: Label> Counts<S, O> {
             |state| State::new(states[state.index()]),
             |symbol| Symbol::new(symbols[symbol.index()]),
         );
+        self.origin = self.origin.merged(other.origin);
+    }
+
+    /// Whether `model`, and no other, gave the expected counts among these. Labelled counts, and
+    /// those from a file of version 1, belong to any model that has their states.
+    pub fn belong_to(&self, model: &Model<S, O>) -> bool {
+        self.states().all(|state| model.states.state(state).is_ok())
+            && (self.origin.is_unknown()
+                || self.origin == Origin::of(model.hmm.tables())
+                    && model.symbols().all(|symbol| self.symbols.symbol(symbol) != Symbol::UNKNOWN))
     }
 
     /// The model that these counts suggest. Its states come in order of first sight.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Counts;
+use super::origin::Origin;
 use crate::decode::{Resolver, Sequence};
 use crate::dense::shared::{BaumWelch, FitReport};
 use crate::dense::{self, Hmm, Tables};
@@ -64,11 +65,18 @@ impl<S: Label, O: Label> Model<S, O> {
     ) -> Result<Counts<S, O>> {
         let (symbols, inputs) = resolve_all(&self.states, self.symbols.clone(), sequences)?;
         let counts = self.widened(&symbols)?.expected_counts(&inputs)?;
-        Ok(Counts { states: self.states.clone(), symbols, counts })
+        Ok(Counts {
+            states: self.states.clone(),
+            symbols,
+            counts,
+            origin: Origin::of(self.hmm.tables()),
+        })
     }
 
     /// The model that best fits `counts`: the M-step of Baum-Welch. Of the options, it uses the
     /// frozen tables, the pseudo-count and the minimums.
+    ///
+    /// The counts may be labelled ones, or other models'. [`Counts::belong_to`] tells.
     pub fn update(&self, counts: &Counts<S, O>, options: &BaumWelch) -> Result<Self> {
         counts.states().try_for_each(|state| self.states.state(state).map(drop))?;
         let mut aligned =

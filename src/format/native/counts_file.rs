@@ -1,11 +1,11 @@
-//! The counts file, version 1.
+//! The counts file. Version 2 adds `expected_by`, and is written only where that is known.
 
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::document::{self, Document, Load, Save, Version};
+use super::document::{self, Document, LATEST_VERSION, Load, Save};
 use super::label::ReadLabel;
 use super::pairs::Pairs;
 use crate::dense::{self, CountRow, State, Symbol, check_state_count};
@@ -13,6 +13,7 @@ use crate::error::{Result, error};
 use crate::model::{Label, Labels};
 use crate::score::Score;
 use crate::train::Counts;
+use crate::train::origin::Origin;
 
 /// Counts stay below this, so that no sum of them overflows.
 const MAX_COUNT: f64 = 1e100;
@@ -20,7 +21,9 @@ const MAX_COUNT: f64 = 1e100;
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Counts", deny_unknown_fields)]
 struct CountsFile<S, O> {
-    version: Version,
+    version: u64,
+    #[serde(default, skip_serializing_if = "Origin::is_unknown")]
+    expected_by: Origin,
     finite_log_prob: f64,
     floor_hits: u64,
     states: Vec<S>,
@@ -33,6 +36,7 @@ struct CountsFile<S, O> {
 
 fn print<S: Serialize, O: Serialize>(
     counts: &dense::Counts,
+    expected_by: Origin,
     states: usize,
     symbols: impl Iterator<Item = Symbol>,
     state: impl Fn(State) -> S,
@@ -42,7 +46,8 @@ fn print<S: Serialize, O: Serialize>(
         |row: &CountRow| row.entries().iter().map(|&(at, count)| (state(at), count)).collect();
     let emitted = |at| counts.emission.get(&at).map_or(Pairs(Vec::new()), row);
     document::print(&CountsFile {
-        version: Version,
+        version: if expected_by.is_unknown() { 1 } else { LATEST_VERSION },
+        expected_by,
         finite_log_prob: counts.likelihood.finite_log_prob(),
         floor_hits: counts.likelihood.floor_hits(),
         states: (0..states).map(State::new).map(&state).collect(),
@@ -59,11 +64,12 @@ impl Document for dense::Counts {}
 
 impl<S: Label + Serialize, O: Label + Serialize> Save for Counts<S, O> {
     fn to_ron(&self) -> Result<String> {
-        let Counts { states, symbols, counts } = self;
+        let Counts { states, symbols, counts, origin } = self;
         check_state_count(states.len())?;
         let all_symbols = (0..symbols.len()).map(Symbol::new);
         print(
             counts,
+            *origin,
             states.len(),
             all_symbols,
             |at| states.of_state(at),
@@ -77,7 +83,14 @@ impl Save for dense::Counts {
     fn to_ron(&self) -> Result<String> {
         let (states, _) = self.extent();
         check_state_count(states)?;
-        print(self, states, self.emission.keys().copied(), State::index, Symbol::index)
+        print(
+            self,
+            Origin::Unknown,
+            states,
+            self.emission.keys().copied(),
+            State::index,
+            Symbol::index,
+        )
     }
 }
 
@@ -85,12 +98,13 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S
     fn from_ron(text: &str) -> Result<Self> {
         let file: CountsFile<ReadLabel<S>, ReadLabel<O>> =
             document::parse(text, "Counts", PhantomData)?;
+        document::check_version(file.version)?;
         check_state_count(file.states.len())?;
         if !file.finite_log_prob.is_finite() || file.floor_hits > u64::MAX / 2 {
             return Err(error!(InvalidModel, "finite_log_prob or floor_hits is out of range"));
         }
-        let mut loaded = Counts::new();
-        let Counts { states, symbols, counts } = &mut loaded;
+        let mut loaded = Counts { origin: file.expected_by, ..Counts::new() };
+        let Counts { states, symbols, counts, .. } = &mut loaded;
         for ReadLabel(state, ..) in file.states {
             states.add_new(state, "states")?;
         }
@@ -116,7 +130,7 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S
 
 impl Load for dense::Counts {
     fn from_ron(text: &str) -> Result<Self> {
-        let Counts { states, symbols, counts } = Counts::<usize, usize>::from_ron(text)?;
+        let Counts { states, symbols, counts, .. } = Counts::<usize, usize>::from_ron(text)?;
         let mut indexed = dense::Counts::new();
         indexed.merge_renamed(
             &counts,

@@ -77,8 +77,8 @@ pub trait Save: Document {
     }
 }
 
-/// The latest version of the files of taggers and trained segmenters.
-pub(crate) const TRAINED_VERSION: u64 = 2;
+/// The latest version of the files of counts, taggers and trained segmenters.
+pub(crate) const LATEST_VERSION: u64 = 2;
 
 /// The `version` field of a file of version 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -112,8 +112,9 @@ pub(crate) fn parse<T>(
     check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
     let text = without_mark(text);
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
-        let is_trained = matches!(kind_of(text).as_deref(), Some("Tagger" | "Segmenter"));
-        let latest = if is_trained { TRAINED_VERSION } else { Version.into() };
+        let is_trained =
+            matches!(kind_of(text).as_deref(), Some("Counts" | "Tagger" | "Segmenter"));
+        let latest = if is_trained { LATEST_VERSION } else { Version.into() };
         if let Some(newer) = too_new(version_of(text), latest) {
             return newer;
         }
@@ -145,6 +146,7 @@ pub(crate) fn parse<T>(
 }
 
 /// The error for a file from a later release, whatever else is in it.
+#[cfg(feature = "interchange")]
 pub(crate) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
     too_new(find_version(deserializer), Version.into())
 }
@@ -176,6 +178,14 @@ fn find_version<'de>(deserializer: impl Deserializer<'de>) -> u64 {
     let mut found = 0;
     _ = deserializer.deserialize_any(FindVersion(&mut found));
     found
+}
+
+/// Checks the `version` field of a file that has every version up to the latest.
+pub(crate) fn check_version(found: u64) -> Result<()> {
+    if found == 0 {
+        return Err(error!(Syntax, "there is no version 0"));
+    }
+    too_new(found, LATEST_VERSION).map_or(Ok(()), Err)
 }
 
 fn too_new(found: u64, known: u64) -> Option<Error> {

@@ -10,7 +10,7 @@ use super::counted::{Counted, CountedFile};
 use super::counts::{Tag, load_tags};
 use crate::dense::{self, Hmm, State};
 use crate::error::Result;
-use crate::format::document::{self, Document, Load, Save, TRAINED_VERSION};
+use crate::format::document::{self, Document, LATEST_VERSION, Load, Save};
 use crate::model::{Key, Labels};
 use crate::text::{Sentence, TagColumn};
 
@@ -148,7 +148,7 @@ impl Document for Tagger {}
 impl Load for Tagger {
     fn from_ron(text: &str) -> Result<Self> {
         match document::version_of(text) {
-            TRAINED_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
+            LATEST_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
             _ => Self::from_counted_file(document::parse(text, "Tagger", PhantomData)?),
         }
     }
