@@ -7,6 +7,7 @@ mod lines;
 #[cfg(unix)]
 mod output;
 mod raw_text;
+mod shards;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{cut, decode, eval, explain, export, fit, import, info, sample, score, tag, train};
+use super::{
+    cut, decode, eval, explain, export, fit, import, info, sample, score, shards, tag, train,
+};
 use crate::context::Context;
 use crate::report::{Outcome, print};
 
@@ -17,6 +19,9 @@ pub enum Command {
     Sample(sample::Sample),
     Train(train::Train),
     Fit(fit::Fit),
+    Count(shards::Count),
+    Merge(shards::Merge),
+    Update(shards::Update),
     Eval(eval::Eval),
     Import(import::Import),
     Export(export::Export),
@@ -30,7 +35,12 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         if matches!(
             self,
-            Command::Sample(_) | Command::Export(_) | Command::Models | Command::Info(_)
+            Command::Sample(_)
+                | Command::Merge(_)
+                | Command::Update(_)
+                | Command::Export(_)
+                | Command::Models
+                | Command::Info(_)
         ) {
             context.refuse_encoding()?;
         }
@@ -43,6 +53,9 @@ impl Command {
             Command::Sample(command) => command.run(context)?,
             Command::Train(command) => command.run(context)?,
             Command::Fit(command) => command.run(context)?,
+            Command::Count(command) => command.run(context)?,
+            Command::Merge(command) => command.run(context)?,
+            Command::Update(command) => command.run(context)?,
             Command::Eval(command) => command.run(context)?,
             Command::Import(command) => command.run(context)?,
             Command::Export(command) => command.run(context)?,

@@ -3,15 +3,16 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use clap::{ArgGroup, Args, ValueEnum};
+use anyhow::Result;
+use clap::{ArgGroup, Args};
 use hmmkit::limits::MAX_STATES;
-use hmmkit::{BaumWelch, StopReason, Table};
+use hmmkit::{BaumWelch, StopReason};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::any_model::TextModel;
+use super::learning::{Corpus, UpdateRules};
 use super::symbols::Splitting;
-use crate::args::{amount, usage_error};
+use crate::args::amount;
 use crate::context::{Context, start_thread_pool};
 use crate::report::note;
 
@@ -39,18 +40,8 @@ pub struct Fit {
     /// Stop once an update changes the log likelihood by less than this; 0 runs every update
     #[arg(long, value_name = "X", default_value_t = 0.001, value_parser = amount)]
     tolerance: f64,
-    /// Tables to leave as they are
-    #[arg(long, value_enum, value_delimiter = ',', value_name = "TABLES")]
-    freeze: Vec<TableArg>,
-    /// Add this to the count of every entry that is not impossible
-    #[arg(long, value_name = "X", default_value_t = 0.0, value_parser = amount)]
-    pseudo_count: f64,
-    /// The least start or transition probability
-    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = amount)]
-    min_state_prob: f64,
-    /// The least emission probability
-    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = amount)]
-    min_emission_prob: f64,
+    #[command(flatten)]
+    rules: UpdateRules,
     /// The seed of the random starts
     #[arg(long, value_name = "S", default_value_t = 0, conflicts_with = "model")]
     seed: u64,
@@ -59,27 +50,17 @@ pub struct Fit {
     restarts: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum TableArg {
-    Start,
-    Transition,
-    Emission,
-}
-
 impl Fit {
     pub fn run(&self, context: &Context) -> Result<()> {
-        self.check_frozen()?;
+        let rules = self.rules.options()?;
         let output = context.output(&self.output)?;
-        let reader = context.open(Some(&self.file))?;
         let start = self.model.as_ref().map(|name| context.load_to_replace::<TextModel>(name));
         let start = start.transpose()?;
-        let batches = reader.read_all_lines()?;
-        // Blank lines stay in, as empty sequences, so that a sequence's index tells its line.
-        let lines = batches.iter().flat_map(|lines| lines.iter()).flat_map(|(_, line)| line);
-        let sequences = lines.map(|line| self.splitting.split(line, start.as_deref()));
+        let corpus = Corpus::read(context, &self.file)?;
+        let sequences = corpus.lines().map(|line| self.splitting.split(line, start.as_deref()));
 
         start_thread_pool(context)?;
-        let options = self.options()?;
+        let options = self.with_loop(rules)?;
         let fitted = match &start {
             Some(start) => start.fit(sequences, options),
             None => {
@@ -87,12 +68,7 @@ impl Fit {
                 TextModel::fit_random(states.map(|state| state.to_string()), sequences, options)
             }
         };
-        let (model, report) = fitted.map_err(|error| match error.sequence() {
-            Some(index) => {
-                anyhow!("{}: line {}: {}", self.file.display(), index + 1, error.message())
-            }
-            None => error.into(),
-        })?;
+        let (model, report) = fitted.map_err(|error| corpus.locate(error))?;
         output.save(&model)?;
 
         let why = if report.stop_reason() == StopReason::Converged {
@@ -110,36 +86,16 @@ impl Fit {
         Ok(())
     }
 
-    /// Refuses an option whose tables are all frozen, since it would do nothing.
-    fn check_frozen(&self) -> Result<()> {
-        use TableArg::{Emission, Start, Transition};
-        for (option, value, tables) in [
-            ("--pseudo-count", self.pseudo_count, &[Start, Transition, Emission][..]),
-            ("--min-state-prob", self.min_state_prob, &[Start, Transition]),
-            ("--min-emission-prob", self.min_emission_prob, &[Emission]),
-        ] {
-            if value > 0.0 && tables.iter().all(|table| self.freeze.contains(table)) {
-                return Err(usage_error(format!(
-                    "{option} has no effect: --freeze holds its tables"
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    fn options(&self) -> Result<BaumWelch<'static>> {
+    fn with_loop(&self, rules: BaumWelch<'static>) -> Result<BaumWelch<'static>> {
         // It draws only at a terminal, and clears itself when the options are dropped.
         let bar = ProgressBar::new(self.iterations as u64)
             .with_style(ProgressStyle::with_template("{bar:30} update {pos}/{len}  {msg}")?)
             .with_finish(ProgressFinish::AndClear);
         bar.tick();
         let is_random = self.states.is_some();
-        let options = BaumWelch::new()
+        let options = rules
             .max_updates(self.iterations)
             .tolerance(self.tolerance)
-            .pseudo_count(self.pseudo_count)
-            .min_state_prob(self.min_state_prob)
-            .min_emission_prob(self.min_emission_prob)
             .seed(self.seed)
             .restarts(self.restarts)
             .on_update(move |progress| {
@@ -152,12 +108,6 @@ impl Fit {
                 bar.set_message(format!("{start}log likelihood {:.3}", progress.likelihood));
                 ControlFlow::Continue(())
             });
-        Ok(self.freeze.iter().fold(options, |options, table| {
-            options.freeze(match table {
-                TableArg::Start => Table::Start,
-                TableArg::Transition => Table::Transition,
-                TableArg::Emission => Table::Emission,
-            })
-        }))
+        Ok(options)
     }
 }

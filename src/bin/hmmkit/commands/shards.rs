@@ -1,0 +1,116 @@
+//! `hmmkit count`, `merge` and `update`: one update of Baum-Welch, a shard at a time.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use hmmkit::{Counts, Load};
+
+use super::any_model::TextModel;
+use super::learning::{Corpus, UpdateRules};
+use super::symbols::Splitting;
+use crate::context::{Context, start_thread_pool};
+
+type TextCounts = Counts<String, String>;
+
+/// Write the counts that a model expects of a shard: the first half of a Baum-Welch update
+#[derive(Args)]
+#[command(after_help = "Example:\n  hmmkit count -m weather shard-1.txt -o counts-1.ron")]
+pub struct Count {
+    /// One sequence a line, or - for standard input
+    file: PathBuf,
+    /// A name, or a path that ends in .ron
+    #[arg(short, long)]
+    model: String,
+    /// Where to write the counts
+    #[arg(short, long, value_name = "COUNTS.ron")]
+    output: PathBuf,
+    #[command(flatten)]
+    splitting: Splitting,
+}
+
+/// Add up the counts of several shards
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  hmmkit merge -m weather counts-1.ron counts-2.ron -o counts.ron"
+)]
+pub struct Merge {
+    #[command(flatten)]
+    shards: Shards,
+    /// Where to write the sum
+    #[arg(short, long, value_name = "COUNTS.ron")]
+    output: PathBuf,
+}
+
+/// Make a new model from counts: the second half of a Baum-Welch update
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  hmmkit update -m weather counts-1.ron counts-2.ron -o next.ron"
+)]
+pub struct Update {
+    #[command(flatten)]
+    shards: Shards,
+    /// Where to write the new model
+    #[arg(short, long, value_name = "OUT.ron")]
+    output: PathBuf,
+    #[command(flatten)]
+    rules: UpdateRules,
+}
+
+#[derive(Args)]
+struct Shards {
+    /// Files that `hmmkit count` or `hmmkit merge` wrote
+    #[arg(required = true, value_name = "COUNTS.ron")]
+    files: Vec<PathBuf>,
+    /// The model that they were counted with: a name, or a path that ends in .ron
+    #[arg(short, long)]
+    model: String,
+}
+
+impl Count {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let output = context.output(&self.output)?;
+        let model = context.load::<TextModel>(&self.model)?;
+        let corpus = Corpus::read(context, &self.file)?;
+        start_thread_pool(context)?;
+        let sequences = corpus.lines().map(|line| self.splitting.split(line, Some(&model)));
+        output.save(&model.expected_counts(sequences).map_err(|error| corpus.locate(error))?)
+    }
+}
+
+impl Merge {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let output = context.output(&self.output)?;
+        let model = context.load::<TextModel>(&self.shards.model)?;
+        output.save(&self.shards.merged(context, &model)?)
+    }
+}
+
+impl Update {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let (options, output) = (self.rules.options()?, context.output(&self.output)?);
+        let model = context.load_to_replace::<TextModel>(&self.shards.model)?;
+        let counts = self.shards.merged(context, &model)?;
+        let has_sequences = counts.states().any(|state| counts.start(state) > 0.0);
+        ensure!(has_sequences, "there is nothing to train on: no sequence has a symbol");
+        output.save(&model.update(&counts, &options)?)
+    }
+}
+
+impl Shards {
+    fn merged(&self, context: &Context, model: &TextModel) -> Result<TextCounts> {
+        context.will_read(&self.files)?;
+        let mut sum = TextCounts::new();
+        for file in &self.files {
+            let counts = TextCounts::load(file)?;
+            ensure!(
+                counts.belong_to(model),
+                "{}: these counts belong to another model than {}",
+                file.display(),
+                self.model
+            );
+            sum.merge(&counts);
+        }
+        Ok(sum)
+    }
+}
