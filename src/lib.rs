@@ -24,7 +24,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, the crate still builds, loads, decodes and trains models.
+//! All but `tantivy` are on by default. With none, the crate still builds, loads, decodes and trains models.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -35,7 +35,8 @@
 //! | `interchange` | Other tools' formats; implies `files` |
 //! | `parallel` | Batch calls and training on every core, on rayon's current pool |
 //! | `random` | Sampling and random starts |
-//! | `cli` | The `hmmkit` command; implies all the others |
+//! | `cli` | The `hmmkit` command; implies all those above |
+//! | `tantivy` | `text::TantivyTokenizer`, for the tantivy search engine; implies `text` |
 
 // In layers: each module imports only from those above it.
 pub mod limits;

@@ -26,6 +26,8 @@ pub use self::corpus::{
 };
 pub use self::dictionary::{Dictionary, UserWord};
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
+#[cfg(feature = "tantivy")]
+pub use self::segmenter::TantivyTokenizer;
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
 pub use self::trainer::Trainer;

@@ -16,6 +16,8 @@ mod rules;
 mod run;
 mod scan;
 mod subwords;
+#[cfg(feature = "tantivy")]
+mod tantivy;
 mod token;
 mod trained;
 mod user_words;
@@ -24,6 +26,8 @@ mod worker;
 pub use self::marks::Text;
 pub use self::model::Segmenter;
 pub use self::n_best::Segmentations;
+#[cfg(feature = "tantivy")]
+pub use self::tantivy::TantivyTokenizer;
 pub use self::token::Token;
 pub(super) use self::trained::SegmenterFile;
 pub use self::user_words::UserWords;

@@ -19,7 +19,7 @@ use crate::search::scratch::Scratch;
 /// divided there. For the same reason a top-K of 0 counts as 1, and a beam below 0 as 0.
 #[derive(Clone)]
 pub struct SegmenterWorker<'s> {
-    cutter: &'s Cutter,
+    pub(super) cutter: &'s Cutter,
     decoder: Decoder<'s>,
     buffers: Scratch<'s, Buffers>,
 }

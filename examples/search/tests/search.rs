@@ -1,0 +1,115 @@
+//! The tokenizer inside tantivy. `HMMKIT_CORPORA` is a folder of Universal Dependencies files.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, LazyLock};
+
+use hmmkit::Registry;
+use hmmkit::format::TextReader;
+use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, TantivyTokenizer, UserWords};
+use search::Documents;
+use tantivy::tokenizer::{TokenStream, Tokenizer};
+use tantivy_jieba::JiebaTokenizer;
+
+static JIEBA: LazyLock<Arc<Segmenter>> = LazyLock::new(|| Registry::new().load("jieba").unwrap());
+
+const TEXTS: [&str; 3] =
+    ["小明毕业于中国科学院计算所", "科学院在中国。", "他用 Rust 写了<搜索引擎>"];
+
+fn index(segmenter: &Segmenter, texts: &[impl AsRef<str>]) -> Documents {
+    Documents::index(
+        texts,
+        TantivyTokenizer::for_search(segmenter),
+        TantivyTokenizer::new(segmenter),
+    )
+    .unwrap()
+}
+
+#[test]
+fn tokens_know_their_bytes_and_positions() {
+    let (text, mut found) = ("“Rust 2024”，在科学院！", Vec::new());
+    TantivyTokenizer::for_search(&JIEBA).token_stream(text).process(&mut |token| {
+        assert_eq!(token.text, text[token.offset_from..token.offset_to]);
+        found.push(format!("{} {}+{}", token.text, token.position, token.position_length));
+    });
+    assert_eq!(found, ["Rust 0+1", "2024 1+1", "在 2+1", "科学院 3+3", "科学 3+2", "学院 4+2"]);
+}
+
+#[test]
+fn a_phrase_runs_across_subwords() {
+    let mut documents = index(&JIEBA, &TEXTS);
+    for (phrase, expected) in
+        [("中国 科学院", &[0][..]), ("学院 计算", &[0]), ("科学院 中国", &[]), ("用RUST写", &[2])]
+    {
+        let query = documents.phrase(phrase);
+        assert_eq!(Vec::from_iter(documents.find(&query).unwrap()), expected, "{phrase}");
+    }
+}
+
+#[test]
+fn a_snippet_marks_a_subword() {
+    let mut documents = index(&JIEBA, &TEXTS);
+    let query = documents.all_words("科学院");
+    let snippet = documents.snippets(&query).unwrap().snippet(TEXTS[0]);
+    assert_eq!(snippet.to_html(), "小明毕业于中国<b>科学院</b>计算所");
+}
+
+#[test]
+fn a_snippet_holds_its_word_wherever_it_starts_or_ends() {
+    // With parts at both ends, at the start only, and in the middle only.
+    let words = ["科学院", "计算所", "甲科学乙"];
+    let segmenter = JIEBA.with_words(&UserWords::new(words).unwrap()).unwrap();
+    for word in words {
+        let texts: Vec<String> =
+            (1..160).map(|len| format!("{} {word}", "x".repeat(len))).collect();
+        let mut documents = index(&segmenter, &texts);
+        let query = documents.all_words(word);
+        let snippets = documents.snippets(&query).unwrap();
+        for text in &texts {
+            assert!(
+                snippets.snippet(text).to_html().ends_with(&format!("<b>{word}</b>")),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_query_is_text_and_gets_one_line() {
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("documents.txt");
+    std::fs::write(&file, format!("\u{feff}\r\n{}", TEXTS.join("\r\n"))).unwrap();
+    let mut search = Command::new(env!("CARGO_BIN_EXE_search"));
+    let mut search = search.arg(file).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let queries = "中国\n\n-小明 \"科学\n。\nrust^ (搜索\n中国 OR 搜索\n";
+    search.stdin.take().unwrap().write_all(queries.as_bytes()).unwrap();
+    assert_eq!(search.wait_with_output().unwrap().stdout, b"2 3\n\n2\n\n4\n\n");
+}
+
+#[test]
+#[ignore = "needs the treebank"]
+fn nouns_are_found_as_often_as_with_jieba() {
+    let file = Path::new(&std::env::var("HMMKIT_CORPORA").unwrap()).join("zh_gsdsimp-test.conllu");
+    let sentences =
+        CorpusFormat::Conllu(TagColumn::Upos).read(TextReader::open(file).unwrap()).unwrap();
+    let texts: Vec<_> = sentences.iter().map(|sentence| sentence.text()).collect();
+    let mut nouns = Vec::new();
+    for (at, sentence) in sentences.iter().enumerate() {
+        let tagged = sentence.words().zip(sentence.tags());
+        nouns.extend(
+            tagged.filter(|(_, tag)| matches!(*tag, "NOUN" | "PROPN")).map(|(noun, _)| (at, noun)),
+        );
+    }
+    let found = |mut documents: Documents| {
+        let finds_its_sentence = |(at, noun): &&(usize, &str)| {
+            let query = documents.all_words(noun);
+            documents.find(&query).unwrap().contains(at)
+        };
+        nouns.iter().filter(finds_its_sentence).count()
+    };
+    let peer =
+        Documents::index(&texts, JiebaTokenizer::new(), JiebaTokenizer::with_search_mode(false));
+    let (ours, theirs) = (found(index(&JIEBA, &texts)), found(peer.unwrap()));
+    println!("of {} nouns, hmmkit finds {ours} and tantivy-jieba {theirs}", nouns.len());
+    assert!(ours >= theirs && theirs > 0);
+}
