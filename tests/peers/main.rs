@@ -9,6 +9,8 @@ mod accuracy;
 mod hmmlearn;
 mod jieba;
 mod jieba_words;
+#[cfg(unix)]
+mod spark;
 mod tokenizers;
 mod udtools;
 

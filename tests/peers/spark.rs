@@ -1,0 +1,88 @@
+//! The jobs in `examples/spark`, on two executors. The first task to run the command fails.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+use hmmkit::{Load, Model};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{output_of, setting};
+
+const HMMKIT: &str = env!("CARGO_BIN_EXE_hmmkit");
+
+/// Runs a job on `text`, in a new folder.
+fn submit(script: &str, text: &[u8], arguments: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let (flaky, failed) = (folder.path().join("flaky"), folder.path().join("failed"));
+    let fails_once = format!("[ $1 != info ] && mkdir {failed:?} 2>/dev/null && exit 9");
+    fs::write(&flaky, format!("#!/bin/sh\n{fails_once}\nexec {HMMKIT:?} \"$@\"\n")).unwrap();
+    fs::set_permissions(&flaky, fs::Permissions::from_mode(0o755)).unwrap();
+    fs::write(folder.path().join("text.txt"), text).unwrap();
+
+    let python = setting("HMMKIT_PYTHON");
+    let mut job = Command::new(Path::new(&python).with_file_name("spark-submit"));
+    job.args(["--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false"])
+        .args(["--conf", "spark.log.level=ERROR"])
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/spark").join(script))
+        .args(["--hmmkit", "./flaky", "text.txt"])
+        .args(arguments.split(' '))
+        .envs([("PYSPARK_PYTHON", &*python), ("PYSPARK_DRIVER_PYTHON", &python)])
+        .envs([("SPARK_LOCAL_IP", "127.0.0.1"), ("SPARK_LOCAL_HOSTNAME", "localhost")]);
+    output_of(job.current_dir(&folder), "");
+    assert!(failed.exists());
+    folder
+}
+
+#[test]
+#[ignore = "needs pyspark"]
+fn fit_gives_the_model_of_the_command() {
+    let words = ["walk", "shop", "clean", "walk", "swim", "clean", "nap"];
+    let line =
+        |n: usize| (0..n % 9).map(|at| words[(n + at * at) % (3 + n / 20)]).collect::<Vec<_>>();
+    let text: String = (0..100).map(|n| line(n).join(" ") + "\n").collect();
+    // The tolerance ends it early, and ten partitions take two rounds of merging.
+    let options = "-m weather --iterations 9 --tolerance 3 --pseudo-count 0.1";
+    let folder =
+        submit("fit.py", text.as_bytes(), &format!("{options} --partitions 10 -o spark.ron"));
+    let expected = output_of(
+        Command::new(HMMKIT).args(["fit", "-", "-o", "-"]).args(options.split(' ')),
+        &text,
+    );
+
+    let entries = |model: Model<String, String>| -> Vec<(String, f64)> {
+        let starts = model.states().map(|state| (state, state, model.start(state)));
+        let entries = starts.chain(model.transitions()).chain(model.emissions());
+        entries.map(|(from, to, weight)| (format!("{from} {to}"), weight.log_prob())).collect()
+    };
+    let ours = entries(Model::load(folder.path().join("spark.ron")).unwrap());
+    let theirs = entries(Model::from_ron(&expected).unwrap());
+    assert_eq!(ours.len(), theirs.len());
+    for (ours, theirs) in ours.into_iter().zip(theirs) {
+        assert!(ours.0 == theirs.0 && (ours.1 - theirs.1).abs() < 1e-9, "{ours:?} {theirs:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs pyspark"]
+fn cut_keeps_each_line_with_its_result() {
+    let lines = ["小明硕士毕业于中国科学院", "", "他说：\"好\\\"", "王龘今天去北京大学"];
+    let text = lines.join("\r\n") + "\r\n";
+    let spoilt = [text.as_bytes(), b"\xff\xfebad\n", text.as_bytes()].concat();
+    let folder = submit("cut.py", &spoilt, "-m jieba-pos --partitions 3 -o out");
+
+    let parts = (0..)
+        .map_while(|n| fs::read_to_string(folder.path().join(format!("out/part-{n:05}"))).ok());
+    let parse =
+        |text: String| -> Vec<Value> { text.lines().map(|line| line.parse().unwrap()).collect() };
+    let mut records = parse(parts.collect());
+    assert!(records.iter().map(|record| &record["line"]).eq(1..=9));
+    assert!(records.remove(4)["error"].as_str().unwrap().starts_with("line 5: "));
+    let expected =
+        output_of(Command::new(HMMKIT).args(["cut", "--json", "-m", "jieba-pos"]), &text.repeat(2));
+    for ((record, tokens), line) in records.iter().zip(parse(expected)).zip(lines.iter().cycle()) {
+        assert!(record["text"] == *line && record["tokens"] == tokens, "{record}");
+    }
+}
