@@ -124,6 +124,7 @@ fn every_viterbi_kernel_gives_the_same_path() {
             exact,
             exact.top_k(1),
             exact.top_k(3),
+            exact.top_k(7),
             exact.beam(0.5),
             exact.top_k(6).beam(1.0),
             exact.top_k(18),

@@ -35,6 +35,15 @@ pub(crate) trait Graph {
     /// start at the nodes that have none.
     fn edges_into(&self, node: Node, depth: usize, each: impl FnMut(Node, f64));
 
+    /// The weight of one of those edges.
+    fn edge(&self, source: Node, node: Node, depth: usize) -> f64 {
+        let mut found = 0.0;
+        self.edges_into(node, depth, |other, weight| {
+            found = if other == source { weight } else { found }
+        });
+        found
+    }
+
     fn plus(&self, total: Self::Total, weight: f64) -> Self::Total;
 
     /// What orders the paths that are about to enter a node of this weight.
@@ -47,7 +56,11 @@ pub(crate) struct Ranking<T> {
     waiting: BinaryHeap<Offer<T>>,
     /// The nodes of the path last traced, from the goal back.
     nodes: Vec<Node>,
+    /// Some nodes with their best sources, since the paths have most of their nodes in common.
+    remembered: Vec<(Node, Option<Node>)>,
 }
+
+const REMEMBERED: usize = 64;
 
 type Detours = SmallVec<[Detour; 3]>;
 
@@ -79,7 +92,12 @@ struct Offer<T> {
 
 impl<T> Default for Ranking<T> {
     fn default() -> Self {
-        Self { found: Vec::new(), waiting: BinaryHeap::new(), nodes: Vec::new() }
+        Self {
+            found: Vec::new(),
+            waiting: BinaryHeap::new(),
+            nodes: Vec::new(),
+            remembered: Vec::new(),
+        }
     }
 }
 
@@ -95,7 +113,8 @@ impl<T: Copy> Ranking<T> {
         graph: &G,
     ) -> Option<(impl Iterator<Item = Node> + use<'_, T, G>, T)> {
         let total = if self.found.is_empty() {
-            let (_, total) = best_edge(graph, GOAL, 0)?;
+            let (last, total) = best_edge(graph, GOAL, 0)?;
+            self.remembered = vec![(GOAL, Some(last)); REMEMBERED];
             self.found.push(Found { detours: Detours::new(), parent: None, children: Vec::new() });
             total
         } else {
@@ -134,7 +153,13 @@ impl<T: Copy> Ranking<T> {
             self.nodes.push(node);
             next = match detours.next_if(|detour| detour.depth == depth) {
                 Some(detour) => Some(detour.source),
-                None => best_edge(graph, node, depth).map(|(source, _)| source),
+                None => {
+                    let known = &mut self.remembered[depth % REMEMBERED];
+                    if known.0 != node {
+                        *known = (node, best_edge(graph, node, depth).map(|(source, _)| source));
+                    }
+                    known.1
+                }
             };
         }
     }
@@ -148,23 +173,36 @@ impl<T: Copy> Ranking<T> {
         for (depth, edge) in self.nodes.windows(2).enumerate().rev() {
             let (node, own_source) = (edge[0], edge[1]);
             let node_weight = weight_of(graph, node, depth);
+            if depth < least_depth {
+                // No child parts from the path here.
+                let (_, total, detour) = carried?;
+                let total = graph.plus(total, graph.edge(own_source, node, depth));
+                carried =
+                    Some((graph.rank(total, node_weight), graph.plus(total, node_weight), detour));
+                continue;
+            }
             let (mut best, mut place, mut follows_best) = (None::<(Score, T, Detour)>, 0, false);
-            graph.edges_into(node, depth, |source, weight| {
-                place += 1;
-                follows_best |= source == own_source;
-                let (before, detour) = match carried {
-                    Some((_, total, detour)) if source == own_source => (total, detour),
-                    _ if source == own_source || depth < least_depth => return,
-                    _ => (graph.best(source), Detour { depth, source, place, follows_best }),
-                };
-                let total = graph.plus(before, weight);
-                let rank = graph.rank(total, node_weight);
-                if best.is_none_or(|best| rank >= best.0)
-                    && children.binary_search(&(depth, source)).is_err()
-                {
-                    best = Some((rank, total, detour));
-                }
-            });
+            graph.edges_into(
+                node,
+                depth,
+                #[inline(always)]
+                |source, weight| {
+                    place += 1;
+                    follows_best |= source == own_source;
+                    let (before, detour) = match carried {
+                        Some((_, total, detour)) if source == own_source => (total, detour),
+                        _ if source == own_source => return,
+                        _ => (graph.best(source), Detour { depth, source, place, follows_best }),
+                    };
+                    let total = graph.plus(before, weight);
+                    let rank = graph.rank(total, node_weight);
+                    if best.is_none_or(|best| rank >= best.0)
+                        && children.binary_search(&(depth, source)).is_err()
+                    {
+                        best = Some((rank, total, detour));
+                    }
+                },
+            );
             carried =
                 best.map(|(rank, total, detour)| (rank, graph.plus(total, node_weight), detour));
         }

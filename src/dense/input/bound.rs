@@ -3,6 +3,7 @@
 use crate::dense::input::observed::{Extras, Input, Source, View};
 use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
 use crate::dense::tables::matrix::padded;
+use crate::dense::tables::prefetch::{AHEAD, prefetch};
 use crate::dense::tables::weights::Weights;
 use crate::error::{Result, error};
 use crate::memory;
@@ -175,6 +176,17 @@ impl<'a> BoundInput<'a> {
     {
         let of_symbol = self.weights.candidates().of(self.symbols[position]);
         if self.extras.is_none() { of_symbol } else { self.narrow(position, of_symbol, list) }
+    }
+
+    /// At every so many positions, brings the candidates of the next ones into the cache.
+    #[inline(always)]
+    pub fn prefetch_candidates(&self, position: usize) {
+        if position.is_multiple_of(AHEAD) && self.extras.is_none() {
+            let ahead = self.symbols[position..].iter().take(AHEAD);
+            prefetch(ahead.map(|&symbol| self.weights.candidates().of(symbol)), |entry| {
+                entry.0.index()
+            });
+        }
     }
 
     fn narrow<'s>(

@@ -10,6 +10,7 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Input, Sequence};
 use crate::dense::path::Path;
 use crate::dense::tables::index::{State, lookup};
+use crate::dense::tables::sift::sift;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::sparse;
 use crate::score::{MIN_FLOAT, Score};
@@ -119,30 +120,45 @@ impl Graph for SparseGraph<'_> {
         self.columns.score(node as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn node_weight(&self, node: Node, depth: usize) -> f64 {
-        let weight =
-            self.input.emission(self.input.len() - depth, self.columns.state(node as usize));
+        let (position, cell) = (self.input.len() - depth, node as usize);
+        if self.input.extras.is_none() {
+            let candidates = self.input.weights.candidates().of(self.input.symbols[position]);
+            return candidates[cell - self.columns.span(position).start].1;
+        }
+        let weight = self.input.emission(position, self.columns.state(cell));
         // Only a blank symbol is at the floor here, and its hit is counted apart.
         if weight > MIN_FLOAT { weight } else { 0.0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn edges_into(&self, node: Node, depth: usize, mut each: impl FnMut(Node, f64)) {
         let Some(before) = self.input.len().checked_sub(depth + 1) else { return };
-        let mut offer = |cell: usize, score: f64, weight: f64| {
-            if score + weight > MIN_FLOAT {
-                each(cell as Node, weight);
-            }
-        };
         let columns = self.columns;
         if node == GOAL {
-            let end = |cell| self.input.end[columns.state(cell).index()];
-            return columns
-                .span(before)
-                .for_each(|cell| offer(cell, columns.score(cell), end(cell)));
+            let span = columns.span(before);
+            let end = |at: usize| self.input.end[columns.state(span.start + at).index()];
+            let is_live = |at: usize| columns.score(span.start + at) + end(at) > MIN_FLOAT;
+            return sift(span.len(), is_live, |at| each((span.start + at) as Node, end(at)));
         }
-        columns.for_each_source(self.layout, before, columns.state(node as usize), offer);
+        let target = columns.state(node as usize);
+        columns.for_each_live_source(
+            self.layout,
+            before,
+            target,
+            #[inline(always)]
+            |cell, weight| each(cell as Node, weight),
+        );
+    }
+
+    #[inline]
+    fn edge(&self, source: Node, node: Node, _: usize) -> f64 {
+        let from = self.columns.state(source as usize);
+        match node {
+            GOAL => self.input.end[from.index()],
+            _ => self.layout.weight(from, self.columns.state(node as usize)),
+        }
     }
 
     #[inline]

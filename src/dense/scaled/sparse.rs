@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::layout::{RESCALE_BELOW, SMALLEST, TRUSTED, probability};
 use super::sparse_layout::{Layout, to_shares};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::index::{Entry, State, locate};
+use crate::dense::tables::prefetch::{AHEAD, prefetch};
+use crate::dense::tables::sift::sift;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 
 /// A live state at one position.
@@ -53,6 +55,8 @@ pub(crate) struct Buffers {
     arrivals: Vec<f64>,
     /// By state. It is all zeros between steps.
     by_state: Vec<f64>,
+    /// The cells that a wide row may reach, each with its state.
+    places: Vec<(usize, State)>,
 }
 
 impl Buffers {
@@ -81,8 +85,14 @@ impl Buffers {
         position: usize,
         table: &mut Table,
     ) -> Option<f64> {
-        let Self { candidates, arrivals, by_state } = self;
+        let Self { candidates, arrivals, by_state, places } = self;
         let (emissions, mut log_scale) = if input.extras.is_none() {
+            if position.is_multiple_of(AHEAD) {
+                let ahead = position..input.len().min(position + AHEAD);
+                prefetch(ahead.map(|at| layout.emissions.row(input.table_row(at))), |entry| {
+                    entry.0.index()
+                });
+            }
             let row = input.table_row(position);
             (layout.emissions.row(row), layout.emission_scales[row])
         } else {
@@ -97,27 +107,14 @@ impl Buffers {
             log_scale += layout.start.log_scale;
         } else {
             let before = table.column(position - 1);
-            let narrow_moves = |cell: &Cell| layout.moves.narrow(cell.state);
-            for cell in before {
-                narrow_moves(cell)
-                    .iter()
-                    .for_each(|&(to, weight)| by_state[to.index()] += cell.alpha * weight);
-            }
-            arrivals.extend(emissions.iter().map(|entry| by_state[entry.0.index()]));
-            for cell in before {
-                narrow_moves(cell).iter().for_each(|&(to, _)| by_state[to.index()] = 0.0);
-                let row = layout.moves.wide(cell.state);
-                if !row.is_empty() {
-                    for (mass, (to, _)) in arrivals.iter_mut().zip(emissions) {
-                        *mass += cell.alpha * row[to.index()];
-                    }
-                }
-            }
+            arrive(layout, before, emissions, arrivals, by_state, places);
             log_scale += layout.move_scale;
         }
 
-        let largest = arrivals.iter().copied().fold(0.0, f64::max);
-        if largest == 0.0 || arrivals.iter().any(|&mass| mass > 0.0 && mass < TRUSTED) {
+        let largest =
+            arrivals.iter().fold(0.0, |largest, &mass| if mass > largest { mass } else { largest });
+        let is_tiny = |mass: f64| (mass > 0.0) & (mass < TRUSTED);
+        if largest == 0.0 || arrivals.iter().fold(false, |any, &mass| any | is_tiny(mass)) {
             return None;
         }
         let mut factor = 1.0;
@@ -125,11 +122,19 @@ impl Buffers {
             factor = largest.recip();
             log_scale -= factor.ln();
         }
-        let live = arrivals.iter().zip(emissions).filter(|(mass, _)| **mass > 0.0);
-        table.cells.extend(live.map(|(mass, &(state, emission))| {
-            let onward = emission * factor;
-            Cell { state, alpha: (mass * onward).max(SMALLEST), gamma: 0.0, onward }
-        }));
+        sift(
+            arrivals.len(),
+            |at| arrivals[at] > 0.0,
+            |at| {
+                let (state, onward) = (emissions[at].0, emissions[at].1 * factor);
+                table.cells.push(Cell {
+                    state,
+                    alpha: (arrivals[at] * onward).max(SMALLEST),
+                    gamma: 0.0,
+                    onward,
+                });
+            },
+        );
         table.bounds.push(table.cells.len());
         Some(log_scale)
     }
@@ -137,19 +142,84 @@ impl Buffers {
     fn step_back(&mut self, layout: &Layout, position: usize, table: &mut Table) {
         let (span, next) = (table.span(position), table.span(position + 1));
         let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
-        next.iter().for_each(|to| self.by_state[to.state.index()] = to.onward);
-        for cell in column {
-            let beta = match layout.moves.wide(cell.state) {
-                [] => {
-                    let moves = layout.moves.narrow(cell.state).iter();
-                    moves.fold(0.0, |sum, &(to, weight)| sum + weight * self.by_state[to.index()])
-                }
-                row => next.iter().fold(0.0, |sum, to| sum + row[to.state.index()] * to.onward),
-            };
-            cell.finish(beta);
-        }
-        next.iter().for_each(|to| self.by_state[to.state.index()] = 0.0);
+        let (Self { by_state, places, arrivals: betas, .. }, moves) = (self, &layout.moves);
+        next.iter().for_each(|to| by_state[to.state.index()] = to.onward);
+        places.clear();
+        sift(
+            next.len(),
+            |at| layout.is_reached_widely[next[at].state.index()],
+            |at| places.push((at, next[at].state)),
+        );
+        betas.clear();
+        betas.extend(column.iter().map(|cell| {
+            let [first, second] =
+                moves.pair(cell.state).entries().map(|(to, weight)| weight * by_state[to]);
+            first + second
+        }));
+        sift(
+            column.len(),
+            |at| moves.pair(column[at].state).is_long,
+            |at| {
+                let from = column[at].state;
+                betas[at] = match moves.wide(from) {
+                    [] => moves
+                        .narrow(from)
+                        .iter()
+                        .fold(0.0, |sum, &(to, weight)| sum + weight * by_state[to.index()]),
+                    row => places
+                        .iter()
+                        .fold(0.0, |sum, &(at, to)| sum + row[to.index()] * next[at].onward),
+                };
+            },
+        );
+        column.iter_mut().zip(&*betas).for_each(|(cell, &beta)| cell.finish(beta));
+        next.iter().for_each(|to| by_state[to.state.index()] = 0.0);
     }
+}
+
+/// Adds the mass that arrives at each of the candidates to the empty `arrivals`.
+#[inline(never)]
+fn arrive(
+    layout: &Layout,
+    before: &[Cell],
+    candidates: &[Entry],
+    arrivals: &mut Vec<f64>,
+    by_state: &mut [f64],
+    places: &mut Vec<(usize, State)>,
+) {
+    let moves = &layout.moves;
+    for cell in before {
+        moves
+            .pair(cell.state)
+            .entries()
+            .iter()
+            .for_each(|&(to, weight)| by_state[to] += cell.alpha * weight);
+    }
+    arrivals.extend(candidates.iter().map(|entry| by_state[entry.0.index()]));
+    places.clear();
+    sift(
+        candidates.len(),
+        |at| layout.is_reached_widely[candidates[at].0.index()],
+        |at| places.push((at, candidates[at].0)),
+    );
+    let clear_pair = |at: usize| {
+        let pair = moves.pair(before[at].state);
+        pair.entries().iter().for_each(|&(to, _)| by_state[to] = 0.0);
+        pair.is_long
+    };
+    sift(before.len(), clear_pair, |at| {
+        let Cell { state, alpha, .. } = before[at];
+        match moves.wide(state) {
+            [] => {
+                let reached = moves
+                    .narrow(state)
+                    .iter()
+                    .filter_map(|&(to, weight)| Some((locate(candidates, to).ok()?, weight)));
+                reached.for_each(|(at, weight)| arrivals[at] += alpha * weight);
+            }
+            row => places.iter().for_each(|&(at, to)| arrivals[at] += alpha * row[to.index()]),
+        }
+    });
 }
 
 impl Cell {

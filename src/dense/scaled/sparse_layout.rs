@@ -13,6 +13,8 @@ pub(crate) struct Layout {
     pub move_scale: f64,
     /// By source state.
     pub moves: SplitRows,
+    /// By state: whether it is in one of the wide rows.
+    pub is_reached_widely: Vec<bool>,
     /// By symbol, as the model's candidates are: their weights as shares of the largest.
     pub emissions: Rows<Entry>,
     /// By symbol: the log of that largest weight.
@@ -26,10 +28,19 @@ impl Layout {
         let mut emissions = Rows::default();
         let scale = |candidates: &[Entry]| to_shares(emissions.push(candidates.iter().copied()));
         let emission_scales = weights.candidates().rows().map(scale).collect();
+        let (split, mut is_reached_widely) =
+            (SplitRows::new(&moves, 0.0), vec![false; moves.len()]);
+        for from in weights.states().filter(|&from| !split.wide(from).is_empty()) {
+            moves
+                .row(from.index())
+                .iter()
+                .for_each(|entry| is_reached_widely[entry.0.index()] = true);
+        }
         Self {
+            is_reached_widely,
             start: Row::new(&weights.start),
             move_scale,
-            moves: SplitRows::new(&moves, 0.0),
+            moves: split,
             emissions,
             emission_scales,
         }

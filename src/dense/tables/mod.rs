@@ -4,6 +4,8 @@ pub(crate) mod candidates;
 pub(crate) mod given;
 pub(crate) mod index;
 pub(crate) mod matrix;
+pub(crate) mod prefetch;
 pub(crate) mod rows;
+pub(crate) mod sift;
 pub(crate) mod split_rows;
 pub(crate) mod weights;

@@ -5,14 +5,33 @@ use std::ops::Range;
 use super::index::{Entry, State, lookup};
 use super::rows::Rows;
 
-/// A row is written out if it has more than two entries, and one for every so many states.
+/// A row is written out if it has more than two entries, and one for every so many states or
+/// the table is small.
 const WIDE_ONE_IN: usize = 8;
+const SMALL: usize = 256;
 
 pub(crate) struct SplitRows {
     /// Where each row lies in `wide`, or an empty range.
     wide_rows: Vec<Range<u32>>,
     wide: Vec<f64>,
     narrow: Rows<Entry>,
+    pairs: Vec<Pair>,
+}
+
+/// A row of two entries at most, filled up with absent ones so that no loop need count them.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    states: [u16; 2],
+    weights: [f64; 2],
+    /// If the row is longer, both are absent.
+    pub is_long: bool,
+}
+
+impl Pair {
+    #[inline(always)]
+    pub fn entries(&self) -> [(usize, f64); 2] {
+        [0, 1].map(|at| (self.states[at].into(), self.weights[at]))
+    }
 }
 
 impl SplitRows {
@@ -20,8 +39,10 @@ impl SplitRows {
     pub fn new(rows: &Rows<Entry>, absent: f64) -> Self {
         let (mut wide_rows, mut wide, mut narrow) = (Vec::new(), Vec::new(), Rows::default());
         for row in rows.iter() {
-            let (start, is_wide) =
-                (wide.len(), row.len() > 2 && row.len() * WIDE_ONE_IN >= rows.len());
+            let (start, is_wide) = (
+                wide.len(),
+                row.len() > 2 && (row.len() * WIDE_ONE_IN >= rows.len() || rows.len() <= SMALL),
+            );
             if is_wide {
                 wide.resize(start + rows.len(), absent);
                 row.iter().for_each(|&(state, weight)| wide[start + state.index()] = weight);
@@ -29,7 +50,22 @@ impl SplitRows {
             narrow.push(row.iter().copied().filter(|_| !is_wide));
             wide_rows.push(start as u32..wide.len() as u32);
         }
-        Self { wide_rows, wide, narrow }
+        let pair = |(own, row): (usize, &[Entry])| {
+            let (is_long, filler) = (row.len() > 2, (State::new(own), absent));
+            let entries =
+                [0, 1].map(|at| row.get(at).copied().filter(|_| !is_long).unwrap_or(filler));
+            Pair {
+                states: entries.map(|entry| entry.0.packed()),
+                weights: entries.map(|entry| entry.1),
+                is_long,
+            }
+        };
+        Self { wide_rows, wide, narrow, pairs: rows.iter().enumerate().map(pair).collect() }
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, row: State) -> &Pair {
+        &self.pairs[row.index()]
     }
 
     /// A weight for every state, or nothing if the row is narrow.

@@ -4,9 +4,13 @@
 use fearless_simd::Simd;
 
 use super::kernel::{Kernel, above_floor, best_ending, larger, tie_weight};
-use super::survivors::Survivors;
+use super::shortlist::{self, MOST_SURVIVORS, Shortlist};
+
+use super::survivors::{Survivors, best_of};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::index::{Entry, State, locate};
+use crate::dense::tables::prefetch::AHEAD;
+use crate::dense::tables::sift::sift;
 use crate::dense::tables::split_rows::SplitRows;
 use crate::dense::tables::weights::{MovesBy, Weights};
 use crate::score::{IMPOSSIBLE, Score};
@@ -17,6 +21,7 @@ pub(crate) struct Layout {
     outgoing: SplitRows,
     /// By state: 0, or impossible if it has no successor and so must not take a survivor's place.
     going_on: Vec<f64>,
+    shortlist: Option<shortlist::Layout>,
 }
 
 impl Layout {
@@ -24,7 +29,9 @@ impl Layout {
         let outgoing =
             SplitRows::new(&weights.move_rows(MovesBy::Source, |weight| weight), IMPOSSIBLE);
         let going_on = |state| if weights.has_successor(state) { 0.0 } else { IMPOSSIBLE };
-        Self { outgoing, going_on: weights.states().map(going_on).collect() }
+        let mut going_on: Vec<_> = weights.states().map(going_on).collect();
+        going_on.resize(going_on.len().max(shortlist::STATES), 0.0);
+        Self { shortlist: shortlist::Layout::new(weights, &outgoing), outgoing, going_on }
     }
 }
 
@@ -36,6 +43,7 @@ pub(crate) struct Buffers {
     arrivals: Vec<f64>,
     survivors: Survivors,
     candidates: Vec<Entry>,
+    shortlist: Option<Box<Shortlist>>,
     ending: Option<(usize, Score)>,
 }
 
@@ -71,7 +79,52 @@ impl<S: Simd> Kernel for SparsePruned<'_, S> {
 
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
-        let (input, Buffers { column, arrivals, survivors, candidates, ending }) =
+        self.input.prefetch_candidates(position);
+        let is_plain = position > 0 && self.options.beam.is_none() && self.input.extras.is_none();
+        match self.layout.shortlist.as_ref().zip(self.options.top_k).filter(|_| is_plain) {
+            Some((layout, 1..=4)) => self.step_by_shortlist::<4>(layout, position),
+            Some((layout, 5..=MOST_SURVIVORS)) => {
+                self.step_by_shortlist::<MOST_SURVIVORS>(layout, position)
+            }
+            _ => self.step_over_all(position),
+        }
+        let is_dead =
+            position + 1 < self.input.len() && self.buffers.survivors.row(position).is_empty();
+        if is_dead { Err(SearchFailure::DeadEnd(position)) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> Option<(usize, Score)> {
+        self.buffers.ending
+    }
+
+    #[inline(always)]
+    fn state(&self, _: usize, cell: usize) -> State {
+        State::new(cell)
+    }
+
+    #[inline(always)]
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        let emission = tie_weight(self.input, self.options, position, State::new(cell));
+        let (survivors, outgoing) = (&self.buffers.survivors, &self.layout.outgoing);
+        match &self.layout.shortlist {
+            Some(layout) => survivors.best_source(
+                position - 1,
+                emission,
+                #[inline(always)]
+                |from| layout.weight(from, cell),
+            ),
+            None => survivors.best_source(position - 1, emission, |from| {
+                outgoing.get(from, State::new(cell)).unwrap_or(IMPOSSIBLE)
+            }),
+        }
+    }
+}
+
+impl<S: Simd> SparsePruned<'_, S> {
+    #[inline(always)]
+    fn step_over_all(&mut self, position: usize) {
+        let (input, Buffers { column, arrivals, survivors, candidates, ending, .. }) =
             (self.input, &mut *self.buffers);
         let candidates = input.candidates(position, candidates);
         let scores = &mut column[..candidates.len()];
@@ -91,7 +144,7 @@ impl<S: Simd> Kernel for SparsePruned<'_, S> {
                 (state.index(), state.index(), score + emission)
             });
             *ending = best_ending(cells, input.end);
-            return Ok(());
+            return;
         }
         for (score, &(state, emission)) in scores.iter_mut().zip(candidates) {
             *score += emission + self.layout.going_on[state.index()];
@@ -103,28 +156,38 @@ impl<S: Simd> Kernel for SparsePruned<'_, S> {
             &column[..candidates.len().next_multiple_of(4)],
             |at| candidates[at].0,
         );
-        if survivors.row(position).is_empty() {
-            Err(SearchFailure::DeadEnd(position))
-        } else {
-            Ok(())
+    }
+
+    #[inline(always)]
+    fn step_by_shortlist<const N: usize>(&mut self, layout: &shortlist::Layout, position: usize) {
+        let (input, Buffers { survivors, shortlist: list, ending, .. }) =
+            (self.input, &mut *self.buffers);
+        let (kept, mut sources) =
+            (survivors.row(position - 1), [(State::default(), IMPOSSIBLE); N]);
+        for (at, source) in sources.iter_mut().enumerate() {
+            *source = kept[at.min(kept.len() - 1)];
         }
-    }
-
-    #[inline(always)]
-    fn finish(&self) -> Option<(usize, Score)> {
-        self.buffers.ending
-    }
-
-    #[inline(always)]
-    fn state(&self, _: usize, cell: usize) -> State {
-        State::new(cell)
-    }
-
-    #[inline(always)]
-    fn predecessor(&self, position: usize, cell: usize) -> usize {
-        let emission = tie_weight(self.input, self.options, position, State::new(cell));
-        let weight = |from| self.layout.outgoing.get(from, State::new(cell)).unwrap_or(IMPOSSIBLE);
-        self.buffers.survivors.best_source(position - 1, emission, weight)
+        let candidates = input.weights.candidates().of(input.symbols[position]);
+        if position % AHEAD == 1 {
+            layout.prefetch(
+                (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
+            );
+        }
+        let (list, is_last) = (list.get_or_insert_default(), position + 1 == input.len());
+        let extra = if is_last { &[0.0; shortlist::STATES] } else { &self.layout.going_on[..] };
+        let len = layout.list(&sources, input.table_row(position), candidates, extra, list);
+        let state_at = |at: usize| State::unpack(list.states[at].into());
+        if is_last {
+            let cells = (0..len).map(|at| (state_at(at), list.scores[at]));
+            // The padding may name a state of another model.
+            let end = |state: State| {
+                input.end.get(state.index()).map_or(IMPOSSIBLE, |&end| above_floor(end))
+            };
+            let (state, finite) = best_of(cells, end, 0.0);
+            *ending = (finite > IMPOSSIBLE).then_some((state, Score { hits: 0, finite }));
+        } else {
+            survivors.push(self.simd, self.options, &list.scores[..len], state_at);
+        }
     }
 }
 
@@ -138,22 +201,34 @@ fn arrive(
     scores: &mut [f64],
 ) {
     for &(source, score) in sources {
-        for &(to, weight) in outgoing.narrow(source) {
-            arrivals[to.index()] = larger(arrivals[to.index()], score + weight);
+        for (to, weight) in outgoing.pair(source).entries() {
+            arrivals[to] = larger(arrivals[to], score + weight);
         }
     }
     scores.iter_mut().zip(candidates).for_each(|(score, entry)| *score = arrivals[entry.0.index()]);
-    for &(source, score) in sources {
+    let clear_pair = |at: usize| {
+        let pair = outgoing.pair(sources[at].0);
+        pair.entries().iter().for_each(|&(to, _)| arrivals[to] = IMPOSSIBLE);
+        pair.is_long
+    };
+    sift(sources.len(), clear_pair, |at| {
+        let (source, score) = sources[at];
         match outgoing.wide(source) {
-            [] => outgoing
-                .narrow(source)
-                .iter()
-                .for_each(|entry| arrivals[entry.0.index()] = IMPOSSIBLE),
+            [] => offer_list(outgoing.narrow(source), score, candidates, scores),
             row => {
                 for (best, entry) in scores.iter_mut().zip(candidates) {
                     *best = larger(score + row[entry.0.index()], *best);
                 }
             }
+        }
+    });
+}
+
+#[inline(never)]
+fn offer_list(moves: &[Entry], score: f64, candidates: &[Entry], scores: &mut [f64]) {
+    for &(to, weight) in moves {
+        if let Ok(at) = locate(candidates, to) {
+            scores[at] = larger(score + weight, scores[at]);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Top-K and the beam over a column of scores, and the survivors that the traceback needs.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Simd, f64x4, prelude::*};
 
-use super::kernel::last_best;
+use super::kernel::larger;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::quad;
 use crate::score::IMPOSSIBLE;
@@ -10,8 +12,10 @@ use crate::search::options::SearchOptions;
 
 /// Up to this many states are ranked by counting, which has no branch to mispredict.
 const FEW: usize = 16;
+/// Up to this length, the Kth best of a column is found exactly.
+const SHORT: usize = 64;
 
-/// The states that pruning kept at each position, in order, with their scores.
+/// The states that pruning kept at each position, with their scores.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Survivors {
     /// It never shrinks, so that a column is added without a check for room on each cell.
@@ -44,12 +48,7 @@ impl Survivors {
         emission: f64,
         weight: impl Fn(State) -> f64,
     ) -> usize {
-        last_best(
-            self.row(position)
-                .iter()
-                .map(|&(from, score)| (from.index(), score + weight(from) + emission)),
-        )
-        .0
+        best_of(self.row(position).iter().copied(), weight, emission).0
     }
 
     /// Adds the survivors of `column`, whose length is a multiple of four. States that have no
@@ -79,6 +78,9 @@ impl Survivors {
                 (len, passing) = (len + 1, passing & (passing - 1));
             }
         }
+        if options.top_k.is_some_and(|k| k < len) && !cells[..len].is_sorted_by_key(|cell| cell.0) {
+            cells[..len].sort_unstable_by_key(|cell| cell.0);
+        }
         match options.top_k {
             Some(k) if k < len && len <= FEW => len = keep_best_of_few(simd, &mut cells[..len], k),
             Some(k) if k < len => len = keep_best(&mut cells[..len], k, &mut self.ranked),
@@ -86,6 +88,24 @@ impl Survivors {
         }
         self.bounds.push(start + len);
     }
+}
+
+/// The state with the best offer, which is its score plus `weight(state)`, plus `emission`, and that
+/// offer. The cells may come in any order: of two that tie, the later state wins.
+#[inline(always)]
+pub(super) fn best_of(
+    cells: impl Iterator<Item = Entry>,
+    weight: impl Fn(State) -> f64,
+    emission: f64,
+) -> (usize, f64) {
+    let (mut best_state, mut best) = (0, IMPOSSIBLE);
+    for (state, score) in cells {
+        let offer = score + weight(state) + emission;
+        let wins = (offer > best) | (offer == best) & (state.index() > best_state);
+        (best_state, best) =
+            (select_unpredictable(wins, state.index(), best_state), larger(best, offer));
+    }
+    (best_state, best)
 }
 
 /// The score that the beam asks for or, if that is higher, a cheap lower bound on the Kth best.
@@ -104,7 +124,14 @@ fn bound<S: Simd>(simd: S, options: &SearchOptions, column: &[f64]) -> f64 {
         best
     };
     let mut bound = f64::MIN;
-    if let Some(parts) = options.top_k.map(|k| k.div_ceil(4)).filter(|&parts| parts <= quads.len())
+    if let Some(k @ 1..=8) = options.top_k.filter(|_| column.len() <= SHORT) {
+        bound = bound.max(if k <= 4 {
+            kth_best::<S, 4>(simd, quads, k)
+        } else {
+            kth_best::<S, 8>(simd, quads, k)
+        });
+    } else if let Some(parts) =
+        options.top_k.map(|k| k.div_ceil(4)).filter(|&parts| parts <= quads.len())
     {
         let mut worst_best = best_of(0, parts);
         for part in 1..parts {
@@ -118,24 +145,54 @@ fn bound<S: Simd>(simd: S, options: &SearchOptions, column: &[f64]) -> f64 {
     }
 }
 
+/// Each lane keeps its own `N` best in order, and then takes in those of the others.
+#[inline(always)]
+fn kth_best<S: Simd, const N: usize>(simd: S, quads: &[[f64; 4]], k: usize) -> f64 {
+    #[inline(always)]
+    fn insert<S: Simd>(best: &mut [f64x4<S>], mut scores: f64x4<S>) {
+        for held in best {
+            (*held, scores) = (held.max(scores), held.min(scores));
+        }
+    }
+    let mut best = [f64x4::splat(simd, IMPOSSIBLE); N];
+    for quad in quads {
+        insert(&mut best, f64x4::load_array_ref(simd, quad));
+    }
+    for partners in [[2, 3, 0, 1], [1, 0, 3, 2]] {
+        let own = best;
+        for rank in 0..N {
+            let others = [
+                own[rank][partners[0]],
+                own[rank][partners[1]],
+                own[rank][partners[2]],
+                own[rank][partners[3]],
+            ];
+            insert(&mut best[rank..], f64x4::load_array_ref(simd, &others));
+        }
+    }
+    best[k - 1][0]
+}
+
 /// Moves the `k` best cells to the front, in order. Of those that tie, the earlier ones go.
 #[inline(always)]
 fn keep_best_of_few<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
     let mut scores = [IMPOSSIBLE; FEW];
     scores.iter_mut().zip(&*cells).for_each(|(score, cell)| *score = cell.1);
-    let (mut kept, quads) = (0, if cells.len() <= 8 { 2 } else { 4 });
-    for at in 0..cells.len() {
-        let cell = cells[at];
+    let (mut staying, quads) = (0u32, if cells.len() <= 8 { 2 } else { 4 });
+    for (at, cell) in cells.iter().enumerate() {
         let (mut better, mut as_good) = (0, 0);
         for quad_at in 0..quads {
             let others = quad(simd, &scores, quad_at);
             better |= others.simd_gt(cell.1).to_bitmask() << (4 * quad_at);
             as_good |= others.simd_ge(cell.1).to_bitmask() << (4 * quad_at);
         }
-        cells[kept] = cell;
-        kept += usize::from(((better | as_good & !1 << at).count_ones() as usize) < k);
+        staying |= u32::from(((better | as_good & !1 << at).count_ones() as usize) < k) << at;
     }
-    kept
+    for kept in 0..k {
+        cells[kept] = cells[staying.trailing_zeros() as usize];
+        staying &= staying - 1;
+    }
+    k
 }
 
 /// The same for any number.

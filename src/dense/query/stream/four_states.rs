@@ -140,7 +140,11 @@ fn emissions(input: &BoundInput, position: usize) -> Scores {
     let mut row = [MIN_FLOAT; 4];
     if input.extras.is_none() {
         let listed = input.weights.emitters_of(input.symbols[position]);
-        listed.iter().for_each(|&(state, weight)| row[state.index() % 4] = weight);
+        // Always four, with the last repeated: their number would be a coin toss.
+        for at in (0..4).filter(|_| !listed.is_empty()) {
+            let (state, weight) = listed[at.min(listed.len() - 1)];
+            row[state.index() % 4] = weight;
+        }
     } else {
         let meets = |state| input.constraint(position).is_none_or(|set| set.contains(state));
         row = [0, 1, 2, 3]

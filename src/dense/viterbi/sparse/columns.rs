@@ -4,8 +4,11 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::layout::Layout;
+use super::plan::{self, Output, Plan};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, lookup};
+use crate::dense::tables::prefetch::AHEAD;
+use crate::dense::tables::sift::sift;
 use crate::dense::viterbi::kernel::{above_floor, best_ending, larger};
 use crate::score::{IMPOSSIBLE, Score};
 
@@ -13,6 +16,7 @@ use crate::score::{IMPOSSIBLE, Score};
 /// it. A cell is a place in these lists, and is impossible if no path reaches it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Columns {
+    /// These two never shrink, and so may be longer than the columns.
     states: Vec<u16>,
     scores: Vec<f64>,
     /// Where each column starts, and last where the newest one ends.
@@ -28,8 +32,25 @@ impl Columns {
         self.first
     }
 
+    #[inline(always)]
     pub(super) fn cells(&self) -> usize {
-        self.states.len()
+        self.bounds[self.bounds.len() - 1] as usize
+    }
+
+    /// The states and scores of the next `len` cells.
+    #[inline(always)]
+    fn room(&mut self, len: usize) -> (&mut [u16], &mut [f64]) {
+        let cells = self.cells()..self.cells() + len;
+        if self.states.len() < cells.end {
+            self.states.resize(cells.end, 0);
+            self.scores.resize(cells.end, IMPOSSIBLE);
+        }
+        (&mut self.states[cells.clone()], &mut self.scores[cells])
+    }
+
+    #[inline(always)]
+    fn end_column(&mut self, len: usize) {
+        self.bounds.push((self.cells() + len) as u32);
     }
 
     #[inline(always)]
@@ -72,7 +93,7 @@ impl Columns {
         target: State,
         mut each: impl FnMut(usize, f64, f64),
     ) {
-        let (span, row) = (self.span(position), layout.incoming.wide(target));
+        let (span, row) = (self.span(position), layout.wide_row(target));
         let cells =
             span.clone().zip(self.states[span.clone()].iter().zip(&self.scores[span.clone()]));
         if !row.is_empty() {
@@ -89,6 +110,38 @@ impl Columns {
                 each(cell, self.scores[cell], weight);
             }
         }
+    }
+
+    /// The same for just those that offer a path, which is quicker if `each` does much.
+    #[inline(always)]
+    pub fn for_each_live_source(
+        &self,
+        layout: &Layout,
+        position: usize,
+        target: State,
+        mut each: impl FnMut(usize, f64),
+    ) {
+        let (span, row) = (self.span(position), layout.wide_row(target));
+        if row.is_empty() {
+            return self.for_each_source(
+                layout,
+                position,
+                target,
+                #[inline(always)]
+                |cell, score, weight| {
+                    if score + weight > IMPOSSIBLE {
+                        each(cell, weight);
+                    }
+                },
+            );
+        }
+        let (states, scores) = (&self.states[span.clone()], &self.scores[span.clone()]);
+        let weight = |state: u16| row[usize::from(state)];
+        sift(
+            states.len(),
+            |at| scores[at] + weight(states[at]) > IMPOSSIBLE,
+            |at| each(span.start + at, weight(states[at])),
+        );
     }
 
     /// The cell at `position` on the best path into `target`, ranked with `emission` added.
@@ -111,9 +164,9 @@ impl Columns {
 
     /// Forgets the columns before `position`.
     pub(super) fn drop_before(&mut self, position: usize) {
-        let cells = self.span(position).start;
-        self.states.drain(..cells);
-        self.scores.drain(..cells);
+        let (cells, end) = (self.span(position).start, self.cells());
+        self.states.copy_within(cells..end, 0);
+        self.scores.copy_within(cells..end, 0);
         self.bounds.drain(..position - self.first);
         self.bounds.iter_mut().for_each(|bound| *bound -= cells as u32);
         self.first = position;
@@ -134,8 +187,8 @@ pub(crate) struct Stepper {
 struct Spread {
     /// By state. All but the column's own are impossible.
     scores: Vec<f64>,
-    /// The first `hub_count` are the column's live hubs, with their scores.
-    hubs: Vec<(usize, f64)>,
+    /// The first `hub_count` are the column's live hubs.
+    hubs: Vec<u16>,
     hub_count: usize,
 }
 
@@ -147,8 +200,10 @@ impl Stepper {
             .try_for_each(|position| self.step(layout, input, position).then_some(()))?;
         self.columns.best_ending(input.len() - 1, input.end)?;
         // Copying a short trellis is quicker than growing new buffers.
-        if self.columns.cells() < 4096 {
-            return Some(self.columns.clone());
+        let (cells, Columns { states, scores, bounds, .. }) = (self.columns.cells(), &self.columns);
+        if cells < 4096 {
+            let (states, scores) = (states[..cells].to_vec(), scores[..cells].to_vec());
+            return Some(Columns { states, scores, bounds: bounds.clone(), first: 0 });
         }
         self.clear_newest();
         Some(std::mem::take(&mut self.columns))
@@ -156,16 +211,14 @@ impl Stepper {
 
     pub(super) fn reset(&mut self, input: &BoundInput) {
         self.clear_newest();
-        let (Columns { states, scores, bounds, first }, count) =
+        let (Columns { bounds, first, .. }, count) =
             (&mut self.columns, input.weights.state_count());
-        states.clear();
-        scores.clear();
         bounds.clear();
         bounds.push(0);
         *first = 0;
         for spread in [&mut self.newest, &mut self.spare] {
-            spread.scores.resize(count, IMPOSSIBLE);
-            spread.hubs.resize(count, (0, 0.0));
+            spread.scores.resize(count.max(plan::STATES), IMPOSSIBLE);
+            spread.hubs.resize(count.max(plan::STATES), 0);
         }
     }
 
@@ -173,12 +226,25 @@ impl Stepper {
     #[inline(always)]
     pub(super) fn step(&mut self, layout: &Layout, input: &BoundInput, position: usize) -> bool {
         let Self { columns, newest, spare, candidates } = self;
-        let (candidates, before) = (input.candidates(position, candidates), columns.cells());
-        let is_live = if position == 0 {
-            let start = &input.weights.start[..];
-            push(layout, columns, spare, candidates, |state| above_floor(start[state.index()]))
-        } else {
-            step_from(layout, columns, newest, spare, candidates)
+        let (before, plan) =
+            (columns.cells(), layout.plan.as_ref().filter(|_| input.extras.is_none()));
+        if let Some(plan) = plan.filter(|_| position.is_multiple_of(AHEAD)) {
+            plan.prefetch(
+                (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
+            );
+        }
+        let is_live = match plan {
+            Some(plan) => {
+                let before = (position > 0).then_some(&*newest);
+                step_by_plan(plan, columns, before, spare, input.table_row(position)) == Some(true)
+            }
+            None if position == 0 => {
+                let start = |state: State| above_floor(input.weights.start[state.index()]);
+                push(layout, columns, spare, input.candidates(0, candidates), start)
+            }
+            None => {
+                step_from(layout, columns, newest, spare, input.candidates(position, candidates))
+            }
         };
         if position > 0 {
             let older = &columns.states[columns.span(position - 1).start..before];
@@ -191,19 +257,42 @@ impl Stepper {
     /// Replaces the newest column with these states and scores.
     pub(super) fn replace_newest(&mut self, layout: &Layout, cells: &[Entry]) {
         self.clear_newest();
-        let Columns { states, scores, bounds, .. } = &mut self.columns;
-        bounds.pop();
-        states.truncate(bounds[bounds.len() - 1] as usize);
-        scores.truncate(states.len());
+        self.columns.bounds.pop();
         push(layout, &mut self.columns, &mut self.newest, cells, |_| 0.0);
     }
 
     fn clear_newest(&mut self) {
-        if let [.., start, _] = self.columns.bounds[..] {
-            let states = &self.columns.states[start as usize..];
+        if let [.., start, end] = self.columns.bounds[..] {
+            let states = &self.columns.states[start as usize..end as usize];
             states.iter().for_each(|&state| self.newest.scores[usize::from(state)] = IMPOSSIBLE);
         }
     }
+}
+
+/// Says whether any path reaches the column. The buffers are always long enough for an answer.
+#[inline(always)]
+fn step_by_plan(
+    plan: &Plan,
+    columns: &mut Columns,
+    before: Option<&Spread>,
+    next: &mut Spread,
+    symbol: usize,
+) -> Option<bool> {
+    let (states, scores) = columns.room(plan::STATES);
+    let output = Output {
+        states: states.first_chunk_mut()?,
+        scores: scores.first_chunk_mut()?,
+        by_state: next.scores.first_chunk_mut()?,
+        hubs: next.hubs.first_chunk_mut()?,
+    };
+    let before = match before {
+        Some(before) => Some((before.scores.first_chunk()?, &before.hubs[..before.hub_count])),
+        None => None,
+    };
+    let (len, hub_count, best) = plan.step(symbol, before, output);
+    next.hub_count = hub_count;
+    columns.end_column(len);
+    Some(best > IMPOSSIBLE)
 }
 
 /// Kept out of line, its loop has the registers to itself.
@@ -233,7 +322,8 @@ fn step_from(
                 [] => best_of_list(layout.incoming.narrow(state), scores, hubs),
                 row => hubs
                     .iter()
-                    .fold(IMPOSSIBLE, |best, &(hub, score)| larger(score + row[hub], best)),
+                    .map(|&hub| scores[usize::from(hub)] + row[usize::from(hub)])
+                    .fold(IMPOSSIBLE, larger),
             }
         },
     )
@@ -241,10 +331,11 @@ fn step_from(
 
 /// Walks whichever is much the shorter: a state's sources, or the live hubs.
 #[inline(never)]
-fn best_of_list(sources: &[Entry], scores: &[f64], hubs: &[(usize, f64)]) -> f64 {
+fn best_of_list(sources: &[Entry], scores: &[f64], hubs: &[u16]) -> f64 {
     if sources.len() > 8 * hubs.len() {
-        let offers =
-            hubs.iter().filter_map(|&(hub, score)| Some(score + lookup(sources, State::new(hub))?));
+        let offers = hubs.iter().filter_map(|&hub| {
+            Some(scores[usize::from(hub)] + lookup(sources, State::unpack(hub))?)
+        });
         return offers.fold(IMPOSSIBLE, larger);
     }
     sources.iter().map(|&(source, weight)| scores[source.index()] + weight).fold(IMPOSSIBLE, larger)
@@ -261,17 +352,18 @@ fn push(
 ) -> bool {
     let targets = &layout.targets[..];
     let (scores, hubs) = (&mut spread.scores[..targets.len()], &mut spread.hubs[..targets.len()]);
-    let (start, mut hub_count, mut best) = (columns.cells(), 0, IMPOSSIBLE);
-    columns.states.extend(candidates.iter().map(|candidate| candidate.0.packed()));
-    columns.scores.resize(start + candidates.len(), IMPOSSIBLE);
-    for (cell, &(state, emission)) in columns.scores[start..].iter_mut().zip(candidates) {
+    let (mut hub_count, mut best) = (0, IMPOSSIBLE);
+    let (states, cells) = columns.room(candidates.len());
+    for ((packed, cell), &(state, emission)) in states.iter_mut().zip(cells).zip(candidates) {
         let score = arrival(state) + emission;
-        (*cell, scores[state.index()], best) = (score, score, larger(best, score));
-        // Every state is written, and one that is no live hub overwritten, to save a branch.
-        hubs[hub_count] = (state.index(), score);
-        hub_count += usize::from(targets[state.index()].is_hub & (score > IMPOSSIBLE));
+        (*packed, *cell, scores[state.index()], best) =
+            (state.packed(), score, score, larger(best, score));
+        if targets[state.index()].is_hub & (score > IMPOSSIBLE) {
+            hubs[hub_count] = state.packed();
+            hub_count += 1;
+        }
     }
-    columns.bounds.push(columns.states.len() as u32);
+    columns.end_column(candidates.len());
     spread.hub_count = hub_count;
     best > IMPOSSIBLE
 }

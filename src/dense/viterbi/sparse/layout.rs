@@ -1,5 +1,7 @@
 //! The ways into each state.
 
+use super::plan::Plan;
+use super::target::Target;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::split_rows::SplitRows;
 use crate::dense::tables::weights::{MovesBy, Weights};
@@ -9,18 +11,7 @@ pub(crate) struct Layout {
     pub(super) targets: Vec<Target>,
     /// By target state.
     pub(super) incoming: SplitRows,
-}
-
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-pub(super) struct Target {
-    /// Its sources in order, if it has two at most, as the middle or the end of a word has. A
-    /// missing one is impossible.
-    pub sources: [u16; 2],
-    pub weights: [f64; 2],
-    pub has_many_sources: bool,
-    /// Whether it is itself a source of a state with many.
-    pub is_hub: bool,
+    pub(super) plan: Option<Plan>,
 }
 
 impl Layout {
@@ -43,9 +34,24 @@ impl Layout {
                 is_hub,
             }
         };
-        Self {
-            targets: incoming.iter().zip(is_hub).map(target).collect(),
-            incoming: SplitRows::new(&incoming, IMPOSSIBLE),
-        }
+        let targets: Vec<_> = incoming.iter().zip(is_hub).map(target).collect();
+        let plan = Plan::new(weights, &targets, &incoming);
+        Self { targets, incoming: SplitRows::new(&incoming, IMPOSSIBLE), plan }
+    }
+
+    #[inline]
+    pub fn weight(&self, from: State, to: State) -> f64 {
+        let wide = self.wide_row(to).get(from.index()).copied();
+        wide.or_else(|| self.incoming.get(to, from)).unwrap_or(IMPOSSIBLE)
+    }
+
+    /// The weight from every state into `target`, or nothing if few lead there.
+    #[inline(always)]
+    pub(super) fn wide_row(&self, target: State) -> &[f64] {
+        // The plan's copy is the one in the cache.
+        self.plan
+            .as_ref()
+            .and_then(|plan| plan.row(target))
+            .unwrap_or_else(|| self.incoming.wide(target))
     }
 }

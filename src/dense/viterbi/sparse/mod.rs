@@ -7,7 +7,9 @@
 mod bridge;
 mod columns;
 mod layout;
+mod plan;
 mod search;
+mod target;
 
 pub(crate) use self::columns::{Columns, Stepper};
 pub(crate) use self::layout::Layout;

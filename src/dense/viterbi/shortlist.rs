@@ -1,0 +1,169 @@
+//! A step from very few survivors, for a model of at most 256 states.
+//!
+//! Most candidates can be reached only from one or two states, which pruning has seldom kept. So
+//! this lists just the ones that the survivors may reach, in loops of fixed length.
+
+use std::ops::Range;
+
+use super::kernel::larger;
+use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::prefetch::prefetch;
+use crate::dense::tables::split_rows::SplitRows;
+use crate::dense::tables::weights::{MovesBy, Weights};
+use crate::score::IMPOSSIBLE;
+
+pub(super) const STATES: usize = 256;
+/// The padding keeps the rows from all falling on the same sets of the cache.
+const ROW: usize = STATES + 8;
+pub(super) const MOST_SURVIVORS: usize = 8;
+/// The most entries of a list: every state, two more for each survivor, and the padding.
+const ROOM: usize = STATES + 2 * MOST_SURVIVORS + 4;
+
+/// Some states in no order, and their scores.
+#[derive(Clone, Debug)]
+pub(super) struct Shortlist {
+    pub states: [u8; ROOM],
+    pub scores: [f64; ROOM],
+    /// By state. It is all impossible between steps.
+    arrivals: [f64; STATES],
+}
+
+impl Default for Shortlist {
+    fn default() -> Self {
+        Self { states: [0; ROOM], scores: [IMPOSSIBLE; ROOM], arrivals: [IMPOSSIBLE; STATES] }
+    }
+}
+
+pub(super) struct Layout {
+    /// Weights into the open states, which are those that a long row reaches. The first is empty.
+    into_open: Vec<[f64; ROW]>,
+    /// By source: its place in `into_open`.
+    row_of: Box<[u16; STATES]>,
+    /// By source: its moves into the other states. A missing one is impossible.
+    pairs: Box<[[(u8, f64); 2]; STATES]>,
+    by_symbol: Vec<Members>,
+    /// For each symbol in turn, its candidates that are open.
+    open: Vec<Entry>,
+}
+
+/// A symbol's candidates, as a set that knows each one's place.
+#[derive(Default)]
+struct Members {
+    bits: [u64; 4],
+    places: [u16; 4],
+    open: Range<u32>,
+}
+
+impl Layout {
+    pub fn new(weights: &Weights, outgoing: &SplitRows) -> Option<Self> {
+        if weights.state_count() > STATES {
+            return None;
+        }
+        let (moves, mut is_open) =
+            (weights.move_rows(MovesBy::Source, |weight| weight), [false; STATES]);
+        for from in weights.states().filter(|&from| outgoing.pair(from).is_long) {
+            moves.row(from.index()).iter().for_each(|entry| is_open[entry.0.index()] = true);
+        }
+        let (mut into_open, mut pairs) =
+            (vec![[IMPOSSIBLE; ROW]], Box::new([[(0, IMPOSSIBLE); 2]; STATES]));
+        let mut row_of = Box::new([0; STATES]);
+        for (from, row) in moves.iter().enumerate() {
+            if row.iter().any(|entry| is_open[entry.0.index()]) {
+                row_of[from] = into_open.len() as u16;
+                into_open.push([IMPOSSIBLE; ROW]);
+            }
+            for (at, &(to, weight)) in row.iter().enumerate() {
+                match is_open[to.index()] {
+                    true => into_open[usize::from(row_of[from])][to.index()] = weight,
+                    false => pairs[from][at] = (to.index() as u8, weight),
+                }
+            }
+        }
+        let (mut by_symbol, mut open) = (Vec::new(), Vec::new());
+        for row in weights.candidates().rows() {
+            let mut members = Members::default();
+            for state in row.iter().map(|entry| entry.0.index()) {
+                members.bits[state / 64] |= 1 << (state % 64);
+                members.places[state / 64 + 1..].iter_mut().for_each(|place| *place += 1);
+            }
+            members.open.start = open.len() as u32;
+            open.extend(row.iter().filter(|entry| is_open[entry.0.index()]));
+            members.open.end = open.len() as u32;
+            by_symbol.push(members);
+        }
+        Some(Self { into_open, row_of, pairs, by_symbol, open })
+    }
+
+    #[inline(always)]
+    fn open(&self, symbol: usize) -> &[Entry] {
+        let Range { start, end } = self.by_symbol[symbol].open;
+        &self.open[start as usize..end as usize]
+    }
+
+    #[inline(always)]
+    fn row(&self, source: State) -> &[f64; ROW] {
+        &self.into_open[usize::from(self.row_of[source.index() % STATES])]
+    }
+
+    pub fn prefetch(&self, symbols: impl Iterator<Item = usize>) {
+        prefetch(symbols.map(|symbol| self.open(symbol)), |entry| entry.0.index());
+    }
+
+    #[inline(always)]
+    pub fn weight(&self, from: State, to: usize) -> f64 {
+        let [first, second] = self.pairs[from.index() % STATES];
+        let offer =
+            |(target, weight): (u8, f64)| weight + PENALTY[usize::from(usize::from(target) == to)];
+        larger(larger(offer(first), offer(second)), self.row(from)[to % STATES])
+    }
+
+    /// Lists the candidates of the symbol in row `symbol` that `sources` may reach, with their
+    /// scores plus their `extra`. Returns how long the list is, padded to a multiple of four.
+    #[inline(always)]
+    pub fn list<const N: usize>(
+        &self,
+        sources: &[Entry; N],
+        symbol: usize,
+        candidates: &[Entry],
+        extra: &[f64],
+        Shortlist { states, scores, arrivals }: &mut Shortlist,
+    ) -> usize {
+        let (members, open) = (&self.by_symbol[symbol], self.open(symbol));
+        let (Some(last), Some(extra)) =
+            (candidates.len().checked_sub(1), extra.first_chunk::<STATES>())
+        else {
+            return 0;
+        };
+        let (mut rows, mut moves) = ([&self.into_open[0]; N], [[(0, 0.0); 2]; N]);
+        for (at, &(source, score)) in sources.iter().enumerate() {
+            (rows[at], moves[at]) = (self.row(source), self.pairs[source.index() % STATES]);
+            for (to, weight) in moves[at] {
+                arrivals[usize::from(to)] = larger(arrivals[usize::from(to)], score + weight);
+            }
+        }
+        for (at, &(to, _)) in moves.as_flattened().iter().enumerate() {
+            let (word, bit) = (usize::from(to / 64), to % 64);
+            let earlier = members.bits[word] & ((1 << bit) - 1);
+            let place = usize::from(members.places[word]) + earlier.count_ones() as usize;
+            let penalty =
+                PENALTY[(members.bits[word] >> bit & 1) as usize] + extra[usize::from(to)];
+            // A state that comes twice finds its arrival taken.
+            let arrival = std::mem::replace(&mut arrivals[usize::from(to)], IMPOSSIBLE);
+            (states[at], scores[at]) = (to, arrival + candidates[place.min(last)].1 + penalty);
+        }
+        let cells = states[2 * N..].iter_mut().zip(&mut scores[2 * N..]);
+        for (cell, &(state, emission)) in cells.zip(open) {
+            let (state, mut arrival) = (state.index() % STATES, IMPOSSIBLE);
+            for (row, source) in rows.iter().zip(sources) {
+                arrival = larger(source.1 + row[state], arrival);
+            }
+            (*cell.0, *cell.1) = (state as u8, arrival + emission + extra[state]);
+        }
+        let len = 2 * N + open.len();
+        scores[len..][..4].fill(IMPOSSIBLE);
+        len.next_multiple_of(4)
+    }
+}
+
+/// By whether a state is a candidate. From a static, the choice is a load and not a branch.
+static PENALTY: [f64; 2] = [IMPOSSIBLE, 0.0];
