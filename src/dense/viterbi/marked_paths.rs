@@ -19,7 +19,7 @@ pub(crate) struct MarkedPaths {
 }
 
 impl MarkedPaths {
-    /// `is_marked` has 1 or 0 for each lane.
+    /// `is_marked` has the highest bit, or none, for each lane.
     #[inline(always)]
     pub fn begin(layout: &Layout, is_marked: &[u64; 4], emissions: &[f64; 4]) -> Self {
         Self { scores: layout.start.zip(Lanes(*emissions), f64::add).0, marks: *is_marked }
@@ -43,7 +43,7 @@ impl MarkedPaths {
                 (first, second) = (first + emissions[lane], second + emissions[lane]);
             }
             self.marks[lane] =
-                (select_unpredictable(first > second, marks[from_first], marks[from_second]) << 1)
+                (select_unpredictable(first > second, marks[from_first], marks[from_second]) >> 1)
                     + is_marked[lane];
             self.scores[lane] = if ABSORBS {
                 larger(first, second)
@@ -53,7 +53,7 @@ impl MarkedPaths {
         }
     }
 
-    /// The marks of the best path that is clear of the floor, with the newest in the lowest bit.
+    /// The marks of the best path that is clear of the floor, with the newest in the highest bit.
     /// `end` is by lane, and impossible where it would be at the floor.
     #[inline(always)]
     pub fn finish(self, layout: &Layout, end: &[f64; 4]) -> Option<u64> {

@@ -108,13 +108,16 @@ impl<V> Dictionary<V> {
     /// Whether some word has this character.
     #[inline]
     pub(crate) fn uses(&self, c: char) -> bool {
-        self.first_step(c) != Prefix::NONE
+        self.codes.of(c).0 != 0
     }
 
-    /// The prefix of one character, which also stands for that character in [`Stepper::step`].
+    /// The prefix of one character, which also stands for that character in [`Stepper::step`], and
+    /// its value.
     #[inline]
-    pub(crate) fn first_step(&self, c: char) -> Prefix {
-        Prefix(self.codes.of(c).0)
+    pub(crate) fn first_step(&self, c: char) -> (Prefix, Option<&V>) {
+        let slot = self.codes.of(c).0;
+        let node = &self.nodes[slot as usize];
+        (Prefix { slot, base: node.base }, node.value.as_ref())
     }
 
     #[inline(always)]
@@ -136,28 +139,35 @@ impl<V> Dictionary<V> {
     }
 }
 
-/// The start of some words, by its slot.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Prefix(u32);
+/// The start of some words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prefix {
+    slot: u32,
+    base: u32,
+}
 
 impl Prefix {
-    /// What no word starts with. Every step from it, or by it, leads here again.
-    pub const NONE: Prefix = Prefix(0);
+    /// What no word starts with. No step from it, or by it, finds anything.
+    pub const NONE: Prefix = Prefix { slot: 0, base: 0 };
 }
 
 /// Walks a dictionary without branching on what it finds.
 pub(crate) struct Stepper<'d, V>(&'d [Node<V>]);
 
-impl<'d, V> Stepper<'d, V> {
+impl<V: Copy> Stepper<'_, V> {
+    /// The longer prefix, and its value. If no word starts so, its base is 0, which leads nowhere.
     #[inline(always)]
-    pub fn step(&self, prefix: Prefix, character: Prefix) -> Prefix {
-        let slot = self.0[prefix.0 as usize].base + character.0;
-        select_unpredictable(self.0[slot as usize].parent == prefix.0, Prefix(slot), Prefix::NONE)
+    pub fn step(&self, prefix: Prefix, character: Prefix) -> (Prefix, Option<V>) {
+        let slot = prefix.base + character.slot;
+        let node = &self.0[slot as usize];
+        let is_child = node.parent == prefix.slot;
+        let base = select_unpredictable(is_child, node.base, 0);
+        (Prefix { slot, base }, select_unpredictable(is_child, node.value, None))
     }
 
     #[inline(always)]
-    pub fn value(&self, prefix: Prefix) -> Option<&'d V> {
-        self.0[prefix.0 as usize].value.as_ref()
+    pub fn can_step(&self, prefix: Prefix, character: Prefix) -> bool {
+        self.0[(prefix.base + character.slot) as usize].parent == prefix.slot
     }
 }
 

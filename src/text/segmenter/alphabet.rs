@@ -1,5 +1,6 @@
 //! Which characters go to a plain model's decoder, and as which symbols.
 
+use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
 use unicode_script::{Script, UnicodeScript};
@@ -9,6 +10,20 @@ use crate::dense::Symbol;
 
 const PAGE: usize = 256;
 const NOT_LISTED: u16 = u16::MAX;
+const LONE_SIGN: u16 = u16::MAX - 1;
+
+/// The symbol of a word by rule, or of white space, in a run for a dictionary. No HMM is given it.
+pub(super) const BY_RULE: Symbol = Symbol::new(usize::MAX);
+/// The same for one that is in no word of the dictionary, where a run holds several clauses.
+pub(super) const ALONE: Symbol = Symbol::new(BY_RULE.index() - 1);
+
+/// What the signs between clauses do to a run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Signs {
+    End,
+    /// They are units of it. A clause is so short that its loops would mostly start and stop.
+    GoOn,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Class {
@@ -25,6 +40,8 @@ pub(super) struct Alphabet {
     /// Sorted by character.
     symbols: Vec<(char, Symbol)>,
     scripts: Vec<Script>,
+    /// Whether it may take some ASCII letter or digit.
+    pub has_ascii: bool,
     /// By code point, the symbols that UTF-8 writes in three bytes: nearly all of a text in Han.
     three_byte_symbols: Box<[u16; 1 << 16]>,
     pages: Vec<OnceLock<Box<[Class; PAGE]>>>,
@@ -48,13 +65,27 @@ impl Alphabet {
                 scripts.push(script);
             }
         }
+        let has_ascii = scripts.contains(&Script::Latin)
+            || symbols.first().is_some_and(|entry| entry.0.is_ascii());
         let pages = vec![OnceLock::new(); char::MAX as usize / PAGE + 1];
-        let mut alphabet =
-            Self { symbols, scripts, three_byte_symbols: Box::new([NOT_LISTED; 1 << 16]), pages };
+        let mut alphabet = Self {
+            symbols,
+            scripts,
+            has_ascii,
+            three_byte_symbols: Box::new([NOT_LISTED; 1 << 16]),
+            pages,
+        };
         for &(c, symbol) in alphabet.symbols.iter().filter(|entry| entry.0.len_utf8() == 3) {
             if !c.is_whitespace() {
-                alphabet.three_byte_symbols[c as usize] =
-                    symbol.index().try_into().unwrap_or(NOT_LISTED);
+                alphabet.three_byte_symbols[c as usize] = u16::try_from(symbol.index())
+                    .ok()
+                    .filter(|&at| at < LONE_SIGN)
+                    .unwrap_or(NOT_LISTED);
+            }
+        }
+        for c in lone_signs() {
+            if alphabet.classify(c) == Class::Other {
+                alphabet.three_byte_symbols[c as usize] = LONE_SIGN;
             }
         }
         alphabet
@@ -62,13 +93,15 @@ impl Alphabet {
 
     /// A shortcut to [`Class::Decoded`] for the commonest characters, from their bytes.
     #[inline(always)]
-    pub fn three_byte_symbols(&self) -> impl Fn([u8; 3]) -> Option<Symbol> {
-        let table = &*self.three_byte_symbols;
-        |[lead, second, third]| {
+    pub fn three_byte_symbols(&self, signs: Signs) -> impl Fn([u8; 3]) -> Option<Symbol> {
+        let (table, limit) =
+            (&*self.three_byte_symbols, if signs == Signs::End { LONE_SIGN } else { NOT_LISTED });
+        move |[lead, second, third]| {
             let code =
                 u16::from(lead) << 12 | u16::from(second & 0x3f) << 6 | u16::from(third & 0x3f);
             let index = table[usize::from(code)];
-            (lead >> 4 == 0xe && index != NOT_LISTED).then(|| Symbol::new(index.into()))
+            (lead >> 4 == 0xe && index < limit)
+                .then(|| select_unpredictable(index == LONE_SIGN, ALONE, Symbol::new(index.into())))
         }
     }
 
@@ -104,6 +137,11 @@ impl Alphabet {
             None => Class::Other,
         }
     }
+}
+
+/// The signs that are common between clauses. Each is a word whatever is beside it, bar an accent.
+pub(super) fn lone_signs() -> impl Iterator<Item = char> {
+    "，。、；：？！（）《》〈〉「」『』【】“”".chars()
 }
 
 pub(super) fn has_case(c: char) -> bool {

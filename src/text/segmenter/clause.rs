@@ -1,6 +1,7 @@
 //! A shortcut for nearly all the runs of a plain B/M/E/S model: short ones, without marks, that
 //! have a path clear of the floor. It goes from characters to word ends in one pass.
 
+use super::alphabet::{ALONE, Alphabet, Class, Signs};
 use super::roles::StateRoles;
 use super::token::Token;
 use crate::dense::viterbi::butterfly::Layout;
@@ -38,7 +39,8 @@ impl Clauses {
         let states = [0, 1, 2, 3].map(State::new);
         let end = states.map(|state| roles.whole_word_end[state.index()]);
         Some(Self {
-            closes_word: layout.by_lane(states.map(|state| u64::from(roles.of(state).closes))),
+            closes_word: layout
+                .by_lane(states.map(|state| u64::from(roles.of(state).closes) << (LONGEST - 1))),
             end: layout
                 .by_lane(end.map(|weight| if weight > MIN_FLOAT { weight } else { IMPOSSIBLE })),
             can_absorb: roles.whole_word_end == roles.model_end
@@ -53,6 +55,40 @@ impl Clauses {
         !options.prunes(4)
             && options.max_trellis_bytes >= LONGEST as u64
             && (options.floor == Floor::Count || self.can_absorb)
+    }
+
+    /// Cuts the clauses and lone signs from `at` on, as long as nothing else comes, and says where
+    /// they end. The text must have no marks.
+    #[inline(always)]
+    pub fn cut<'t, 'g>(
+        &self,
+        alphabet: &Alphabet,
+        floor: Floor,
+        text: &'t str,
+        mut at: usize,
+        each: &mut impl FnMut(Token<'t, 'g>),
+    ) -> usize {
+        let characters = |at: usize| text.as_bytes()[at..].as_chunks().0.iter().copied();
+        let class_at = |at: usize| alphabet.class_at(text, at).map(|found| found.0);
+        while at < text.len() {
+            let symbols =
+                characters(at).take(LONGEST).map_while(alphabet.three_byte_symbols(Signs::End));
+            if let Some(ends) = self.decode(floor, symbols) {
+                if matches!(class_at(at + 3 * ends.units), Some(Class::Decoded(_) | Class::Joined))
+                {
+                    break;
+                }
+                ends.emit(text, |unit| at + 3 * unit, &mut *each);
+                at += 3 * ends.units;
+            }
+            let next = characters(at).next().and_then(alphabet.three_byte_symbols(Signs::GoOn));
+            if next != Some(ALONE) || class_at(at + 3) == Some(Class::Joined) {
+                break;
+            }
+            each(Token::new(&text[at..at + 3], at, None));
+            at += 3;
+        }
+        at
     }
 
     /// Takes all of `symbols`. `None` if there are none or too many, or the floor is needed.
@@ -77,7 +113,7 @@ impl Clauses {
             units += 1;
         }
         let marks = paths.finish(&self.layout, &self.end).filter(|_| units <= LONGEST)?;
-        Some(WordEnds { bits: marks.reverse_bits() >> (LONGEST - units), units })
+        Some(WordEnds { bits: marks >> (LONGEST - units), units })
     }
 }
 

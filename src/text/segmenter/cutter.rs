@@ -98,6 +98,17 @@ impl Cutter {
         }
     }
 
+    pub fn tokens<'t, 'g>(
+        &'g self,
+        text: &mut Text<'t, 'g>,
+        decoder: &mut Decoder,
+        buffers: &mut Buffers,
+    ) -> Vec<Token<'t, 'g>> {
+        let mut tokens = Vec::with_capacity(expected_tokens(text));
+        self.cut(text, decoder, buffers, |token| tokens.push(token));
+        tokens
+    }
+
     #[inline(always)]
     pub fn cut<'t, 'g>(
         &'g self,
@@ -107,9 +118,28 @@ impl Cutter {
         mut each: impl FnMut(Token<'t, 'g>),
     ) {
         self.mark(text);
+        let at = self.cut_clauses(text, &decoder.options, 0, &mut each);
         match self.tagging() {
-            None => self.cut_words(text, decoder, buffers, each),
+            _ if at == text.text.len() => {}
+            None => self.cut_words(text, at, decoder, buffers, each),
             Some(tagging) => self.cut_and_tag(tagging, text, decoder, buffers, &mut each),
+        }
+    }
+
+    /// Takes the shortcut for clauses from `at`, if this model has it, and says how far that led.
+    #[inline(always)]
+    fn cut_clauses<'t, 'g>(
+        &self,
+        text: &Text<'t, 'g>,
+        options: &SearchOptions,
+        at: usize,
+        each: &mut impl FnMut(Token<'t, 'g>),
+    ) -> usize {
+        match (&*self.units, self.router(), self.chain.clauses(text, options)) {
+            (Units::Characters(alphabet), None, Some(clauses)) => {
+                clauses.cut(alphabet, options.floor, text.text, at, each)
+            }
+            _ => at,
         }
     }
 
@@ -123,15 +153,16 @@ impl Cutter {
         each: &mut dyn FnMut(Token<'t, 'g>),
     ) {
         let mut waiting = buffers.tagging.take().unwrap_or_default();
-        let cut = |each: &mut dyn FnMut(Token)| self.cut_words(text, decoder, buffers, each);
+        let cut = |each: &mut dyn FnMut(Token)| self.cut_words(text, 0, decoder, buffers, each);
         tagging.tag(text, Wanted::Tags, &mut waiting, cut, &mut |token, _| each(token));
         buffers.tagging = Some(waiting);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn cut_words<'t, 'g>(
         &'g self,
         text: &Text<'t, 'g>,
+        at: usize,
         decoder: &mut Decoder,
         Buffers { run, path, route, .. }: &mut Buffers,
         mut each: impl FnMut(Token<'t, 'g>),
@@ -147,16 +178,9 @@ impl Cutter {
             return;
         }
         let (router, decoding) = (self.router(), &mut Decoding { decoder, path });
-        let mut scanner = Scanner::new(&self.units, &self.chain, router, text);
-        let options = &decoding.decoder.options;
-        let (clauses, floor) =
-            (self.chain.clauses(text, options).filter(|_| router.is_none()), options.floor);
+        let mut scanner = Scanner::new(&self.units, &self.chain, router, text).joining_clauses();
+        scanner.at = at;
         loop {
-            if let Some((start, ends)) =
-                clauses.and_then(|clauses| scanner.take_clause(clauses, floor))
-            {
-                ends.emit(text.text, |unit| start + 3 * unit, &mut each);
-            }
             let Some(piece) = scanner.next_piece(run) else { return };
             match (piece, router) {
                 (Piece::Token(token), _) => each(token),
@@ -166,6 +190,7 @@ impl Cutter {
                     router.emit(text, run, best, decoding, &mut each);
                 }
             }
+            scanner.at = self.cut_clauses(text, &decoding.decoder.options, scanner.at, &mut each);
         }
     }
 

@@ -1,5 +1,6 @@
 //! A segmenter: making, loading and saving one.
 
+use std::cell::Cell;
 use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use super::trained::{self, SegmenterFile, Trained};
 use super::user_words::UserWords;
 use super::worker::SegmenterWorker;
 use crate::decode::owned::{Owned, Reusable};
+use crate::dense::Decoder;
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save, kind_of};
 use crate::io::TextReader;
@@ -154,7 +156,7 @@ impl Segmenter {
 
     /// The words of `text`, which is a string or a [`Text`] with marks. It never fails.
     pub fn cut<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
-        self.worker().cut(text)
+        self.with_buffers(text.into(), Cutter::tokens)
     }
 
     /// The words to index, as jieba's `cut_for_search` gives them: before each word of
@@ -162,7 +164,26 @@ impl Segmenter {
     ///
     /// The words are the dictionary's and the user's, so with neither this is `cut`.
     pub fn cut_for_search<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
-        self.worker().cut_for_search(text)
+        self.with_buffers(text.into(), Cutter::tokens_for_search)
+    }
+
+    /// A dictionary's buffers would cost a short text a tenth of its time, so each thread keeps a set.
+    #[inline(always)]
+    fn with_buffers<'t, 'g, T>(
+        &'g self,
+        mut text: Text<'t, 'g>,
+        cut: impl FnOnce(&'g Cutter, &mut Text<'t, 'g>, &mut Decoder, &mut Buffers) -> T,
+    ) -> T {
+        const SHORT_BYTES: usize = 1 << 14;
+        thread_local!(static SPARE: Cell<Option<Box<Buffers>>> = const { Cell::new(None) });
+        let decoder = &mut self.0.chain.hmm.decoder();
+        if self.0.router().is_none() || text.text.len() > SHORT_BYTES {
+            return cut(&self.0, &mut text, decoder, &mut Buffers::default());
+        }
+        let mut buffers = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let tokens = cut(&self.0, &mut text, decoder, &mut buffers);
+        _ = SPARE.try_with(|spare| spare.set(Some(buffers)));
+        tokens
     }
 
     /// A worker with the default options, which reuses its buffers from text to text, and has

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::alphabet::{Alphabet, Class};
+use super::alphabet::{ALONE, Alphabet, BY_RULE, Class, Signs};
 use super::marks::Text;
 use super::roles::{Bmes, StateRoles};
 use super::trained::{Scratch, Trained};
@@ -20,17 +20,19 @@ pub(super) struct Run {
     extras: dense::Input,
     /// Whether some unit is more than one of the alphabet's characters.
     is_mixed: bool,
+    has_accents: bool,
     pub scoring: Option<Box<Scratch>>,
 }
 
-/// The symbol of a word by rule, or of white space, in a run for a dictionary. No HMM is given it.
-const BY_RULE: Symbol = Symbol::new(usize::MAX);
+/// A run of this many units takes no further clause.
+const ENOUGH_UNITS: usize = 1 << 10;
 
 impl Run {
     /// A copy of the units alone, with no room to spare.
     pub fn copy_of_units(&self) -> Self {
         let (symbols, offsets) = (self.symbols().to_vec(), self.offsets(0..self.len).to_vec());
-        Self { len: self.len, symbols, offsets, is_mixed: self.is_mixed, ..Self::default() }
+        let Self { len, is_mixed, has_accents, .. } = *self;
+        Self { len, symbols, offsets, is_mixed, has_accents, ..Self::default() }
     }
 
     #[inline]
@@ -53,7 +55,17 @@ impl Run {
     /// Whether the unit is one that the HMM takes.
     #[inline]
     pub fn is_character(&self, unit: usize) -> bool {
-        self.is_plain() || self.symbols[unit] != BY_RULE
+        !(ALONE..=BY_RULE).contains(&self.symbols[unit])
+    }
+
+    #[inline]
+    pub fn has_accents(&self) -> bool {
+        self.has_accents
+    }
+
+    #[inline]
+    pub fn has_room_for_a_clause(&self) -> bool {
+        self.len < ENOUGH_UNITS
     }
 
     pub fn push_by_rule(&mut self, offset: usize) {
@@ -68,7 +80,7 @@ impl Run {
 
     #[inline]
     pub fn clear(&mut self) {
-        (self.len, self.is_mixed) = (0, false);
+        (self.len, self.is_mixed, self.has_accents) = (0, false, false);
         self.extras.clear();
     }
 
@@ -101,15 +113,28 @@ impl Run {
 
     /// Adds the alphabet's characters from `at` on, if there are any, and says where they end.
     #[inline(always)]
-    pub fn extend(&mut self, alphabet: &Alphabet, text: &str, mut at: usize) -> usize {
+    pub fn extend(
+        &mut self,
+        alphabet: &Alphabet,
+        text: &str,
+        mut at: usize,
+        signs: Signs,
+    ) -> usize {
         let start = at;
         loop {
-            at = self.push_three_byte_symbols(alphabet, text.as_bytes(), at);
+            let signs = if self.has_room_for_a_clause() { signs } else { Signs::End };
+            at = self.push_three_byte_symbols(alphabet, text.as_bytes(), at, signs);
             match alphabet.class_at(text, at) {
                 Some((Class::Decoded(symbol), next)) => {
                     self.push(std::mem::replace(&mut at, next), symbol)
                 }
-                Some((Class::Joined, next)) if at > start => (at, self.is_mixed) = (next, true),
+                Some((Class::Joined, _)) if at > start && self.symbols[self.len - 1] == ALONE => {
+                    self.len -= 1;
+                    return self.offsets[self.len];
+                }
+                Some((Class::Joined, next)) if at > start => {
+                    (at, self.is_mixed, self.has_accents) = (next, true, true)
+                }
                 _ => break,
             }
         }
@@ -124,8 +149,9 @@ impl Run {
         alphabet: &Alphabet,
         text: &[u8],
         mut at: usize,
+        signs: Signs,
     ) -> usize {
-        let (start, table) = (at, alphabet.three_byte_symbols());
+        let (start, table) = (at, alphabet.three_byte_symbols(signs));
         let room = self.symbols[self.len..].iter_mut().zip(&mut self.offsets[self.len..]);
         for (&bytes, (symbol, offset)) in text[at..].as_chunks().0.iter().zip(room) {
             let Some(found) = table(bytes) else { break };

@@ -1,15 +1,13 @@
 //! Dividing a text into runs for the decoder, and tokens that rules decide.
 
-use super::alphabet::{Alphabet, Class};
+use super::alphabet::{ALONE, Alphabet, Class, Signs};
 use super::chain::Chain;
-use super::clause::{self, Clauses, WordEnds};
 use super::lexicon::Router;
 use super::marks::{Span, Text};
 use super::rules::{stands_alone, tag_by_rule, token_by_rule, word_len};
 use super::run::Run;
 use super::token::Token;
 use super::trained::Trained;
-use crate::search::options::Floor;
 
 /// What the positions of a run are, and where their emission scores come from.
 pub(super) enum Units {
@@ -30,8 +28,9 @@ pub(super) struct Scanner<'a, 't, 'g> {
     chain: &'g Chain,
     /// A dictionary's runs also take what its words may hold, such as the `T` of `T恤`.
     router: Option<Router<'g>>,
+    signs: Signs,
     text: &'a Text<'t, 'g>,
-    at: usize,
+    pub at: usize,
     /// Up to here, the text is known to be cut by rule.
     by_rule_until: usize,
     /// The caller's spans from the next one that cannot stay inside a run.
@@ -46,25 +45,26 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
         router: Option<Router<'g>>,
         text: &'a Text<'t, 'g>,
     ) -> Self {
-        let mut scanner =
-            Self { units, chain, router, text, at: 0, by_rule_until: 0, spans: &text.spans };
+        let mut scanner = Self {
+            units,
+            chain,
+            router,
+            signs: Signs::End,
+            text,
+            at: 0,
+            by_rule_until: 0,
+            spans: &text.spans,
+        };
         scanner.pass_decodable_spans();
         scanner
     }
 
-    /// Cuts the run that starts here by the shortcut for clauses, if there is one and that takes
-    /// it. The text must have no marks.
+    /// Lets a dictionary's runs hold many clauses, where that changes no token of the best route.
     #[inline(always)]
-    pub fn take_clause(&mut self, clauses: &Clauses, floor: Floor) -> Option<(usize, WordEnds)> {
-        let Units::Characters(alphabet) = self.units else { return None };
-        let (source, start) = (self.text.text, self.at);
-        let characters = source.as_bytes()[start..].as_chunks().0;
-        let characters = characters[..characters.len().min(clause::LONGEST)].iter().copied();
-        let ends = clauses.decode(floor, characters.map_while(alphabet.three_byte_symbols()))?;
-        let end = start + 3 * ends.units;
-        let goes_on =
-            matches!(alphabet.class_at(source, end), Some((Class::Decoded(_) | Class::Joined, _)));
-        (!goes_on).then(|| (std::mem::replace(&mut self.at, end), ends))
+    pub fn joining_clauses(self) -> Self {
+        let is_safe = |router: Router| !router.lexicon.uses_signs && !router.chain.roles.has_tags;
+        let joins = self.router.is_some_and(is_safe) && !self.text.is_marked();
+        Self { signs: if joins { Signs::GoOn } else { Signs::End }, ..self }
     }
 
     #[inline(always)]
@@ -127,18 +127,20 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
         run.clear();
         loop {
             if self.at >= self.by_rule_until {
-                self.at = run.extend(alphabet, source, self.at);
+                self.at = run.extend(alphabet, source, self.at, self.signs);
             }
             let Some(next) = source[self.at..].chars().next() else { break };
-            let may_join = is_used(next);
-            if run.len() > 0 && !may_join {
+            let (may_join, is_space) = (is_used(next), next.is_whitespace());
+            let goes_on = self.signs == Signs::GoOn && !is_space && run.has_room_for_a_clause();
+            if run.len() > 0 && !may_join && !goes_on {
                 break;
             }
-            let is_space = next.is_whitespace();
             let end =
                 if is_space { self.at + next.len_utf8() } else { self.word_end(alphabet, source) };
             if may_join && source[self.at..end].chars().all(is_used) {
                 run.push_by_rule(std::mem::replace(&mut self.at, end));
+            } else if goes_on {
+                run.push(std::mem::replace(&mut self.at, end), ALONE);
             } else if run.len() > 0 {
                 break;
             } else if is_space {
@@ -156,6 +158,16 @@ impl<'a, 't, 'g> Scanner<'a, 't, 'g> {
     #[inline(always)]
     fn word_end(&mut self, alphabet: &Alphabet, source: &str) -> usize {
         if self.at >= self.by_rule_until {
+            // Most are plain numbers and Latin words, between Han and its signs.
+            let rest = &source.as_bytes()[self.at..];
+            let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            let next = rest[len..]
+                .first_chunk()
+                .copied()
+                .and_then(alphabet.three_byte_symbols(Signs::GoOn));
+            if len > 0 && next.is_some() && !alphabet.has_ascii && !self.text.is_marked() {
+                return self.at + len;
+            }
             let (mut end, mut count, is_alone) = (self.at, 0, stands_alone(source, self.at));
             while let Some((class, next)) = alphabet.class_at(source, end) {
                 match class {

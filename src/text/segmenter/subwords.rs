@@ -1,11 +1,31 @@
 //! Search mode: the shorter listed words inside a token.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::cutter::{Cutter, Words};
+use super::cutter::{Buffers, Cutter, Words, expected_tokens};
+use super::marks::Text;
 use super::rules::word_edges;
 use super::token::Token;
+use crate::dense::Decoder;
 use crate::text::dictionary::is_listed_word;
+
+impl Cutter {
+    pub fn tokens_for_search<'t, 'g>(
+        &'g self,
+        text: &mut Text<'t, 'g>,
+        decoder: &mut Decoder,
+        buffers: &mut Buffers,
+    ) -> Vec<Token<'t, 'g>> {
+        let mut tokens = Vec::with_capacity(expected_tokens(text) * 5 / 4);
+        self.cut(text, decoder, buffers, |token| {
+            for_each_subword(self, token, &mut |part| tokens.push(part));
+            tokens.push(token);
+        });
+        tokens
+    }
+}
 
 /// Calls `each` with the listed words of two characters inside `token`, and then with those of
 /// three, as jieba's `cut_for_search` finds them. None cuts into a number or a word of an alphabet.
@@ -16,8 +36,10 @@ pub(super) fn for_each_subword<'t, 'g>(
     each: &mut impl FnMut(Token<'t, 'g>),
 ) {
     let word = token.text();
-    let is_two_han = word.len() == 6 && word.as_bytes()[0] >= 0xe0 && word.as_bytes()[3] >= 0xe0;
-    if word.len() > 3 && !is_two_han || word.len() == 3 && word.is_ascii() {
+    // No branch asks whether it is one character or two, which is a coin toss.
+    let is_wide = |at: usize| word.as_bytes().get(at).is_some_and(|&byte| byte >= 0xe0);
+    let is_han_or_two = (word.len() <= 6) & is_wide(0) & is_wide(word.len().saturating_sub(3));
+    if (word.len() >= 3) & !is_han_or_two {
         search(cutter, token, each);
     }
 }
@@ -29,10 +51,32 @@ fn search<'t, 'g>(cutter: &'g Cutter, token: Token<'t, 'g>, each: &mut impl FnMu
         Words::Listed(list) => is_listed_word(std::slice::from_ref(list), part) == Some(true),
         Words::Dictionary { lexicon, .. } => lexicon.has(part),
     };
-    let word = token.text();
+    let (word, router) = (token.text(), cutter.router());
+    let is_all_han = || word.chars().all(|c| ('\u{4e00}'..='\u{9fff}').contains(&c));
+    let mut give = |bytes: Range<usize>| {
+        let part = &word[bytes.clone()];
+        each(Token::new(
+            part,
+            token.start() + bytes.start,
+            router.map_or(token.tag(), |router| router.tag(part)),
+        ));
+    };
+    match router.and_then(|router| router.lexicon.inner_words(word)) {
+        Some([0, 0]) => return,
+        Some([twos, threes]) if is_all_han() => {
+            for (mut starts, bytes) in [(twos, 6), (threes, 9)] {
+                while starts != 0 && bytes < word.len() {
+                    let start = 3 * starts.trailing_zeros() as usize;
+                    give(start..start + bytes);
+                    starts &= starts - 1;
+                }
+            }
+            return;
+        }
+        _ => {}
+    }
     let offsets: SmallVec<[usize; 16]> =
         word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
-    let is_all_han = || word.chars().all(|c| ('\u{4e00}'..='\u{9fff}').contains(&c));
     let mut is_edge = None;
     for len in [2, 3].into_iter().filter(|len| len + 1 < offsets.len()) {
         for (&start, &end) in offsets.iter().zip(&offsets[len..]) {
@@ -42,8 +86,7 @@ fn search<'t, 'g>(cutter: &'g Cutter, token: Token<'t, 'g>, each: &mut impl FnMu
             }
             let is_edge = is_edge.get_or_insert_with(|| (!is_all_han()).then(|| word_edges(word)));
             if is_edge.as_ref().is_none_or(|is_edge| is_edge[start] && is_edge[end]) {
-                let tag = cutter.router().map_or(token.tag(), |router| router.tag(part));
-                each(Token::new(part, token.start() + start, tag));
+                give(start..end);
             }
         }
     }

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use super::cutter::{Buffers, Cutter, expected_tokens};
+use super::cutter::{Buffers, Cutter};
 use super::marks::Text;
 use super::n_best::Segmentations;
-use super::subwords::for_each_subword;
 use super::token::Token;
 use crate::dense::Decoder;
 use crate::error::Result;
@@ -80,7 +79,7 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cut_all(&mut text.into())
+        self.cutter.tokens(&mut text.into(), &mut self.decoder, &mut self.buffers)
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
@@ -102,7 +101,7 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cut_all_for_search(&mut text.into())
+        self.cutter.tokens_for_search(&mut text.into(), &mut self.decoder, &mut self.buffers)
     }
 
     /// Cuts each text, on every core, and returns the results in order.
@@ -143,28 +142,6 @@ impl<'s> SegmenterWorker<'s> {
         's: 'g,
     {
         self.cutter.n_best(text.into(), &mut self.decoder, &mut self.buffers)
-    }
-
-    /// Not generic, so that `cut` is compiled once.
-    fn cut_all<'t, 'g>(&mut self, text: &mut Text<'t, 'g>) -> Vec<Token<'t, 'g>>
-    where
-        's: 'g,
-    {
-        let mut tokens = Vec::with_capacity(expected_tokens(text));
-        self.cutter.cut(text, &mut self.decoder, &mut self.buffers, |token| tokens.push(token));
-        tokens
-    }
-
-    fn cut_all_for_search<'t, 'g>(&mut self, text: &mut Text<'t, 'g>) -> Vec<Token<'t, 'g>>
-    where
-        's: 'g,
-    {
-        let (cutter, mut tokens) = (self.cutter, Vec::with_capacity(expected_tokens(text) * 5 / 4));
-        cutter.cut(text, &mut self.decoder, &mut self.buffers, |token| {
-            for_each_subword(cutter, token, &mut |part| tokens.push(part));
-            tokens.push(token);
-        });
-        tokens
     }
 }
 

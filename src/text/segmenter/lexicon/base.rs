@@ -23,8 +23,9 @@ pub(in crate::text::segmenter) struct Base {
     /// A word without a tag has the empty one.
     tags: IndexSet<Box<str>, RandomState>,
     pub(super) total: f64,
-    /// For each symbol of the HMM, the start of the words that begin with it.
-    pub(super) by_symbol: Vec<Prefix>,
+    /// For each symbol of the HMM, the start of the words that begin with it, and its own log
+    /// frequency. The last is for a unit that stands alone.
+    pub(super) by_symbol: Vec<(Prefix, f64)>,
     pub hmm: Model<String, char>,
     pub(super) about: About,
 }
@@ -54,8 +55,9 @@ impl Base {
             ));
         }
         let logs = classes.iter().map(|&(bits, _)| f64::from_bits(bits).ln());
-        let log_frequencies = [IMPOSSIBLE].into_iter().chain(logs).collect();
-        let by_symbol = hmm.symbols().map(|&c| words.first_step(c)).collect();
+        let log_frequencies: Vec<_> = [IMPOSSIBLE].into_iter().chain(logs).collect();
+        let firsts = hmm.symbols().map(|&c| first_step(&words, &log_frequencies, c));
+        let by_symbol = firsts.chain([(Prefix::NONE, 0.0)]).collect();
         Ok(Self { words, log_frequencies, classes, tags, total, by_symbol, hmm, about })
     }
 
@@ -73,4 +75,14 @@ impl Base {
     pub(super) fn check(word: &str, frequency: f64) -> Result<()> {
         UserWord { word, frequency: Some(frequency), tag: None }.check()
     }
+}
+
+/// The start of the words that begin with `c`, and its own log frequency.
+pub(super) fn first_step(
+    words: &Dictionary<Class>,
+    log_frequencies: &[f64],
+    c: char,
+) -> (Prefix, f64) {
+    let (prefix, class) = words.first_step(c);
+    (prefix, log_frequencies[class.map_or(0, |class| class.get() as usize)])
 }

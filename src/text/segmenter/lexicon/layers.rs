@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::base::Base;
+use super::base::{Base, Class};
 use crate::error::Result;
 use crate::score::IMPOSSIBLE;
-use crate::text::dictionary::{UserWord, WordList};
+use crate::text::dictionary::{Prefix, UserWord, WordList};
+use crate::text::segmenter::alphabet::lone_signs;
 
 /// A clone shares every word.
 #[derive(Clone, Debug)]
@@ -20,15 +21,18 @@ pub(in crate::text::segmenter) struct Lexicon {
     frequencies: Vec<Arc<Vec<(f64, f64)>>>,
     total: f64,
     pub(super) log_total: f64,
+    /// Whether some word has one of the signs that otherwise stand alone.
+    pub uses_signs: bool,
 }
 
 /// The words that start at one place: where each ends, and the log of its frequency.
-pub(super) type Found = SmallVec<[(usize, f64); 8]>;
+type Found = SmallVec<[(usize, f64); 8]>;
 
 impl Lexicon {
     pub fn new(base: Base) -> Self {
         let (total, lists, frequencies) = (base.total, Vec::new(), Vec::new());
-        Self { base: Arc::new(base), lists, frequencies, total, log_total: total.ln() }
+        let uses_signs = lone_signs().any(|c| base.words.uses(c));
+        Self { base: Arc::new(base), lists, frequencies, total, log_total: total.ln(), uses_signs }
     }
 
     /// Adds the words one by one, as jieba's `add_word` does. `pieces` gives the words into which
@@ -38,6 +42,7 @@ impl Lexicon {
         list: &WordList,
         mut pieces: impl for<'w> FnMut(&Self, &'w str, &mut dyn FnMut(&'w str)),
     ) -> Result<()> {
+        self.uses_signs |= lone_signs().any(|c| list.places().uses(c));
         self.lists.push(list.clone());
         self.frequencies.push(Arc::new(Vec::with_capacity(list.len())));
         for row in list.rows() {
@@ -90,6 +95,28 @@ impl Lexicon {
         }
     }
 
+    /// Whether the stretch of two characters, and that of three, is a word at each character of
+    /// `word`: a bit for each, the first lowest. `None` if the word is long, or there are lists.
+    #[inline]
+    pub fn inner_words(&self, word: &str) -> Option<[u64; 2]> {
+        let Base { words, log_frequencies, .. } = &*self.base;
+        let is_word = |class: Option<Class>| {
+            u64::from(log_frequencies[class.map_or(0, |class| class.get() as usize)] > IMPOSSIBLE)
+        };
+        (self.lists.is_empty() && word.len() <= 64).then(|| {
+            let (trie, mut next, mut found) = (words.stepper(), [Prefix::NONE; 2], [0; 2]);
+            for (one, _) in word.chars().rev().map(|c| words.first_step(c)) {
+                let (two, class) = trie.step(one, next[0]);
+                found = [
+                    2 * found[0] + is_word(class),
+                    2 * found[1] + is_word(trie.step(two, next[1]).1),
+                ];
+                next = [one, next[0]];
+            }
+            found
+        })
+    }
+
     /// The latest tag that a user gave `word`.
     #[inline]
     pub fn added_tag(&self, word: &str) -> Option<&str> {
@@ -113,15 +140,25 @@ impl Lexicon {
         self.lists.iter().any(|list| list.places().prefixes(text, start).next().is_some())
     }
 
-    /// Finds the words that start at `start`, shortest first.
-    pub(super) fn find(&self, text: &str, start: usize, found: &mut Found) {
+    /// Calls `each(end, log frequency)` for the words that start at `start`, shortest first.
+    #[inline(always)]
+    pub(super) fn for_each_word(&self, text: &str, start: usize, mut each: impl FnMut(usize, f64)) {
         let Base { words, log_frequencies, .. } = &*self.base;
-        found.clear();
-        found.extend(
-            words
-                .prefixes(text, start)
-                .map(|(end, class)| (end, log_frequencies[class.get() as usize])),
-        );
+        let own = words
+            .prefixes(text, start)
+            .map(|(end, class)| (end, log_frequencies[class.get() as usize]));
+        let offer = |(end, log)| {
+            if log > IMPOSSIBLE {
+                each(end, log);
+            }
+        };
+        match self.lists[..] {
+            [] => own.for_each(offer),
+            _ => self.with_changes(text, start, own.collect()).into_iter().for_each(offer),
+        }
+    }
+
+    fn with_changes(&self, text: &str, start: usize, mut found: Found) -> Found {
         for (list, known) in self.lists.iter().zip(&self.frequencies) {
             for (end, &place) in list.places().prefixes(text, start) {
                 let Some(&(_, log)) = known.get(place as usize) else { continue };
@@ -131,6 +168,6 @@ impl Lexicon {
                 }
             }
         }
-        found.retain(|word| word.1 > IMPOSSIBLE);
+        found
     }
 }

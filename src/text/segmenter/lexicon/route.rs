@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::kernel::{Way, best_ways, spans_at};
+use super::kernel::{Steps, Way, best_ways, look_up, spans_at};
 use super::layers::Lexicon;
 use crate::error::Result;
 use crate::lattice::Lattice;
@@ -24,6 +24,7 @@ pub(in crate::text::segmenter) struct Router<'g> {
 /// The scratch space of a route.
 #[derive(Debug, Default)]
 pub(in crate::text::segmenter) struct Route {
+    steps: Vec<Steps>,
     ways: Vec<Way>,
     lattice: Lattice<()>,
 }
@@ -44,7 +45,8 @@ impl Route {
         text: &str,
         run: &Run,
     ) -> impl Fn(usize) -> usize + use<'_> {
-        best_ways(lexicon, text, run, &mut self.ways);
+        look_up(lexicon, text, run, &mut self.steps);
+        best_ways(lexicon, text, run, &self.steps, &mut self.ways);
         let ways = &self.ways[..];
         move |unit| ways[unit].end
     }
@@ -62,7 +64,7 @@ impl<'g> Router<'g> {
         let (mut lattice, mut outcome) = (lattice.with_options(options), Ok(()));
         lattice.reset(run.len());
         for unit in 0..run.len() {
-            spans_at(self.lexicon, text, run, unit, &mut |end, score| {
+            spans_at(self.lexicon, text, run, unit, |end, score| {
                 outcome = std::mem::replace(&mut outcome, Ok(()))
                     .and_then(|()| lattice.push(unit..end, (), score));
             });
@@ -80,13 +82,18 @@ impl<'g> Router<'g> {
         end_of: impl Fn(usize) -> usize,
         mut each: impl FnMut(Step),
     ) {
+        let Some(last) = run.len().checked_sub(1) else { return };
         let is_single =
-            |unit: usize| unit < run.len() && end_of(unit) == unit + 1 && run.is_character(unit);
+            |unit: usize| unit <= last && end_of(unit) == unit + 1 && run.is_character(unit);
         // Up to here, single characters stay as they are.
         let (mut start, mut settled) = (0, if self.uses_hmm { 0 } else { run.len() });
-        while start < run.len() {
+        while start <= last {
             let end = end_of(start);
-            if (end == start + 1) & (start >= settled) && is_single(end) && run.is_character(start)
+            if (end == start + 1)
+                & (end_of(end.min(last)) == start + 2)
+                & run.is_character(start)
+                & run.is_character(end.min(last))
+                && start >= settled
             {
                 settled = (end + 1..).find(|&unit| !is_single(unit)).unwrap_or(run.len());
                 if !self.lexicon.has(&text[run.bytes(start..settled)]) {
@@ -110,14 +117,19 @@ impl<'g> Router<'g> {
         decoding: &mut Decoding,
         each: &mut impl FnMut(Token<'t, 'g>),
     ) {
+        let is_bare = run.is_plain() && !self.chain.roles.has_tags && self.lexicon.lists.is_empty();
+        let (source, offsets) = (text.text, run.offsets(0..run.len()));
         self.read(
-            text.text,
+            source,
             run,
             end_of,
             #[inline(always)]
             |step| match step {
+                Step::Word(Range { start, end }) if is_bare => {
+                    each(Token::new(&source[offsets[start]..offsets[end]], offsets[start], None))
+                }
                 Step::Word(units) => {
-                    self.token(text.text, run, units).into_iter().for_each(&mut *each)
+                    self.token(source, run, units).into_iter().for_each(&mut *each)
                 }
                 Step::Unknown(units) => self.chain.cut(text, run, units, decoding, each),
             },
