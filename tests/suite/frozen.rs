@@ -55,6 +55,17 @@ fn counts() {
 }
 
 #[test]
+fn counts_of_version_2_know_their_model() {
+    let (counts, model) = (
+        Counts::<String, String>::load(data("v2/counts.ron")).unwrap(),
+        load::<TextModel>("model"),
+    );
+    assert_near(counts.emission("Sunny", "swim"), 0.418907, 1e-6);
+    assert!(counts.belong_to(&model) && load::<Counts<String, String>>("counts").belong_to(&model));
+    assert!(!counts.belong_to(&model.update(&counts, &BaumWelch::new()).unwrap()));
+}
+
+#[test]
 fn tagger() {
     let (tagger, mut output) = (load::<Tagger>("tagger"), String::new());
     for line in [
@@ -88,8 +99,8 @@ fn segmenter() {
 }
 
 #[track_caller]
-fn assert_v2(name: &str, answer: impl Fn(&str) -> String) {
-    let expected = std::fs::read_to_string(data("v2").join(format!("{name}.expected"))).unwrap();
+fn assert_answers(version: &str, name: &str, answer: impl Fn(&str) -> String) {
+    let expected = std::fs::read_to_string(data(version).join(format!("{name}.expected"))).unwrap();
     // Each line of text is followed by its answer.
     let texts = expected.lines().step_by(2);
     assert_eq!(
@@ -102,7 +113,7 @@ fn assert_v2(name: &str, answer: impl Fn(&str) -> String) {
 fn taggers_of_version_2() {
     for name in ["tagger", "spans"] {
         let tagger = Tagger::load(data("v2").join(format!("{name}.ron"))).unwrap();
-        assert_v2(name, |line| {
+        assert_answers("v2", name, |line| {
             let tags = tagger.worker().tag_with_confidence(line.split(' ')).unwrap();
             joined(line.split(' ').zip(tags).map(|(word, (tag, p))| format!("{word}/{tag}:{p:.4}")))
         });
@@ -110,10 +121,10 @@ fn taggers_of_version_2() {
 }
 
 #[test]
-fn segmenters_of_version_2() {
-    for name in ["segmenter", "tagged"] {
-        let segmenter = Segmenter::load(data("v2").join(format!("{name}.ron"))).unwrap();
-        assert_v2(name, |line| {
+fn a_dictionary_and_segmenters_of_version_2() {
+    for (version, name) in [("v1", "dictionary"), ("v2", "segmenter"), ("v2", "tagged")] {
+        let segmenter = Segmenter::load(data(version).join(format!("{name}.ron"))).unwrap();
+        assert_answers(version, name, |line| {
             let tokens = segmenter.worker().cut_with_confidence(line).unwrap();
             joined(tokens.iter().map(|(token, p)| format!("{token}:{p:.4}")))
         });
@@ -126,7 +137,9 @@ fn trained_files_are_saved_again_as_they_were() {
     for file in ["v1/tagger.ron", "v2/tagger.ron"].map(text) {
         assert_eq!(Tagger::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
-    for file in ["v1/segmenter.ron", "v2/segmenter.ron", "v2/tagged.ron"].map(text) {
+    for file in
+        ["v1/dictionary.ron", "v1/segmenter.ron", "v2/segmenter.ron", "v2/tagged.ron"].map(text)
+    {
         assert_eq!(Segmenter::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
 }

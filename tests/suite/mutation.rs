@@ -100,8 +100,8 @@ fn ron_files() {
             Some(())
         });
     }
-    for name in ["segmenter", "tagged"] {
-        mutate(fs::read(data(&format!("v2/{name}.ron"))).unwrap(), 200, |bytes| {
+    for name in ["v2/segmenter", "v2/tagged", "v1/dictionary"] {
+        mutate(fs::read(data(&format!("{name}.ron"))).unwrap(), 200, |bytes| {
             let segmenter = Segmenter::read(bytes).ok()?;
             let tokens = segmenter.cut("我们去学校 Ela nos viu-se do À");
             assert!(tokens.iter().all(|token| token.words().all(|(word, _)| !word.is_empty())));

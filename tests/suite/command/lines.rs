@@ -168,7 +168,7 @@ fn wrong_usage_exits_2_and_every_command_has_an_example() {
         .skip(1)
         .map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = commands.filter(|&command| command != "help").collect();
-    assert_eq!(commands.len(), 13);
+    assert_eq!(commands.len(), 16);
     for command in commands {
         assert!(
             shell
