@@ -1,6 +1,6 @@
-//! Keeping known words whole, forcing a boundary, and fixing a tag.
+//! Adding a word, taking one away, forcing a boundary, and fixing a tag.
 
-use hmmkit::text::{Segmenter, Sentence, Tagger, Text, Token, UserWords, Word};
+use hmmkit::text::{Segmenter, Sentence, Tagger, Text, Token, UserWord, UserWords, Word};
 use hmmkit::{Registry, Result};
 
 fn show(what: &str, tokens: Vec<Token>) {
@@ -8,22 +8,22 @@ fn show(what: &str, tokens: Vec<Token>) {
 }
 
 fn main() -> Result<()> {
-    let segmenter = Registry::new().load::<Segmenter>("jieba-pos")?;
-    let (mut worker, text) = (segmenter.worker(), "我来到北京清华大学");
-    let words = UserWords::new([("来到", Some("v")), ("北京清华", None)])?;
-    show("plain", worker.cut(text));
-    show("with a word list", worker.cut(words.mark(text)));
-    show("with a boundary", worker.cut(Text::new(text).split_at("我来到北京清华".len())?));
+    let segmenter = Registry::new().load::<Segmenter>("jieba-tagged")?;
+    let text = "我来到北京清华大学";
+    show("plain", segmenter.cut(text));
+    let added = segmenter.with_words(&UserWords::new([("来到北京", Some("v"))])?)?;
+    show("with a word", added.cut(text));
+    let removed = added.with_words(&UserWords::new([UserWord::new("清华大学").frequency(0)])?)?;
+    show("without another", removed.cut(text));
+    show("with a boundary", segmenter.cut(Text::new(text).split_at("我来".len())?));
 
-    let tagger = Tagger::train(&[
-        Sentence::tagged([("time", "NOUN"), ("flies", "VERB")]),
-        Sentence::tagged([("time", "NOUN"), ("passes", "VERB")]),
-        Sentence::tagged([("time", "VERB"), ("flies", "NOUN")]),
-    ])?;
-    println!("free: {:?}", tagger.worker().tag(["time", "flies"])?);
-    println!(
-        "fixed: {:?}",
-        tagger.worker().tag([Word::fixed("time", "VERB"), Word::new("flies")])?
-    );
+    let corpus = [
+        [("time", "NOUN"), ("flies", "VERB")],
+        [("time", "NOUN"), ("passes", "VERB")],
+        [("swat", "VERB"), ("flies", "NOUN")],
+    ];
+    let tagger = Tagger::train(&corpus.map(Sentence::tagged))?;
+    println!("free: {:?}", tagger.tag(["time", "flies"])?);
+    println!("fixed: {:?}", tagger.tag([Word::new("time"), Word::fixed("flies", "NOUN")])?);
     Ok(())
 }

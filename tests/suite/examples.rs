@@ -34,10 +34,11 @@ fn examples_print_what_they_should() {
         (
             "user_words",
             &[
-                "来到/v 北京清华/",
-                " 清华/",
+                "with a word: 我/r 来到北京/v 清华大学/nt",
+                "without another: 我/r 来到北京/v 清华/",
+                "with a boundary: 我/r 来/v 到/v 北京/",
                 r#"free: ["NOUN", "VERB"]"#,
-                r#"fixed: ["VERB", "NOUN"]"#,
+                r#"fixed: ["NOUN", "NOUN"]"#,
             ],
         ),
         ("n_best", &[r#"0.00864 ["Sunny", "Sunny", "Rainy"]"#, r#""南京市""#]),
