@@ -3,13 +3,16 @@
 A job prepares its input and returns the function to time, so that only the peer's work counts.
 """
 
+import io
 import json
 import logging
 import sys
 import time
+from collections.abc import Callable
 
 import numpy as np
 import pycrfsuite
+import sentencepiece
 from hmmlearn.hmm import CategoricalHMM
 from jieba import posseg
 from jieba.posseg.viterbi import viterbi
@@ -22,6 +25,20 @@ logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 def jieba_pos(clauses):
     tables = (posseg.char_state_tab_P, posseg.start_P, posseg.trans_P, posseg.emit_P)
     return lambda: [viterbi(clause, *tables) for clause in clauses]
+
+
+def posseg_cut(texts: list[str]) -> Callable[[], int]:
+    posseg.initialize()
+    return lambda: sum(len(posseg.lcut(text)) for text in texts)
+
+
+def train_unigram(texts: list[str], size: int) -> Callable[[], list[tuple[str, float]]]:
+    file = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_writer=file, vocab_size=size, minloglevel=2
+    )
+    model = sentencepiece.SentencePieceProcessor(model_proto=file.getvalue())
+    return lambda: [(model.id_to_piece(at), model.get_score(at)) for at in range(size)]
 
 
 def hmmlearn(work, start, transition, emission, sequences):
@@ -69,7 +86,7 @@ def tnt_tag(train, sentences):
     return lambda: [[tag for _, tag in tagger.tag(words)] for words, _ in sentences]
 
 
-JOBS = {job.__name__: job for job in (jieba_pos, hmmlearn, crf_train, crf_tag, tnt_tag)}
+JOBS = {job.__name__: job for job in (jieba_pos, posseg_cut, train_unigram, hmmlearn, crf_train, crf_tag, tnt_tag)}
 
 for line in sys.stdin:
     name, arguments = json.loads(line)

@@ -54,6 +54,13 @@ pub fn segmenting(bench: &Bench) -> Result<()> {
     );
     report("jieba-seg, cut", "jieba-rs", ours.0, theirs.0, characters(&clauses));
 
+    let (one_call, theirs) = race(
+        300,
+        || words(&mut |clause| black_box(segmenter.cut(clause)).len()),
+        || words(&mut |clause| black_box(jieba.cut(clause, true)).len()),
+    )?;
+    report("jieba-seg, without a worker", "jieba-rs", one_call.0, theirs.0, characters(&clauses));
+
     let mut tokens = Vec::new();
     let mut cut_each = || {
         let count = |clause| {

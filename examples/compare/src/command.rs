@@ -52,7 +52,8 @@ pub fn cut(bench: &Bench) -> Result<()> {
     const COPIES: usize = 1000;
     let (lines, file) = (bench.chinese()?, tempfile::NamedTempFile::new()?);
     fs::write(&file, (lines.join("\n") + "\n").repeat(COPIES))?;
-    let cut = |threads| run(&mut hmmkit(&["cut", "--threads", threads], file.path())?);
+    let cut =
+        |threads| run(&mut hmmkit(&["cut", "-m", "jieba-seg", "--threads", threads], file.path())?);
     let mut peer = Command::new(std::env::current_exe()?);
     peer.arg("--jieba-rs-cut").arg(file.path());
 

@@ -24,10 +24,14 @@ pub fn measure_here(bench: &Bench, job: &str, model: &str, len: usize) -> Result
         Ok(states + stream.finish()?.0.states().len())
     })?;
     ensure!(states == len);
+    println!("[{seconds}, {}]", peak_megabytes()?);
+    Ok(())
+}
+
+pub fn peak_megabytes() -> Result<f64> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    println!("[{seconds}, {}]", peak.context("no peak memory")?.trim().parse::<f64>()? * 1024e-6);
-    Ok(())
+    Ok(peak.context("no peak memory")?.trim().parse::<f64>()? * 1024e-6)
 }
 
 fn measure(bench: &Bench, job: &str, model: &str, len: usize) -> Timed<f64> {

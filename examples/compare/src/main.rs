@@ -1,14 +1,24 @@
 //! hmmkit and its peers on the same input in the same run. Start it with `examples/compare/run`.
 
 mod chinese;
+mod cliffs;
 mod command;
 mod dense;
+mod dictionary;
 mod growth;
+mod lattices;
 mod pruning;
 mod python;
 mod tagging;
 mod timing;
 mod trained;
+
+#[expect(dead_code, reason = "the example's own `main`")]
+#[path = "../../mecab.rs"]
+mod mecab;
+#[expect(dead_code, reason = "the example's own `main`")]
+#[path = "../../unigram.rs"]
+mod unigram;
 
 use std::path::{Path, PathBuf};
 
@@ -20,9 +30,15 @@ use hmmkit::text::{CorpusFormat, Sentence, TagColumn};
 type Section = fn(&Bench) -> Result<()>;
 
 const SECTIONS: &[(&str, Section)] = &[
+    ("jieba", dictionary::cutting),
+    ("jieba-load", dictionary::loading),
     ("seg", chinese::segmenting),
     ("pos", chinese::part_of_speech),
     ("export", chinese::export),
+    ("cliffs", cliffs::chinese),
+    ("tagger-cliffs", cliffs::tagger),
+    ("unigram", lattices::unigram),
+    ("mecab", lattices::mecab),
     ("dense", dense::algorithms),
     ("pruning", pruning::top_k),
     ("threads", dense::threads),
@@ -72,6 +88,7 @@ fn main() -> Result<()> {
     // The flags run this program again, for what needs a process of its own.
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--jieba-rs-cut", file] => command::cut_with_jieba_rs(Path::new(file)),
+        ["--first-token", library] => dictionary::first_token_here(library),
         ["--measure", corpora, job, model, len] => {
             growth::measure_here(&bench(corpora), job, model, len.parse()?)
         }

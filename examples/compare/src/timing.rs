@@ -14,6 +14,16 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Timed<T> {
     Ok((began.elapsed().as_secs_f64(), result))
 }
 
+/// Times `work` on each input. Its results are dropped as it goes, which counts.
+pub fn time_each<I, T>(
+    inputs: impl IntoIterator<Item = I>,
+    mut work: impl FnMut(I) -> Result<T>,
+) -> Timed<()> {
+    timed(|| {
+        inputs.into_iter().try_for_each(|input| work(input).map(|result| _ = black_box(result)))
+    })
+}
+
 pub fn best_of<T>(rounds: usize, mut run: impl FnMut() -> Timed<T>) -> Timed<T> {
     let first = run()?;
     (1..rounds)
