@@ -86,5 +86,6 @@ pub use crate::train::Counts;
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/tokenizers.md")]
 #[doc = include_str!("../docs/training.md")]
 struct Manual;
