@@ -76,12 +76,14 @@ impl<T: Copy> BestSuffixes<T> {
         let (all, mut left) = (&edges.spans.all, None);
         chosen.clear();
         while end_of(left) < edges.spans.len {
-            let ways = edges.ways_on(arithmetic, left, &self.suffixes.by_span);
-            let Some((at, _)) =
-                ways.max_by_key(|&(at, total)| (A::rank(total), all[at].range().end))
-            else {
+            let (mut at, mut best) = (0, (Score::IMPOSSIBLE, 0));
+            for (way, total) in edges.ways_on(arithmetic, left, &self.suffixes.by_span) {
+                let key = (A::rank(total), all[way].range().end);
+                (at, best) = select_unpredictable(key >= best, (way, key), (at, best));
+            }
+            if best.1 == 0 {
                 return;
-            };
+            }
             chosen.push(at as u32);
             left = Some(&all[at]);
         }

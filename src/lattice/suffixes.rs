@@ -43,7 +43,12 @@ impl Arithmetic for PlainBest {
 
     #[inline(always)]
     fn join(totals: impl Iterator<Item = f64>) -> f64 {
-        totals.fold(IMPOSSIBLE, |best, total| if total > best { total } else { best })
+        // A `fold` stays out of line, where each span pays for a call.
+        let mut best = IMPOSSIBLE;
+        for total in totals {
+            best = if total > best { total } else { best };
+        }
+        best
     }
 
     #[inline(always)]
@@ -135,7 +140,12 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
         if weight <= MAX_LOG_WEIGHT {
             return weight;
         }
-        self.invalid.set(Some((end_of(left), weight)));
+        self.refuse(end_of(left), weight)
+    }
+
+    #[cold]
+    fn refuse(&self, position: usize, weight: f64) -> f64 {
+        self.invalid.set(Some((position, weight)));
         IMPOSSIBLE
     }
 
@@ -156,11 +166,19 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
         suffixes: &[A::Total],
     ) -> impl Iterator<Item = (usize, A::Total)> {
         let places = self.spans.starting_at(end_of(left));
-        let next = self.spans.all[places.clone()].iter().zip(&suffixes[places.clone()]);
-        let live = places.zip(next).filter(|(_, (_, suffix))| A::rank(**suffix).is_possible());
-        live.map(move |(at, (right, &suffix))| {
-            (at, arithmetic.plus(suffix, self.weight(left, Some(right))))
-        })
+        let (first, next) = (places.start, &self.spans.all[places.clone()]);
+        let (suffixes, mut at) = (&suffixes[places], 0);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while !A::rank(*suffixes.get(at)?).is_possible() {
+                    at += 1;
+                }
+                let total = arithmetic.plus(suffixes[at], self.weight(left, Some(next.get(at)?)));
+                at += 1;
+                Some((first + at - 1, total))
+            },
+        )
     }
 
     /// The total of all that can follow `left`.
