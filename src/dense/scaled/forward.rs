@@ -1,5 +1,7 @@
 //! The scaled forward pass. It can be fed a sequence piece by piece.
 
+use std::array;
+
 use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
 
 use super::column::{Workspace, with_columns};
@@ -90,7 +92,8 @@ impl Forward {
             alpha.copy_from_slice(&self.latest);
         }
         let mut log_scale = 0.0;
-        for position in 0..input.len() {
+        let mut position = 0;
+        while position < input.len() {
             let mut factor = 1.0;
             if position > 0 || is_resumed {
                 self.workspace.multiply(
@@ -133,10 +136,72 @@ impl Forward {
                 self.table.extend_from_slice(alpha);
                 self.factors.push(factor);
             }
+            position += 1;
+            if let Ok(alpha) = <&mut [f64; 4]>::try_from(&mut *alpha) {
+                let mut column = *alpha;
+                position = self
+                    .run_plain_steps(layout, input, position, &mut column, &mut log_scale)
+                    .unwrap_or(position);
+                *alpha = column;
+            }
         }
         self.latest.resize(width, 0.0);
         self.latest.copy_from_slice(alpha);
         Some(log_scale)
+    }
+
+    /// The same steps for four states, from `start` until one needs care, and says where that is.
+    ///
+    /// Out of line it is compiled for narrow vectors, which are quicker here: each step waits for
+    /// the last, and a number is slow to cross between the halves of a wide one.
+    #[inline(never)]
+    fn run_plain_steps(
+        &mut self,
+        layout: &Layout,
+        input: &BoundInput,
+        start: usize,
+        column: &mut [f64; 4],
+        total: &mut f64,
+    ) -> Option<usize> {
+        let (table, scales) = layout.emissions.as_ref().filter(|_| input.extras.is_none())?;
+        let (rows, table) = (*layout.outgoing.four_by_four()?, table.as_chunks::<4>().0);
+        let (mut alpha, mut log_scale, mut position, unknown) =
+            (*column, *total, start, table.len() - 1);
+        let (least, most) = (
+            |a: f64, b: f64| if a < b { a } else { b },
+            |a: f64, b: f64| if a > b { a } else { b },
+        );
+        for row in input.symbols[start..].iter().map(|symbol| symbol.index().min(unknown)) {
+            let mut arrivals: [f64; 4] = array::from_fn(|to| {
+                rows[0][to] * alpha[0]
+                    + rows[1][to] * alpha[1]
+                    + rows[2][to] * alpha[2]
+                    + rows[3][to] * alpha[3]
+            });
+            let mut next: [f64; 4] = array::from_fn(|to| arrivals[to] * table[row][to]);
+            if least(least(next[0], next[2]), least(next[1], next[3])) < TRUSTED {
+                break;
+            }
+            let largest = most(most(arrivals[0], arrivals[2]), most(arrivals[1], arrivals[3]));
+            if largest < RESCALE_BELOW {
+                let factor = largest.recip();
+                arrivals = arrivals.map(|mass| mass * factor);
+                next = array::from_fn(|to| arrivals[to] * table[row][to]);
+                log_scale -= factor.ln();
+                if self.keeps_table {
+                    self.factors.resize(self.table.len() / 4, 1.0);
+                    self.factors.push(factor);
+                }
+            }
+            (alpha, log_scale, position) =
+                (next, log_scale + layout.move_scale + scales[row], position + 1);
+            if self.keeps_table {
+                self.table.extend_from_slice(&next);
+            }
+        }
+        self.factors.resize(self.table.len() / 4, 1.0);
+        (*column, *total) = (alpha, log_scale);
+        Some(position)
     }
 }
 

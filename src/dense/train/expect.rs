@@ -287,7 +287,11 @@ impl Visitor for Gather<'_> {
         let row = dense.row_of(self.symbols[position], width);
         let gamma = || alpha.iter().zip(beta).map(|(alpha, beta)| alpha * beta);
         let totals = &mut dense.emissions[row * width..][..width];
-        totals.iter_mut().zip(gamma()).for_each(|(total, gamma)| *total += gamma);
+        // Four are read before any is written, so that they can go as one vector.
+        let quads = alpha.as_chunks::<4>().0.iter().zip(beta.as_chunks::<4>().0);
+        for (totals, (alpha, beta)) in totals.as_chunks_mut::<4>().0.iter_mut().zip(quads) {
+            *totals = std::array::from_fn(|at| totals[at] + alpha[at] * beta[at]);
+        }
 
         let add_to = |row: &mut Row| {
             gamma().enumerate().for_each(|(state, gamma)| row.add(State::new(state), gamma));
