@@ -52,6 +52,7 @@ impl<T> Path<T> {
         self.unknown_symbols
     }
 
+    #[inline]
     pub(crate) fn clear(&mut self) {
         self.states.clear();
         self.ignored_allowed.clear();
@@ -60,10 +61,11 @@ impl<T> Path<T> {
 }
 
 impl<T: Copy> Path<T> {
+    #[inline]
     pub(crate) fn map_into<U>(&self, into: &mut Path<U>, label: impl Fn(T) -> U) {
         into.clear();
         into.states.extend(self.states.iter().copied().map(label));
-        into.ignored_allowed.extend(&self.ignored_allowed);
+        self.ignored_allowed.iter().for_each(|&position| into.ignored_allowed.push(position));
         (into.score, into.unknown_symbols) = (self.score, self.unknown_symbols);
     }
 

@@ -31,7 +31,7 @@ pub(crate) struct BoundInput<'a> {
 
 impl<'a> BoundInput<'a> {
     /// Checks an input whose first position is `offset` in its whole sequence.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         weights: &'a Weights,
         view: View<'a>,
@@ -40,8 +40,10 @@ impl<'a> BoundInput<'a> {
     ) -> Result<Self> {
         options.validate()?;
         let input = Self::unchecked(weights, view);
-        let known = weights.symbol_count();
-        if view.extras.is_some() || view.symbols.iter().any(|symbol| symbol.index() >= known) {
+        let known = Symbol::new(weights.symbol_count());
+        // With no early way out, the search can take several symbols at a time.
+        let has_unknown = view.symbols.iter().fold(false, |any, &symbol| any | (symbol >= known));
+        if view.extras.is_some() || has_unknown {
             input.check(options, offset)?;
         }
         Ok(input)
@@ -154,6 +156,9 @@ impl<'a> BoundInput<'a> {
 
     #[inline]
     pub fn unknown_symbols(&self) -> usize {
+        if self.extras.is_none() {
+            return self.symbols.iter().filter(|&&symbol| symbol == Symbol::UNKNOWN).count();
+        }
         (0..self.len()).filter(|&position| self.is_unknown(position)).count()
     }
 

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::kernel::larger;
 use crate::dense::tables::index::{Entry, State};
-use crate::dense::tables::prefetch::prefetch;
 use crate::dense::tables::split_rows::SplitRows;
 use crate::dense::tables::weights::{MovesBy, Weights};
 use crate::score::IMPOSSIBLE;
@@ -44,13 +43,16 @@ pub(super) struct Layout {
     by_symbol: Vec<Members>,
     /// For each symbol in turn, its candidates that are open.
     open: Vec<Entry>,
+    /// The same for the weights of the others. One more ends it.
+    closed: Vec<f64>,
 }
 
-/// A symbol's candidates, as a set that knows each one's place.
+/// A symbol's candidates: a set of the closed ones that knows each one's place, and the open ones.
 #[derive(Default)]
+#[repr(align(64))]
 struct Members {
     bits: [u64; 4],
-    places: [u16; 4],
+    places: [u32; 4],
     open: Range<u32>,
 }
 
@@ -79,10 +81,12 @@ impl Layout {
                 }
             }
         }
-        let (mut by_symbol, mut open) = (Vec::new(), Vec::new());
+        let (mut by_symbol, mut open, mut closed) = (Vec::new(), Vec::new(), Vec::new());
         for row in weights.candidates().rows() {
-            let mut members = Members::default();
-            for state in row.iter().map(|entry| entry.0.index()) {
+            let mut members = Members { places: [closed.len() as u32; 4], ..Members::default() };
+            for &(state, emission) in row.iter().filter(|entry| !is_open[entry.0.index()]) {
+                let state = state.index();
+                closed.push(emission);
                 members.bits[state / 64] |= 1 << (state % 64);
                 members.places[state / 64 + 1..].iter_mut().for_each(|place| *place += 1);
             }
@@ -91,7 +95,8 @@ impl Layout {
             members.open.end = open.len() as u32;
             by_symbol.push(members);
         }
-        Some(Self { into_open, row_of, pairs, by_symbol, open })
+        closed.push(IMPOSSIBLE);
+        Some(Self { into_open, row_of, pairs, by_symbol, open, closed })
     }
 
     #[inline(always)]
@@ -105,8 +110,23 @@ impl Layout {
         &self.into_open[usize::from(self.row_of[source.index() % STATES])]
     }
 
+    /// Reads the first cache lines of each symbol's lists, so that the misses overlap.
+    #[inline(never)]
     pub fn prefetch(&self, symbols: impl Iterator<Item = usize>) {
-        prefetch(symbols.map(|symbol| self.open(symbol)), |entry| entry.0.index());
+        let mut sum = 0;
+        for members in symbols.map(|symbol| &self.by_symbol[symbol]) {
+            for line in 0..4 {
+                sum ^= self
+                    .open
+                    .get(members.open.start as usize + 4 * line)
+                    .map_or(0, |entry| entry.1.to_bits());
+                sum ^= self
+                    .closed
+                    .get(members.places[0] as usize + 8 * line)
+                    .map_or(0, |weight| weight.to_bits());
+            }
+        }
+        std::hint::black_box(sum);
     }
 
     #[inline(always)]
@@ -124,16 +144,11 @@ impl Layout {
         &self,
         sources: &[Entry; N],
         symbol: usize,
-        candidates: &[Entry],
         extra: &[f64],
         Shortlist { states, scores, arrivals }: &mut Shortlist,
     ) -> usize {
         let (members, open) = (&self.by_symbol[symbol], self.open(symbol));
-        let (Some(last), Some(extra)) =
-            (candidates.len().checked_sub(1), extra.first_chunk::<STATES>())
-        else {
-            return 0;
-        };
+        let Some(extra) = extra.first_chunk::<STATES>() else { return 0 };
         let (mut rows, mut moves) = ([&self.into_open[0]; N], [[(0, 0.0); 2]; N]);
         for (at, &(source, score)) in sources.iter().enumerate() {
             (rows[at], moves[at]) = (self.row(source), self.pairs[source.index() % STATES]);
@@ -144,12 +159,12 @@ impl Layout {
         for (at, &(to, _)) in moves.as_flattened().iter().enumerate() {
             let (word, bit) = (usize::from(to / 64), to % 64);
             let earlier = members.bits[word] & ((1 << bit) - 1);
-            let place = usize::from(members.places[word]) + earlier.count_ones() as usize;
+            let place = members.places[word] as usize + earlier.count_ones() as usize;
             let penalty =
                 PENALTY[(members.bits[word] >> bit & 1) as usize] + extra[usize::from(to)];
             // A state that comes twice finds its arrival taken.
             let arrival = std::mem::replace(&mut arrivals[usize::from(to)], IMPOSSIBLE);
-            (states[at], scores[at]) = (to, arrival + candidates[place.min(last)].1 + penalty);
+            (states[at], scores[at]) = (to, arrival + self.closed[place] + penalty);
         }
         let cells = states[2 * N..].iter_mut().zip(&mut scores[2 * N..]);
         for (cell, &(state, emission)) in cells.zip(open) {

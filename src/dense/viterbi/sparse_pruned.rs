@@ -6,7 +6,7 @@ use fearless_simd::Simd;
 use super::kernel::{Kernel, above_floor, best_ending, larger, tie_weight};
 use super::shortlist::{self, MOST_SURVIVORS, Shortlist};
 
-use super::survivors::{Survivors, best_of};
+use super::survivors::Survivors;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, locate};
 use crate::dense::tables::prefetch::AHEAD;
@@ -79,7 +79,6 @@ impl<S: Simd> Kernel for SparsePruned<'_, S> {
 
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
-        self.input.prefetch_candidates(position);
         let is_plain = position > 0 && self.options.beam.is_none() && self.input.extras.is_none();
         match self.layout.shortlist.as_ref().zip(self.options.top_k).filter(|_| is_plain) {
             Some((layout, 1..=4)) => self.step_by_shortlist::<4>(layout, position),
@@ -126,6 +125,9 @@ impl<S: Simd> SparsePruned<'_, S> {
     fn step_over_all(&mut self, position: usize) {
         let (input, Buffers { column, arrivals, survivors, candidates, ending, .. }) =
             (self.input, &mut *self.buffers);
+        if position > 0 {
+            input.prefetch_candidates(position - 1);
+        }
         let candidates = input.candidates(position, candidates);
         let scores = &mut column[..candidates.len()];
         match position.checked_sub(1) {
@@ -167,7 +169,6 @@ impl<S: Simd> SparsePruned<'_, S> {
         for (at, source) in sources.iter_mut().enumerate() {
             *source = kept[at.min(kept.len() - 1)];
         }
-        let candidates = input.weights.candidates().of(input.symbols[position]);
         if position % AHEAD == 1 {
             layout.prefetch(
                 (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
@@ -175,18 +176,24 @@ impl<S: Simd> SparsePruned<'_, S> {
         }
         let (list, is_last) = (list.get_or_insert_default(), position + 1 == input.len());
         let extra = if is_last { &[0.0; shortlist::STATES] } else { &self.layout.going_on[..] };
-        let len = layout.list(&sources, input.table_row(position), candidates, extra, list);
-        let state_at = |at: usize| State::unpack(list.states[at].into());
+        let len = layout.list(&sources, input.table_row(position), extra, list);
+        let Shortlist { states, scores, .. } = &mut **list;
+        let (state_at, scores) = (|at: usize| State::unpack(states[at].into()), &mut scores[..len]);
+        let mut options = *self.options;
         if is_last {
-            let cells = (0..len).map(|at| (state_at(at), list.scores[at]));
             // The padding may name a state of another model.
-            let end = |state: State| {
-                input.end.get(state.index()).map_or(IMPOSSIBLE, |&end| above_floor(end))
-            };
-            let (state, finite) = best_of(cells, end, 0.0);
-            *ending = (finite > IMPOSSIBLE).then_some((state, Score { hits: 0, finite }));
-        } else {
-            survivors.push(self.simd, self.options, &list.scores[..len], state_at);
+            for (at, score) in scores.iter_mut().enumerate() {
+                *score +=
+                    input.end.get(state_at(at).index()).map_or(IMPOSSIBLE, |&end| above_floor(end));
+            }
+            options = options.top_k(1);
+        }
+        survivors.push(self.simd, &options, scores, state_at);
+        if is_last {
+            *ending = survivors
+                .row(position)
+                .first()
+                .map(|&(state, finite)| (state.index(), Score { hits: 0, finite }));
         }
     }
 }

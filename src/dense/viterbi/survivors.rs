@@ -93,7 +93,7 @@ impl Survivors {
 /// The state with the best offer, which is its score plus `weight(state)`, plus `emission`, and that
 /// offer. The cells may come in any order: of two that tie, the later state wins.
 #[inline(always)]
-pub(super) fn best_of(
+fn best_of(
     cells: impl Iterator<Item = Entry>,
     weight: impl Fn(State) -> f64,
     emission: f64,

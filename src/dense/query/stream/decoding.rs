@@ -83,7 +83,8 @@ impl<T: Copy> Settled<T> {
     #[inline]
     pub(crate) fn map_into<U>(&self, into: &mut Settled<U>, label: impl Fn(T) -> U) {
         self.path.map_into(&mut into.path, label);
-        into.forced.clone_from(&self.forced);
+        into.forced.clear();
+        self.forced.iter().for_each(|&position| into.forced.push(position));
         into.start = self.start;
     }
 }

@@ -248,7 +248,14 @@ impl Stepper {
         };
         if position > 0 {
             let older = &columns.states[columns.span(position - 1).start..before];
-            older.iter().for_each(|&state| newest.scores[usize::from(state)] = IMPOSSIBLE);
+            match <&mut [f64; plan::STATES]>::try_from(&mut newest.scores[..]) {
+                Ok(few) => {
+                    older.iter().for_each(|&state| few[usize::from(state as u8)] = IMPOSSIBLE)
+                }
+                Err(_) => {
+                    older.iter().for_each(|&state| newest.scores[usize::from(state)] = IMPOSSIBLE)
+                }
+            }
         }
         std::mem::swap(newest, spare);
         is_live
