@@ -58,7 +58,7 @@ pub(super) struct Cuts<'t, 'g> {
 enum Paths<'g> {
     States {
         chain: &'g Chain,
-        paths: NBest<'g>,
+        paths: Box<NBest<'g>>,
         offsets: Vec<usize>,
     },
     /// The HMM gives each route its best words for what it leaves.
@@ -114,7 +114,11 @@ impl<'t, 'g> Part<'t, 'g> {
                 Stretch::Decoded(end) => {
                     let paths =
                         decoding.decoder.rank_paths(&run.bind(&chain.hmm, units.clone(), end))?;
-                    Part::open(Paths::States { chain, paths, offsets: run.offsets(units).to_vec() })
+                    Part::open(Paths::States {
+                        chain,
+                        paths: Box::new(paths),
+                        offsets: run.offsets(units).to_vec(),
+                    })
                 }
             });
         }
