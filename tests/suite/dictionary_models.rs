@@ -201,6 +201,15 @@ fn the_best_route_is_the_lattices_and_confidence_is_a_words_share() {
 }
 
 #[test]
+fn a_long_run_takes_the_lattices_route_too() {
+    let jieba = builtin::<Segmenter>("jieba");
+    for shift in 0..11 {
+        let text = "的".repeat(shift) + &"中华人民共和国科学院大".repeat(60);
+        assert_eq!(jieba.cut(&text), jieba.worker().n_best(&text).unwrap().next().unwrap().0);
+    }
+}
+
+#[test]
 fn a_dictionary_model_is_one_file() {
     let segmenter = small("北京 30 ns\n大学 20 n\n\"引\"号 2\n北京 10 nz\n没有 0", "jieba-pos");
     let file = segmenter.to_ron().unwrap();

@@ -64,8 +64,8 @@ enum Paths<'g> {
     /// The HMM gives each route its best words for what it leaves.
     Routes {
         router: Router<'g>,
-        routes: RankedPaths<()>,
-        run: Run,
+        routes: Box<RankedPaths<()>>,
+        run: Box<Run>,
         options: SearchOptions,
     },
 }
@@ -132,7 +132,12 @@ impl<'t, 'g> Part<'t, 'g> {
         options: SearchOptions,
     ) -> Result<Self> {
         let routes = router.lattice(text.text, run, Default::default(), options)?.into_ranked()?;
-        Ok(Part::open(Paths::Routes { router, routes, run: run.copy_of_units(), options }))
+        Ok(Part::open(Paths::Routes {
+            router,
+            routes: Box::new(routes),
+            run: Box::new(run.copy_of_units()),
+            options,
+        }))
     }
 
     /// The score of the cut of this rank, if there is one.

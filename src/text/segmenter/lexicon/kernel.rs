@@ -1,6 +1,7 @@
 //! The spans of a run, and a kernel that finds their best path without listing them.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::base::{self, Class};
 use super::layers::Lexicon;
@@ -50,6 +51,9 @@ impl Way {
     }
 }
 
+/// So many units are looked up at a time.
+const BLOCK: usize = 256;
+
 /// What the dictionary has at one unit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Steps {
@@ -73,24 +77,26 @@ impl Steps {
     };
 }
 
-/// Looks up the words of up to three characters at every unit.
+/// Looks up the words of up to three characters at each of `units`, as if the run ended with them.
 ///
 /// Whether there is one is a coin toss, so there is no branch. Most lookups miss the cache, so each
 /// length has a short loop of its own, in which many misses overlap.
 #[inline(never)]
-pub(super) fn look_up(lexicon: &Lexicon, text: &str, run: &Run, steps: &mut Vec<Steps>) {
+fn look_up(lexicon: &Lexicon, text: &str, run: &Run, units: Range<usize>, steps: &mut Vec<Steps>) {
     let (by_symbol, trie) = (&lexicon.base.by_symbol[..], lexicon.base.words.stepper());
-    let len = run.len();
+    let len = units.len();
     if steps.len() < len + 3 {
         steps.resize(2 * len + 32, Steps::NONE);
     }
     let (steps, mut next) = (&mut steps[..len + 3], Prefix::NONE);
     steps[len..].fill(Steps::NONE);
     let Some(alone) = by_symbol.len().checked_sub(1) else { return };
-    for (unit, (step, &symbol)) in steps.iter_mut().zip(run.symbols()).enumerate().rev() {
+    for (unit, (step, &symbol)) in
+        steps.iter_mut().zip(&run.symbols()[units.clone()]).enumerate().rev()
+    {
         let (mut one, mut log_frequency) = by_symbol[symbol.index().min(alone)];
         if symbol > ALONE {
-            (one, log_frequency) = first_step(lexicon, text, run, unit);
+            (one, log_frequency) = first_step(lexicon, text, run, units.start + unit);
         }
         (step.longest, step.classes[0]) = trie.step(one, std::mem::replace(&mut next, one));
         (step.one, step.log_frequency, step.kept) = (one, log_frequency, (symbol != ALONE).into());
@@ -108,14 +114,14 @@ pub(super) fn best_ways(
     lexicon: &Lexicon,
     text: &str,
     run: &Run,
-    steps: &[Steps],
+    steps: &mut Vec<Steps>,
     ways: &mut Vec<Way>,
 ) {
     let len = run.len();
     if ways.len() <= len {
-        ways.resize(2 * len + 32, Way::default());
+        ways.resize(len + 32, Way::default());
     }
-    let (ways, steps) = (&mut ways[..=len], &steps[..len + 3]);
+    let ways = &mut ways[..=len];
     ways[len] = Way { total: 0.0, end: len };
     let Lexicon { base, log_total, .. } = lexicon;
     let (trie, log_frequencies, log_total) =
@@ -127,21 +133,26 @@ pub(super) fn best_ways(
 
     // From each of the next three units.
     let mut totals = [0.0; 3];
-    for unit in (0..len).rev() {
-        let Steps { log_frequency, longest, classes, kept, .. } = steps[unit];
-        let mut way = Way { total: log_frequency - log_total + totals[0], end: unit + 1 }
-            .or(Way { total: score(classes[0]) + totals[1], end: unit + 2 })
-            .or(Way { total: score(classes[1]) + totals[2], end: unit + 3 });
-        if trie.can_step(longest, steps[unit + 3].one)
-            || way.total == IMPOSSIBLE
-            || may_be_irregular && is_irregular(lexicon, text, run, unit)
-        {
-            way = searched_way(lexicon, text, run, unit, ways);
+    for first in (0..len.div_ceil(BLOCK)).rev().map(|block| block * BLOCK) {
+        let end = len.min(first + BLOCK);
+        look_up(lexicon, text, run, first..len.min(end + 3), steps);
+        let steps = &steps[..end - first + 3];
+        for unit in (first..end).rev() {
+            let Steps { log_frequency, longest, classes, kept, .. } = steps[unit - first];
+            let mut way = Way { total: log_frequency - log_total + totals[0], end: unit + 1 }
+                .or(Way { total: score(classes[0]) + totals[1], end: unit + 2 })
+                .or(Way { total: score(classes[1]) + totals[2], end: unit + 3 });
+            if trie.can_step(longest, steps[unit - first + 3].one)
+                || way.total == IMPOSSIBLE
+                || may_be_irregular && is_irregular(lexicon, text, run, unit)
+            {
+                way = searched_way(lexicon, text, run, unit, ways);
+            }
+            // Each clause sums from 0, as it would in a run of its own.
+            way.total *= f64::from(kept);
+            ways[unit] = way;
+            totals = [way.total, totals[0], totals[1]];
         }
-        // Each clause sums from 0, as it would in a run of its own.
-        way.total *= f64::from(kept);
-        ways[unit] = way;
-        totals = [way.total, totals[0], totals[1]];
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::kernel::{Steps, Way, best_ways, look_up, spans_at};
+use super::kernel::{Steps, Way, best_ways, spans_at};
 use super::layers::Lexicon;
 use crate::error::Result;
 use crate::lattice::Lattice;
@@ -45,8 +45,7 @@ impl Route {
         text: &str,
         run: &Run,
     ) -> impl Fn(usize) -> usize + use<'_> {
-        look_up(lexicon, text, run, &mut self.steps);
-        best_ways(lexicon, text, run, &self.steps, &mut self.ways);
+        best_ways(lexicon, text, run, &mut self.steps, &mut self.ways);
         let ways = &self.ways[..];
         move |unit| ways[unit].end
     }
