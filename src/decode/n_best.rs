@@ -25,7 +25,7 @@ impl<'m, S> Iterator for NBest<'m, S> {
     type Item = Path<&'m S>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.paths.next()?.map(|state| self.labels.of_state(state)))
+        self.paths.next_as(|state| self.labels.of_state(state))
     }
 }
 

@@ -69,27 +69,26 @@ impl<'m> NBest<'m> {
     }
 }
 
-impl Iterator for NBest<'_> {
-    type Item = Path<State>;
-
-    fn next(&mut self) -> Option<Path<State>> {
+impl NBest<'_> {
+    /// The next path by label, without a second copy of a long one.
+    pub(crate) fn next_as<T>(&mut self, label: impl Fn(State) -> T) -> Option<Path<T>> {
         let input =
             BoundInput { end: &self.end, ..BoundInput::unchecked(self.weights, self.input.view()) };
         let floor = self.options.floor;
         match &mut self.stage {
-            Stage::Empty(path) => path.take(),
+            Stage::Empty(path) => Some(path.take()?.map(label)),
             Stage::Exact(columns, ranking) => {
                 let graph = ExactGraph { weights: self.weights, columns, floor };
                 let (nodes, total) = ranking.next(&graph)?;
                 let states = nodes.map(|node| columns.columns.items()[node as usize].state);
-                Some(columns.path(states.collect(), total.score))
+                Some(columns.path(states.collect(), total.score).map(label))
             }
             Stage::ClearOfTheFloor(columns, ranking) => {
                 let (given, layout) = (ranking.len(), self.layouts.viterbi.sparse(self.weights));
                 if let Some((nodes, finite)) = ranking.next(&SparseGraph { input, layout, columns })
                 {
                     return Some(Path {
-                        states: nodes.map(|node| columns.state(node as usize)).collect(),
+                        states: nodes.map(|node| label(columns.state(node as usize))).collect(),
                         score: Score { hits: input.certain_hits(), finite },
                         ignored_allowed: Vec::new(),
                         unknown_symbols: input.unknown_symbols(),
@@ -98,9 +97,17 @@ impl Iterator for NBest<'_> {
                 self.stage = Stage::Empty(None);
                 let columns = Columns::of_best_paths(&input, &self.options).ok()?;
                 self.stage = Stage::Exact(columns, Ranking::default());
-                self.nth(given)
+                Some(self.nth(given)?.map(label))
             }
         }
+    }
+}
+
+impl Iterator for NBest<'_> {
+    type Item = Path<State>;
+
+    fn next(&mut self) -> Option<Path<State>> {
+        self.next_as(|state| state)
     }
 }
 

@@ -14,7 +14,7 @@ pub enum StopReason {
     Callback,
 }
 
-/// What [`BaumWelch::on_update`]'s callback is told.
+/// What [`BaumWelch::on_update`](crate::BaumWelch::on_update)'s callback is told.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
