@@ -47,5 +47,7 @@ fn counts_of_another_model_are_refused() {
     ] {
         shell.assert_fails(&format!("{command} -o out.ron"), 1, "belong to another model");
     }
+    shell.assert_fails("merge -m weather 0.ron ./0.ron -o out.ron", 1, "given twice");
+    assert!(shell.run("count -m jieba-seg - -o out.ron", "北京").stderr.contains("try --chars"));
     shell.assert_fails("update -m weather 1.ron -o out.ron", 1, "nothing to train on");
 }

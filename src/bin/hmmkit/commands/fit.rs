@@ -57,6 +57,7 @@ impl Fit {
         let start = self.model.as_ref().map(|name| context.load_to_replace::<TextModel>(name));
         let start = start.transpose()?;
         let corpus = Corpus::read(context, &self.file)?;
+        start.iter().for_each(|model| self.splitting.check_against(model, corpus.lines()));
         let sequences = corpus.lines().map(|line| self.splitting.split(line, start.as_deref()));
 
         start_thread_pool(context)?;

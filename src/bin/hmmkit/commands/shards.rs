@@ -1,5 +1,6 @@
 //! `hmmkit count`, `merge` and `update`: one update of Baum-Welch, a shard at a time.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -31,9 +32,7 @@ pub struct Count {
 
 /// Add up the counts of several shards
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  hmmkit merge -m weather counts-1.ron counts-2.ron -o counts.ron"
-)]
+#[command(after_help = "Example:\n  hmmkit merge -m weather counts-1.ron counts-2.ron -o sum.ron")]
 pub struct Merge {
     #[command(flatten)]
     shards: Shards,
@@ -72,6 +71,7 @@ impl Count {
         let output = context.output(&self.output)?;
         let model = context.load::<TextModel>(&self.model)?;
         let corpus = Corpus::read(context, &self.file)?;
+        self.splitting.check_against(&model, corpus.lines());
         start_thread_pool(context)?;
         let sequences = corpus.lines().map(|line| self.splitting.split(line, Some(&model)));
         output.save(&model.expected_counts(sequences).map_err(|error| corpus.locate(error))?)
@@ -100,9 +100,14 @@ impl Update {
 impl Shards {
     fn merged(&self, context: &Context, model: &TextModel) -> Result<TextCounts> {
         context.will_read(&self.files)?;
-        let mut sum = TextCounts::new();
+        let (mut sum, mut seen) = (TextCounts::new(), HashSet::new());
         for file in &self.files {
             let counts = TextCounts::load(file)?;
+            ensure!(
+                seen.insert(file.canonicalize().unwrap_or(file.clone())),
+                "{} is given twice",
+                file.display()
+            );
             ensure!(
                 counts.belong_to(model),
                 "{}: these counts belong to another model than {}",

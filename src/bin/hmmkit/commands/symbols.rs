@@ -28,6 +28,20 @@ impl Splitting {
         });
         words.split_whitespace().chain(characters)
     }
+
+    /// Warns before a model of characters learns whole words as new symbols.
+    pub fn check_against<'l>(self, model: &TextModel, lines: impl Iterator<Item = &'l str>) {
+        let mut words = lines.flat_map(str::split_whitespace);
+        if self.misses_chars(model) && words.any(|word| word.chars().nth(1).is_some()) {
+            note(
+                "warning: the model's symbols are single characters, and these are not: try --chars",
+            );
+        }
+    }
+
+    fn misses_chars(self, model: &TextModel) -> bool {
+        !self.chars && model.symbols().all(|symbol| symbol.chars().count() == 1)
+    }
 }
 
 /// Counts the symbols that a model did not know, to say so once.
@@ -51,8 +65,7 @@ impl UnknownCount {
             1 => "1 symbol was".into(),
             count => format!("{count} symbols were"),
         };
-        let wants_chars =
-            !splitting.chars && model.symbols().all(|symbol| symbol.chars().count() == 1);
+        let wants_chars = splitting.misses_chars(model);
         let hint =
             if wants_chars { "; its symbols are single characters, so try --chars" } else { "" };
         note(format_args!("{symbols} unknown to the model, and scored at the floor{hint}"));
