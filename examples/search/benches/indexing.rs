@@ -12,13 +12,13 @@ use tantivy::tokenizer::Tokenizer;
 use tantivy_jieba::JiebaTokenizer;
 
 fn main() -> Result<()> {
-    let file = Path::new(&std::env::var("HMMKIT_CORPORA")?).join("zh_gsdsimp-train.conllu");
+    let file = Path::new(&std::env::var("HMMKIT_CORPORA")?).join("zh_gsdsimp-test.conllu");
     let sentences = CorpusFormat::Conllu(TagColumn::Upos).read(TextReader::open(file)?)?;
     let texts: Vec<_> = sentences.iter().map(|sentence| sentence.text()).collect();
     let jieba = Registry::new().load::<Segmenter>("jieba")?;
 
     let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
-    for _ in 0..30 {
+    for _ in 0..200 {
         ours = ours.min(seconds_to_index(&texts, TantivyTokenizer::for_search(&jieba))?);
         theirs = theirs.min(seconds_to_index(&texts, JiebaTokenizer::new())?);
     }
