@@ -1,6 +1,7 @@
 """What both jobs need: the command and a model on each executor, and a text in numbered lines."""
 
 import argparse
+import atexit
 import os
 import re
 import shutil
@@ -28,10 +29,11 @@ def start(args: argparse.Namespace, scratch: Path) -> tuple[SparkSession, str]:
     """Ships the command and the model. Returns the session, and the name to `fetch` the model by."""
     binary = shutil.which(args.hmmkit) or sys.exit(f"{args.hmmkit}: no such command")
     if subprocess.run(
-        [binary, "info", args.model], stdout=subprocess.DEVNULL, check=False
+        [binary, "info", "-m", args.model], stdout=subprocess.DEVNULL, check=False
     ).returncode:
         sys.exit(1)
     spark = SparkSession.builder.appName("hmmkit").getOrCreate()
+    atexit.register(spark.stop)
     spark.sparkContext.addPyFile(__file__)
     ship(spark, shutil.copy(binary, scratch / "hmmkit"))
     if args.partitions:
