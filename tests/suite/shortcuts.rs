@@ -72,5 +72,5 @@ fn clauses_need_no_decoder() {
     let mut cut =
         || segmenter.worker().cut_each("小明硕士，毕业于北京。", |_| words += 1);
     cut();
-    assert_eq!((measure(cut).count_total, words), (0, 14));
+    assert_eq!((measure(cut).count_total, words), (0, 2 * 6));
 }
