@@ -14,6 +14,18 @@ pub const MIN_FLOAT: f64 = -3.14e100;
 
 pub(crate) const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 
+/// `f64::max` without its care for NaN, which makes it one instruction.
+#[inline(always)]
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The same for `f64::min`.
+#[inline(always)]
+pub(crate) fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
 /// Rounded probabilities may miss 1 by this much, and still count as summing to it.
 pub(crate) const SUM_SLACK: f64 = 1e-4;
 

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::spans::{Span, Spans};
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_LOG_WEIGHT;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale, Score, ScoreSum};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale, Score, ScoreSum, larger};
 use crate::search::options::{Floor, SearchOptions};
 
 /// The caller's score for two neighbours. `None` is the edge of the lattice.
@@ -46,7 +46,7 @@ impl Arithmetic for PlainBest {
         // A `fold` stays out of line, where each span pays for a call.
         let mut best = IMPOSSIBLE;
         for total in totals {
-            best = if total > best { total } else { best };
+            best = larger(total, best);
         }
         best
     }

@@ -9,7 +9,7 @@ use super::layout::{Layout, RESCALE_BELOW, Row, SMALLEST, TRUSTED};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::matrix::{Sweep, quad, set_quad};
 use crate::dense::tables::weights::Weights;
-use crate::score::Score;
+use crate::score::{Score, larger, smaller};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Forward {
@@ -167,10 +167,6 @@ impl Forward {
         let (rows, table) = (*layout.outgoing.four_by_four()?, table.as_chunks::<4>().0);
         let (mut alpha, mut log_scale, mut position, unknown) =
             (*column, *total, start, table.len() - 1);
-        let (least, most) = (
-            |a: f64, b: f64| if a < b { a } else { b },
-            |a: f64, b: f64| if a > b { a } else { b },
-        );
         for row in input.symbols[start..].iter().map(|symbol| symbol.index().min(unknown)) {
             let mut arrivals: [f64; 4] = array::from_fn(|to| {
                 rows[0][to] * alpha[0]
@@ -179,10 +175,11 @@ impl Forward {
                     + rows[3][to] * alpha[3]
             });
             let mut next: [f64; 4] = array::from_fn(|to| arrivals[to] * table[row][to]);
-            if least(least(next[0], next[2]), least(next[1], next[3])) < TRUSTED {
+            if smaller(smaller(next[0], next[2]), smaller(next[1], next[3])) < TRUSTED {
                 break;
             }
-            let largest = most(most(arrivals[0], arrivals[2]), most(arrivals[1], arrivals[3]));
+            let largest =
+                larger(larger(arrivals[0], arrivals[2]), larger(arrivals[1], arrivals[3]));
             if largest < RESCALE_BELOW {
                 let factor = largest.recip();
                 arrivals = arrivals.map(|mass| mass * factor);

@@ -8,7 +8,7 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, locate};
 use crate::dense::tables::prefetch::{AHEAD, prefetch};
 use crate::dense::tables::sift::sift;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, larger};
 
 /// A live state at one position.
 #[derive(Clone, Copy, Debug)]
@@ -111,8 +111,7 @@ impl Buffers {
             log_scale += layout.move_scale;
         }
 
-        let largest =
-            arrivals.iter().fold(0.0, |largest, &mass| if mass > largest { mass } else { largest });
+        let largest = arrivals.iter().fold(0.0, |largest, &mass| larger(mass, largest));
         let is_tiny = |mass: f64| (mass > 0.0) & (mass < TRUSTED);
         if largest == 0.0 || arrivals.iter().fold(false, |any, &mass| any | is_tiny(mass)) {
             return None;

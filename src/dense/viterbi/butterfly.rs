@@ -10,8 +10,8 @@ use std::ops::Add;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{State, Symbol};
 use crate::dense::tables::weights::Weights;
-use crate::dense::viterbi::kernel::{Kernel, above_floor, larger, last_best};
-use crate::score::{IMPOSSIBLE, Score};
+use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
+use crate::score::{IMPOSSIBLE, Score, larger};
 use crate::search::failure::SearchFailure;
 
 /// Of even lanes, and of odd ones. The second of each is the later state, and so wins ties.

@@ -5,7 +5,7 @@
 
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::State;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, larger};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};
 
@@ -66,10 +66,4 @@ pub(crate) fn last_best(offers: impl Iterator<Item = (usize, f64)>) -> (usize, f
         best = larger(best, score);
     }
     (best_cell, best)
-}
-
-/// `f64::max` without its care for NaN, which makes it one instruction.
-#[inline(always)]
-pub(crate) fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }

@@ -4,8 +4,8 @@ use std::hint::select_unpredictable;
 use std::ops::Add;
 
 use super::butterfly::{Lanes, Layout, SOURCES};
-use super::kernel::{larger, last_best};
-use crate::score::IMPOSSIBLE;
+use super::kernel::last_best;
+use crate::score::{IMPOSSIBLE, larger};
 
 /// Viterbi for a caller who wants only to know where the best path is in some marked states, such
 /// as those that end a word.

@@ -5,11 +5,10 @@
 
 use std::ops::Range;
 
-use super::kernel::larger;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::split_rows::SplitRows;
 use crate::dense::tables::weights::{MovesBy, Weights};
-use crate::score::IMPOSSIBLE;
+use crate::score::{IMPOSSIBLE, larger};
 
 pub(super) const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.

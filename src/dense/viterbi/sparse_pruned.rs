@@ -3,7 +3,7 @@
 
 use fearless_simd::Simd;
 
-use super::kernel::{Kernel, above_floor, best_ending, larger, tie_weight};
+use super::kernel::{Kernel, above_floor, best_ending, tie_weight};
 use super::shortlist::{self, MOST_SURVIVORS, Shortlist};
 
 use super::survivors::Survivors;
@@ -13,7 +13,7 @@ use crate::dense::tables::prefetch::AHEAD;
 use crate::dense::tables::sift::sift;
 use crate::dense::tables::split_rows::SplitRows;
 use crate::dense::tables::weights::{MovesBy, Weights};
-use crate::score::{IMPOSSIBLE, Score};
+use crate::score::{IMPOSSIBLE, Score, larger};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
 

@@ -4,10 +4,9 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
-use super::kernel::larger;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::quad;
-use crate::score::IMPOSSIBLE;
+use crate::score::{IMPOSSIBLE, larger};
 use crate::search::options::SearchOptions;
 
 /// Up to this many states are ranked by counting, which has no branch to mispredict.
@@ -40,7 +39,7 @@ impl Survivors {
     }
 
     /// The survivor at `position` with the best offer, which is its score plus `weight(state)`,
-    /// plus `emission`.
+    /// plus `emission`. The survivors are in no order: of two that tie, the later state wins.
     #[inline(always)]
     pub fn best_source(
         &self,
@@ -48,7 +47,14 @@ impl Survivors {
         emission: f64,
         weight: impl Fn(State) -> f64,
     ) -> usize {
-        best_of(self.row(position).iter().copied(), weight, emission).0
+        let (mut best_state, mut best) = (0, IMPOSSIBLE);
+        for &(state, score) in self.row(position) {
+            let offer = score + weight(state) + emission;
+            let wins = (offer > best) | (offer == best) & (state.index() > best_state);
+            (best_state, best) =
+                (select_unpredictable(wins, state.index(), best_state), larger(best, offer));
+        }
+        best_state
     }
 
     /// Adds the survivors of `column`, whose length is a multiple of four. States that have no
@@ -88,24 +94,6 @@ impl Survivors {
         }
         self.bounds.push(start + len);
     }
-}
-
-/// The state with the best offer, which is its score plus `weight(state)`, plus `emission`, and that
-/// offer. The cells may come in any order: of two that tie, the later state wins.
-#[inline(always)]
-fn best_of(
-    cells: impl Iterator<Item = Entry>,
-    weight: impl Fn(State) -> f64,
-    emission: f64,
-) -> (usize, f64) {
-    let (mut best_state, mut best) = (0, IMPOSSIBLE);
-    for (state, score) in cells {
-        let offer = score + weight(state) + emission;
-        let wins = (offer > best) | (offer == best) & (state.index() > best_state);
-        (best_state, best) =
-            (select_unpredictable(wins, state.index(), best_state), larger(best, offer));
-    }
-    (best_state, best)
 }
 
 /// The score that the beam asks for or, if that is higher, a cheap lower bound on the Kth best.

@@ -9,7 +9,7 @@ use crate::dense::exact::frontier::AllowedSet;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, smaller};
 use crate::search::options::{Floor, SearchOptions};
 
 /// A score for each state. The hits are floats, so that both parts fit the same vectors, and are
@@ -95,9 +95,8 @@ impl FourStates {
             finite: self.moves[from].finite.map(|finite| self.newest.finite[from] + finite),
         };
         let offers = [offers(0), offers(1), offers(2), offers(3)];
-        let least = |a: f64, b: f64| if a < b { a } else { b };
         let hits: [f64; 4] = array::from_fn(|to| {
-            offers.iter().map(|offer| offer.hits[to]).fold(f64::INFINITY, least)
+            offers.iter().map(|offer| offer.hits[to]).fold(f64::INFINITY, smaller)
         });
         let (mut finite, mut sources) = ([IMPOSSIBLE; 4], [0.0; 4]);
         for (from, offer) in [0.0, 1.0, 2.0, 3.0].into_iter().zip(&offers) {

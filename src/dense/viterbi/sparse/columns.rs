@@ -9,8 +9,8 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, lookup};
 use crate::dense::tables::prefetch::AHEAD;
 use crate::dense::tables::sift::sift;
-use crate::dense::viterbi::kernel::{above_floor, best_ending, larger};
-use crate::score::{IMPOSSIBLE, Score};
+use crate::dense::viterbi::kernel::{above_floor, best_ending};
+use crate::score::{IMPOSSIBLE, Score, larger};
 
 /// The candidates of some positions in a row, end to end, each with the score of the best path to
 /// it. A cell is a place in these lists, and is impossible if no path reaches it.

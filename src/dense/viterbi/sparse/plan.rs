@@ -8,8 +8,8 @@ use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::prefetch::prefetch;
 use crate::dense::tables::rows::Rows;
 use crate::dense::tables::weights::Weights;
-use crate::dense::viterbi::kernel::{above_floor, larger};
-use crate::score::IMPOSSIBLE;
+use crate::dense::viterbi::kernel::above_floor;
+use crate::score::{IMPOSSIBLE, larger};
 
 pub(super) const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.
