@@ -144,6 +144,12 @@ pub(super) fn lone_signs() -> impl Iterator<Item = char> {
     "，。、；：？！（）《》〈〉「」『』【】“”".chars()
 }
 
+/// Whether it is in the block that holds nearly all the Han of a text.
+#[inline]
+pub(super) fn is_common_han(c: char) -> bool {
+    ('\u{4e00}'..='\u{9fff}').contains(&c)
+}
+
 pub(super) fn has_case(c: char) -> bool {
     c.is_lowercase() || c.is_uppercase()
 }

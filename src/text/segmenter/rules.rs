@@ -6,7 +6,7 @@ use std::ops::Range;
 use unicode_script::{Script, UnicodeScript};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::alphabet::has_case;
+use super::alphabet::{has_case, is_common_han};
 use super::token::Token;
 
 /// Whether the character at `at` is full-width punctuation that is no part of a number. Unicode's
@@ -43,15 +43,15 @@ pub(super) fn word_len(text: &str) -> usize {
 /// For each byte of `text`, and its end: whether a listed word may start or end there. It may not
 /// inside a character, a number or a word of an alphabet.
 pub(super) fn word_edges(text: &str) -> Vec<bool> {
-    let is_han = |c: char| ('\u{4e00}'..='\u{9fff}').contains(&c);
     let mut is_edge = vec![false; text.len() + 1];
     is_edge[text.len()] = true;
     // Most characters are Han, and Unicode's rules are slow. So the text is first divided before
     // each of those, and around what stands alone.
     let mut start = 0;
-    let ends = text.char_indices().skip(1).filter(|&(at, c)| is_han(c) || stands_alone(text, at));
+    let ends =
+        text.char_indices().skip(1).filter(|&(at, c)| is_common_han(c) || stands_alone(text, at));
     for end in ends.map(|(at, _)| at).chain([text.len()]) {
-        let is_alone = stands_alone(text, start) || text[start..].starts_with(is_han);
+        let is_alone = stands_alone(text, start) || text[start..].starts_with(is_common_han);
         is_edge[start] = true;
         if is_alone {
             start += if end - start == 3 {

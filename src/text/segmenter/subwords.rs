@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::alphabet::is_common_han;
 use super::cutter::{Buffers, Cutter, Words, expected_tokens};
 use super::marks::Text;
 use super::rules::word_edges;
@@ -52,7 +53,7 @@ fn search<'t, 'g>(cutter: &'g Cutter, token: Token<'t, 'g>, each: &mut impl FnMu
         Words::Dictionary { lexicon, .. } => lexicon.has(part),
     };
     let (word, router) = (token.text(), cutter.router());
-    let is_all_han = || word.chars().all(|c| ('\u{4e00}'..='\u{9fff}').contains(&c));
+    let is_all_han = || word.chars().all(is_common_han);
     let mut give = |bytes: Range<usize>| {
         let part = &word[bytes.clone()];
         each(Token::new(

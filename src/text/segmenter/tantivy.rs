@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tantivy_tokenizer_api as api;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use super::alphabet::has_case;
+use super::alphabet::{has_case, is_common_han};
 use super::model::Segmenter;
 use super::subwords::for_each_subword;
 use crate::decode::owned::Owned;
@@ -94,10 +94,6 @@ fn is_indexed(c: char) -> bool {
     is_common_han(c)
         || c.is_alphanumeric()
         || matches!(c.general_category(), OtherSymbol | PrivateUse | Unassigned)
-}
-
-fn is_common_han(c: char) -> bool {
-    ('\u{4e00}'..='\u{9fff}').contains(&c)
 }
 
 fn positions_in(text: &str) -> usize {
