@@ -19,15 +19,17 @@ mod eval;
 mod linear;
 mod segmenter;
 mod tagger;
+#[cfg(feature = "tantivy")]
+mod tantivy;
 mod trainer;
 
 pub use self::corpus::{
     ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
 };
-pub use self::dictionary::{Dictionary, UserWord};
+pub use self::dictionary::{Dictionary, UserWord, UserWords};
 pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
-#[cfg(feature = "tantivy")]
-pub use self::segmenter::TantivyTokenizer;
-pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token, UserWords};
+pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
+#[cfg(feature = "tantivy")]
+pub use self::tantivy::TantivyTokenizer;
 pub use self::trainer::Trainer;

@@ -5,9 +5,11 @@ mod codes;
 mod node;
 mod row;
 mod trie;
+mod user_words;
 mod word_list;
 
 pub use self::row::UserWord;
 pub use self::trie::Dictionary;
 pub(crate) use self::trie::Prefix;
-pub(crate) use self::word_list::{Rows, WordList, is_listed_word};
+pub use self::user_words::UserWords;
+pub(crate) use self::word_list::{WordList, is_listed_word};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::chain::{Chain, Decoding};
+use super::keep_whole::keep_whole;
 use super::lexicon::{Lexicon, Route, Router, Step};
 use super::marks::Text;
 use super::n_best::{Part, Segmentations};
@@ -10,7 +11,6 @@ use super::run::Run;
 use super::scan::{Piece, Scanner, Units};
 use super::token::Token;
 use super::trained::{Tagging, TaggingBuffers};
-use super::user_words::keep_whole;
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, State};
 use crate::error::Result;

@@ -6,6 +6,7 @@ mod chain;
 mod clause;
 mod confidence;
 mod cutter;
+mod keep_whole;
 mod lexicon;
 mod marks;
 mod model;
@@ -16,19 +17,13 @@ mod rules;
 mod run;
 mod scan;
 mod subwords;
-#[cfg(feature = "tantivy")]
-mod tantivy;
 mod token;
 mod trained;
-mod user_words;
 mod worker;
 
 pub use self::marks::Text;
 pub use self::model::Segmenter;
 pub use self::n_best::Segmentations;
-#[cfg(feature = "tantivy")]
-pub use self::tantivy::TantivyTokenizer;
 pub use self::token::Token;
 pub(super) use self::trained::SegmenterFile;
-pub use self::user_words::UserWords;
 pub use self::worker::SegmenterWorker;

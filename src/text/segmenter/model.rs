@@ -14,7 +14,6 @@ use super::roles::Bmes;
 use super::scan::Units;
 use super::token::Token;
 use super::trained::{self, SegmenterFile, Trained};
-use super::user_words::UserWords;
 use super::worker::SegmenterWorker;
 use crate::decode::owned::{Owned, Reusable};
 use crate::dense::Decoder;
@@ -24,7 +23,7 @@ use crate::io::TextReader;
 use crate::model::{Label, Model};
 use crate::search::scratch::Scratch;
 use crate::text::corpus::Sentence;
-use crate::text::dictionary::WordList;
+use crate::text::dictionary::{UserWords, WordList};
 use crate::text::tagger::Tagger;
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.

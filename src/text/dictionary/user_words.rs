@@ -2,11 +2,10 @@
 
 use std::io::Read;
 
-use super::marks::{Span, Text};
-use super::rules::word_edges;
+use super::row::UserWord;
+use super::word_list::{Rows, WordList};
 use crate::error::Result;
 use crate::io::TextReader;
-use crate::text::dictionary::{Rows, UserWord, WordList};
 
 /// Words to add to a segmenter, or to take away from it, by
 /// [`Segmenter::with_words`](crate::text::Segmenter::with_words). A clone shares them.
@@ -50,37 +49,4 @@ impl UserWords {
     pub fn removals(&self) -> usize {
         self.0.removals()
     }
-
-    /// Marks the words in `text` to be kept whole, whatever the model and their frequencies: the
-    /// leftmost first, and of those the longest.
-    ///
-    /// A match does not count if it would cut into a number, a word of an alphabet or a character:
-    /// `cat` is not found in `concatenate`, nor `5G` in `2.5G`.
-    pub fn mark<'t>(&self, text: &'t str) -> Text<'t, '_> {
-        let mut marked = Text::new(text);
-        marked.take_away(std::slice::from_ref(&self.0));
-        keep_whole(&self.0, &mut marked);
-        marked
-    }
-}
-
-/// Marks the words of `list`, where they are clear of the marks that `text` has.
-pub(super) fn keep_whole<'g>(list: &'g WordList, text: &mut Text<'_, 'g>) {
-    let (source, mut spans) = (text.text, Vec::<Span>::new());
-    let mut is_edge = None;
-    for (start, _) in source.char_indices() {
-        let rows =
-            list.places().prefixes(source, start).map(|(end, &place)| (end, list.row(place)));
-        let mut words = rows.filter(|(_, row)| row.frequency != Some(0.0)).peekable();
-        if spans.last().is_some_and(|span| span.bytes.end > start) || words.peek().is_none() {
-            continue;
-        }
-        let is_edge = is_edge.get_or_insert_with(|| word_edges(source));
-        if is_edge[start] && text.span_over(start).is_none() {
-            let limit = text.next_boundary(start);
-            let longest = words.filter(|&(end, _)| end <= limit && is_edge[end]).last();
-            spans.extend(longest.map(|(end, row)| Span { bytes: start..end, tag: row.tag }));
-        }
-    }
-    text.add_spans(spans);
 }

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use tantivy_tokenizer_api as api;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use super::alphabet::{has_case, is_common_han};
-use super::model::Segmenter;
-use super::subwords::for_each_subword;
+use super::segmenter::{Segmenter, Token};
 use crate::decode::owned::Owned;
 
 /// A tokenizer for tantivy. Its clones share one model.
@@ -67,8 +65,10 @@ impl api::Tokenizer for TantivyTokenizer {
         let Self { segmenter, has_subwords, places, token } = self;
         places.clear();
         let (mut worker, mut position) = (segmenter.worker(), 0);
-        let cutter = worker.cutter;
+        let parts = if *has_subwords { worker.cut_for_search(text) } else { Vec::new() };
+        let mut parts = parts.iter().map(Token::range);
         worker.cut_each(text, |word| {
+            let parts = Vec::from_iter(parts.by_ref().take_while(|part| *part != word.range()));
             if !word.text().contains(is_indexed) {
                 return;
             }
@@ -80,7 +80,7 @@ impl api::Tokenizer for TantivyTokenizer {
             let next_position = whole.positions.end;
             places.push(whole);
             if *has_subwords {
-                for_each_subword(cutter, word, &mut |part| places.push(place(part.range())));
+                places.extend(parts.into_iter().map(place));
                 order_for_snippets(places, at);
             }
             position = next_position;
@@ -91,15 +91,13 @@ impl api::Tokenizer for TantivyTokenizer {
 
 fn is_indexed(c: char) -> bool {
     use GeneralCategory::{OtherSymbol, PrivateUse, Unassigned};
-    is_common_han(c)
-        || c.is_alphanumeric()
-        || matches!(c.general_category(), OtherSymbol | PrivateUse | Unassigned)
+    c.is_alphanumeric() || matches!(c.general_category(), OtherSymbol | PrivateUse | Unassigned)
 }
 
 fn positions_in(text: &str) -> usize {
     let mut is_in_run = false;
     let starts_position = |&c: &char| {
-        let is_alone = is_common_han(c) || c.is_alphabetic() && !has_case(c);
+        let is_alone = c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
         !std::mem::replace(&mut is_in_run, !is_alone) || is_alone
     };
     text.chars().filter(starts_position).count()
