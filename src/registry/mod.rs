@@ -18,8 +18,12 @@ use crate::format::kind::ModelKind;
 type Shared = Arc<dyn Any + Send + Sync>;
 type Cache = BTreeMap<(String, TypeId), Shared>;
 
-/// Writes out a model from memory, for a caller who asks for it as another type.
-type Added = Box<dyn Fn() -> Result<String> + Send + Sync>;
+/// A model from memory.
+struct Added {
+    kind: ModelKind,
+    /// Writes the model out, for a caller who asks for it as another type.
+    to_ron: Box<dyn Fn() -> Result<String> + Send + Sync>,
+}
 
 /// Where a name leads.
 enum Source<'a> {
@@ -74,7 +78,7 @@ impl Registry {
         let (name, model) = (name.into(), Arc::new(model));
         self.cache().retain(|(cached, _), _| *cached != name);
         self.cache().insert((name.clone(), TypeId::of::<T>()), model.clone());
-        self.added.insert(name, Box::new(move || model.to_ron()));
+        self.added.insert(name, Added { kind: T::KIND, to_ron: Box::new(move || model.to_ron()) });
         self
     }
 
@@ -113,7 +117,7 @@ impl Registry {
     /// ```
     pub fn kind(&self, name: &str) -> Result<ModelKind> {
         match self.find(name)? {
-            Source::Memory(write) => ModelKind::of_text(&write()?),
+            Source::Memory(added) => Ok(added.kind),
             Source::File(file) => ModelKind::of_file(file),
             Source::Builtin(text) => ModelKind::of_text(text),
         }
@@ -152,15 +156,15 @@ impl Registry {
     fn parse<T: Load>(&self, name: &str) -> Result<T> {
         let named = |error: Error| error.in_file(Path::new(name));
         match self.find(name)? {
-            Source::Memory(write) => T::from_ron(&write()?).map_err(named),
+            Source::Memory(added) => T::from_ron(&(added.to_ron)()?).map_err(named),
             Source::File(file) => T::load(file),
             Source::Builtin(text) => T::from_ron(text).map_err(named),
         }
     }
 
     fn find(&self, name: &str) -> Result<Source<'_>> {
-        if let Some(write) = self.added.get(name) {
-            return Ok(Source::Memory(write));
+        if let Some(added) = self.added.get(name) {
+            return Ok(Source::Memory(added));
         }
         if !is_plain(name) {
             return Err(error!(

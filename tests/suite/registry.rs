@@ -111,3 +111,13 @@ fn a_kind_is_told_from_the_start_of_a_file() {
         assert_eq!(K::of_file(&file).unwrap(), K::Tagger);
     }
 }
+
+#[test]
+fn an_added_segmenter_has_its_kind_whatever_it_was_made_from() {
+    let plain = Segmenter::clone(&builtin("jieba-seg"));
+    let words = hmmkit::text::UserWords::new([("剧本杀", Some("n"))]).unwrap();
+    for segmenter in [plain.with_words(&words).unwrap(), plain] {
+        let registry = Registry::new().with_model("mine", segmenter);
+        assert_eq!(registry.kind("mine").unwrap(), ModelKind::Segmenter);
+    }
+}

@@ -1,11 +1,12 @@
-//! The counts file. Version 2 adds `expected_by`, and is written only where that is known.
+//! The counts file. Version 2 adds `expected_by`.
 
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::document::{self, Document, LATEST_VERSION, Load, Save};
+use super::document::{self, COUNTS_VERSION, Document, Load, Save};
+use super::kind::ModelKind;
 use super::label::ReadLabel;
 use super::pairs::Pairs;
 use crate::dense::{self, CountRow, State, Symbol, check_state_count};
@@ -46,7 +47,7 @@ fn print<S: Serialize, O: Serialize>(
         |row: &CountRow| row.entries().iter().map(|&(at, count)| (state(at), count)).collect();
     let emitted = |at| counts.emission.get(&at).map_or(Pairs(Vec::new()), row);
     document::print(&CountsFile {
-        version: if expected_by.is_unknown() { 1 } else { LATEST_VERSION },
+        version: COUNTS_VERSION,
         expected_by,
         finite_log_prob: counts.likelihood.finite_log_prob(),
         floor_hits: counts.likelihood.floor_hits(),
@@ -58,9 +59,13 @@ fn print<S: Serialize, O: Serialize>(
     })
 }
 
-impl<S, O> Document for Counts<S, O> {}
+impl<S, O> Document for Counts<S, O> {
+    const KIND: ModelKind = ModelKind::Counts;
+}
 
-impl Document for dense::Counts {}
+impl Document for dense::Counts {
+    const KIND: ModelKind = ModelKind::Counts;
+}
 
 impl<S: Label + Serialize, O: Label + Serialize> Save for Counts<S, O> {
     fn to_ron(&self) -> Result<String> {
@@ -98,7 +103,7 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S
     fn from_ron(text: &str) -> Result<Self> {
         let file: CountsFile<ReadLabel<S>, ReadLabel<O>> =
             document::parse(text, "Counts", PhantomData)?;
-        document::check_version(file.version)?;
+        document::check_version(file.version, COUNTS_VERSION)?;
         check_state_count(file.states.len())?;
         if !file.finite_log_prob.is_finite() || file.floor_hits > u64::MAX / 2 {
             return Err(error!(InvalidModel, "finite_log_prob or floor_hits is out of range"));

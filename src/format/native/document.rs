@@ -17,7 +17,10 @@ use crate::error::{Error, Result, error};
 use crate::io::{check_file_size, read_text};
 
 /// What has a file of its own. Other crates cannot name it, which seals [`Load`] and [`Save`].
-pub trait Document {}
+pub trait Document {
+    /// The kind of its file.
+    const KIND: ModelKind;
+}
 
 /// Reading a model, a tagger, a segmenter or counts from RON.
 ///
@@ -77,8 +80,12 @@ pub trait Save: Document {
     }
 }
 
-/// The latest version of the files of counts, taggers and trained segmenters.
-pub(crate) const LATEST_VERSION: u64 = 2;
+/// The version in which counts are saved. Every version up to it loads.
+pub(crate) const COUNTS_VERSION: u64 = 2;
+/// The version in which new taggers are saved. Every version up to it loads.
+pub(crate) const TAGGER_VERSION: u64 = 2;
+/// The version in which newly trained segmenters are saved. Every version up to it loads.
+pub(crate) const SEGMENTER_VERSION: u64 = 2;
 
 /// The `version` field of a file of version 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -112,9 +119,12 @@ pub(crate) fn parse<T>(
     check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
     let text = without_mark(text);
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
-        let is_trained =
-            matches!(kind_of(text).as_deref(), Some("Counts" | "Tagger" | "Segmenter"));
-        let latest = if is_trained { LATEST_VERSION } else { Version.into() };
+        let latest = match kind_of(text).as_deref() {
+            Some("Counts") => COUNTS_VERSION,
+            Some("Tagger") => TAGGER_VERSION,
+            Some("Segmenter") => SEGMENTER_VERSION,
+            _ => Version.into(),
+        };
         if let Some(newer) = too_new(version_of(text), latest) {
             return newer;
         }
@@ -180,12 +190,12 @@ fn find_version<'de>(deserializer: impl Deserializer<'de>) -> u64 {
     found
 }
 
-/// Checks the `version` field of a file that has every version up to the latest.
-pub(crate) fn check_version(found: u64) -> Result<()> {
+/// Checks the `version` field of a file that has every version up to `latest`.
+pub(crate) fn check_version(found: u64, latest: u64) -> Result<()> {
     if found == 0 {
         return Err(error!(Syntax, "there is no version 0"));
     }
-    too_new(found, LATEST_VERSION).map_or(Ok(()), Err)
+    too_new(found, latest).map_or(Ok(()), Err)
 }
 
 fn too_new(found: u64, known: u64) -> Option<Error> {

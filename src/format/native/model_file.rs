@@ -7,6 +7,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::document::{self, Document, Load, Version};
+use super::kind::ModelKind;
 use super::label::{AnyRon, Exact, ReadLabel, Reading};
 use super::pairs::{Pairs, for_each_pair};
 use super::parsing::{ENTRY_BYTES, LABEL_BYTES};
@@ -16,7 +17,9 @@ use crate::memory;
 use crate::model::{Label, Model, ModelBuilder};
 use crate::score::Scale;
 
-impl<S, O> Document for Model<S, O> {}
+impl<S, O> Document for Model<S, O> {
+    const KIND: ModelKind = ModelKind::Model;
+}
 
 impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Model<S, O> {
     fn from_ron(text: &str) -> Result<Self> {

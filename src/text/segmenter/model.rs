@@ -19,6 +19,7 @@ use crate::decode::owned::{Owned, Reusable};
 use crate::dense::Decoder;
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save, kind_of};
+use crate::format::kind::ModelKind;
 use crate::io::TextReader;
 use crate::model::{Label, Model};
 use crate::search::scratch::Scratch;
@@ -206,7 +207,9 @@ impl Owned<Segmenter> {
     }
 }
 
-impl Document for Segmenter {}
+impl Document for Segmenter {
+    const KIND: ModelKind = ModelKind::Segmenter;
+}
 
 impl Load for Segmenter {
     fn from_ron(text: &str) -> Result<Self> {

@@ -10,7 +10,8 @@ use super::counted::{Counted, CountedFile};
 use super::counts::{Tag, load_tags};
 use crate::dense::{self, Hmm, State};
 use crate::error::Result;
-use crate::format::document::{self, Document, LATEST_VERSION, Load, Save};
+use crate::format::document::{self, Document, Load, Save, TAGGER_VERSION};
+use crate::format::kind::ModelKind;
 use crate::model::{Key, Labels};
 use crate::text::{Sentence, TagColumn};
 
@@ -143,12 +144,14 @@ impl Tagger {
     }
 }
 
-impl Document for Tagger {}
+impl Document for Tagger {
+    const KIND: ModelKind = ModelKind::Tagger;
+}
 
 impl Load for Tagger {
     fn from_ron(text: &str) -> Result<Self> {
         match document::version_of(text) {
-            LATEST_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
+            2..=TAGGER_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
             _ => Self::from_counted_file(document::parse(text, "Tagger", PhantomData)?),
         }
     }

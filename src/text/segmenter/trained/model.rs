@@ -10,7 +10,7 @@ use super::units::Rules;
 use super::v1;
 use crate::dense::{Hmm, State};
 use crate::error::Result;
-use crate::format::document::{self, LATEST_VERSION};
+use crate::format::document::{self, SEGMENTER_VERSION};
 use crate::score::Scale;
 use crate::text::segmenter::marks::Text;
 use crate::text::segmenter::roles::Bmes;
@@ -93,7 +93,7 @@ impl Trained {
     }
 
     pub fn from_ron(text: &str) -> Result<Self> {
-        if document::version_of(text) == LATEST_VERSION {
+        if (2..=SEGMENTER_VERSION).contains(&document::version_of(text)) {
             return Self::new(document::parse(text, "Segmenter", PhantomData)?);
         }
         let scorer = v1::Scorer::new(document::parse(text, "Segmenter", PhantomData)?)?;

@@ -14,7 +14,7 @@ use super::tagging::TaggingFile;
 use super::trie::{BANDS, LONGEST, Node, Trie};
 use super::units::{Kind, Rules, script_name};
 use crate::error::{Result, error};
-use crate::format::document::LATEST_VERSION;
+use crate::format::document::SEGMENTER_VERSION;
 use crate::memory;
 use crate::text::Sentence;
 use crate::text::linear::{Chain, Class, Examples, Schedule};
@@ -199,7 +199,7 @@ impl SegmenterFile {
         }
         let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
         let weights = examples.fit(legal_chain(), schedule(corpus), fitting)?.weights;
-        Ok(Self { version: LATEST_VERSION, units, words, listed, weights, tagging: None })
+        Ok(Self { version: SEGMENTER_VERSION, units, words, listed, weights, tagging: None })
     }
 }
 

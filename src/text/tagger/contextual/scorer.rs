@@ -11,7 +11,7 @@ use super::scheme::Scheme;
 use super::states::Links;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
-use crate::format::document::LATEST_VERSION;
+use crate::format::document::TAGGER_VERSION;
 use crate::memory;
 use crate::text::linear::{Fingerprint, Link, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
@@ -70,7 +70,7 @@ struct Slot {
 
 impl Contextual {
     pub fn new(file: TaggerFile) -> Result<Self> {
-        if file.version != LATEST_VERSION {
+        if !(2..=TAGGER_VERSION).contains(&file.version) {
             return Err(error!(
                 InvalidModel,
                 "a tagger of version {} cannot be here", file.version

@@ -12,7 +12,7 @@ use super::scheme::Scheme;
 use super::states::Links;
 use crate::dense::check_state_count;
 use crate::error::{Result, error};
-use crate::format::document::LATEST_VERSION;
+use crate::format::document::TAGGER_VERSION;
 use crate::memory;
 use crate::model::Labels;
 use crate::text::linear::{Chain, Examples, FeatureId, Features, Schedule};
@@ -88,7 +88,7 @@ impl TaggerFile {
         let fitted = examples.fit(chain, schedule(len), fitting)?;
         let moves = fitted.moves.into_iter().map(FromIterator::from_iter).enumerate();
         Ok(Self {
-            version: LATEST_VERSION,
+            version: TAGGER_VERSION,
             column: corpus.column,
             scheme,
             temperature: if len > LARGE { 3.0 } else { 3.5 },
