@@ -75,9 +75,10 @@ impl SearchOptions {
     }
 
     /// Before each step, drops the states whose log score is more than `margin` below that of the
-    /// best state with a successor. It is off by default.
+    /// best state with a successor. It is off by default, and an infinite margin turns it off.
     pub fn beam(self, margin: f64) -> Self {
-        Self { beam: Some(margin), ..self }
+        // Any beam drops what has more floor hits than the best, so an infinite one must be none.
+        Self { beam: (margin != f64::INFINITY).then_some(margin), ..self }
     }
 
     /// How best paths treat the floor. Likelihoods and posteriors always count it.

@@ -290,3 +290,12 @@ fn bad_spans_scores_and_sizes_are_errors() {
         (100..200).contains(&(0..).take_while(|_| lattice.push(0..1, (), 0.0).is_ok()).count())
     );
 }
+
+#[test]
+fn an_infinite_beam_drops_no_span() {
+    let mut lattice = Lattice::new().with_options(SearchOptions::new().beam(f64::INFINITY));
+    lattice.reset(1);
+    lattice.push(0..1, "likely", -1.0).unwrap();
+    lattice.push(0..1, "at the floor", MIN_FLOAT).unwrap();
+    assert_eq!(lattice.n_best().unwrap().count(), 2);
+}
