@@ -12,4 +12,6 @@ pub use self::foreign::*;
 pub(crate) use self::native::pairs;
 pub(crate) use self::native::{document, kind};
 #[cfg(feature = "files")]
-pub use crate::io::{Encoding, Lines, TextReader, check_writable, write_file};
+pub use crate::io::{Encoding, Lines, TextReader};
+#[cfg(all(feature = "files", not(all(target_family = "wasm", target_os = "unknown"))))]
+pub use crate::io::{check_writable, write_file};

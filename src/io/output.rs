@@ -1,22 +1,19 @@
 //! Writing a file whole or not at all.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Seek, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-
+use super::draft::Draft;
 use crate::error::{Error, Result};
-
-/// A draft's name is 8 bytes longer than its file's, and no name can pass 255.
-const MAX_DRAFTED_NAME_BYTES: usize = 247;
 
 /// Writes `contents` beside `path` and then moves it into place, so that a failed or killed run
 /// leaves the old file as it was.
 ///
-/// Symbolic links are followed, the owner and the mode are kept, and a read-only file is refused.
-/// Devices, pipes and open descriptors such as `/dev/stdout` are appended to. A file that cannot be
-/// replaced, for its other hard links, its owner or its folder, is written over in place.
+/// Symbolic links are followed. The owner, the mode and, on Linux, the POSIX ACL are kept. Other
+/// hard links keep the old contents. A file is refused if it is read-only, or if its owner or its
+/// folder keeps it from being replaced. Devices, pipes and open descriptors such as `/dev/stdout`
+/// are appended to.
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
     let path = path.as_ref();
     let written = Destination::of(path).and_then(|target| target.write(contents.as_ref()));
@@ -35,9 +32,7 @@ enum Destination {
     Stderr,
     /// A device, a pipe or an open descriptor. Opening a pipe waits for its reader, so it is put off.
     Stream(PathBuf),
-    InPlace(PathBuf),
-    /// On Linux it has no name until it is whole, so not even a signal leaves it behind.
-    Draft(AtomicWriteFile),
+    Draft(Draft),
 }
 
 impl Destination {
@@ -76,21 +71,8 @@ impl Destination {
             }
             // Replacing a file asks only the folder's permission, so the file's is asked here.
             File::options().write(true).open(&path)?;
-            if has_other_names(existing) {
-                return Ok(Self::InPlace(path));
-            }
         }
-        let mut options = AtomicWriteFile::options();
-        #[cfg(unix)]
-        atomic_write_file::unix::OpenOptionsExt::preserve_owner(&mut options, true);
-        let is_long = path.file_name().is_some_and(|name| name.len() > MAX_DRAFTED_NAME_BYTES);
-        match options.open(&path) {
-            Ok(draft) if !is_long => Ok(Self::Draft(draft)),
-            Err(cause) if existing.is_none() || cause.kind() == ErrorKind::StorageFull => {
-                Err(cause)
-            }
-            _ => Ok(Self::InPlace(path)),
-        }
+        Draft::new(path, existing.as_ref()).map(Self::Draft)
     }
 
     fn write(self, contents: &[u8]) -> io::Result<()> {
@@ -98,22 +80,9 @@ impl Destination {
             Self::Stdout => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
             Self::Stderr => io::stderr().write_all(contents),
             Self::Stream(path) => File::options().append(true).open(path)?.write_all(contents),
-            Self::InPlace(path) => overwrite(&path, contents),
-            Self::Draft(mut draft) => draft.write_all(contents).and_then(|()| draft.commit()),
+            Self::Draft(draft) => draft.commit(contents),
         }
     }
-}
-
-/// Writes the part past the old end first, so that a full disk leaves the old contents.
-fn overwrite(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
-    let old_len = file.seek(io::SeekFrom::End(0))?;
-    let (head, tail) = contents.split_at(old_len.min(contents.len() as u64) as usize);
-    file.write_all(tail).inspect_err(|_| _ = file.set_len(old_len))?;
-    file.rewind()?;
-    file.write_all(head)?;
-    file.set_len(contents.len() as u64)?;
-    file.sync_all()
 }
 
 /// The system would let root write, but whoever took the permission away meant to keep the file.
@@ -131,14 +100,4 @@ fn refuse_read_only(file: &Metadata) -> io::Result<()> {
 fn is_descriptor(path: &Path) -> bool {
     let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
     folder.is_some() && folder == fs::canonicalize("/dev/fd").ok()
-}
-
-#[cfg(unix)]
-fn has_other_names(file: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::nlink(file) > 1
-}
-
-#[cfg(not(unix))]
-fn has_other_names(_: &Metadata) -> bool {
-    false
 }

@@ -73,8 +73,9 @@ pub trait Save: Document {
     }
 
     /// Writes the file at `path` whole, or leaves it as it was, as
-    /// [`write_file`](crate::format::write_file) does.
-    #[cfg(feature = "files")]
+    /// [`write_file`](crate::format::write_file) does. `wasm32-unknown-unknown` has no files, and
+    /// so lacks both.
+    #[cfg(all(feature = "files", not(all(target_family = "wasm", target_os = "unknown"))))]
     fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         crate::io::write_file(path, self.to_ron()?)
     }

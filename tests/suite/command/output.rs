@@ -89,12 +89,7 @@ fn descriptors_pipes_and_links_are_written_through() {
         (format!("(echo a; {export} /dev/stdout; echo b) > log; cat log"), format!("a\n{json}b\n")),
         (format!("mkfifo pipe; cat pipe & {export} pipe; wait; test -p pipe"), json.clone()),
         (format!("ln -s target link; {export} link; test -L link; cat target"), json.clone()),
-        (format!("echo a > one; ln one two; {export} one; cat two"), json.clone()),
-        (format!("cat two two >> log; cp log one; {export} one; cat two"), json.clone()),
-        (
-            format!("mkdir d; : > d/f; chmod 555 d; {export} d/f; chmod 755 d; cat d/f"),
-            json.clone(),
-        ),
+        (format!("echo a > one; ln one two; {export} one; cat two one"), format!("a\n{json}")),
         (format!("{export} {long}; cat {long}"), json.clone()),
     ] {
         assert_eq!(succeed(&shell, &script), expected, "{script}");
@@ -118,13 +113,66 @@ fn the_owner_and_the_mode_are_kept() {
 #[test]
 fn a_signal_in_the_middle_of_writing_leaves_the_old_file_alone() {
     let shell = Shell::new();
-    shell.write("out", "old");
-    // Passing the limit on a file's size raises a signal that, like SIGINT, has no handler.
-    let run = sh(
+    shell.write("out", "old").write("linked", "old");
+    succeed(&shell, "ln linked twin");
+    for name in ["out", "linked"] {
+        // Passing the limit on a file's size raises a signal that, like SIGINT, has no handler.
+        let export = format!("hmmkit export json -m jieba-seg -o {name}");
+        let run = sh(&shell, &format!("ulimit -c 0; ulimit -f 8; {export}; echo $?; ls -A; cat *"));
+        assert_eq!(run.stdout, "153\nlinked\nout\ntwin\noldoldold");
+    }
+}
+
+#[test]
+fn a_file_in_a_closed_folder_is_refused() {
+    use std::os::unix::process::CommandExt;
+
+    let shell = Shell::new();
+    succeed(
         &shell,
-        "ulimit -c 0; ulimit -f 8; hmmkit export json -m jieba-seg -o out; echo $?; ls -A",
+        "cp \"$0\" .; chmod 755 . hmmkit; mkdir d; echo old > d/f; chmod 666 d/f; chmod 555 d",
     );
-    assert_eq!((run.stdout.as_str(), shell.read("out").as_str()), ("153\nout\n", "old"));
+    let mut command = Command::new("sh");
+    command.args(["-c", "./hmmkit export json -m weather -o d/f"]).current_dir(shell.0.path());
+    // No folder is closed to root.
+    if fs::metadata(shell.0.path()).unwrap().uid() == 0 {
+        command.uid(1234).gid(1234);
+    }
+    let message = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert_eq!(succeed(&shell, "chmod 755 d; ls -A d; cat d/f"), "f\nold\n");
+    assert!(message.contains("cannot be replaced whole, as its folder"), "{message}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_acl_is_neither_lost_nor_gained() {
+    const ACL: &str = "system.posix_acl_access";
+    // Linux's form: a version, then a tag, permissions and an id for the owner, the user 1234, the
+    // group, the mask and all others.
+    let mut acl = 2u32.to_le_bytes().to_vec();
+    for (tag, permissions, id) in
+        [(1u16, 6u16, !0u32), (2, 6, 1234), (4, 0, !0), (16, 6, !0), (32, 0, !0)]
+    {
+        acl.extend(
+            [&tag.to_le_bytes()[..], &permissions.to_le_bytes(), &id.to_le_bytes()].concat(),
+        );
+    }
+    let shell = Shell::new();
+    let folder = shell.0.path();
+    succeed(&shell, "echo old > shared; echo old > private; chmod 640 private");
+    match xattr::set(folder.join("shared"), ACL, &acl) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::Unsupported => {
+            return eprintln!("skipped: this file system has no ACLs");
+        }
+        set => set.unwrap(),
+    }
+    shell.output("export json -m weather -o shared", "");
+    assert_eq!(xattr::get(folder.join("shared"), ACL).unwrap().as_ref(), Some(&acl));
+
+    xattr::set(folder, "system.posix_acl_default", &acl).unwrap();
+    shell.output("export json -m weather -o private", "");
+    assert_eq!(xattr::get(folder.join("private"), ACL).unwrap(), None);
+    assert_eq!(fs::metadata(folder.join("private")).unwrap().mode() & 0o777, 0o640);
 }
 
 #[cfg(target_os = "linux")]
