@@ -83,9 +83,11 @@ impl Batch<'_> {
     }
 
     /// Hands the batch over, and returns how many bytes it held.
-    pub fn finish(self) -> usize {
-        let Self { queue, place, pending } = self;
-        let (size, mut guard) = (pending.bytes.len(), lock(&queue.state));
+    pub fn finish(mut self) -> usize {
+        let Self { queue, place, .. } = self;
+        let pending = std::mem::take(&mut self.pending);
+        let size = pending.bytes.len();
+        let mut guard = lock(&queue.state);
         let state = &mut *guard;
         state.ready.insert(place, pending);
         while let Some(mut pending) = state.ready.remove(&state.next) {
@@ -101,6 +103,15 @@ impl Batch<'_> {
     fn spill(&mut self) {
         let queue = self.queue;
         queue.wait_while(lock(&queue.state), |next| next != self.place).write(&mut self.pending);
+    }
+}
+
+/// A batch that a panic loses never comes, and every later one would wait for it for ever.
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            exit_with(&anyhow::anyhow!("a thread panicked, so the output is incomplete"));
+        }
     }
 }
 
@@ -126,4 +137,32 @@ impl Write for Batch<'_> {
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::{env, thread};
+
+    use super::Queue;
+
+    /// The test runs itself again, since what it checks is the end of a process.
+    #[test]
+    fn a_panic_in_one_thread_fails_the_command() {
+        const IS_CHILD: &str = "HMMKIT_TEST_PANIC";
+        if env::var_os(IS_CHILD).is_some() {
+            let queue = Queue::new(1);
+            return thread::scope(|scope| {
+                scope.spawn(|| {
+                    let _lost = queue.batch(0, 0);
+                    panic!("a bug");
+                });
+                queue.batch(1, 0).finish();
+            });
+        }
+        let mut child = Command::new(env::current_exe().unwrap());
+        let output = child.arg("a_panic_in_one_thread").env(IS_CHILD, "1").output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("the output is incomplete"));
+    }
 }
