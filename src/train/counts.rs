@@ -1,6 +1,8 @@
 //! Counts by label.
 
-use super::origin::Origin;
+use std::collections::BTreeSet;
+
+use super::origin::{Origin, shard_fingerprint};
 use crate::dense::shared::Estimator;
 use crate::dense::{self, State, Symbol};
 use crate::error::Result;
@@ -29,12 +31,19 @@ pub struct Counts<S, O> {
     pub(crate) symbols: Labels<O>,
     pub(crate) counts: dense::Counts,
     pub(crate) origin: Origin,
+    /// The fingerprints of the named shards that were added up here.
+    pub(crate) shards: BTreeSet<u64>,
 }
 
 impl<S, O> Default for Counts<S, O> {
     fn default() -> Self {
-        let (states, symbols, counts, origin) = Default::default();
-        Self { states, symbols, counts, origin }
+        Self {
+            states: Labels::default(),
+            symbols: Labels::default(),
+            counts: dense::Counts::new(),
+            origin: Origin::Unknown,
+            shards: BTreeSet::new(),
+        }
     }
 }
 
@@ -65,6 +74,23 @@ impl<S: Label, O: Label> Counts<S, O> {
             |symbol| Symbol::new(symbols[symbol.index()]),
         );
         self.origin = self.origin.merged(other.origin);
+        self.shards.extend(&other.shards);
+    }
+
+    /// Marks these as the counts of the shard called `name`, such as its path. Sums and files keep
+    /// the mark, for [`overlap`](Self::overlap). Counts that are empty or have a mark stay as they are.
+    #[must_use]
+    pub fn with_shard_name(mut self, name: impl AsRef<[u8]>) -> Self {
+        if self.shards.is_empty() && !self.counts.start.entries().is_empty() {
+            self.shards.insert(shard_fingerprint(name.as_ref(), &self.counts));
+        }
+        self
+    }
+
+    /// Whether these and `other` both hold a shard of the same [name](Self::with_shard_name) and the
+    /// same counts, so that merging them would count it twice.
+    pub fn overlap(&self, other: &Self) -> bool {
+        !self.shards.is_disjoint(&other.shards)
     }
 
     /// Whether `model`, and no other, gave the expected counts among these. Labelled counts, and

@@ -7,7 +7,7 @@ use super::origin::Origin;
 use crate::decode::{Resolver, Sequence};
 use crate::dense::shared::{BaumWelch, FitReport};
 use crate::dense::{self, Hmm, Tables};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::memory;
 use crate::model::{Label, Labels, Model};
 
@@ -70,15 +70,20 @@ impl<S: Label, O: Label> Model<S, O> {
             symbols,
             counts,
             origin: Origin::of(self.hmm.tables()),
+            ..Counts::new()
         })
     }
 
     /// The model that best fits `counts`: the M-step of Baum-Welch. Of the options, it uses the
     /// frozen tables, the pseudo-count and the minimums.
     ///
-    /// The counts may be labelled ones, or other models'. [`Counts::belong_to`] tells.
+    /// The counts may be labelled ones. Those that another model expected, such as this one before
+    /// its last update, are refused: see [`Counts::belong_to`].
     pub fn update(&self, counts: &Counts<S, O>, options: &BaumWelch) -> Result<Self> {
         counts.states().try_for_each(|state| self.states.state(state).map(drop))?;
+        if !counts.belong_to(self) {
+            return Err(error!(InvalidInput, "these counts belong to another model"));
+        }
         let mut aligned =
             Counts { states: self.states.clone(), symbols: self.symbols.clone(), ..Counts::new() };
         aligned.merge(counts);

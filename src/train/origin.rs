@@ -1,11 +1,11 @@
-//! Which model gave a set of expected counts.
+//! Where counts came from: which model expected them, and of which shard.
 
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::dense::{State, Tables};
+use crate::dense::{Counts, State, Tables};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Origin {
@@ -62,4 +62,17 @@ impl Origin {
     pub fn is_unknown(&self) -> bool {
         *self == Self::Unknown
     }
+}
+
+/// Tells shards apart by name, since two may hold the same text, and by their counts, since two
+/// machines may use the same name. Files hold it, so it is the same in every release.
+pub(super) fn shard_fingerprint(name: &[u8], counts: &Counts) -> u64 {
+    let mut hash = FnvHasher::default();
+    hash.write(name);
+    hash.write(&counts.likelihood.finite.to_le_bytes());
+    let rows = counts.transition.values().chain(counts.emission.values());
+    for (_, count) in rows.flat_map(|row| row.entries()) {
+        hash.write(&count.to_le_bytes());
+    }
+    hash.finish()
 }

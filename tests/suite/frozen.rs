@@ -66,6 +66,16 @@ fn counts_of_version_2_know_their_model() {
 }
 
 #[test]
+fn counts_of_version_3_know_their_shards() {
+    let [old, sum] = ["v2", "v3"]
+        .map(|version| Counts::<String, String>::load(data(version).join("counts.ron")).unwrap());
+    assert_near(sum.emission("Sunny", "swim"), 2.0 * 0.418907, 1e-5);
+    assert!(sum.belong_to(&load("model")) && !sum.overlap(&old));
+    let overlaps = ["a", "b", "c"].map(|name| sum.overlap(&old.clone().with_shard_name(name)));
+    assert_eq!(overlaps, [true, true, false]);
+}
+
+#[test]
 fn tagger() {
     let (tagger, mut output) = (load::<Tagger>("tagger"), String::new());
     for line in [

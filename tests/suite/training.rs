@@ -219,3 +219,11 @@ fn counting_then_smoothing() {
         "nothing to train on",
     );
 }
+
+#[test]
+fn an_update_refuses_counts_that_another_model_expected() {
+    let model = builtin::<TextModel>("weather");
+    let counts = model.expected_counts([["walk", "shop"]]).unwrap();
+    let next = model.update(&counts, &BaumWelch::new()).unwrap();
+    assert_error(next.update(&counts, &BaumWelch::new()), ErrorKind::InvalidInput, "another model");
+}

@@ -1,5 +1,6 @@
-//! The counts file. Version 2 adds `expected_by`.
+//! The counts file. Version 2 adds `expected_by`, and version 3 `shards`.
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
@@ -25,6 +26,8 @@ struct CountsFile<S, O> {
     version: u64,
     #[serde(default, skip_serializing_if = "Origin::is_unknown")]
     expected_by: Origin,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    shards: BTreeSet<u64>,
     finite_log_prob: f64,
     floor_hits: u64,
     states: Vec<S>,
@@ -38,6 +41,7 @@ struct CountsFile<S, O> {
 fn print<S: Serialize, O: Serialize>(
     counts: &dense::Counts,
     expected_by: Origin,
+    shards: BTreeSet<u64>,
     states: usize,
     symbols: impl Iterator<Item = Symbol>,
     state: impl Fn(State) -> S,
@@ -49,6 +53,7 @@ fn print<S: Serialize, O: Serialize>(
     document::print(&CountsFile {
         version: COUNTS_VERSION,
         expected_by,
+        shards,
         finite_log_prob: counts.likelihood.finite_log_prob(),
         floor_hits: counts.likelihood.floor_hits(),
         states: (0..states).map(State::new).map(&state).collect(),
@@ -69,12 +74,13 @@ impl Document for dense::Counts {
 
 impl<S: Label + Serialize, O: Label + Serialize> Save for Counts<S, O> {
     fn to_ron(&self) -> Result<String> {
-        let Counts { states, symbols, counts, origin } = self;
+        let Counts { states, symbols, counts, origin, shards } = self;
         check_state_count(states.len())?;
         let all_symbols = (0..symbols.len()).map(Symbol::new);
         print(
             counts,
             *origin,
+            shards.clone(),
             states.len(),
             all_symbols,
             |at| states.of_state(at),
@@ -91,6 +97,7 @@ impl Save for dense::Counts {
         print(
             self,
             Origin::Unknown,
+            BTreeSet::new(),
             states,
             self.emission.keys().copied(),
             State::index,
@@ -108,7 +115,7 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S
         if !file.finite_log_prob.is_finite() || file.floor_hits > u64::MAX / 2 {
             return Err(error!(InvalidModel, "finite_log_prob or floor_hits is out of range"));
         }
-        let mut loaded = Counts { origin: file.expected_by, ..Counts::new() };
+        let mut loaded = Counts { origin: file.expected_by, shards: file.shards, ..Counts::new() };
         let Counts { states, symbols, counts, .. } = &mut loaded;
         for ReadLabel(state, ..) in file.states {
             states.add_new(state, "states")?;

@@ -1,9 +1,9 @@
 //! Baum-Welch a shard at a time.
 
-use hmmkit::Load;
+use hmmkit::{Counts, Load, Save};
 
 use super::Shell;
-use crate::support::TextModel;
+use crate::support::{TextModel, assert_near, builtin};
 
 const SHARDS: [&str; 3] = ["walk shop swim\n\nclean walk\n", "", "nap clean clean shop\n"];
 
@@ -50,4 +50,46 @@ fn counts_of_another_model_are_refused() {
     shell.assert_fails("merge -m weather 0.ron ./0.ron -o out.ron", 1, "given twice");
     assert!(shell.run("count -m jieba-seg - -o out.ron", "北京").stderr.contains("try --chars"));
     shell.assert_fails("update -m weather 1.ron -o out.ron", 1, "nothing to train on");
+}
+
+#[test]
+fn no_shard_is_counted_twice() {
+    let shell = counted();
+    shell.write("text", SHARDS[0]).write("copy.ron", shell.read("0.ron"));
+    shell.write("unmarked.ron", {
+        let model = builtin::<TextModel>("weather");
+        model.expected_counts([["walk"]]).unwrap().to_ron().unwrap()
+    });
+    for command in [
+        "count text -o text.ron",
+        "count ./text -o again.ron",
+        "merge 0.ron 2.ron -o sum.ron",
+        "merge 2.ron unmarked.ron -o other.ron",
+    ] {
+        shell.output(&format!("{command} -m weather"), "");
+    }
+    for files in [
+        "0.ron 2.ron sum.ron",
+        "sum.ron 2.ron",
+        "sum.ron other.ron",
+        "other.ron unmarked.ron",
+        "0.ron copy.ron",
+        "text.ron again.ron",
+    ] {
+        for command in ["merge", "update"] {
+            shell.assert_fails(&format!("{command} -m weather {files} -o -"), 1, "counted twice");
+        }
+    }
+}
+
+#[test]
+fn different_shards_may_hold_the_same_text() {
+    let shell = Shell::new();
+    shell.write("a", "walk\n").write("b", "walk\n");
+    for (at, shard) in ["a", "b", "-", "-"].iter().enumerate() {
+        shell.output(&format!("count -m weather {shard} -o {at}.ron"), "walk\n");
+    }
+    let sum = shell.output("merge -m weather 0.ron 1.ron 2.ron 3.ron -o -", "");
+    let sum = Counts::<String, String>::from_ron(&sum).unwrap();
+    assert_near(sum.start("Rainy") + sum.start("Sunny"), 4.0, 1e-12);
 }

@@ -1,7 +1,8 @@
 //! `hmmkit count`, `merge` and `update`: one update of Baum-Welch, a shard at a time.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -74,7 +75,8 @@ impl Count {
         self.splitting.check_against(&model, corpus.lines());
         start_thread_pool(context)?;
         let sequences = corpus.lines().map(|line| self.splitting.split(line, Some(&model)));
-        output.save(&model.expected_counts(sequences).map_err(|error| corpus.locate(error))?)
+        let counts = model.expected_counts(sequences).map_err(|error| corpus.locate(error))?;
+        output.save(&counts.with_shard_name(shard_name(&self.file)))
     }
 }
 
@@ -100,9 +102,11 @@ impl Update {
 impl Shards {
     fn merged(&self, context: &Context, model: &TextModel) -> Result<TextCounts> {
         context.will_read(&self.files)?;
-        let (mut sum, mut seen) = (TextCounts::new(), HashSet::new());
+        let mut sum = TextCounts::new();
+        let mut seen = HashSet::new();
         for file in &self.files {
-            let counts = TextCounts::load(file)?;
+            // Counts that name no shard are known by their own file.
+            let counts = TextCounts::load(file)?.with_shard_name(shard_name(file));
             ensure!(
                 seen.insert(file.canonicalize().unwrap_or(file.clone())),
                 "{} is given twice",
@@ -114,8 +118,24 @@ impl Shards {
                 file.display(),
                 self.model
             );
+            ensure!(
+                !sum.overlap(&counts),
+                "{}: a shard would be counted twice, as an earlier file holds it too; \
+                 give a sum or its parts, not both",
+                file.display()
+            );
             sum.merge(&counts);
         }
         Ok(sum)
+    }
+}
+
+/// A file is known by its full path. What comes through a pipe is a new shard each time.
+fn shard_name(file: &Path) -> Vec<u8> {
+    match file.canonicalize() {
+        Ok(path) if file != Path::new("-") && path.is_file() => {
+            path.into_os_string().into_encoded_bytes()
+        }
+        _ => RandomState::new().hash_one(file).to_le_bytes().into(),
     }
 }
