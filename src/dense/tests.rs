@@ -51,8 +51,21 @@ fn row<K>(
 }
 
 fn random_case(seed: u64) -> (Hmm, Input) {
-    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
     let states = [1, 2, 3, 4, 5, 8, 9, 16, 23, 33, 70][seed as usize % 11];
+    case_of_size(seed, states, 150)
+}
+
+/// Models on both sides of 256 states, past which an index outgrows a byte, with short inputs.
+fn large_cases(states: usize) -> impl Iterator<Item = (Hmm, Input)> {
+    (0..12).map(move |seed| case_of_size(seed + 12 * states as u64, states, 16))
+}
+
+fn cases_of_every_size(small: u64) -> impl Iterator<Item = (Hmm, Input)> {
+    (0..small).map(random_case).chain([200, 256, 300].into_iter().flat_map(large_cases))
+}
+
+fn case_of_size(seed: u64, states: usize, positions: usize) -> (Hmm, Input) {
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut builder = Hmm::builder(states, SYMBOLS).scale(Scale::Log);
     builder =
         builder.start((0..states).map(|state| (State::new(state), -0.5 * (state % 3) as f64)));
@@ -74,7 +87,7 @@ fn random_case(seed: u64) -> (Hmm, Input) {
         ));
     }
     let (mut input, has_extras) = (Input::new(), rng.random_bool(0.4));
-    for position in 0..rng.random_range(1..150) {
+    for position in 0..rng.random_range(1..positions) {
         match rng.random_range(0..20) {
             0 => input.push(Symbol::UNKNOWN),
             1 if has_extras => input.push_candidates(row(rng, states, 0.8, State::new)),
@@ -113,11 +126,13 @@ fn check_kernel(
     has_answered.then_some(is_clear)
 }
 
-#[test]
-fn every_viterbi_kernel_gives_the_same_path() {
-    let (mut viterbi, mut answered, mut bridged) = (Viterbi::default(), [0; 5], 0);
-    for seed in 0..660 {
-        let (hmm, input) = random_case(seed);
+/// Checks every kernel that applies. Returns how many paths clear of the floor each one gave, and
+/// how many others they gave in all.
+fn check_kernels(cases: impl Iterator<Item = (Hmm, Input)>) -> ([usize; 5], usize) {
+    let mut viterbi = Viterbi::default();
+    let mut answered = [0; 5];
+    let mut bridged = 0;
+    for (hmm, input) in cases {
         let (weights, layouts) = (&hmm.weights, &hmm.layouts.viterbi);
         let (input, exact) = (BoundInput::unchecked(weights, input.view()), SearchOptions::new());
         for options in [
@@ -147,6 +162,22 @@ fn every_viterbi_kernel_gives_the_same_path() {
             }
         }
     }
+    (answered, bridged)
+}
+
+#[test]
+fn the_viterbi_kernels_agree_on_hundreds_of_states() {
+    for states in [200, 256, 300] {
+        let ([sparse, dense, _, sparse_pruned, dense_pruned], _) =
+            check_kernels(large_cases(states));
+        let answered = [sparse, dense, sparse_pruned, dense_pruned];
+        assert!(answered.iter().all(|&cases| cases > 2), "{states} states: {answered:?}");
+    }
+}
+
+#[test]
+fn every_viterbi_kernel_gives_the_same_path() {
+    let (answered, bridged) = check_kernels((0..660).map(random_case));
     assert!(answered.iter().all(|&cases| cases > 40), "the cases are too tame: {answered:?}");
     assert!(bridged > 100, "only {bridged} cases were bridged");
 }
@@ -218,8 +249,7 @@ fn the_butterfly_kernel_gives_the_same_path() {
 #[test]
 fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
     let mut scaled_cases = 0;
-    for seed in 0..220 {
-        let (hmm, input) = random_case(seed);
+    for (case, (hmm, input)) in cases_of_every_size(220).enumerate() {
         let mut decoder = hmm.decoder();
         let Ok(trellis) = decoder.trellis(&input) else { continue };
         let bound = BoundInput::unchecked(&hmm.weights, input.view());
@@ -237,15 +267,15 @@ fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
             )
         });
         let results: Vec<_> = results.collect();
-        assert!(results.iter().all(|result| *result == results[0]), "seed {seed}");
+        assert!(results.iter().all(|result| *result == results[0]), "case {case}");
 
         let ((likelihood, gammas), expected) = (&results[0], trellis.forward_likelihood());
-        assert_eq!(likelihood.hits, expected.hits, "seed {seed}");
-        assert!((likelihood.finite - expected.finite).abs() < 1e-9, "seed {seed}");
+        assert_eq!(likelihood.hits, expected.hits, "case {case}");
+        assert!((likelihood.finite - expected.finite).abs() < 1e-9, "case {case}");
         for (at, column) in gammas.chunks(hmm.state_count()).enumerate() {
             for (state, gamma) in hmm.states().zip(column) {
                 let expected = trellis.cell(at, state).map_or(0.0, |cell| cell.gamma);
-                assert!((gamma - expected).abs() < 1e-9, "seed {seed}, position {at}");
+                assert!((gamma - expected).abs() < 1e-9, "case {case}, position {at}");
             }
         }
     }
@@ -256,8 +286,7 @@ fn the_scaled_passes_agree_with_logs_and_round_alike_everywhere() {
 fn the_sparse_passes_agree_with_logs() {
     let (mut buffers, mut table, mut answered) =
         (sparse::Buffers::default(), Default::default(), 0);
-    for seed in 0..330 {
-        let (hmm, input) = random_case(seed);
+    for (case, (hmm, input)) in cases_of_every_size(330).enumerate() {
         let (layout, bound) = (
             hmm.layouts.scaled_sparse(&hmm.weights),
             BoundInput::unchecked(&hmm.weights, input.view()),
@@ -269,13 +298,13 @@ fn the_sparse_passes_agree_with_logs() {
         let expected = trellis.forward_likelihood();
         assert!(
             likelihood.hits == expected.hits && is_near(likelihood.finite, expected.finite),
-            "seed {seed}"
+            "case {case}"
         );
         for (at, cell) in
             (0..input.len()).flat_map(|at| trellis.column(at).map(move |cell| (at, cell)))
         {
             let Some(to) = table.cell(at, cell.state) else {
-                assert_eq!(cell.gamma, 0.0, "seed {seed}");
+                assert_eq!(cell.gamma, 0.0, "case {case}");
                 continue;
             };
             let arriving = |from: &sparse::Cell| {
@@ -286,7 +315,7 @@ fn the_sparse_passes_agree_with_logs() {
                 .map_or(to.gamma, |before| table.column(before).iter().map(arriving).sum());
             assert!(
                 is_near(to.gamma, cell.gamma) && is_near(arrived, cell.gamma),
-                "seed {seed}, position {at}"
+                "case {case}, position {at}"
             );
         }
     }
