@@ -3,6 +3,9 @@
 //!     echo 'Hello world' | cargo run --release --example unigram -- spm.vocab
 //!
 //! The vocabulary is the `.vocab` file that `spm_train` writes: a piece, a tab and a score a line.
+//! It does not say which pieces are special, only that they score 0. Of those, one in brackets, such
+//! as `<cls>` or `[MASK]`, is read as a control symbol, and any other as a user-defined one. If it
+//! has the pieces of `byte_fallback`, an unknown character comes out as its bytes.
 //!
 //! SentencePiece gives a tie to the longer piece at the end, as in `-` `---`, and a lattice to the
 //! longer at the start. So the text and the pieces are read backwards here.
@@ -13,8 +16,6 @@ use std::io::{BufRead, BufWriter, Write, stdin, stdout};
 use hmmkit::lattice::Lattice;
 use hmmkit::text::Dictionary;
 
-/// These stand for no text, so none is ever matched.
-const RESERVED: [&str; 4] = ["<unk>", "<s>", "</s>", "<pad>"];
 /// How far below the rarest piece an unknown character scores.
 const UNKNOWN_PENALTY: f64 = 10.0;
 
@@ -27,6 +28,7 @@ enum Piece {
 pub(crate) struct Unigram {
     scores: Dictionary<f32>,
     unknown_score: f64,
+    has_byte_fallback: bool,
     lattice: Lattice<Piece>,
     text: String,
     backwards: String,
@@ -35,12 +37,15 @@ pub(crate) struct Unigram {
 impl Unigram {
     pub(crate) fn new(vocabulary: &str) -> Result<Self, Box<dyn Error>> {
         let mut pieces = Vec::new();
+        let mut has_byte_fallback = false;
         for (number, line) in (1..).zip(vocabulary.trim_start_matches('\u{feff}').lines()) {
             let row = line
                 .rsplit_once('\t')
                 .and_then(|(piece, score)| Some((piece, score.trim().parse::<f32>().ok()?)));
             match row {
-                Some((piece, _)) if RESERVED.contains(&piece) => {}
+                Some(("<0x00>", 0.0)) => has_byte_fallback = true,
+                // Control symbols and bytes stand for no text, so none is ever matched.
+                Some((piece, 0.0)) if is_bracketed(piece) => {}
                 Some((piece, score)) => {
                     pieces.push((String::from_iter(piece.chars().rev()), score))
                 }
@@ -54,6 +59,7 @@ impl Unigram {
         Ok(Self {
             scores: Dictionary::new(pieces)?,
             unknown_score: f64::from(rarest) - UNKNOWN_PENALTY,
+            has_byte_fallback,
             lattice: Lattice::new(),
             text: String::new(),
             backwards: String::new(),
@@ -94,11 +100,20 @@ impl Unigram {
                 || spans.peek().is_none_or(|next| *next.label() == Piece::Known)
             {
                 let end = text.len() - span.range().start;
-                each(&text[std::mem::replace(&mut start, end)..end]);
+                let piece = &text[std::mem::replace(&mut start, end)..end];
+                if *span.label() == Piece::Unknown && self.has_byte_fallback {
+                    piece.bytes().for_each(|byte| each(&format!("<0x{byte:02X}>")));
+                } else {
+                    each(piece);
+                }
             }
         }
         Ok(())
     }
+}
+
+fn is_bracketed(piece: &str) -> bool {
+    piece.starts_with(['<', '[']) && piece.ends_with(['>', ']'])
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -5,10 +5,19 @@ use std::process::Command;
 use crate::support::assert_near;
 
 /// Through cargo, so that the example is built even when only this test was asked for.
-fn run(name: &str) -> String {
+fn example(name: &str) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--quiet", "--example", name]).current_dir(env!("CARGO_MANIFEST_DIR"));
-    let output = cargo.args((!cfg!(debug_assertions)).then_some("--release")).output().unwrap();
+    cargo.args((!cfg!(debug_assertions)).then_some("--release")).arg("--");
+    cargo
+}
+
+fn run(name: &str) -> String {
+    output_of(example(name))
+}
+
+fn output_of(mut command: Command) -> String {
+    let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
@@ -71,4 +80,17 @@ fn relaxed_decoding_finds_the_best_path_and_takes_a_distant_term() {
     assert_eq!(after("relaxed, with the term: "), after("all paths, with the term: "));
     assert_ne!(after("relaxed, with the term: "), after("Viterbi, without it: "));
     assert!(output.ends_with("It stopped at a local optimum.\n"));
+}
+
+#[test]
+fn unigram_falls_back_on_bytes_and_matches_no_control_symbol() {
+    let folder = tempfile::tempdir().unwrap();
+    let [vocabulary, text] = ["vocab", "text"].map(|name| folder.path().join(name));
+    let bytes: String = (0..=255).map(|byte| format!("<0x{byte:02X}>\t0\n")).collect();
+    let pieces = "▁\t-2\n▁5\t-3\n<\t-4\ncls\t-4\n>\t-4\n";
+    std::fs::write(&vocabulary, format!("<unk>\t0\n<cls>\t0\n@@\t0\n{bytes}{pieces}")).unwrap();
+    std::fs::write(&text, "5€ <cls>@@\n").unwrap();
+    let mut command = example("unigram");
+    command.arg(vocabulary).stdin(std::fs::File::open(text).unwrap());
+    assert_eq!(output_of(command), "▁5 <0xE2> <0x82> <0xAC> ▁ < cls > @@\n");
 }
