@@ -1,5 +1,5 @@
 //! Files of each version, with what they gave when they were saved. Every later release must agree:
-//! never change the files in `tests/data/v1` and `tests/data/v2`.
+//! never change the files in `tests/data/v1`, `v2` and `v3`.
 
 use std::fmt::Write;
 

@@ -83,6 +83,21 @@ fn no_shard_is_counted_twice() {
 }
 
 #[test]
+fn a_sum_that_lists_no_shards_is_known_by_its_likelihood() {
+    let shell = Shell::new();
+    let model = builtin::<TextModel>("weather");
+    let mut sum = Counts::new();
+    for word in ["walk", "shop", "clean"] {
+        let part = model.expected_counts([[word]]).unwrap();
+        shell.write(word, part.to_ron().unwrap());
+        sum.merge(&part);
+    }
+    shell.write("sum", sum.to_ron().unwrap());
+    shell.output("merge -m weather walk shop clean -o -", "");
+    shell.assert_fails("merge -m weather clean sum shop walk -o -", 1, "sum is the sum of");
+}
+
+#[test]
 fn different_shards_may_hold_the_same_text() {
     let shell = Shell::new();
     shell.write("a", "walk\n").write("b", "walk\n");

@@ -104,9 +104,18 @@ impl Shards {
         context.will_read(&self.files)?;
         let mut sum = TextCounts::new();
         let mut seen = HashSet::new();
+        let mut unmarked = Vec::new();
+        let mut parts = 0;
         for file in &self.files {
+            let counts = TextCounts::load(file)?;
+            let log_prob = counts.likelihood().finite_log_prob();
+            parts += usize::from(log_prob != 0.0);
+            // Counts overlap themselves only if they name a shard.
+            if !counts.overlap(&counts) {
+                unmarked.push((file, log_prob));
+            }
             // Counts that name no shard are known by their own file.
-            let counts = TextCounts::load(file)?.with_shard_name(shard_name(file));
+            let counts = counts.with_shard_name(shard_name(file));
             ensure!(
                 seen.insert(file.canonicalize().unwrap_or(file.clone())),
                 "{} is given twice",
@@ -125,6 +134,16 @@ impl Shards {
                 file.display()
             );
             sum.merge(&counts);
+        }
+        // A sum that does not list its parts shows by holding half of all the log likelihood.
+        let total = sum.likelihood().finite_log_prob();
+        for (file, log_prob) in unmarked {
+            ensure!(
+                parts < 3 || (2.0 * log_prob - total).abs() >= 1e-12 * total.abs(),
+                "{} is the sum of the other files, so each would be counted twice; \
+                 give a sum or its parts, not both",
+                file.display()
+            );
         }
         Ok(sum)
     }
