@@ -130,8 +130,6 @@ fn lists_read_as_people_write_them() {
         ("甲 -5", "from 0"),
         ("甲 1,000 n", "not a frequency"),
         ("甲 1e999", "from 0"),
-        ("甲\tn\t5", "out of place"),
-        ("甲,5,n", "spaces or tabs"),
         (&"哈".repeat(100_000), "too long"),
     ] {
         let error = UserWords::read(reader(&format!("乙\n{row}"))).unwrap_err();

@@ -25,3 +25,4 @@ mod tagger;
 mod text_reader;
 mod trained_segmenter;
 mod training;
+mod word_lists;

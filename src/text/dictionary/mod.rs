@@ -2,12 +2,14 @@
 
 mod build;
 mod codes;
+mod list_file;
 mod node;
 mod row;
 mod trie;
 mod user_words;
 mod word_list;
 
+pub(crate) use self::list_file::for_each_row;
 pub use self::row::UserWord;
 pub use self::trie::Dictionary;
 pub(crate) use self::trie::Prefix;

@@ -1,4 +1,4 @@
-//! One row of a word list, and how jieba's dictionaries write it.
+//! One row of a word list.
 
 use crate::error::{Result, error};
 use crate::limits::MAX_WORD_CHARS;
@@ -32,37 +32,19 @@ impl<'a> UserWord<'a> {
         Self { tag: Some(tag), ..self }
     }
 
-    /// Reads `word [frequency] [tag]`. A word may hold spaces, so fields are taken from the right.
-    pub(crate) fn parse(line: &'a str) -> Result<Self> {
-        let line = line.trim();
-        if let Some((word, fields)) = line.split_once('\t') {
-            let mut fields = fields.split_whitespace().peekable();
-            let frequency = fields.next_if(|field| is_numeral(field)).map(frequency).transpose()?;
-            let (tag, extra) = (fields.next(), fields.next());
-            if let Some(stray) = extra.or(tag.filter(|tag| is_numeral(tag))) {
-                return Err(error!(
-                    Syntax,
-                    "{stray:.40?} is out of place: a row is `word [frequency] [tag]`"
-                ));
-            }
-            return Ok(Self { frequency, tag, ..Self::new(word) });
-        }
-        let (word, frequency_field, tag) = match last_field(line) {
-            Some((word, field)) if is_numeral(field) => (word, Some(field), None),
-            Some((rest, tag)) => match last_field(rest) {
-                Some((word, field)) if is_numeral(field) => (word, Some(field), Some(tag)),
-                _ if tag.bytes().all(|byte| byte.is_ascii_lowercase()) => (rest, None, Some(tag)),
-                _ => (line, None, None),
-            },
-            None => (line, None, None),
-        };
-        if frequency_field.is_none() && has_commas_for_spaces(word) {
-            return Err(error!(
-                Syntax,
-                "put spaces or tabs between a word, its frequency and its tag"
-            ));
-        }
-        Ok(Self { word, frequency: frequency_field.map(frequency).transpose()?, tag })
+    /// The word itself.
+    pub fn word(&self) -> &'a str {
+        self.word
+    }
+
+    /// Its frequency, if it was given one. A list that is read may have fractions.
+    pub fn given_frequency(&self) -> Option<f64> {
+        self.frequency
+    }
+
+    /// Its tag, if it was given one.
+    pub fn given_tag(&self) -> Option<&'a str> {
+        self.tag
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -92,27 +74,4 @@ impl<'a> From<(&'a str, Option<&'a str>)> for UserWord<'a> {
     fn from((word, tag): (&'a str, Option<&'a str>)) -> Self {
         Self { tag, ..Self::new(word) }
     }
-}
-
-fn last_field(text: &str) -> Option<(&str, &str)> {
-    text.rsplit_once(char::is_whitespace).map(|(rest, field)| (rest.trim_end(), field))
-}
-
-/// Whether a field is meant as a number, however it is spelt.
-fn is_numeral(field: &str) -> bool {
-    let is_digit = |c| matches!(c, '0'..='9' | '０'..='９');
-    field.contains(is_digit)
-        && (field.chars().all(|c| is_digit(c) || "+-.,".contains(c))
-            || field.parse::<f64>().is_ok())
-}
-
-fn frequency(field: &str) -> Result<f64> {
-    field.parse().map_err(|_| error!(Syntax, "{field:.40?} is not a frequency: write plain digits"))
-}
-
-/// Whether a row is a spreadsheet's `word,frequency` or `word;frequency;tag`.
-fn has_commas_for_spaces(row: &str) -> bool {
-    let mut fields = row.split([',', ';']);
-    fields.next().is_some_and(|word| !word.ends_with(|c: char| c.is_ascii_digit()))
-        && fields.next().is_some_and(is_numeral)
 }

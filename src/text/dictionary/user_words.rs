@@ -30,13 +30,19 @@ impl UserWords {
         WordList::of(words.into_iter().map(Into::into)).map(Self)
     }
 
-    /// Reads a jieba user dictionary: `word [frequency] [tag]` on each line. A bad row is an error
-    /// with its line.
+    /// Reads a word list: `word [frequency] [tag]` on each line, as jieba has it, or the rows of
+    /// HanLP, an input method or a spreadsheet. A bad or ambiguous row is an error with its line.
     ///
-    /// A word may hold spaces. The last field is a tag if it is in lower-case ASCII, or follows a
-    /// frequency or a tab. So `New York` is a word, but `machine learning` needs a frequency.
+    /// A word may hold spaces. It ends where the rest of the row reads as a frequency, a tag or a
+    /// reading, so `New York` and `react native` are words. Double quotes settle any doubt.
     pub fn read(reader: TextReader<impl Read>) -> Result<Self> {
         WordList::new(Rows::read(reader)?).map(Self)
+    }
+
+    /// Every word with all that was said of it, removals too, in the order of its first row.
+    /// [`new`](Self::new) makes the same list of them.
+    pub fn entries(&self) -> impl Iterator<Item = UserWord<'_>> {
+        self.0.rows()
     }
 
     /// Each word with its frequency, if it was given one, but for those that were taken away.

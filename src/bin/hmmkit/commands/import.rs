@@ -35,7 +35,7 @@ enum Source {
         /// jieba's finalseg or posseg folder
         dir: PathBuf,
     },
-    /// A jieba dictionary, `word frequency [tag]` a line, as a model for `cut`
+    /// A word list, such as jieba's `word frequency [tag]` a line, as a model for `cut`
     #[command(
         after_help = "Example:\n  hmmkit import words dict.txt.big --hmm jieba-pos -o big.ron"
     )]

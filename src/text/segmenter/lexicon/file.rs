@@ -13,7 +13,7 @@ use crate::format::pairs::Pairs;
 use crate::io::TextReader;
 use crate::memory;
 use crate::model::{About, Model};
-use crate::text::dictionary::UserWord;
+use crate::text::dictionary::for_each_row;
 
 /// Each word's frequency and tag. A word without a tag has the empty one.
 type Words = Pairs<Box<str>, (f64, Box<str>)>;
@@ -86,18 +86,12 @@ pub(in crate::text::segmenter) fn import(
     hmm: Model<String, char>,
 ) -> Result<Base> {
     let mut words: Words = Pairs(Vec::new());
-    reader.for_each_line(|line| {
-        let row = UserWord::parse(line)?;
-        row.check()?;
+    for_each_row(&mut reader, |row| {
         if words.0.len() == words.0.capacity() {
             memory::check(400 * words.0.len() as u64)?;
         }
-        if !row.word.is_empty() {
-            words.0.push((
-                row.word.into(),
-                (row.frequency.unwrap_or(1.0), row.tag.unwrap_or_default().into()),
-            ));
-        }
+        let tag = row.tag.unwrap_or_default();
+        words.0.push((row.word.into(), (row.frequency.unwrap_or(1.0), tag.into())));
         Ok(())
     })?;
     base_of(&words, hmm, About::default()).map_err(|error| error.in_optional_file(reader.file()))

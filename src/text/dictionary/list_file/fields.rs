@@ -1,0 +1,101 @@
+//! What one field of a word list can be, other than part of a word.
+
+/// The tags of jieba, of ICTCLAS and of HanLP, which descend from Peking University's.
+const PKU_TAGS: &str = "a ad ag al an b bg bl c cc d df dg dl e eng f g gb gbc gc gg gi gm gp h i \
+    j k l m mg mq n nb nba nbc nbp nf ng nh nhd nhm ni nic nis nit nl nm nmc nn nnd nnt nr nr1 nr2 \
+    nrf nrfg nrj nrt ns nsf nt ntc ntcb ntcf ntch nth nto nts ntu nw nx nz o p pba pbei q qg qt qv \
+    r rg rr ry rys ryt ryv rz rzs rzt rzv s t tg u ud ude1 ude2 ude3 udeng udh ug uguo uj ul ule \
+    ulian uls usuo uv uyy uz uzhe uzhi v vd vf vg vi vl vn vq vshi vx vyou w x xc xu xx y yg z zg";
+
+/// Universal Dependencies' tags, kinds of entity, and parts of speech by their Chinese names.
+const NAMED_TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM \
+    VERB NNP NNS PER LOC ORG GPE 名词 动词 形容词 副词 代词 数词 量词 介词 连词 助词 叹词 专有名词 \
+    人名 地名 机构名 名詞 動詞 形容詞 副詞 固有名詞";
+
+/// The Penn treebanks' tags of content words. After a Latin word they are initials: `Windows NT`.
+const PENN_TAGS: &str = "NN NR NT VV VA VB JJ AD RB";
+
+const PINYIN_INITIALS: &str = "b p m f d t n l g k h j q x zh ch sh r z c s y w";
+const PINYIN_FINALS: &str = "a ai an ang ao e ei en eng er i ia ian iang iao ie in ing iong iu o \
+    ong ou u ua uai uan uang ue ui un uo v ve";
+const LONGEST_SYLLABLE: usize = "zhuang".len();
+
+const WORD_HEADINGS: &str = "word words term token 词 词语 词汇 词条 单词 詞 詞語";
+const OTHER_HEADINGS: &str =
+    "freq frequency count weight tag pos 词频 频率 频次 权重 词性 詞頻 詞性";
+
+fn is_among(names: &str, field: &str) -> bool {
+    names.split(' ').any(|name| name == field)
+}
+
+/// Whether `text` ends in a script without case, such as Han. A space is rare inside a word of
+/// such a script, so what follows one is more likely said of the word than part of it.
+pub fn ends_caseless(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase())
+}
+
+/// Whether a field is meant as a number, however it is spelt or mistyped.
+pub fn is_numeral(field: &str) -> bool {
+    let is_digit = |c| matches!(c, '0'..='9' | '０'..='９');
+    field.contains(is_digit)
+        && (field.chars().all(|c| is_digit(c) || "+-.,Ol".contains(c))
+            || field.parse::<f64>().is_ok())
+        && !field.starts_with(['O', 'l'])
+}
+
+/// Whether a field looks like a failed frequency: `20次`, `NaN`, `not_a_number`, but not `5G`.
+pub fn is_failed_numeral(field: &str) -> bool {
+    let has_unit = field.starts_with(char::is_numeric) && !field.contains(char::is_uppercase);
+    has_unit || field.contains('_') || field.parse::<f64>().is_ok()
+}
+
+/// Whether `field`, after `word`, is a tag of a well-known set.
+pub fn is_known_tag(word: &str, field: &str) -> bool {
+    is_among(PKU_TAGS, field)
+        || is_among(NAMED_TAGS, field)
+        || (ends_caseless(word) && is_among(PENN_TAGS, field))
+}
+
+/// Whether the fields name a table's columns.
+pub fn are_headings<'a>(fields: impl Iterator<Item = &'a str>) -> bool {
+    let names = Vec::from_iter(fields.filter(|name| !name.is_empty()).map(str::to_lowercase));
+    let (words, others): (Vec<_>, Vec<_>) =
+        names.iter().partition(|name| is_among(WORD_HEADINGS, name));
+    words.len() == 1
+        && !others.is_empty()
+        && others.iter().all(|name| is_among(OTHER_HEADINGS, name))
+}
+
+/// Whether `fields` are pinyin, with a syllable for each character of `word`.
+pub fn is_reading(word: &str, fields: &[&str]) -> bool {
+    if !ends_caseless(word) {
+        return false;
+    }
+    let is_break = |c: &char| matches!(c, '\'' | '1'..='5');
+    let letters = fields.iter().flat_map(|field| field.chars()).filter(|c| !is_break(c));
+    let letters = String::from_iter(letters.map(without_tone));
+    // Syllables may be run together, so every offset at which one can end is followed.
+    let mut ends = vec![0];
+    for _ in word.chars() {
+        let spans = ends.iter().flat_map(|&at| (1..=LONGEST_SYLLABLE).map(move |n| at..at + n));
+        let syllables = spans.filter(|span| letters.get(span.clone()).is_some_and(is_syllable));
+        ends = syllables.map(|span| span.end).collect();
+        ends.sort_unstable();
+        ends.dedup();
+    }
+    ends.contains(&letters.len()) && !fields.iter().any(|field| is_numeral(field))
+}
+
+fn without_tone(c: char) -> char {
+    let vowels =
+        [('a', "āáǎà"), ('e', "ēéěè"), ('i', "īíǐì"), ('o', "ōóǒò"), ('u', "ūúǔù"), ('v', "üǖǘǚǜ")];
+    vowels.iter().find(|(_, toned)| toned.contains(c)).map_or(c, |&(plain, _)| plain)
+}
+
+fn is_syllable(letters: &str) -> bool {
+    let Some(vowel) = letters.find(['a', 'e', 'i', 'o', 'u', 'v']) else { return false };
+    let (initial, rest) = letters.split_at(vowel);
+    let has_onset = is_among(PINYIN_INITIALS, initial)
+        || (initial.is_empty() && rest.starts_with(['a', 'e', 'o']));
+    has_onset && is_among(PINYIN_FINALS, rest)
+}

@@ -1,0 +1,147 @@
+//! Where the word of a row ends.
+//!
+//! A row is a word and then [`Notes`] on it. Quotes or a tab end the word. Otherwise it ends at the
+//! first space or separator after which the whole row reads as notes. A word that still seems to
+//! hold notes would never match, so its row is refused.
+
+use super::fields::{ends_caseless, is_failed_numeral, is_known_tag, is_numeral, is_reading};
+use super::notes::{Boundary, Notes};
+use crate::error::{Error, Result, error};
+use crate::text::dictionary::UserWord;
+
+/// What spreadsheets and tagged text put between fields.
+pub const SEPARATORS: [char; 6] = [',', '，', ';', '；', '|', '/'];
+
+/// Notes are looked for only this many fields from the end, so that a long row takes linear time.
+const MAX_NOTES: usize = 64;
+
+pub fn parse(line: &str) -> Result<UserWord<'_>> {
+    if let Some((word, rest)) = quoted_word(line) {
+        let fields = rest.split(|c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c));
+        return with_notes(word, &Vec::from_iter(fields.filter(|field| !field.is_empty())));
+    }
+    let row = match line.split_once('\t') {
+        Some((word, rest)) => at_tab(word.trim(), rest)?,
+        None => {
+            let (word, notes) = at_separator(line)
+                .or_else(|| at_space(line))
+                .unwrap_or_else(|| (line, Notes::default()));
+            notes.apply_to(word)?
+        }
+    };
+    stray_note(&row).map_or(Ok(row), |field| Err(out_of_place(field)))
+}
+
+/// Reads `frequency <tab> word`, which may have a tag after it.
+pub fn parse_count_first(line: &str) -> Result<UserWord<'_>> {
+    let (count, rest) = line.split_once('\t').unwrap_or((line, ""));
+    let (word, tag) = rest.split_once('\t').unwrap_or((rest, ""));
+    if !is_numeral(count.trim()) || word.trim().is_empty() {
+        return Err(error!(Syntax, "write `frequency <tab> word`, as the first row does"));
+    }
+    with_notes(word, &Vec::from_iter([count.trim()].into_iter().chain(tag.split_whitespace())))
+}
+
+/// Whether a row is a number, a tab, and what can only be a word.
+pub fn has_count_first(line: &str) -> bool {
+    let mut cells = line.split('\t').map(str::trim);
+    let (Some(first), Some(second)) = (cells.next(), cells.next()) else { return false };
+    let note = second.split_whitespace().next();
+    is_numeral(first) && note.is_some_and(|note| !is_numeral(note) && !is_known_tag(first, note))
+}
+
+fn quoted_word(line: &str) -> Option<(&str, &str)> {
+    let (word, rest) = line.strip_prefix('"')?.split_once('"')?;
+    let is_closed =
+        rest.chars().next().is_none_or(|c| c.is_whitespace() || SEPARATORS.contains(&c));
+    (is_closed && !word.trim().is_empty()).then_some((word, rest))
+}
+
+fn with_notes<'a>(word: &'a str, fields: &[&'a str]) -> Result<UserWord<'a>> {
+    let notes = (fields.len() <= MAX_NOTES).then(|| Notes::of(word, fields, Boundary::Certain));
+    let culprit = || {
+        let odd = fields.iter().find(|field| !is_numeral(field) && !is_known_tag(word, field));
+        out_of_place(odd.unwrap_or(&fields[fields.len() - 1]))
+    };
+    notes.flatten().ok_or_else(culprit)?.apply_to(word)
+}
+
+fn at_tab<'a>(word: &'a str, rest: &'a str) -> Result<UserWord<'a>> {
+    let fields = Vec::from_iter(rest.split_whitespace());
+    // A cell of several syllables is a reading in any romanisation, not only in pinyin.
+    let cell = Vec::from_iter(rest.split('\t').next().unwrap_or(rest).split_whitespace());
+    let is_spelt = cell.len() > 1
+        && cell.iter().all(|field| field.starts_with(char::is_alphabetic))
+        && !cell.iter().all(|field| is_known_tag(word, field));
+    match is_spelt.then(|| Notes::after_reading(word, &fields[cell.len()..])).flatten() {
+        Some(notes) => notes.apply_to(word),
+        None => with_notes(word, &fields),
+    }
+}
+
+fn at_space(line: &str) -> Option<(&str, Notes<'_>)> {
+    let fields = Vec::from_iter(line.split_whitespace());
+    // Sogou's lists give the reading first.
+    if let [reading, word, ref rest @ ..] = fields[..]
+        && reading.contains('\'')
+        && is_reading(word, &[reading])
+    {
+        return Some((word, Notes::after_reading(word, rest)?));
+    }
+    (fields.len().saturating_sub(MAX_NOTES).max(1)..fields.len()).find_map(|first| {
+        let word = line[..fields[first].as_ptr().addr() - line.as_ptr().addr()].trim_end();
+        Some((word, Notes::of(word, &fields[first..], Boundary::Possible)?))
+    })
+}
+
+fn at_separator(line: &str) -> Option<(&str, Notes<'_>)> {
+    let mut separators = line.match_indices(SEPARATORS).take(MAX_NOTES);
+    separators.find_map(|(at, separator)| {
+        let word = line[..at].trim_end();
+        let cells = line[at..].split(separator).map(|cell| cell.trim().trim_matches('"'));
+        let fields = Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(MAX_NOTES + 1));
+        let is_table = !word.is_empty()
+            && fields.len() <= MAX_NOTES
+            && !fields.iter().any(|field| field.contains(char::is_whitespace))
+            && !is_inside_word(word, separator, &fields);
+        Some((word, is_table.then(|| Notes::of(word, &fields, Boundary::Possible))??))
+    })
+}
+
+/// Whether a separator belongs to a number, a unit or a formula: `1,000`, `km/h`, `维生素B,12`.
+fn is_inside_word(before: &str, separator: &str, after: &[&str]) -> bool {
+    let ends_in_digit = before.ends_with(|c: char| c.is_ascii_digit());
+    match (separator, after) {
+        _ if ends_caseless(before) => false,
+        (_, []) => separator == "/",
+        ("/", [field, ..]) => !field.starts_with('n'),
+        (",", _) if after.iter().all(|field| is_numeral(field)) => {
+            ends_in_digit
+                || (before.ends_with(|c: char| c.is_ascii_uppercase()) && !before.is_ascii())
+        }
+        _ => false,
+    }
+}
+
+/// The first part of a row's word that is more likely a frequency or a tag.
+fn stray_note<'a>(row: &UserWord<'a>) -> Option<&'a str> {
+    let parts = row.word.split(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
+    let parts = parts.filter(|part| !part.is_empty());
+    let is_stray = |&(before, part): &(&str, &str)| {
+        let is_count = row.frequency.is_none() && (is_numeral(part) || is_failed_numeral(part));
+        if ends_caseless(before) {
+            is_count || is_known_tag(before, part)
+        } else {
+            is_numeral(before) && part.starts_with(['n', 'v']) && is_known_tag(before, part)
+        }
+    };
+    parts.clone().zip(parts.skip(1)).find(is_stray).map(|(_, part)| part)
+}
+
+fn out_of_place(field: &str) -> Error {
+    error!(
+        Syntax,
+        "{field:.40?} is out of place: write `word [frequency] [tag]`, with the frequency in plain \
+         digits, and the word in double quotes if this is part of it"
+    )
+}
