@@ -11,11 +11,11 @@ use crate::decode::owned::Owned;
 
 /// A tokenizer for tantivy. Its clones share one model.
 ///
-/// Index documents with [`for_search`](Self::for_search), and cut queries with
-/// [`new`](Self::new). Punctuation and white space give no token and take no position.
+/// [`set_up`](Self::set_up) gives it to an index and to its queries. Punctuation and white space
+/// give no token and take no position. A position is one word, which its sub-words share.
 ///
-/// A position is one character of a script without case, or one run of other characters. So a
-/// phrase matches the same text however that was cut, as long as its words were indexed.
+/// Tokens come in the order of the text, each once. Their offsets never go back, which tantivy's
+/// snippets rely on: a sub-word in the middle of a word is given the offset of that word's end.
 ///
 /// ```
 /// use hmmkit::Registry;
@@ -27,34 +27,61 @@ use crate::decode::owned::Owned;
 /// TantivyTokenizer::for_search(&jieba)
 ///     .token_stream("去科学院。")
 ///     .process(&mut |token| found.push(format!("{}@{}", token.text, token.position)));
-/// assert_eq!(found, ["去@0", "科学院@1", "科学@1", "学院@2"]);
+/// assert_eq!(found, ["去@0", "科学@1", "科学院@1", "学院@1"]);
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct TantivyTokenizer {
     segmenter: Owned<Segmenter>,
     has_subwords: bool,
-    places: Vec<Place>,
+    unit: PositionUnit,
+    spans: Vec<Range<usize>>,
     token: api::Token,
 }
 
-/// Where a token is in the text.
-#[derive(Clone, Debug)]
-struct Place {
-    bytes: Range<usize>,
-    positions: Range<usize>,
+/// What positions count.
+#[derive(Clone, Copy, Debug)]
+enum PositionUnit {
+    Word,
+    Character,
 }
 
 impl TantivyTokenizer {
     /// A tokenizer with the words of [`Segmenter::cut`].
     pub fn new(segmenter: &Segmenter) -> Self {
-        let segmenter = Owned::new(Arc::new(segmenter.clone()));
-        Self { segmenter, has_subwords: false, places: Vec::new(), token: api::Token::default() }
+        Self {
+            segmenter: Owned::new(Arc::new(segmenter.clone())),
+            has_subwords: false,
+            unit: PositionUnit::Word,
+            spans: Vec::new(),
+            token: api::Token::default(),
+        }
     }
 
     /// A tokenizer with the words of [`Segmenter::cut_for_search`].
     pub fn for_search(segmenter: &Segmenter) -> Self {
         Self { has_subwords: true, ..Self::new(segmenter) }
+    }
+
+    /// Makes a position one character of a script without case, or one run of letters or digits.
+    ///
+    /// A phrase then matches the same text however that was cut, so `中国 科学院` finds
+    /// `中国科学院`. But tantivy's prefix phrases and `PhraseQuery::new` take each word for one
+    /// position, and miss.
+    #[must_use]
+    pub fn with_character_positions(self) -> Self {
+        Self { unit: PositionUnit::Character, ..self }
+    }
+
+    /// Sets up both sides of a search, so that they have the same filters and positions.
+    ///
+    /// `register` is called with `documents` and this tokenizer, and then with `queries` and one
+    /// without sub-words, since a query would demand them all. The two are usually tantivy's
+    /// `TokenizerManager`s: the index's own, and one for `QueryParser::new`.
+    pub fn set_up<M>(self, documents: M, queries: M, mut register: impl FnMut(M, Self)) {
+        let for_queries = Self { has_subwords: false, ..self.clone() };
+        register(documents, self);
+        register(queries, for_queries);
     }
 }
 
@@ -62,30 +89,22 @@ impl api::Tokenizer for TantivyTokenizer {
     type TokenStream<'a> = Tokens<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
-        let Self { segmenter, has_subwords, places, token } = self;
-        places.clear();
-        let (mut worker, mut position) = (segmenter.worker(), 0);
-        let parts = if *has_subwords { worker.cut_for_search(text) } else { Vec::new() };
-        let mut parts = parts.iter().map(Token::range);
-        worker.cut_each(text, |word| {
-            let parts = Vec::from_iter(parts.by_ref().take_while(|part| *part != word.range()));
-            if !word.text().contains(is_indexed) {
-                return;
+        let Self { segmenter, has_subwords, unit, spans, token } = self;
+        spans.clear();
+        let mut worker = segmenter.worker();
+        let keep = |word: Token| {
+            if word.text().contains(is_indexed) {
+                spans.push(word.range());
             }
-            let place = |bytes: Range<usize>| {
-                let first = position + positions_in(&text[word.start()..bytes.start]);
-                Place { positions: first..first + positions_in(&text[bytes.clone()]), bytes }
-            };
-            let (at, whole) = (places.len(), place(word.range()));
-            let next_position = whole.positions.end;
-            places.push(whole);
-            if *has_subwords {
-                places.extend(parts.into_iter().map(place));
-                order_for_snippets(places, at);
-            }
-            position = next_position;
-        });
-        Tokens { text, places: places.iter(), token }
+        };
+        if *has_subwords {
+            worker.cut_for_search(text).into_iter().for_each(keep);
+            spans.sort_by_key(|span| (span.start, span.end));
+            spans.dedup();
+        } else {
+            worker.cut_each(text, keep);
+        }
+        Tokens { text, spans: spans.iter(), unit: *unit, covered: None, position: 0, token }
     }
 }
 
@@ -94,48 +113,70 @@ fn is_indexed(c: char) -> bool {
     c.is_alphanumeric() || matches!(c.general_category(), OtherSymbol | PrivateUse | Unassigned)
 }
 
-fn positions_in(text: &str) -> usize {
-    let mut is_in_run = false;
-    let starts_position = |&c: &char| {
-        let is_alone = c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
-        !std::mem::replace(&mut is_in_run, !is_alone) || is_alone
+/// How many character positions `text` takes. No sub-word starts inside one.
+fn character_positions(text: &str) -> usize {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Kind {
+        Letter,
+        Digit,
+        Single,
+        Gap,
+    }
+    let kind_of = |c: char| {
+        use GeneralCategory::{Format, NonspacingMark};
+        match c {
+            _ if c.is_lowercase() || c.is_uppercase() => Some(Kind::Letter),
+            _ if c.is_numeric() => Some(Kind::Digit),
+            _ if is_indexed(c) => Some(Kind::Single),
+            _ if matches!(c.general_category(), Format | NonspacingMark) => None,
+            _ => Some(Kind::Gap),
+        }
     };
-    text.chars().filter(starts_position).count()
-}
-
-/// Orders the word at `at` and the sub-words that follow it.
-///
-/// tantivy starts a snippet where some token starts, ends it where some token ends, and panics on
-/// a highlight outside those. So a word comes before its parts if one of them starts later, and
-/// after them if none ends where it does. A few words come twice.
-fn order_for_snippets(places: &mut Vec<Place>, at: usize) {
-    let [word, parts @ ..] = &mut places[at..] else { return };
-    parts.sort_unstable_by_key(|part| (part.bytes.end, part.bytes.start));
-    if parts.last().is_none_or(|last| last.bytes.end == word.bytes.end) {
-        return;
-    }
-    if parts.iter().all(|part| part.bytes.start == word.bytes.start) {
-        places[at..].rotate_left(1);
-    } else {
-        places.push(places[at].clone());
-    }
+    let mut last = Kind::Gap;
+    let starts_position = |&kind: &Kind| {
+        let is_new = std::mem::replace(&mut last, kind) != kind;
+        kind == Kind::Single || (is_new && kind != Kind::Gap)
+    };
+    text.chars().filter_map(kind_of).filter(starts_position).count()
 }
 
 /// The tokens of one text.
 #[derive(Debug)]
 pub struct Tokens<'a> {
     text: &'a str,
-    places: std::slice::Iter<'a, Place>,
+    spans: std::slice::Iter<'a, Range<usize>>,
+    unit: PositionUnit,
+    /// From the start of the latest token to the furthest end of any so far.
+    covered: Option<Range<usize>>,
+    position: usize,
     token: &'a mut api::Token,
 }
 
 impl api::TokenStream for Tokens<'_> {
     fn advance(&mut self) -> bool {
-        let Some(Place { bytes, positions }) = self.places.next() else { return false };
-        let token = &mut *self.token;
-        (token.offset_from, token.offset_to) = (bytes.start, bytes.end);
-        (token.position, token.position_length) = (positions.start, positions.len());
-        self.text[bytes.clone()].clone_into(&mut token.text);
+        let Some(span) = self.spans.next() else { return false };
+        let word = &self.text[span.clone()];
+        let mut end = span.end;
+        if let Some(covered) = &self.covered {
+            self.position += match self.unit {
+                PositionUnit::Word => usize::from(span.start >= covered.end),
+                PositionUnit::Character => {
+                    character_positions(&self.text[covered.start..span.start])
+                }
+            };
+            // tantivy ends a snippet where its last token ends, and panics on a highlight past
+            // that. Any token may be the last, once filters have dropped others.
+            end = end.max(covered.end);
+        }
+        self.covered = Some(span.start..end);
+        self.token.offset_from = span.start;
+        self.token.offset_to = end;
+        self.token.position = self.position;
+        self.token.position_length = match self.unit {
+            PositionUnit::Word => 1,
+            PositionUnit::Character => character_positions(word),
+        };
+        word.clone_into(&mut self.token.text);
         true
     }
 

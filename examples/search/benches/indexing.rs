@@ -7,8 +7,8 @@ use anyhow::Result;
 use hmmkit::Registry;
 use hmmkit::format::TextReader;
 use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, TantivyTokenizer};
-use search::Documents;
-use tantivy::tokenizer::Tokenizer;
+use search::{Documents, register};
+use tantivy::tokenizer::{Tokenizer, TokenizerManager};
 use tantivy_jieba::JiebaTokenizer;
 
 fn main() -> Result<()> {
@@ -33,6 +33,8 @@ fn main() -> Result<()> {
 
 fn seconds_to_index(texts: &[impl AsRef<str>], tokenizer: impl Tokenizer) -> Result<f64> {
     let start = Instant::now();
-    Documents::index(texts, tokenizer.clone(), tokenizer)?;
+    let manager = TokenizerManager::new();
+    register(&manager, tokenizer);
+    Documents::index_with(texts, manager.clone(), &manager)?;
     Ok(start.elapsed().as_secs_f64())
 }

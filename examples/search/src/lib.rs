@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use hmmkit::text::{Segmenter, TantivyTokenizer};
 use tantivy::collector::DocSetCollector;
 use tantivy::directory::RamDirectory;
 use tantivy::query::{BooleanQuery, Occur, PhraseQuery, Query, TermQuery};
@@ -10,6 +11,7 @@ use tantivy::snippet::SnippetGenerator;
 use tantivy::tokenizer::{LowerCaser, TextAnalyzer, Tokenizer, TokenizerManager};
 use tantivy::{Index, Result, Searcher, Term, doc};
 
+const TOKENIZER: &str = "words";
 const MEMORY_BYTES: usize = 100 << 20;
 
 pub struct Documents {
@@ -19,29 +21,37 @@ pub struct Documents {
 }
 
 impl Documents {
-    /// Documents are indexed with sub-words, and queries are cut without: hence two tokenizers.
-    pub fn index(
+    /// Indexes sub-words too. Positions count characters, so a phrase may end inside a word.
+    pub fn index(texts: &[impl AsRef<str>], segmenter: &Segmenter) -> Result<Self> {
+        let for_documents = TokenizerManager::new();
+        let for_queries = TokenizerManager::new();
+        let tokenizer = TantivyTokenizer::for_search(segmenter).with_character_positions();
+        tokenizer.set_up(&for_documents, &for_queries, register);
+        Self::index_with(texts, for_documents, &for_queries)
+    }
+
+    /// Indexes with any tokenizers that were given to [`register`].
+    pub fn index_with(
         texts: &[impl AsRef<str>],
-        for_documents: impl Tokenizer,
-        for_queries: impl Tokenizer,
+        for_documents: TokenizerManager,
+        for_queries: &TokenizerManager,
     ) -> Result<Self> {
         let indexing = TextFieldIndexing::default()
-            .set_tokenizer("words")
+            .set_tokenizer(TOKENIZER)
             .set_index_option(IndexRecordOption::WithFreqsAndPositions);
         let mut schema = Schema::builder();
         let body =
             schema.add_text_field("body", TextOptions::default().set_indexing_options(indexing));
-        let tokenizers = TokenizerManager::new();
-        tokenizers.register("words", lower_cased(for_documents));
 
         // One segment keeps the documents in order, so tantivy's numbers are the texts' own.
-        let index = Index::builder().schema(schema.build()).tokenizers(tokenizers);
+        let index = Index::builder().schema(schema.build()).tokenizers(for_documents);
         let mut writer = index.single_segment_index_writer(RamDirectory::create(), MEMORY_BYTES)?;
         for text in texts {
             writer.add_document(doc!(body => text.as_ref()))?;
         }
         let searcher = writer.finalize()?.reader()?.searcher();
-        Ok(Self { searcher, body, for_queries: lower_cased(for_queries) })
+        let for_queries = for_queries.get(TOKENIZER).expect("a tokenizer for queries");
+        Ok(Self { searcher, body, for_queries })
     }
 
     /// A query for documents that hold all the words of `text`.
@@ -79,6 +89,7 @@ impl Documents {
     }
 }
 
-fn lower_cased(tokenizer: impl Tokenizer) -> TextAnalyzer {
-    TextAnalyzer::builder(tokenizer).filter(LowerCaser).build()
+/// Registers a tokenizer with the filters that documents and queries share.
+pub fn register(manager: &TokenizerManager, tokenizer: impl Tokenizer) {
+    manager.register(TOKENIZER, TextAnalyzer::builder(tokenizer).filter(LowerCaser).build());
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Parser;
 use hmmkit::Registry;
 use hmmkit::format::TextReader;
-use hmmkit::text::{Segmenter, TantivyTokenizer, UserWords};
+use hmmkit::text::{Segmenter, UserWords};
 use search::Documents;
 
 /// Reads a query a line, and prints the numbers of the documents that hold all its words
@@ -44,9 +44,7 @@ fn main() -> Result<ExitCode> {
     let batches = TextReader::open(&options.documents)?.read_all_lines()?;
     let lines = batches.iter().flat_map(|lines| lines.iter());
     let texts: Vec<&str> = lines.map(|(_, line)| line.unwrap_or_else(&mut or_empty)).collect();
-    let (with_subwords, without) =
-        (TantivyTokenizer::for_search(&segmenter), TantivyTokenizer::new(&segmenter));
-    let mut documents = Documents::index(&texts, with_subwords, without)?;
+    let mut documents = Documents::index(&texts, &segmenter)?;
 
     let (mut queries, mut output) = (TextReader::new(io::stdin()), io::stdout().lock());
     while let Some(lines) = queries.read_lines()? {

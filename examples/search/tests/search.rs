@@ -7,9 +7,9 @@ use std::sync::{Arc, LazyLock};
 
 use hmmkit::Registry;
 use hmmkit::format::TextReader;
-use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, TantivyTokenizer, UserWords};
-use search::Documents;
-use tantivy::tokenizer::{TokenStream, Tokenizer};
+use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, UserWords};
+use search::{Documents, register};
+use tantivy::tokenizer::TokenizerManager;
 use tantivy_jieba::JiebaTokenizer;
 
 static JIEBA: LazyLock<Arc<Segmenter>> = LazyLock::new(|| Registry::new().load("jieba").unwrap());
@@ -18,22 +18,7 @@ const TEXTS: [&str; 3] =
     ["小明毕业于中国科学院计算所", "科学院在中国。", "他用 Rust 写了<搜索引擎>"];
 
 fn index(segmenter: &Segmenter, texts: &[impl AsRef<str>]) -> Documents {
-    Documents::index(
-        texts,
-        TantivyTokenizer::for_search(segmenter),
-        TantivyTokenizer::new(segmenter),
-    )
-    .unwrap()
-}
-
-#[test]
-fn tokens_know_their_bytes_and_positions() {
-    let (text, mut found) = ("“Rust 2024”，在科学院！", Vec::new());
-    TantivyTokenizer::for_search(&JIEBA).token_stream(text).process(&mut |token| {
-        assert_eq!(token.text, text[token.offset_from..token.offset_to]);
-        found.push(format!("{} {}+{}", token.text, token.position, token.position_length));
-    });
-    assert_eq!(found, ["Rust 0+1", "2024 1+1", "在 2+1", "科学院 3+3", "科学 3+2", "学院 4+2"]);
+    Documents::index(texts, segmenter).unwrap()
 }
 
 #[test]
@@ -107,8 +92,12 @@ fn nouns_are_found_as_often_as_with_jieba() {
         };
         nouns.iter().filter(finds_its_sentence).count()
     };
-    let peer =
-        Documents::index(&texts, JiebaTokenizer::new(), JiebaTokenizer::with_search_mode(false));
+    let [for_documents, for_queries] = [true, false].map(|has_subwords| {
+        let manager = TokenizerManager::new();
+        register(&manager, JiebaTokenizer::with_search_mode(has_subwords));
+        manager
+    });
+    let peer = Documents::index_with(&texts, for_documents, &for_queries);
     let (ours, theirs) = (found(index(&JIEBA, &texts)), found(peer.unwrap()));
     println!("of {} nouns, hmmkit finds {ours} and tantivy-jieba {theirs}", nouns.len());
     assert!(ours >= theirs && theirs > 0);
