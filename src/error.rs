@@ -20,6 +20,10 @@ pub enum ErrorKind {
     InvalidInput,
     /// An option is out of its range.
     InvalidOption,
+    /// A corpus does not show which of its columns holds the words.
+    AmbiguousWordColumn,
+    /// A corpus does not show which of its columns holds the tags.
+    AmbiguousTagColumn,
     /// A model's tables are not valid: a key listed twice, a negative probability.
     InvalidModel,
     /// A file does not follow its format.

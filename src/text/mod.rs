@@ -27,7 +27,7 @@ pub use self::corpus::{
     ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
 };
 pub use self::dictionary::{Dictionary, UserWord, UserWords};
-pub use self::eval::{Confusion, SegmenterReport, TaggerReport};
+pub use self::eval::{Confusion, EntityCounts, EntityReport, SegmenterReport, TaggerReport};
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
 #[cfg(feature = "tantivy")]

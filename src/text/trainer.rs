@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::corpus::Sentence;
+use super::corpus::{Sentence, join_if_marked};
 use super::segmenter::{Segmenter, SegmenterFile};
 use super::tagger::{Tagger, TaggerFile};
 use crate::error::Result;
@@ -67,6 +67,8 @@ impl<'a> Trainer<'a> {
         corpus: impl IntoIterator<Item = &'c Sentence>,
     ) -> Result<Segmenter> {
         let corpus = Vec::from_iter(corpus);
+        let joined = join_if_marked(&corpus)?;
+        let corpus = joined.as_ref().map_or(corpus, Vec::from_iter);
         let file = SegmenterFile::learn_with_tags(&corpus, &self.words, &mut self.progress)?;
         Segmenter::from_file(file).inspect(|_| (self.progress)(1.0))
     }

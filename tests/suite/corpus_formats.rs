@@ -1,6 +1,8 @@
 //! Corpora as people have them: each reads as its user means it, or is refused with the cause.
 
-use hmmkit::ErrorKind::{InvalidOption, Syntax};
+use hmmkit::ErrorKind::{
+    AmbiguousTagColumn, AmbiguousWordColumn, InvalidInput, InvalidOption, Syntax,
+};
 use hmmkit::text::{CorpusFormat, CorpusReader, Sentence};
 
 use crate::support::*;
@@ -42,6 +44,8 @@ fn a_taggers_corpus() {
         ("a.conllu", "# global.columns = ID FORM UPOS LEMMA\n1\tCats\tNOUN\tcat", "Cats:NOUN"),
         ("a", "# global.columns = FORM UPOS\na\tDET\n#\tSYM\n\nb\tX", "a:DET #:SYM | b:X"),
         ("a.tsv", "北\tB\n京\tE", "北:B 京:E"),
+        ("a.iob2", "# text = a\n1\tSID\tB-ORG\ts\n2\thar\tO\ts", "SID:B-ORG har:O"),
+        ("a.tsv", "我\tO\n \tO\n爱\tO", "我:O  :O 爱:O"),
     ] {
         assert_eq!(read(CorpusReader::tagged(), name, text).unwrap(), expected, "{text}");
     }
@@ -79,16 +83,20 @@ fn what_is_unclear_or_means_nothing_is_refused() {
     let (tagged, words) = (CorpusReader::tagged, CorpusReader::words);
     for (corpus, name, text, kind, cause) in [
         (words(), "a.txt", "我_PN 爱_VV 北京_NR", InvalidOption, "--format underscore"),
-        (words(), "a.tsv", "B\t北\nE\t京", Syntax, "heading row"),
+        (words(), "a.tsv", "B\t北\nE\t京", AmbiguousWordColumn, "before the words"),
         (tagged(), "a.tsv", "By: me\nword\ttag\na\tB", Syntax, "line 2: this is a heading"),
         (words(), "a.seg", "我 r\n北京 ns", InvalidOption, "--format columns"),
         (words(), "a.tsv", "北\tB-LOC\n京\tI-LOC\n是\tO", Syntax, "no place in a word"),
-        (tagged(), "a.tsv", "1\tCats\tNNS\n2\tgo\tVBP", Syntax, "global.columns"),
+        (tagged(), "a.tsv", "DET\tthe\nNOUN\tdog", AmbiguousWordColumn, "before the words"),
+        (tagged(), "a.pos", "DT/the NN/dog", AmbiguousWordColumn, "before the words"),
+        (tagged(), "a.tsv", "The\tthe\tDT\ndog\tdog\tNN", AmbiguousTagColumn, "lemmas"),
+        (tagged(), "a.conllu", "1\t_\t_\tX\t_\t_\t_\t_\t_\t_", InvalidInput, "withheld"),
+        (CorpusReader::tagged_words(), "a.tsv", "北\tB\n京\tE", InvalidInput, "has no tag"),
         (tagged(), "a.tsv", "a DT\nNew York NNP", Syntax, "line 2: the first row has 2"),
         (column(tagged(), "xpos"), "a.pos", "a/B", InvalidOption, "--column does not apply"),
         (column(tagged(), "xpos"), "a.tsv", "a\tB", InvalidOption, "a number"),
-        (column(tagged(), "3"), "a.tsv", "a\tB", InvalidOption, "2 columns"),
-        (column(tagged(), "1"), "a.tsv", "a\tB", InvalidOption, "holds no tags"),
+        (column(tagged(), "3"), "a.tsv", "a\tB", AmbiguousTagColumn, "2 columns"),
+        (column(tagged(), "1"), "a.tsv", "a\tB", AmbiguousWordColumn, "holds no tags"),
         (column(tagged(), "11"), "a.conllu", CONLLU, InvalidOption, "no column 11"),
         (column(words(), "upos"), "a.conllu", CONLLU, InvalidOption, "--column does not apply"),
         (column(words(), "2"), "a.tsv", "北京\tns", InvalidOption, "--column does not apply"),
@@ -103,5 +111,28 @@ fn an_error_has_its_own_line_in_a_long_file() {
         let text = format!("{}oops\n{}", "a/B\n".repeat(before), "a/B\n".repeat(700));
         let place = format!("a.pos: line {}: \"oops\"", before + 1);
         assert_error(read(CorpusReader::tagged(), "a.pos", &text), Syntax, &place);
+    }
+}
+
+#[test]
+fn the_column_of_words_can_be_named() {
+    let second = || CorpusReader::tagged().word_column(2.try_into().unwrap());
+    assert_eq!(read(second(), "a.tsv", "DET\tthe\nNOUN\tdog").unwrap(), "the:DET dog:NOUN");
+    assert_eq!(read(second(), "a.pos", "DT/the CD/1/2").unwrap(), "the:DT 1/2:CD");
+}
+
+#[test]
+fn marked_characters_make_tagged_words() {
+    let text = "北\tB-ns\n京\tE-ns\n \tO\n人\tS-n";
+    assert_eq!(read(CorpusReader::tagged_words(), "a.tsv", text).unwrap(), "北京:ns 人:n");
+}
+
+#[test]
+fn words_are_spaced_as_their_script_is() {
+    for (words, text) in [
+        ("He said , \" I do n't ( yet ) . \"", "He said, \"I don't (yet).\""),
+        ("我 爱 New York ， 2010 年", "我爱New York，2010年"),
+    ] {
+        assert_eq!(Sentence::untagged(words.split(' ')).text(), text);
     }
 }

@@ -12,6 +12,7 @@ mod frozen;
 mod interchange;
 mod known_answers;
 mod layers;
+mod learning;
 mod memory;
 mod model_file;
 mod mutation;

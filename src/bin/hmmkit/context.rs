@@ -150,6 +150,6 @@ pub fn start_thread_pool(context: &Context) -> Result<()> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(context.threads).build_global()?)
 }
 
-fn is_model_path(model: &str) -> bool {
+pub fn is_model_path(model: &str) -> bool {
     model.to_ascii_lowercase().ends_with(".ron")
 }

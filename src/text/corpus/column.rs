@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, error};
 
 /// The tags of Universal Dependencies. `CONJ` is version 1's name for `CCONJ`.
-const UNIVERSAL_TAGS: [&str; 18] = [
+pub(super) const UNIVERSAL_TAGS: [&str; 18] = [
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
     "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 ];
@@ -30,6 +30,15 @@ impl TagColumn {
     pub(in crate::text) fn fitting<'a>(self, mut tags: impl Iterator<Item = &'a str>) -> Self {
         if tags.all(|tag| UNIVERSAL_TAGS.contains(&tag)) { self } else { Self::Xpos }
     }
+}
+
+/// The column, counted from 1, that tags were read from, where it is not one of the usual ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(in crate::text) enum TagSource {
+    /// Of CoNLL-U, and neither UPOS nor XPOS.
+    Conllu(NonZeroUsize),
+    /// Of a file with a word a line, and not the second.
+    Columns(NonZeroUsize),
 }
 
 /// A column of a corpus, by name or by number. It parses from `upos`, `xpos` or a number.

@@ -1,10 +1,12 @@
 //! Reading a word a line, with its tags in columns.
 
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
 
 use smallvec::SmallVec;
 
 use super::collector::Collector;
+use super::column::TagSource;
 use super::word_tag::unescape;
 use crate::error::{Result, error};
 
@@ -45,6 +47,20 @@ pub(super) fn fields(line: &str) -> Fields<'_> {
     if fields.first().is_some_and(|word| word == "-DOCSTART-") { Fields::new() } else { fields }
 }
 
+/// The white space in the cell at `column`, if that is all it holds. In a file with a character a
+/// line, such a cell is a character like any other.
+pub(super) fn space_at(line: &str, column: usize) -> Option<&str> {
+    let cell = match line.contains('\t') {
+        true => line.split('\t').nth(column)?,
+        false if column == 0 => {
+            let (first, rest) = line.split_at(line.chars().next()?.len_utf8());
+            rest.starts_with(' ').then_some(first)?
+        }
+        false => return None,
+    };
+    (!cell.is_empty() && cell.trim().is_empty()).then_some(cell)
+}
+
 /// A spreadsheet puts quotes around a cell, and doubles those inside. A CSV reader cannot be used,
 /// because plain files have a bare `"` as a word.
 fn unquote(field: &str) -> Cow<'_, str> {
@@ -68,8 +84,9 @@ pub(super) fn heading(fields: &Fields) -> Option<(usize, usize)> {
 }
 
 pub(super) struct Columns {
+    /// Counted from 0.
     word: usize,
-    /// Counted from 0. Without it the heading decides, or else it is the second.
+    /// Counted from 0. Without it the heading decides, or else it is beside the word.
     tag: Option<usize>,
     /// How many columns the first row has.
     count: Option<usize>,
@@ -78,12 +95,24 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub fn new(tag: Option<usize>) -> Self {
-        Self { word: 0, tag, count: None, heading: Vec::new(), rows: 0 }
+    pub fn new(word: usize, tag: Option<usize>) -> Self {
+        Self { word, tag, count: None, heading: Vec::new(), rows: 0 }
+    }
+
+    pub fn has_heading(&self) -> bool {
+        !self.heading.is_empty()
     }
 
     pub fn add(&mut self, line: &str, corpus: &mut Collector) -> Result<()> {
-        let fields = fields(line);
+        let mut fields = fields(line);
+        let word = self.word;
+        if !fields.is_empty()
+            && fields.len() + 1 == self.count.unwrap_or(2)
+            && word <= fields.len()
+            && let Some(space) = space_at(line, word)
+        {
+            fields.insert(word, space.into());
+        }
         if self.count.is_none() && !fields.is_empty() {
             self.start(&fields)?;
         }
@@ -100,7 +129,10 @@ impl Columns {
             let found = fields.len();
             return Err(error!(Syntax, "the first row has {count} columns, but this has {found}"));
         }
-        corpus.open.push(&unescape(&fields[self.word]), Some(&fields[self.tag.unwrap_or(1)]));
+        let tag = self.tag.unwrap_or(1);
+        corpus.open.push_spaced(&unescape(&fields[word]), Some(&fields[tag]));
+        corpus.open.source =
+            NonZeroUsize::new(tag + 1).filter(|_| tag != 1).map(TagSource::Columns);
         Ok(())
     }
 
@@ -112,18 +144,34 @@ impl Columns {
                 "a row has a word and its tag, with a tab or a space between, but this has 1 column"
             ));
         }
-        if let Some((word, tag)) = heading(fields) {
-            (self.word, self.tag) = (word, self.tag.or(Some(tag)));
+        if let Some((_, tag)) = heading(fields) {
+            self.tag.get_or_insert(tag);
             self.heading = fields.iter().map(ToString::to_string).collect();
         }
-        match self.tag {
-            Some(tag) if tag >= count || tag == self.word => Err(error!(
-                InvalidOption,
-                "--column {} holds no tags: there are {count} columns, and the word is in column {}",
-                tag + 1,
-                self.word + 1
-            )),
-            _ => Ok(()),
+        let word = self.word;
+        if word >= count {
+            let number = word + 1;
+            return Err(error!(
+                AmbiguousWordColumn,
+                "column {number} holds no words: there are {count} columns"
+            ));
         }
+        let tag = *self.tag.get_or_insert(if word + 1 < count { word + 1 } else { word - 1 });
+        if tag == word {
+            let number = tag + 1;
+            return Err(error!(
+                AmbiguousWordColumn,
+                "column {number} holds no tags if it holds the words"
+            ));
+        }
+        if tag >= count {
+            return Err(error!(
+                AmbiguousTagColumn,
+                "column {} holds no tags: there are {count} columns, and the word is in column {}",
+                tag + 1,
+                word + 1
+            ));
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,10 @@
 //! Reading CoNLL-U and CoNLL-X into sentences.
 
-use unicode_script::{Script, UnicodeScript};
-
 use super::collector::Collector;
-use super::column::{CorpusColumn, TagColumn};
+use super::column::{CorpusColumn, TagColumn, TagSource};
 use super::conllu_line::{ConlluLine, ConlluParser, Id, comment};
 use super::sentence::Sentence;
+use super::spacing::is_unspaced;
 use crate::error::{Result, error};
 
 pub(super) struct Conllu {
@@ -57,7 +56,11 @@ impl Conllu {
                     }
                 }
                 if let Some(column) = self.column {
-                    corpus.open.column = row.name_of(column).unwrap_or(TagColumn::Xpos);
+                    let name = row.name_of(column);
+                    corpus.open.column = name.unwrap_or(TagColumn::Xpos);
+                    if let (None, CorpusColumn::Number(number)) = (name, column) {
+                        corpus.open.source = Some(TagSource::Conllu(number));
+                    }
                 }
             }
         }
@@ -101,10 +104,4 @@ impl Conllu {
             error!(Syntax, "{:?} has no {column} tag; --column chooses another", row.form())
         })
     }
-}
-
-/// Whether `c` is of a script that is written without spaces.
-fn is_unspaced(c: char) -> bool {
-    use Script::*;
-    !c.is_ascii() && matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar)
 }

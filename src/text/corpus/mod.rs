@@ -1,19 +1,25 @@
 //! Reading labelled text.
 
+mod checks;
 mod collector;
 mod column;
 mod columns;
 mod conllu;
 mod conllu_line;
+mod copies;
 mod format;
 mod marks;
 mod reader;
 mod sample;
 mod sentence;
+mod spacing;
 mod word_tag;
 
+pub(super) use self::column::TagSource;
 pub use self::column::{CorpusColumn, TagColumn};
 pub use self::conllu_line::{ConlluLine, ConlluParser};
+pub(super) use self::copies::without_copies;
 pub use self::format::CorpusFormat;
+pub(super) use self::marks::join_if_marked;
 pub use self::reader::CorpusReader;
 pub use self::sentence::Sentence;

@@ -1,23 +1,26 @@
 //! Choosing a corpus's format and column, and reading it.
 
 use std::io::Read;
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::collector::Collector;
-use super::column::{CorpusColumn, TagColumn};
+use super::column::{CorpusColumn, TagColumn, TagSource};
 use super::columns::Columns;
 use super::conllu::Conllu;
 use super::format::CorpusFormat;
 use super::sample::Sample;
 use super::sentence::Sentence;
-use super::{marks, word_tag};
+use super::{checks, marks, word_tag};
 use crate::error::{Result, error};
 use crate::format::TextReader;
 
 /// Reads labelled corpora. Unless it is told the format, it goes by a file's name and first lines.
 ///
 /// An option that is missing, or that means nothing for the file, is an
-/// [`InvalidOption`](crate::ErrorKind::InvalidOption) error.
+/// [`InvalidOption`](crate::ErrorKind::InvalidOption) error. A corpus whose columns seem to be
+/// other than they were taken for is an [`AmbiguousWordColumn`](crate::ErrorKind::AmbiguousWordColumn)
+/// or an [`AmbiguousTagColumn`](crate::ErrorKind::AmbiguousTagColumn) error.
 ///
 /// ```
 /// use hmmkit::format::TextReader;
@@ -33,13 +36,17 @@ pub struct CorpusReader {
     wanted: Wanted,
     format: Option<CorpusFormat>,
     column: Option<CorpusColumn>,
+    word_column: Option<NonZeroUsize>,
     expected: Option<(TagColumn, Vec<String>)>,
+    /// Where the tagger that is to be evaluated found its tags.
+    pub(in crate::text) source: Option<TagSource>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Wanted {
     Tags,
     Words,
+    TaggedWords,
 }
 
 impl CorpusFormat {
@@ -63,8 +70,14 @@ impl CorpusReader {
         Self::new(Wanted::Words)
     }
 
+    /// Reads words with their tags, for a segmenter that tags. Characters that are marked like
+    /// `B-NN` and `E-NN` are joined into a word with the tag `NN`.
+    pub fn tagged_words() -> Self {
+        Self::new(Wanted::TaggedWords)
+    }
+
     fn new(wanted: Wanted) -> Self {
-        Self { wanted, format: None, column: None, expected: None }
+        Self { wanted, format: None, column: None, word_column: None, expected: None, source: None }
     }
 
     /// Says how the corpus is written.
@@ -74,10 +87,17 @@ impl CorpusReader {
     }
 
     /// Says which column holds the tags, or the marks of characters. The default is CoNLL-U's
-    /// UPOS, or the second of other columns.
+    /// UPOS, or in other files the column after the words.
     #[must_use]
     pub fn column(self, column: CorpusColumn) -> Self {
         Self { column: Some(column), ..self }
+    }
+
+    /// Says which column holds the words, counted from 1. The default is the one that a heading
+    /// names, or else the first that does not count the words. In `tag/word` lines it is 2.
+    #[must_use]
+    pub fn word_column(self, number: NonZeroUsize) -> Self {
+        Self { word_column: Some(number), ..self }
     }
 
     /// Gives the column and the tags of the tagger that is to be evaluated. CoNLL-U's default
@@ -137,12 +157,12 @@ impl CorpusReader {
     fn infer(&self, sample: &Sample, file: Option<&Path>) -> Result<CorpusFormat> {
         use CorpusFormat::{Columns, Conllu, Slash, Words};
         let is_text = file.and_then(Path::extension).is_some_and(|e| e.eq_ignore_ascii_case("txt"));
-        let of_text = if self.wanted == Wanted::Tags { Slash } else { Words };
+        let of_text = if self.wanted == Wanted::Words { Words } else { Slash };
         let named = file.and_then(CorpusFormat::of_extension).or(is_text.then_some(of_text));
         let shape = sample.shape();
         match (named, shape) {
             (_, Conllu(_)) => Ok(shape),
-            (Some(Words), Columns) if sample.column_of_marks().is_some() => Ok(Columns),
+            (Some(Words), Columns) if sample.column_of_marks(0).is_some() => Ok(Columns),
             (Some(named @ (Conllu(_) | Columns)), _) | (Some(named), Words) => Ok(named),
             (None, Words) => Err(error!(
                 InvalidOption,
@@ -164,12 +184,22 @@ impl CorpusReader {
     fn parser(&self, format: CorpusFormat, sample: &Sample) -> Result<Parser> {
         use CorpusFormat as Format;
         let refuse = |cause: &str| Err(error!(InvalidOption, "{cause}"));
+        let word_column = self.word_column.map(NonZeroUsize::get);
+        match (format, word_column) {
+            (_, None)
+            | (Format::Columns, _)
+            | (Format::Slash | Format::Underscore, Some(1 | 2))
+            | (Format::Conllu(_) | Format::ConlluWords, Some(2)) => {}
+            (_, Some(number)) => {
+                return refuse(&format!("{} has no words in a column {number}", format.names().0));
+            }
+        }
         match (format, self.wanted, self.column) {
-            (Format::Words | Format::ConlluWords, Wanted::Tags, _) => {
+            (Format::Words | Format::ConlluWords, Wanted::Tags | Wanted::TaggedWords, _) => {
                 refuse("a tagger needs tags, and the format `words` has none")
             }
-            (Format::Conllu(default), Wanted::Tags, column) => {
-                let column = column.unwrap_or_else(|| self.tag_column(default, sample).into());
+            (Format::Conllu(default), Wanted::Tags | Wanted::TaggedWords, column) => {
+                let column = column.unwrap_or_else(|| self.conllu_column(default, sample));
                 Ok(Parser::Conllu(Box::new(Conllu::new(Some(column)))))
             }
             (Format::Conllu(_) | Format::ConlluWords, _, None) => {
@@ -178,59 +208,87 @@ impl CorpusReader {
             (Format::Conllu(_) | Format::ConlluWords, ..) => {
                 refuse("--column does not apply: a segmenter reads no tags from CoNLL-U")
             }
-            (Format::Columns, ..) if sample.has_unnamed_ids() => Err(error!(
-                Syntax,
-                "the first column counts the words: name the columns in a first line, such as \
-                 `# global.columns = ID FORM UPOS` if they are separated by tabs"
-            )),
             (Format::Columns, _, Some(CorpusColumn::Named(_))) => {
                 refuse("only CoNLL-U has UPOS and XPOS: give --column a number, counted from 1")
             }
-            (Format::Columns, _, Some(CorpusColumn::Number(number))) => {
-                Ok(Parser::Columns(Columns::new(Some(number.get() - 1))))
-            }
-            (Format::Columns, Wanted::Tags, None) => Ok(Parser::Columns(Columns::new(None))),
-            (Format::Columns, ..) => Ok(Parser::Columns(Columns::new(sample.column_of_marks()))),
+            (Format::Columns, ..) => Ok(Parser::Columns(self.columns(sample))),
             (.., Some(_)) => refuse(&format!("--column does not apply to {}", format.names().0)),
+            (Format::Slash, ..) if word_column == Some(2) => Ok(Parser::TagFirst('/')),
+            (Format::Underscore, ..) if word_column == Some(2) => Ok(Parser::TagFirst('_')),
             (Format::Slash, ..) => Ok(Parser::Tagged('/')),
             (Format::Underscore, ..) => Ok(Parser::Tagged('_')),
             (Format::Words, ..) => Ok(Parser::Words),
         }
     }
 
-    fn tag_column(&self, default: TagColumn, sample: &Sample) -> TagColumn {
-        let Some((own, tags)) = &self.expected else { return default };
-        // The last of equals is the greatest.
-        let columns = [TagColumn::Upos, TagColumn::Xpos, *own].into_iter();
-        columns.max_by_key(|&column| sample.count_tags(column, tags)).unwrap_or(*own)
+    fn columns(&self, sample: &Sample) -> Columns {
+        let word = self.word_column.map(|number| number.get() - 1).or(sample.headed_word_column());
+        let word = word.unwrap_or_else(|| sample.has_ids().into());
+        let learned = match self.source {
+            Some(TagSource::Columns(number)) => number.get() - 1,
+            _ => word + 1,
+        };
+        let tag = match self.column {
+            Some(CorpusColumn::Number(number)) => Some(number.get() - 1),
+            _ => sample.column_of_marks(word).filter(|_| self.wanted != Wanted::Tags),
+        };
+        let expected = || sample.column_of_tags(word, learned, &self.expected.as_ref()?.1);
+        Columns::new(word, tag.or_else(expected))
     }
 
-    fn finish(&self, parser: Parser, mut corpus: Collector) -> Result<Vec<Sentence>> {
-        if let Parser::Conllu(mut conllu) = parser {
+    fn conllu_column(&self, default: TagColumn, sample: &Sample) -> CorpusColumn {
+        if let Some(TagSource::Conllu(number)) = self.source {
+            return CorpusColumn::Number(number);
+        }
+        let Some((own, tags)) = &self.expected else { return default.into() };
+        // The last of equals is the greatest.
+        let columns = [TagColumn::Upos, TagColumn::Xpos, *own].into_iter();
+        columns.max_by_key(|&column| sample.count_tags(column, tags)).unwrap_or(*own).into()
+    }
+
+    fn finish(&self, mut parser: Parser, mut corpus: Collector) -> Result<Vec<Sentence>> {
+        if let Parser::Conllu(conllu) = &mut parser {
             conllu.end_token(&mut corpus)?;
         }
         let mut sentences = corpus.finish();
-        if self.wanted == Wanted::Tags {
-            return Ok(sentences);
-        }
-        let pairs = || sentences.iter().flat_map(|each| each.words().zip(each.tags()));
-        if marks::are_marked(pairs()) {
-            for (at, sentence) in sentences.iter_mut().enumerate() {
-                *sentence = marks::join(sentence).map_err(|error| error.in_sequence(at))?;
+        checks::drop_withheld(&mut sentences)?;
+        let is_headed = matches!(&parser, Parser::Columns(columns) if columns.has_heading());
+        if !is_headed && !matches!(parser, Parser::Conllu(_)) {
+            if self.word_column.is_none() {
+                checks::check_words_are_not_tags(&sentences)?;
             }
-        } else if marks::are_marked(pairs().map(|(word, tag)| (tag, word))) {
-            return Err(error!(
-                Syntax,
-                "the marks stand before the characters: say so in a heading row, `tag` and `char`"
-            ));
-        } else if let Some(column) = self.column {
+            let is_columns = matches!(parser, Parser::Columns(_));
+            if is_columns && self.column.is_none() && self.wanted != Wanted::Words {
+                checks::check_tags_are_not_lemmas(&sentences)?;
+            }
+        }
+        if self.wanted != Wanted::Words {
+            checks::check_has_tags(&sentences)?;
+        }
+        if self.wanted != Wanted::Tags {
+            self.make_words(&mut sentences)?;
+        }
+        Ok(sentences)
+    }
+
+    /// Joins marked characters, and takes a word that is white space for the gap that it is.
+    fn make_words(&self, sentences: &mut [Sentence]) -> Result<()> {
+        let wants_tags = self.wanted == Wanted::TaggedWords;
+        if marks::are_marked(sentences.iter().flat_map(|each| each.words().zip(each.tags()))) {
+            for (at, sentence) in sentences.iter_mut().enumerate() {
+                *sentence = marks::join(sentence, wants_tags).map_err(|e| e.in_sequence(at))?;
+            }
+        } else if let Some(column) = self.column.filter(|_| !wants_tags) {
             return Err(error!(
                 InvalidOption,
                 "--column does not apply: a segmenter reads no tags, and {column} does not mark \
                  characters with B, M, E and S, or B and I"
             ));
         }
-        Ok(sentences)
+        for sentence in sentences.iter_mut().filter(|each| each.words().any(marks::is_space)) {
+            *sentence = sentence.without_space_words();
+        }
+        Ok(())
     }
 }
 
@@ -239,6 +297,8 @@ enum Parser {
     Columns(Columns),
     /// A sentence a line, with this between each word and its tag.
     Tagged(char),
+    /// As `Tagged`, with each tag before its word.
+    TagFirst(char),
     Words,
 }
 
@@ -248,6 +308,7 @@ impl Parser {
             Self::Conllu(conllu) => return conllu.add(line, corpus),
             Self::Columns(columns) => return columns.add(line, corpus),
             Self::Tagged(separator) => word_tag::read_tagged(line, *separator)?,
+            Self::TagFirst(separator) => word_tag::read_tag_first(line, *separator)?,
             Self::Words => Sentence::untagged(word_tag::items(line)),
         };
         corpus.end_sentence();

@@ -51,9 +51,13 @@ impl Sample {
         }
     }
 
-    /// The rows that are neither blank nor a heading.
+    /// The rows that are not blank, a heading, or a space with its tag.
     fn rows(&self) -> Vec<Vec<String>> {
-        let rows = self.lines().map(columns::fields).filter(|row| !row.is_empty());
+        let rows = self.lines().filter_map(|line| {
+            let row = columns::fields(line);
+            let is_space = row.len() == 1 && columns::space_at(line, 0).is_some();
+            (!row.is_empty() && !is_space).then_some(row)
+        });
         let rows = rows.filter(|row| columns::heading(row).is_none());
         rows.map(|row| row.iter().take(MOST_COLUMNS).map(ToString::to_string).collect()).collect()
     }
@@ -70,24 +74,43 @@ impl Sample {
         rows.len() > 1 && 10 * rows.iter().filter(fits).count() >= 9 * rows.len()
     }
 
-    /// Whether the first column counts the words, and no heading says where they are.
-    pub fn has_unnamed_ids(&self) -> bool {
-        let rows = self.rows();
-        let counts_from = |first| {
-            rows.iter().zip(first..first + 2).all(|(row, id): (_, u8)| row[0] == id.to_string())
-        };
-        rows.len() > 1
-            && rows[0].len() > 2
-            && (counts_from(0) || counts_from(1))
-            && self.lines().all(|line| columns::heading(&columns::fields(line)).is_none())
+    /// The column of words, counted from 0, that a heading names.
+    pub fn headed_word_column(&self) -> Option<usize> {
+        let first = self.lines().map(columns::fields).find(|row| !row.is_empty())?;
+        columns::heading(&first).map(|(word, _)| word)
     }
 
-    /// The column, counted from 0, that marks characters with their places in words.
-    pub fn column_of_marks(&self) -> Option<usize> {
+    /// Whether the first of three or more columns counts the words.
+    pub fn has_ids(&self) -> bool {
         let rows = self.rows();
-        (1..rows.first()?.len()).find(|&column| {
-            marks::are_marked(rows.iter().filter_map(|row| Some((&*row[0], &**row.get(column)?))))
+        let id = |row: &[String]| row[0].parse::<u32>().ok().map(u64::from);
+        let counts_on = |pair: &&[Vec<String>]| {
+            id(&pair[0]).is_some_and(|before| id(&pair[1]) == Some(before + 1))
+        };
+        let steps = rows.windows(2).filter(counts_on).count();
+        steps > 0 && rows[0].len() > 2 && 2 * steps + 1 >= rows.len()
+    }
+
+    /// The column that marks the characters in `word` with their places in words. Both are counted
+    /// from 0.
+    pub fn column_of_marks(&self, word: usize) -> Option<usize> {
+        let rows = self.rows();
+        (0..rows.first()?.len()).filter(|&column| column != word).find(|&column| {
+            let pairs = rows.iter().filter_map(|row| row.get(word).zip(row.get(column)));
+            marks::are_marked(pairs.map(|(word, mark)| (word.as_str(), mark.as_str())))
         })
+    }
+
+    /// A column other than `word` in which most cells are among `tags`: `preferred` if it is one,
+    /// or else the one with most. All are counted from 0.
+    pub fn column_of_tags(&self, word: usize, preferred: usize, tags: &[String]) -> Option<usize> {
+        let rows = self.rows();
+        let count = |column: usize| {
+            rows.iter().filter_map(|row| row.get(column)).filter(|cell| tags.contains(cell)).count()
+        };
+        let columns = (0..rows.first()?.len()).rev();
+        let fitting = columns.filter(|&column| column != word && 2 * count(column) > rows.len());
+        fitting.max_by_key(|&column| (column == preferred, count(column)))
     }
 
     /// How many of the tags in a column of CoNLL-U are among `tags`.

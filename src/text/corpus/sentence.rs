@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::column::TagColumn;
+use super::column::{TagColumn, TagSource};
+use super::spacing::Spacing;
 use crate::error::{Result, error};
 
 /// Words, with a tag for each if the corpus has tags, and the text in which they were written.
@@ -12,9 +13,10 @@ use crate::error::{Result, error};
 ///
 /// let sentence = Sentence::tagged([("Dogs", "NOUN"), ("bark", "VERB")]);
 /// assert_eq!(sentence.words().collect::<Vec<_>>(), ["Dogs", "bark"]);
+/// assert_eq!(sentence.text(), "Dogs bark");
 /// assert_eq!(Sentence::untagged(["北京", "大学"]).text(), "北京大学");
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sentence {
     text: String,
     spans: Vec<Range<usize>>,
@@ -25,10 +27,12 @@ pub struct Sentence {
     parts: Strings,
     /// Where in CoNLL-U the tags came from, which a tagger remembers.
     pub(in crate::text) column: TagColumn,
+    pub(in crate::text) source: Option<TagSource>,
+    spacing: Spacing,
 }
 
 /// A token of several words, by its places among the sentence's spans, words and parts.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Multiword {
     spans: Range<usize>,
     words: Range<usize>,
@@ -48,14 +52,16 @@ impl Sentence {
     /// A sentence of `(word, tag)` pairs.
     pub fn tagged(words: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
         let mut sentence = Self::default();
-        words.into_iter().for_each(|(word, tag)| sentence.push(word.as_ref(), Some(tag.as_ref())));
+        words
+            .into_iter()
+            .for_each(|(word, tag)| sentence.push_spaced(word.as_ref(), Some(tag.as_ref())));
         sentence
     }
 
     /// A sentence of words alone, for a segmenter.
     pub fn untagged(words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut sentence = Self::default();
-        words.into_iter().for_each(|word| sentence.push(word.as_ref(), None));
+        words.into_iter().for_each(|word| sentence.push_spaced(word.as_ref(), None));
         sentence
     }
 
@@ -74,7 +80,8 @@ impl Sentence {
     }
 
     /// What a segmenter would be given. From CoNLL-U it is the text as it was written, with its
-    /// spaces and multiword tokens. Otherwise it is the words run together.
+    /// spaces and multiword tokens. Otherwise it is the words, with spaces between them if their
+    /// script uses any, and with punctuation set as in print.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -121,6 +128,30 @@ impl Sentence {
         Ok(())
     }
 
+    /// This sentence, which has no multiword tokens, with a plain space for each word that is
+    /// white space.
+    pub(super) fn without_space_words(&self) -> Self {
+        let mut sentence = Self { column: self.column, source: self.source, ..Self::default() };
+        for (at, word) in self.words().enumerate() {
+            match word.trim().is_empty() {
+                true => {
+                    sentence.push_space();
+                    sentence.spacing = Spacing::default();
+                }
+                false => sentence.push_spaced(word, self.tag(at)),
+            }
+        }
+        sentence
+    }
+
+    /// Adds a word of a corpus that does not say where its spaces were.
+    pub(super) fn push_spaced(&mut self, word: &str, tag: Option<&str>) {
+        if self.spacing.is_before(word) {
+            self.push_space();
+        }
+        self.push(word, tag);
+    }
+
     pub(super) fn push(&mut self, word: &str, tag: Option<&str>) {
         self.push_span(word);
         tag.into_iter().for_each(|tag| self.tags.push(tag));
@@ -164,7 +195,7 @@ impl Sentence {
 }
 
 /// Short strings end to end, which saves an allocation for each.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Strings {
     text: String,
     ends: Vec<usize>,

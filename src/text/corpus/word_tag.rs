@@ -31,6 +31,15 @@ pub(super) fn unescape(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// A line of `tag/word`.
+pub(super) fn read_tag_first(line: &str, separator: char) -> Result<Sentence> {
+    let pairs = items(line).map(|item| match item.split_once(separator) {
+        Some((tag, word)) if !tag.is_empty() && !word.is_empty() => Ok((unescape(word), tag)),
+        _ => Err(error!(Syntax, "{item:?} is not `tag{separator}word`")),
+    });
+    Ok(Sentence::tagged(pairs.collect::<Result<Vec<_>>>()?))
+}
+
 /// A compound, `[南京/ns 图书馆/n]nt` or `[南京/ns 图书馆/n]/nt`, gives its words.
 pub(super) fn read_tagged(line: &str, separator: char) -> Result<Sentence> {
     let mut words: Vec<(&str, &str)> = Vec::new();

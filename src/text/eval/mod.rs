@@ -1,11 +1,13 @@
 //! Measuring a tagger or a segmenter against a labelled corpus.
 
 mod align;
+mod entities;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use self::align::{PlacedWord, align};
+pub use self::entities::{EntityCounts, EntityReport};
 use super::{Segmenter, Sentence, Tagger};
 use crate::error::{Result, error};
 
@@ -23,6 +25,8 @@ pub struct TaggerReport {
     pub unknown_correct: usize,
     /// Every kind of mistake, commonest first.
     pub confusions: Vec<Confusion>,
+    /// Whole entities, if the tags mark spans as `B-PER` and `I-PER` do.
+    pub entities: Option<EntityReport>,
 }
 
 /// One tag given in place of another.
@@ -97,10 +101,14 @@ impl Tagger {
         gold: impl IntoIterator<Item = &'a Sentence>,
     ) -> Result<TaggerReport> {
         let (mut report, mut confusions) = (TaggerReport::default(), BTreeMap::new());
+        report.entities = EntityReport::for_tags(self.tags());
         let mut worker = self.worker();
         for (at, sentence) in gold.into_iter().enumerate() {
             let tagged = sentence.check_tagged().and_then(|()| worker.tag(sentence.words()));
             let predicted = tagged.map_err(|error| error.in_sequence(at))?;
+            if let Some(entities) = &mut report.entities {
+                entities.add(sentence.tags(), &predicted);
+            }
             for ((word, gold), predicted) in sentence.words().zip(sentence.tags()).zip(predicted) {
                 let (is_right, is_unknown) = (gold == predicted, !self.knows(word));
                 report.words += 1;

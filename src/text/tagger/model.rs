@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::format::document::{self, Document, Load, Save, TAGGER_VERSION};
 use crate::format::kind::ModelKind;
 use crate::model::{Key, Labels};
-use crate::text::{Sentence, TagColumn};
+use crate::text::corpus::TagSource;
+use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a
 /// [worker](Tagger::worker) for each thread.
@@ -80,6 +81,20 @@ impl Tagger {
         self.column.fitting(self.tags())
     }
 
+    /// The CoNLL-U column that the tagger learned from, such as 6 for FEATS. For any other
+    /// corpus it is [`column`](Self::column).
+    pub fn conllu_column(&self) -> CorpusColumn {
+        match self.source() {
+            Some(TagSource::Conllu(number)) => CorpusColumn::Number(number),
+            _ => self.column().into(),
+        }
+    }
+
+    fn source(&self) -> Option<TagSource> {
+        let Scorer::Contextual(scorer) = &self.scorer else { return None };
+        scorer.file.source
+    }
+
     /// The tags, in the order in which the corpus first used them.
     pub fn tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.tags.iter().map(String::as_str)
@@ -141,6 +156,17 @@ impl Tagger {
 
     pub(in crate::text) fn has_tag(&self, tag: &str) -> bool {
         tag.index_in(&*self.tags).is_some()
+    }
+}
+
+impl CorpusReader {
+    /// Reads a corpus to evaluate `tagger` on. The default column is then the one that it learned
+    /// from, or one that holds its tags.
+    #[must_use]
+    pub fn for_tagger(self, tagger: &Tagger) -> Self {
+        let mut reader = self.expecting(tagger.column(), tagger.tags());
+        reader.source = tagger.source();
+        reader
     }
 }
 

@@ -84,3 +84,46 @@ fn a_corpus_too_large_for_memory_is_refused() {
     let message = String::from_utf8_lossy(&run.stderr);
     assert!(run.status.code() == Some(1) && message.contains("not enough memory"), "{run:?}");
 }
+
+#[test]
+fn entities_are_scored_whole_in_the_column_that_was_learned() {
+    let shell = Shell::new();
+    shell.write("a.iob2", "1\tAnn\tO\tB-PER\n2\tLee\tO\tI-PER\n3\tof\tO\tO\n4\tRome\tO\tB-LOC\n");
+    shell.output("train tagger a.iob2 --column 4 -o m.ron", "");
+    assert_eq!(shell.json("eval -m m.ron a.iob2 --json", "")["entity_f1"], 1.0);
+    shell.write("b.tsv", "Ann\tB-PER\nLee\tO\nof\tO\nRome\tB-LOC\n");
+    let report = shell.json("eval -m m.ron b.tsv --json", "");
+    assert!(report["entity_f1"] == 0.5 && report["entity_types"]["LOC"]["f1"] == 1.0, "{report}");
+    assert!(shell.output("eval -m m.ron b.tsv", "").starts_with("entity precision"));
+    shell.assert_fails("tag -m m.ron b.tsv", 2, "columns");
+    shell.assert_fails("tag -m m.ron a.iob2", 2, "columns");
+}
+
+#[test]
+fn a_tagger_fills_the_column_that_it_learned() {
+    let row = |feats| format!("1\tDogs\t_\tNOUN\tNNS\t{feats}\t_\t_\t_\t_\n\n");
+    let shell = Shell::new();
+    shell.write("a.conllu", row("Number=Plur")).write("b.conllu", row("_"));
+    for kind in ["tagger", "segmenter --tags"] {
+        shell.output(&format!("train {kind} a.conllu --column 6 -o m.ron"), "");
+        assert_eq!(shell.output("tag -m m.ron b.conllu", ""), row("Number=Plur"));
+    }
+}
+
+#[test]
+fn a_mistake_is_pointed_to_what_settles_it() {
+    let shell = Shell::new();
+    shell.write("dict.txt", "北京 5").write("a.tsv", "DET\tthe\nNOUN\tdog\n");
+    shell.assert_fails("tag -m jieba-tagged", 1, "hmmkit cut");
+    shell.assert_fails("cut -m dict.txt", 1, "import words");
+    shell.assert_fails("train tagger a.tsv -o m.ron", 2, "--word-column");
+    shell.output("train tagger a.tsv --word-column 2 -o m.ron", "");
+}
+
+#[test]
+fn a_word_list_is_not_read_in_the_encoding_of_the_corpus() {
+    let shell = Shell::new();
+    shell.write("gbk.seg", b"\xb1\xb1\xbe\xa9 \xc8\xcb").write("list.txt", "剧本杀 5");
+    shell.output("train segmenter --encoding gbk gbk.seg --words list.txt -o m.ron", "");
+    assert!(shell.read("m.ron").contains("剧本杀"));
+}

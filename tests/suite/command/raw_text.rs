@@ -39,7 +39,7 @@ fn conllu_has_a_sentence_for_each_line_that_is_not_blank() {
     assert_eq!((&report["tag_f1"], &report["correct_tags"]), (&json!(1.0), &json!(9)));
 
     let output = shell.output("cut -m jieba-pos --conllu --confidence", "北京大学");
-    assert!(output.contains("1\t北京大学\t_\t_\tnt\t_\t0\troot\t_\tConfidence=0."), "{output}");
+    assert!(output.contains("1\t北京大学\t_\tX\tnt\t_\t0\troot\t_\tConfidence=0."), "{output}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The options that say how a labelled corpus is written.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::Result;
@@ -16,9 +17,12 @@ pub struct CorpusOptions {
     #[arg(long, value_enum)]
     format: Option<FormatArg>,
     /// The column of the tags: upos, xpos, or a number counted from 1 [default: upos or the
-    /// tagger's own in CoNLL-U, otherwise 2]
+    /// one after the words; for eval, the tagger's own]
     #[arg(long)]
     column: Option<CorpusColumn>,
+    /// The column of the words, counted from 1 [default: 1, or 2 if the first counts the words]
+    #[arg(long, value_name = "N")]
+    word_column: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,9 +57,16 @@ impl CorpusOptions {
             });
         }
         let reader = self.column.into_iter().fold(reader, CorpusReader::column);
+        let reader = self.word_column.into_iter().fold(reader, CorpusReader::word_column);
         let corpus =
             reader.read(context.open(Some(file))?).map_err(|error| match error.kind() {
                 ErrorKind::InvalidOption => usage_error(error),
+                ErrorKind::AmbiguousWordColumn => {
+                    usage_error(format!("{error}; --word-column N names the column of words"))
+                }
+                ErrorKind::AmbiguousTagColumn => {
+                    usage_error(format!("{error}; --column N names the column of tags"))
+                }
                 _ => error.into(),
             })?;
         anyhow::ensure!(!corpus.is_empty(), "{}: the corpus has no words", file.display());

@@ -1,7 +1,7 @@
 //! `hmmkit cut`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
@@ -12,7 +12,7 @@ use super::cut_conllu::SentenceWriter;
 use super::search::Search;
 use super::words::WordLists;
 use crate::args::usage_error;
-use crate::context::Context;
+use crate::context::{Context, is_model_path};
 use crate::json;
 use crate::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::report::{Outcome, note};
@@ -81,7 +81,8 @@ impl Cut {
     }
 
     fn segmenter(&self, context: &Context) -> Result<Segmenter> {
-        let mut segmenter = Segmenter::clone(&*context.load(&self.model)?);
+        let loaded = context.load(&self.model).map_err(|error| self.point_to_import(error))?;
+        let mut segmenter = Segmenter::clone(&loaded);
         let (lists, has_dictionary) =
             (self.words.read(context)?, segmenter.dictionary_len().is_some());
         if self.no_hmm && !has_dictionary {
@@ -107,6 +108,18 @@ impl Cut {
             }
         }
         Ok(if self.no_hmm { segmenter.without_hmm()? } else { segmenter })
+    }
+
+    /// A file that is given as a model, and is not named like one, is most likely a dictionary.
+    fn point_to_import(&self, error: anyhow::Error) -> anyhow::Error {
+        let file = &self.model;
+        if is_model_path(file) || !Path::new(file).is_file() {
+            return error;
+        }
+        anyhow::anyhow!(
+            "{file} is not a model, whose file ends in .ron. If it is a dictionary, make a model \
+             with `hmmkit import words {file} -o OUT.ron`, or add it to one with --words"
+        )
     }
 
     fn write<'t>(

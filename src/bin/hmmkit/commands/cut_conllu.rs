@@ -2,20 +2,26 @@
 
 use std::io::{self, Write};
 
-use hmmkit::text::{Segmenter, TagColumn, Tagger, Token};
+use hmmkit::text::{CorpusColumn, Segmenter, TagColumn, Tagger, Token};
+
+const FEATS: usize = 6;
 
 /// Writes tokens as sentences of CoNLL-U.
 #[derive(Clone, Copy)]
 pub struct SentenceWriter<'a> {
     has_tags: bool,
-    /// The segmenter's tagger, if its tags are universal ones. All others go into XPOS.
+    /// The segmenter's tagger, if its tags are universal ones. Others go into XPOS.
     universal: Option<&'a Tagger>,
+    /// Whether the tags were learned from FEATS, and so go there.
+    are_features: bool,
 }
 
 impl<'a> SentenceWriter<'a> {
     pub fn new(segmenter: &'a Segmenter) -> Self {
         let universal = segmenter.tagger().filter(|tagger| tagger.column() == TagColumn::Upos);
-        Self { has_tags: segmenter.has_tags(), universal }
+        let column = segmenter.tagger().map(Tagger::conllu_column);
+        let are_features = matches!(column, Some(CorpusColumn::Number(n)) if n.get() == FEATS);
+        Self { has_tags: segmenter.has_tags(), universal, are_features }
     }
 
     /// Writes nothing if there are no tokens.
@@ -51,12 +57,12 @@ impl<'a> SentenceWriter<'a> {
                 misc = "_";
             }
             for (word, tag) in token.words() {
-                let [upos, xpos] = self.columns(tag).map(Field);
+                let [upos, xpos, feats] = self.columns(tag).map(Field);
                 // UD's evaluator reads only trees, so every word hangs from the first.
                 let head = if number == 1 { "0\troot" } else { "1\tdep" };
                 writeln!(
                     output,
-                    "{number}\t{}\t_\t{upos}\t{xpos}\t_\t{head}\t_\t{misc}",
+                    "{number}\t{}\t_\t{upos}\t{xpos}\t{feats}\t{head}\t_\t{misc}",
                     Field(word)
                 )?;
                 number += 1;
@@ -65,11 +71,13 @@ impl<'a> SentenceWriter<'a> {
         writeln!(output)
     }
 
-    fn columns(self, tag: Option<&str>) -> [&str; 2] {
+    /// UPOS, XPOS and FEATS. UD allows no word without UPOS, and has `X` for one that is not known.
+    fn columns(self, tag: Option<&str>) -> [&str; 3] {
         let is_universal = |tag| self.universal.is_some_and(|own| own.tags().any(|own| own == tag));
         match tag.filter(|tag| self.has_tags && !tag.is_empty()) {
-            Some(tag) if is_universal(tag) => [tag, "_"],
-            tag => ["_", tag.unwrap_or("_")],
+            Some(tag) if is_universal(tag) => [tag, "_", "_"],
+            Some(tag) if self.are_features => ["X", "_", tag],
+            tag => ["X", tag.unwrap_or("_"), "_"],
         }
     }
 }

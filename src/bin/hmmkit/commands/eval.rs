@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use hmmkit::text::{CorpusReader, Segmenter, SegmenterReport, Sentence, Tagger, TaggerReport};
-use serde_json::json;
+use hmmkit::text::{
+    CorpusReader, EntityReport, Segmenter, SegmenterReport, Sentence, Tagger, TaggerReport,
+};
+use serde_json::{Value, json};
 
 use super::corpus::CorpusOptions;
 use crate::context::Context;
@@ -14,7 +16,7 @@ use crate::report::{note, print};
 
 const CONFUSIONS_SHOWN: usize = 10;
 
-/// Measure a tagger's accuracy, or a segmenter's word and tag F1, on a labelled corpus
+/// Measure a tagger's accuracy and entity F1, or a segmenter's word and tag F1, on a labelled corpus
 #[derive(Args)]
 #[command(after_help = "Example:\n  hmmkit eval -m english.ron en_ewt-test.conllu")]
 pub struct Eval {
@@ -34,7 +36,7 @@ impl Eval {
     pub fn run(&self, context: &Context) -> Result<()> {
         let text = if context.kind(&self.model)? == hmmkit::ModelKind::Tagger {
             let tagger = context.load::<Tagger>(&self.model)?;
-            let reader = CorpusReader::tagged().expecting(tagger.column(), tagger.tags());
+            let reader = CorpusReader::tagged().for_tagger(&tagger);
             let gold = self.corpus.read(context, &self.gold, reader)?;
             self.describe_tagging(&tagger.evaluate(&gold)?)?
         } else {
@@ -48,7 +50,7 @@ impl Eval {
     fn gold_for(&self, segmenter: &Segmenter, context: &Context) -> Result<Vec<Sentence>> {
         let read = |reader| self.corpus.read(context, &self.gold, reader);
         let Some(tagger) = segmenter.tagger() else { return read(CorpusReader::words()) };
-        match read(CorpusReader::tagged().expecting(tagger.column(), tagger.tags())) {
+        match read(CorpusReader::tagged_words().for_tagger(tagger)) {
             Err(error) if self.gold.is_file() => {
                 let Ok(words) = read(CorpusReader::words()) else { return Err(error) };
                 note(format_args!("tags are not scored: {error}"));
@@ -63,7 +65,7 @@ impl Eval {
         if self.json {
             let confusions = confusions
                 .map(|c| json!({"gold": c.gold, "predicted": c.predicted, "count": c.count}));
-            let fields = json!({
+            let mut fields = json!({
                 "accuracy": report.accuracy(),
                 "words": report.words,
                 "correct": report.correct,
@@ -72,10 +74,17 @@ impl Eval {
                 "unknown_correct": report.unknown_correct,
                 "confusions": confusions.collect::<Vec<_>>(),
             });
+            if let Some(entities) = &report.entities {
+                add_entities(&mut fields, entities);
+            }
             return Ok(fields.to_string());
         }
-        let mut text =
-            format!("accuracy       {}", percent(report.accuracy(), report.correct, report.words));
+        let mut text = report.entities.as_ref().map(describe_entities).unwrap_or_default();
+        write!(
+            text,
+            "accuracy       {}",
+            percent(report.accuracy(), report.correct, report.words)
+        )?;
         if let Some(accuracy) = report.unknown_accuracy() {
             write!(
                 text,
@@ -121,6 +130,44 @@ impl Eval {
             tags.unwrap_or_default(),
         )
     }
+}
+
+fn add_entities(fields: &mut Value, entities: &EntityReport) {
+    let total = entities.total();
+    fields["entity_precision"] = total.precision().into();
+    fields["entity_recall"] = total.recall().into();
+    fields["entity_f1"] = total.f1().into();
+    fields["gold_entities"] = total.gold.into();
+    fields["predicted_entities"] = total.predicted.into();
+    fields["correct_entities"] = total.correct.into();
+    fields["entity_types"] = json!({});
+    for (kind, counts) in &entities.by_type {
+        fields["entity_types"][kind] = json!({
+            "precision": counts.precision(),
+            "recall": counts.recall(),
+            "f1": counts.f1(),
+            "gold": counts.gold,
+            "predicted": counts.predicted,
+            "correct": counts.correct,
+        });
+    }
+}
+
+fn describe_entities(entities: &EntityReport) -> String {
+    let total = entities.total();
+    let mut text = format!(
+        "entity precision  {}\nentity recall     {}\nentity F1         {:.2}%\n",
+        percent(total.precision(), total.correct, total.predicted),
+        percent(total.recall(), total.correct, total.gold),
+        100.0 * total.f1(),
+    );
+    text += "  precision   recall       F1  entities  type\n";
+    for (kind, counts) in &entities.by_type {
+        let [precision, recall, f1] =
+            [counts.precision(), counts.recall(), counts.f1()].map(|share| 100.0 * share);
+        text += &format!("{precision:>10.2}%{recall:>8.2}%{f1:>8.2}%{:>10}  {kind}\n", counts.gold);
+    }
+    text
 }
 
 fn percent(share: f64, part: usize, whole: usize) -> String {

@@ -6,8 +6,9 @@ use std::sync::Once;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use hmmkit::ModelKind;
 use hmmkit::format::Lines;
-use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Tagger, TaggerWorker};
+use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Segmenter, Tagger, TaggerWorker};
 
 use super::search::Search;
 use crate::args::usage_error;
@@ -18,20 +19,25 @@ use crate::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::report::Outcome;
 use crate::tagging::tag_words;
 
+const LOOKS_LIKE_CONLLU: &str =
+    "this looks like CoNLL-U: give --format conllu, or --format words if it is not";
+const LOOKS_LIKE_COLUMNS: &str = "this looks like a word a line with its tags in columns, which \
+    `eval` reads. `tag` reads a sentence a line, or CoNLL-U: give --format words if it is the first";
+
 /// Tag words that are separated by white space, or fill the tag column of a CoNLL-U file
 #[derive(Args)]
 #[command(after_help = "Example:\n  echo 'The dog barks .' | hmmkit tag -m english.ron")]
 pub struct Tag {
     /// The text [default: standard input]
     file: Option<PathBuf>,
-    /// A tagger: a name, or a path that ends in .ron
+    /// A tagger, or a segmenter that was trained with --tags: a name, or a path that ends in .ron
     #[arg(short, long)]
     model: String,
     /// How the input is written [default: conllu for a file that is named or starts so, otherwise words]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// The CoNLL-U column to fill: upos, xpos, or a number counted from 1 [default: the tagger's
-    /// own, which is xpos unless its tags are universal ones]
+    /// The CoNLL-U column to fill: upos, xpos, or a number counted from 1 [default: the one that
+    /// the tagger learned from, or else xpos unless its tags are universal ones]
     #[arg(long)]
     column: Option<CorpusColumn>,
     /// Add each tag's posterior probability
@@ -61,23 +67,46 @@ impl Tag {
                 "--json does not apply to CoNLL-U, which is answered in CoNLL-U",
             ));
         }
-        let tagger = context.load::<Tagger>(&self.model)?;
+        let tagger = self.tagger(context)?;
         let worker = tagger.worker().with_options(self.search.options());
         let reader = context.open(self.file.as_deref())?;
         if is_conllu {
             start_thread_pool(context)?;
-            let column = self.column.unwrap_or(tagger.column().into());
+            let column = self.column.unwrap_or(tagger.conllu_column());
             return Filler { worker, column, with_confidence: self.confidence }.run(reader);
         }
+        let named = self.file.as_ref().and_then(CorpusFormat::of_extension);
+        if self.format.is_none() && named == Some(CorpusFormat::Columns) {
+            return Err(usage_error(LOOKS_LIKE_COLUMNS));
+        }
+        let tagger = &tagger;
         let refusal = &Once::new();
         lines::answer(reader, context.threads, Style::new(self.json), || {
             let mut worker = worker.clone();
             move |lines: &Lines, answers: &mut Answers| {
                 if self.format.is_none() && looks_like_conllu(lines) {
-                    refusal.call_once(|| refuse_conllu());
+                    refusal.call_once(|| refuse(LOOKS_LIKE_CONLLU));
+                }
+                if self.format.is_none() && looks_like_columns(lines, tagger) {
+                    refusal.call_once(|| refuse(LOOKS_LIKE_COLUMNS));
                 }
                 answers.each(lines, |line, output| self.answer(&mut worker, line, output));
             }
+        })
+    }
+
+    fn tagger(&self, context: &Context) -> Result<Tagger> {
+        let model = &self.model;
+        let inner = match context.kind(model)? {
+            ModelKind::Segmenter => context.load::<Segmenter>(model)?.tagger().cloned(),
+            ModelKind::Model if context.load::<Segmenter>(model).is_ok() => None,
+            _ => return Ok(Tagger::clone(&*context.load(model)?)),
+        };
+        inner.ok_or_else(|| {
+            anyhow::anyhow!(
+                "{model} is a segmenter with no tagger inside, so it cannot tag words that are \
+                 already cut: give the text to `hmmkit cut -m {model}`"
+            )
         })
     }
 
@@ -123,9 +152,32 @@ impl Tag {
 }
 
 /// Exits at once, because another thread may be waiting for input that never comes.
-fn refuse_conllu() -> ! {
-    let cause = "this looks like CoNLL-U: give --format conllu, or --format words if it is not\n";
-    clap::Error::raw(clap::error::ErrorKind::ValueValidation, cause).exit()
+fn refuse(cause: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{cause}\n")).exit()
+}
+
+/// Whether the input starts with rows of one width that have tabs, or a column of the tagger's tags.
+fn looks_like_columns(lines: &Lines, tagger: &Tagger) -> bool {
+    if lines.iter().next().is_none_or(|(number, _)| number != 1) {
+        return false;
+    }
+    let rows = lines.iter().filter_map(|(_, line)| line.ok()).map(str::trim);
+    let rows: Vec<_> =
+        rows.filter(|row| !row.is_empty() && !row.starts_with('#')).take(50).collect();
+    let [first, _, ..] = rows[..] else { return false };
+    let tabs = |row: &str| row.matches('\t').count();
+    if tabs(first) > 0 && rows.iter().all(|row| tabs(row) == tabs(first) && !row.contains(' ')) {
+        return true;
+    }
+    // A word such as `.` or `I` can be spelt like a tag, but is not the only value of a column.
+    let holds_tags = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.split_whitespace().nth(column));
+        let is_tag = |cell: &&str| tagger.tags().any(|tag| tag == *cell);
+        let tags: Vec<_> =
+            cells.filter(|cell| cell.contains(char::is_alphabetic)).filter(is_tag).collect();
+        2 * tags.len() > rows.len() && tags.iter().any(|&tag| tag != tags[0] || tag == "O")
+    };
+    (0..first.split_whitespace().count().min(16)).any(holds_tags)
 }
 
 fn looks_like_conllu(lines: &Lines) -> bool {

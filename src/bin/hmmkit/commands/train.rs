@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::text::{CorpusReader, Trainer, UserWords};
+use hmmkit::text::{CorpusReader, Trainer};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::corpus::CorpusOptions;
+use super::words::WordLists;
 use crate::args::usage_error;
 use crate::context::Context;
 use crate::report::note;
@@ -31,9 +32,8 @@ pub struct Train {
     /// Give the segmenter's tokens the corpus's tags, and learn its multiword tokens
     #[arg(long)]
     tags: bool,
-    /// A word list for the segmenter to learn from, as `word [frequency] [tag]` on each line
-    #[arg(long, value_name = "FILE")]
-    words: Option<PathBuf>,
+    #[command(flatten)]
+    words: WordLists,
     #[command(flatten)]
     corpus: CorpusOptions,
 }
@@ -49,20 +49,20 @@ impl Train {
         if self.kind == Kind::Tagger && self.tags {
             return Err(usage_error("--tags is for a segmenter: a tagger always learns tags"));
         }
-        if self.kind == Kind::Tagger && self.words.is_some() {
+        if self.kind == Kind::Tagger && !self.words.is_empty() {
             return Err(usage_error("--words is for a segmenter: a tagger is given its words"));
         }
         let output = context.output(&self.output)?;
         context.will_read(&self.files)?;
-        let words = match &self.words {
-            Some(file) => Some(UserWords::read(context.open(Some(file))?)?),
-            None => None,
-        };
-        let trainer = Trainer::new().words(words.iter().flat_map(UserWords::iter));
+        let lists = self.words.read(context)?;
+        let trainer = Trainer::new().words(lists.iter().flat_map(|(_, words)| words.iter()));
         let mut corpus = Vec::new();
         for file in &self.files {
-            let has_tags = self.kind == Kind::Tagger || self.tags;
-            let reader = if has_tags { CorpusReader::tagged() } else { CorpusReader::words() };
+            let reader = match self.kind {
+                Kind::Tagger => CorpusReader::tagged(),
+                Kind::Segmenter if self.tags => CorpusReader::tagged_words(),
+                Kind::Segmenter => CorpusReader::words(),
+            };
             corpus.extend(self.corpus.read(context, file, reader)?);
         }
         // It draws only at a terminal, and clears itself when the trainer is dropped.

@@ -21,6 +21,10 @@ pub struct WordLists {
 }
 
 impl WordLists {
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub fn read(&self, context: &Context) -> Result<Vec<(&Path, UserWords)>> {
         let read = |file: &Path| {
             let reader =

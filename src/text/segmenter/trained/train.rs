@@ -17,6 +17,7 @@ use crate::error::{Result, error};
 use crate::format::document::SEGMENTER_VERSION;
 use crate::memory;
 use crate::text::Sentence;
+use crate::text::corpus::without_copies;
 use crate::text::linear::{Chain, Class, Examples, Schedule};
 use crate::text::segmenter::roles::Bmes;
 use crate::text::segmenter::rules::unspaced_chunks;
@@ -128,6 +129,7 @@ impl SegmenterFile {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Self> {
         check_memory(corpus)?;
+        let corpus = without_copies(corpus)?;
         let cuts: Vec<Cut> = corpus.iter().map(|sentence| Cut::of_words(sentence)).collect();
         Self::learn_cuts(&cuts, Rules::learn(&cuts), list, progress)
     }
@@ -140,6 +142,7 @@ impl SegmenterFile {
     ) -> Result<Self> {
         check_memory(corpus)?;
         let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
+        let corpus = without_copies(corpus)?;
         let cuts: Vec<Cut> = corpus.iter().map(|sentence| Cut::of_tokens(sentence)).collect();
         let rules = Rules::learn(&cuts);
         let mut written: Vec<(&Sentence, Vec<Written>)> = Vec::new();

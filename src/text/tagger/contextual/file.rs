@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::scheme::Scheme;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
+use crate::text::corpus::TagSource;
 use crate::text::linear::Weights;
 use crate::text::tagger::counts::{SavedCounts, Tag};
 
@@ -14,6 +15,8 @@ use crate::text::tagger::counts::{SavedCounts, Tag};
 pub(in crate::text) struct TaggerFile {
     pub(super) version: u64,
     pub column: TagColumn,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<TagSource>,
     pub tags: Vec<String>,
     pub(super) scheme: Scheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.

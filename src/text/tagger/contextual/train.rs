@@ -15,6 +15,7 @@ use crate::error::{Result, error};
 use crate::format::document::TAGGER_VERSION;
 use crate::memory;
 use crate::model::Labels;
+use crate::text::corpus::{TagSource, without_copies};
 use crate::text::linear::{Chain, Examples, FeatureId, Features, Schedule};
 use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, save_words};
 use crate::text::{Sentence, TagColumn};
@@ -54,6 +55,7 @@ fn schedule(tokens: usize) -> Schedule {
 /// A corpus as numbers.
 struct Corpus {
     column: TagColumn,
+    source: Option<TagSource>,
     tags: Vec<String>,
     words: WordCounts,
     /// Each word's place in `words`, and its tag. Two gaps stand on each side of a sentence.
@@ -71,7 +73,10 @@ struct Described {
 
 impl TaggerFile {
     pub fn learn(corpus: &[&Sentence], progress: &mut dyn FnMut(f64)) -> Result<Self> {
-        let corpus = Corpus::new(corpus)?;
+        for (at, sentence) in corpus.iter().enumerate() {
+            sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
+        }
+        let corpus = Corpus::new(&without_copies(corpus)?)?;
         let moves = corpus.moves();
         let (scheme, tags) = (Scheme::of(&corpus.tags, &moves), &corpus.tags);
         let linked = corpus.linked_tags(scheme, moves.len());
@@ -90,6 +95,7 @@ impl TaggerFile {
         Ok(Self {
             version: TAGGER_VERSION,
             column: corpus.column,
+            source: corpus.source,
             scheme,
             temperature: if len > LARGE { 3.0 } else { 3.5 },
             linked,
@@ -125,10 +131,8 @@ impl Corpus {
             .map(|sentence| 2 * (sentence.words().len() + 2) * size_of::<Option<(usize, Tag)>>());
         memory::check(bytes.sum::<usize>() as u64)?;
         let (mut tags, mut words) = (Labels::<String>::default(), WordCounts::default());
-        let (mut tokens, mut column) = (vec![None; 2], TagColumn::default());
-        for (at, sentence) in sentences.iter().enumerate() {
-            column = sentence.column;
-            sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
+        let mut tokens = vec![None; 2];
+        for sentence in sentences {
             for (word, tag) in sentence.words().zip(sentence.tags()) {
                 let tag = tags.intern_key(&tag) as Tag;
                 check_state_count(tags.len())?;
@@ -140,13 +144,19 @@ impl Corpus {
             }
             tokens.extend([None; 2]);
         }
-        if words.is_empty() {
+        let Some(last) = sentences.last().filter(|_| !words.is_empty()) else {
             return Err(error!(
                 InvalidInput,
                 "there is nothing to train on: the corpus has no words"
             ));
-        }
-        Ok(Self { column, tags: tags.iter().cloned().collect(), words, tokens })
+        };
+        Ok(Self {
+            column: last.column,
+            source: last.source,
+            tags: tags.iter().cloned().collect(),
+            words,
+            tokens,
+        })
     }
 
     /// How often each pair of tags was seen.
