@@ -19,6 +19,9 @@ const BEAM: f32 = 9.0;
 /// Keeps the exponential of a move's weight far from overflow.
 const LARGEST_MOVE: f32 = 20.0;
 
+/// A corpus of a few sentences gets more epochs, until about so many stretches have been learned.
+const LEAST_STEPS: usize = 240;
+
 /// How a model is fitted.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::text) struct Schedule {
@@ -93,6 +96,8 @@ impl Examples {
         schedule: Schedule,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Fitted> {
+        let epochs = schedule.epochs.max(LEAST_STEPS / self.stretches.len().max(1));
+        let schedule = Schedule { epochs, ..schedule };
         let uses = self.uses();
         let mut learner = Learner {
             examples: self,
