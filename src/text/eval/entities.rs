@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::share;
+use super::share::share;
 
 /// How a tagger did on whole entities. One is right if its type and both its ends are.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,12 +2,14 @@
 
 mod align;
 mod entities;
+mod share;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use self::align::{PlacedWord, align};
 pub use self::entities::{EntityCounts, EntityReport};
+use self::share::share;
 use super::{Segmenter, Sentence, Tagger};
 use crate::error::{Result, error};
 
@@ -54,10 +56,6 @@ pub struct SegmenterReport {
     pub correct: usize,
     /// How many of those also have the corpus's tag, if both it and the segmenter have tags.
     pub correct_tags: Option<usize>,
-}
-
-fn share(part: usize, whole: usize) -> f64 {
-    part as f64 / whole.max(1) as f64
 }
 
 impl TaggerReport {

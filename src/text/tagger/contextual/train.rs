@@ -89,6 +89,8 @@ impl TaggerFile {
             progress(DESCRIBING * fold as f64 / FOLDS as f64);
             corpus.describe(fold * len / FOLDS..(fold + 1) * len / FOLDS, &mut examples)?;
         }
+        // No window is centred on the gap after the last sentence.
+        examples.end_sequence();
         let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
         let fitted = examples.fit(chain, schedule(len), fitting)?;
         let moves = fitted.moves.into_iter().map(FromIterator::from_iter).enumerate();
