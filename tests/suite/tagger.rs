@@ -149,9 +149,8 @@ fn progress_rises_to_one() {
 #[test]
 fn a_fixed_tag_holds_and_its_neighbours_adapt() {
     let tagger = trained();
-    let with = |tag| {
-        tagger.worker().tag([Word::fixed("can", tag), Word::new("fish"), Word::new("in")])
-    };
+    let with =
+        |tag| tagger.worker().tag([Word::fixed("can", tag), Word::new("fish"), Word::new("in")]);
     assert_eq!(with("AUX").unwrap()[..2], ["AUX", "VERB"]);
     assert_eq!(with("DET").unwrap()[..2], ["DET", "NOUN"]);
     assert_error(with("MODAL"), ErrorKind::InvalidInput, "no tag \"MODAL\"");
