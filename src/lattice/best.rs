@@ -77,7 +77,7 @@ impl<T: Copy> BestSuffixes<T> {
         chosen.clear();
         while end_of(left) < edges.spans.len {
             let (mut at, mut best) = (0, (Score::IMPOSSIBLE, 0));
-            for (way, total) in edges.ways_on(arithmetic, left, &self.suffixes.by_span) {
+            for (way, total) in edges.suffixes_after(arithmetic, left, &self.suffixes.by_span) {
                 let key = (A::rank(total), all[way].range().end);
                 (at, best) = select_unpredictable(key >= best, (way, key), (at, best));
             }

@@ -52,13 +52,13 @@ pub(super) struct Spans<L> {
     /// For each position, and one past the end: how many spans start before it.
     first: Vec<u32>,
     /// Where each span belongs, while they are sorted.
-    places: Vec<u32>,
+    destinations: Vec<u32>,
 }
 
 impl<L> Spans<L> {
     pub fn new() -> Self {
-        let (all, first, places) = Default::default();
-        Self { len: 0, all, is_sorted: true, checked: 0, first, places }
+        let (all, first, destinations) = Default::default();
+        Self { len: 0, all, is_sorted: true, checked: 0, first, destinations }
     }
 
     #[inline]
@@ -128,7 +128,7 @@ impl<L> Spans<L> {
 
     /// [`sort`](Self::sort), and prepares [`starting_at`](Self::starting_at).
     pub fn index(&mut self) {
-        let Self { len, all, first, places, .. } = self;
+        let Self { len, all, first, destinations, .. } = self;
         first.clear();
         first.resize(*len + 3, 0);
         all.iter().for_each(|span| first[span.start as usize + 2] += 1);
@@ -142,21 +142,21 @@ impl<L> Spans<L> {
             return;
         }
         // A counting sort, whose cursors end up one position further on, where they belong.
-        places.clear();
-        places.extend(all.iter().map(|span| {
+        destinations.clear();
+        destinations.extend(all.iter().map(|span| {
             let cursor = &mut first[span.start as usize + 1];
             std::mem::replace(cursor, *cursor + 1)
         }));
         for at in 0..all.len() {
-            while places[at] as usize != at {
-                let place = places[at] as usize;
-                all.swap(at, place);
-                places.swap(at, place);
+            while destinations[at] as usize != at {
+                let destination = destinations[at] as usize;
+                all.swap(at, destination);
+                destinations.swap(at, destination);
             }
         }
     }
 
-    /// The places in `all` of the spans that start at `position`.
+    /// The indices in `all` of the spans that start at `position`.
     #[inline]
     pub fn starting_at(&self, position: usize) -> Range<usize> {
         self.first[position] as usize..self.first[position + 1] as usize

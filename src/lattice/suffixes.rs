@@ -157,17 +157,17 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
         Err(error.at_position(position))
     }
 
-    /// Each span that can follow `left`, by its place, with the total of going on through it.
+    /// Each span that can follow `left`, by its index, with the total of going on through it.
     #[inline(always)]
-    pub fn ways_on<A: Arithmetic>(
+    pub fn suffixes_after<A: Arithmetic>(
         &self,
         arithmetic: A,
         left: Option<&Span<L>>,
         suffixes: &[A::Total],
     ) -> impl Iterator<Item = (usize, A::Total)> {
-        let places = self.spans.starting_at(end_of(left));
-        let (first, next) = (places.start, &self.spans.all[places.clone()]);
-        let (suffixes, mut at) = (&suffixes[places], 0);
+        let indices = self.spans.starting_at(end_of(left));
+        let (first, next) = (indices.start, &self.spans.all[indices.clone()]);
+        let (suffixes, mut at) = (&suffixes[indices], 0);
         std::iter::from_fn(
             #[inline(always)]
             move || {
@@ -194,7 +194,7 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
             _ if end_of(left) == self.spans.len => {
                 arithmetic.plus(A::EMPTY_PATH, self.weight(left, None))
             }
-            _ => A::join(self.ways_on(arithmetic, left, suffixes).map(|way| way.1)),
+            _ => A::join(self.suffixes_after(arithmetic, left, suffixes).map(|way| way.1)),
         }
     }
 
@@ -251,7 +251,7 @@ pub(super) struct Suffixes<T> {
 
 impl<T: Copy> Suffixes<T> {
     /// Runs the pass, and returns the total of the whole lattice. `prune` may take paths away from
-    /// the spans of a position, which it is given with the place of the first.
+    /// the spans of a position, which it is given with the index of the first.
     #[inline(always)]
     pub fn fill<L, A: Arithmetic<Total = T>>(
         &mut self,
@@ -273,11 +273,11 @@ impl<T: Copy> Suffixes<T> {
                 None => edges.onward(arithmetic, Some(span), by_span),
             };
             by_span[at] = arithmetic.plus(onward, span.score());
-            let places = spans.starting_at(range.start);
-            if places.start == at {
-                prune(at, &mut by_span[places.clone()]);
+            let indices = spans.starting_at(range.start);
+            if indices.start == at {
+                prune(at, &mut by_span[indices.clone()]);
                 if let Some(joined) = by_position.get_mut(range.start) {
-                    *joined = A::join(by_span[places].iter().copied());
+                    *joined = A::join(by_span[indices].iter().copied());
                 }
             }
         }

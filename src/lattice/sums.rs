@@ -78,7 +78,7 @@ fn shares<L>(
     suffixes: &[Score],
 ) -> impl Iterator<Item = (usize, f64)> {
     let total = edges.onward(sum, left, suffixes);
-    let ways = edges.ways_on(sum, left, suffixes).filter(|way| way.1.is_possible());
+    let ways = edges.suffixes_after(sum, left, suffixes).filter(|way| way.1.is_possible());
     ways.map(move |(at, way)| (at, way.share_of(total))).filter(|way| way.1 > 0.0)
 }
 

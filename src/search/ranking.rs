@@ -77,8 +77,8 @@ struct Found {
 struct Detour {
     depth: usize,
     source: Node,
-    /// The edge's place among the node's, and whether it comes after the best one.
-    place: u32,
+    /// The edge's index among the node's, and whether it comes after the best one.
+    edge_index: u32,
     follows_best: bool,
 }
 
@@ -181,18 +181,18 @@ impl<T: Copy> Ranking<T> {
                     Some((graph.rank(total, node_weight), graph.plus(total, node_weight), detour));
                 continue;
             }
-            let (mut best, mut place, mut follows_best) = (None::<(Score, T, Detour)>, 0, false);
+            let (mut best, mut edge_index, mut follows_best) = (None::<(Score, T, Detour)>, 0, false);
             graph.edges_into(
                 node,
                 depth,
                 #[inline(always)]
                 |source, weight| {
-                    place += 1;
+                    edge_index += 1;
                     follows_best |= source == own_source;
                     let (before, detour) = match carried {
                         Some((_, total, detour)) if source == own_source => (total, detour),
                         _ if source == own_source => return,
-                        _ => (graph.best(source), Detour { depth, source, place, follows_best }),
+                        _ => (graph.best(source), Detour { depth, source, edge_index, follows_best }),
                     };
                     let total = graph.plus(before, weight);
                     let rank = graph.rank(total, node_weight);
@@ -241,7 +241,7 @@ impl<T> Offer<T> {
     fn tie_order(&self) -> impl Iterator<Item = (i64, u32)> {
         let keys = self.detours.iter().map(|detour| {
             let nearness = i64::MAX - detour.depth as i64;
-            (if detour.follows_best { nearness } else { -nearness }, detour.place)
+            (if detour.follows_best { nearness } else { -nearness }, detour.edge_index)
         });
         keys.chain([(0, 0)])
     }

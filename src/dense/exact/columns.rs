@@ -87,7 +87,7 @@ impl Columns {
         self.columns.len()
     }
 
-    /// The place of a live state among all the nodes.
+    /// The index of a live state among all the nodes.
     pub fn find(&self, position: usize, state: State) -> Option<usize> {
         let column = (position < self.len()).then(|| self.columns.row(position))?;
         let at = column.binary_search_by_key(&state, |node| node.state).ok()?;

@@ -45,7 +45,7 @@ impl DualScore {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
     pub state: State,
-    /// The best predecessor's place in the previous column.
+    /// The best predecessor's index in the previous column.
     pub back: u16,
     /// Whether pruning kept it from the next step.
     pub pruned: bool,
@@ -175,7 +175,7 @@ impl Frontier {
     }
 }
 
-/// The best way to end in `column`: its node's place there, and the whole path's total.
+/// The best way to end in `column`: its node's index there, and the whole path's total.
 pub(crate) fn best_ending(
     column: &[Node],
     end: &[f64],
@@ -186,7 +186,7 @@ pub(crate) fn best_ending(
         .max_by_key(|(_, total)| total.rank(floor, 0.0))
 }
 
-/// The nodes of `column` that can end a path: their places and end weights.
+/// The nodes of `column` that can end a path: their indices and end weights.
 pub(crate) fn endings(column: &[Node], end: &[f64]) -> impl Iterator<Item = (usize, f64)> {
     let weights = column.iter().map(|node| end[node.state.index()]);
     weights.enumerate().filter(|&(_, weight)| weight != IMPOSSIBLE)
@@ -195,12 +195,12 @@ pub(crate) fn endings(column: &[Node], end: &[f64]) -> impl Iterator<Item = (usi
 /// Finds the transitions that join two columns.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edges {
-    /// Each state's place in the later column, during a visit.
-    places: Vec<Option<u16>>,
+    /// Each state's index in the later column, during a visit.
+    index_of: Vec<Option<u16>>,
 }
 
 impl Edges {
-    /// Calls `each(place in from, place in to, weight)`, sources in order, skipping pruned ones.
+    /// Calls `each(index in from, index in to, weight)`, sources in order, skipping pruned ones.
     #[inline]
     pub fn visit(
         &mut self,
@@ -209,27 +209,27 @@ impl Edges {
         to: &[Node],
         mut each: impl FnMut(usize, usize, f64),
     ) {
-        self.places.resize(weights.state_count(), None);
-        for (place, node) in to.iter().enumerate() {
-            self.places[node.state.index()] = Some(place as u16);
+        self.index_of.resize(weights.state_count(), None);
+        for (index, node) in to.iter().enumerate() {
+            self.index_of[node.state.index()] = Some(index as u16);
         }
         for (source, node) in from.iter().enumerate().filter(|(_, node)| !node.pruned) {
-            let moves = weights.moves.row(node.state.index());
+            let transitions = weights.transitions.row(node.state.index());
             // Walk whichever side is much shorter.
-            if to.len() * 8 < moves.len() {
-                for (place, target) in to.iter().enumerate() {
-                    if let Some(weight) = lookup(moves, target.state) {
-                        each(source, place, weight);
+            if to.len() * 8 < transitions.len() {
+                for (index, target) in to.iter().enumerate() {
+                    if let Some(weight) = lookup(transitions, target.state) {
+                        each(source, index, weight);
                     }
                 }
             } else {
-                for &(target, weight) in moves {
-                    if let Some(place) = self.places[target.index()] {
-                        each(source, place.into(), weight);
+                for &(target, weight) in transitions {
+                    if let Some(index) = self.index_of[target.index()] {
+                        each(source, index.into(), weight);
                     }
                 }
             }
         }
-        to.iter().for_each(|node| self.places[node.state.index()] = None);
+        to.iter().for_each(|node| self.index_of[node.state.index()] = None);
     }
 }

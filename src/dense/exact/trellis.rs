@@ -155,11 +155,11 @@ impl<'m> Trellis<'m> {
         let columns = &self.nodes.columns;
         let last = self.len().checked_sub(1).map(|last| columns.row(last));
         let ending = last.and_then(|last| best_ending(last, &self.nodes.end, self.floor));
-        let Some((mut place, total)) = ending else { return Path::default() };
+        let Some((mut index, total)) = ending else { return Path::default() };
         let mut states = vec![State::default(); self.len()];
         for (position, state) in states.iter_mut().enumerate().rev() {
-            let node = columns.row(position)[place];
-            (*state, place) = (node.state, node.back.into());
+            let node = columns.row(position)[index];
+            (*state, index) = (node.state, node.back.into());
         }
         self.nodes.path(states, total.score)
     }
@@ -189,7 +189,7 @@ impl<'m> Trellis<'m> {
         (self.alpha[node] + self.beta[node]).share_of(self.mass)
     }
 
-    /// The posterior of the move of this `weight` between two nodes, the second at `position`.
+    /// The posterior of the transition of this `weight` between two nodes, the second at `position`.
     pub(crate) fn xi(&self, position: usize, from: usize, to: usize, weight: Score) -> f64 {
         let nodes = self.nodes.columns.items();
         if nodes[from].pruned {

@@ -241,7 +241,7 @@ impl<'a> BoundInput<'a> {
     #[inline]
     pub fn fills_columns(&self) -> bool {
         let states = self.weights.state_count();
-        states * states <= 4 * self.weights.moves.items().len()
+        states * states <= 4 * self.weights.transitions.items().len()
             && self.weights.candidates().are_dense
             && self.extras.is_none_or(|e| e.scores.len() * states <= 4 * e.scores.items().len())
     }

@@ -58,10 +58,10 @@ impl Hmm {
         let all_states = || (0..states).map(State::new);
         let mut builder = Hmm::builder(states, symbols).scale(scale);
         builder = builder.start(all_states().zip(start.iter().copied()));
-        for ((state, moves), emits) in all_states().zip(transition).zip(emission) {
+        for ((state, transitions), emits) in all_states().zip(transition).zip(emission) {
             let emits = (0..).map(Symbol::new).zip(emits.as_ref().iter().copied());
             builder = builder
-                .transition(state, all_states().zip(moves.as_ref().iter().copied()))
+                .transition(state, all_states().zip(transitions.as_ref().iter().copied()))
                 .emission(state, emits);
         }
         builder.build()

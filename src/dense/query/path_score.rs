@@ -70,10 +70,10 @@ fn add_up(input: &BoundInput, path: &[State], ignored_allowed: &[usize]) -> Path
         if is_live { Score::of(input.emission(position, state)) } else { Score::IMPOSSIBLE }
     };
     let start = path.first().map(|&first| weights.start(first));
-    let moves = path.windows(2).map(|pair| weights.transition(pair[0], pair[1]));
+    let transitions = path.windows(2).map(|pair| weights.transition(pair[0], pair[1]));
     let end = path.last().map(|&last| weights.end(last));
     PathScore {
-        states: start.into_iter().chain(moves).chain(end).fold(Score::CERTAIN, |a, b| a + b),
+        states: start.into_iter().chain(transitions).chain(end).fold(Score::CERTAIN, |a, b| a + b),
         symbols: path.iter().enumerate().map(emission).fold(Score::CERTAIN, |a, b| a + b),
     }
 }

@@ -43,7 +43,7 @@ impl fmt::Debug for Tables<'_> {
 /// A padded column for each position.
 #[derive(Clone, Debug)]
 struct ScaledTables<'m> {
-    moves: &'m Matrix,
+    transitions: &'m Matrix,
     alpha: Vec<f64>,
     gamma: Vec<f64>,
     onward: Vec<f64>,
@@ -59,7 +59,7 @@ impl Visitor for ScaledTables<'_> {
     }
 
     #[inline(always)]
-    fn moves<S: Simd>(&mut self, _: S, position: usize, _: &[f64], onward: &[f64]) {
+    fn transitions<S: Simd>(&mut self, _: S, position: usize, _: &[f64], onward: &[f64]) {
         self.onward[position * onward.len()..][..onward.len()].copy_from_slice(onward);
     }
 }
@@ -138,7 +138,7 @@ impl ForwardBackward {
             column.resize(self.forward.table.len(), 0.0);
             column
         });
-        let mut tables = ScaledTables { moves: &layout.outgoing, alpha: Vec::new(), gamma, onward };
+        let mut tables = ScaledTables { transitions: &layout.outgoing, alpha: Vec::new(), gamma, onward };
         self.backward.run(level, layout, input, &self.forward, &mut tables);
         tables.alpha = std::mem::take(&mut self.forward.table);
         Some((likelihood, Tables::Scaled(tables)))
@@ -218,7 +218,7 @@ impl Posteriors<'_> {
             Tables::Scaled(tables) => {
                 self.offset(position, from).zip(self.offset(next, to)).map(|(i, j)| {
                     (tables.alpha[i]
-                        * tables.moves.get(from.index(), to.index())
+                        * tables.transitions.get(from.index(), to.index())
                         * tables.onward[j])
                         .min(1.0)
                 })
@@ -239,9 +239,9 @@ impl Posteriors<'_> {
     /// The probability that the path runs through `states`, the first of them at `position`.
     pub fn span(&self, position: usize, states: &[State]) -> f64 {
         let Some(&first) = states.first() else { return 1.0 };
-        // Each step multiplies by the posterior of its move, over that of the state that it leaves.
-        let along = |(probability, here): (f64, f64), (moved, next): (f64, f64)| {
-            (if here > 0.0 { probability * (moved / here).min(1.0) } else { 0.0 }, next)
+        // Each step multiplies by the posterior of its transition, over that of the state that it leaves.
+        let along = |(probability, here): (f64, f64), (joint, next): (f64, f64)| {
+            (if here > 0.0 { probability * (joint / here).min(1.0) } else { 0.0 }, next)
         };
         let mut steps = (position.saturating_add(1)..usize::MAX).zip(states.windows(2));
         match &self.tables {
@@ -252,10 +252,10 @@ impl Posteriors<'_> {
             }
             Tables::Scaled(tables) => {
                 let at =
-                    |position: usize, state: State| position * tables.moves.width() + state.index();
+                    |position: usize, state: State| position * tables.transitions.width() + state.index();
                 let step = |(next, pair): (usize, &[State])| {
                     let (from, to) = (at(next - 1, pair[0]), at(next, pair[1]));
-                    let weight = tables.moves.get(pair[0].index(), pair[1].index());
+                    let weight = tables.transitions.get(pair[0].index(), pair[1].index());
                     ((tables.alpha[from] * weight * tables.onward[to]).min(1.0), tables.gamma[to])
                 };
                 let start = tables.gamma[at(position, first)];
@@ -265,9 +265,9 @@ impl Posteriors<'_> {
                 let step = |(from, so_far): (&sparse::Cell, (f64, f64)),
                             (next, pair): (usize, &[State])| {
                     let to = table.cell(next, pair[1])?;
-                    let moved =
+                    let joint =
                         (from.alpha * layout.transition(pair[0], pair[1]) * to.onward).min(1.0);
-                    Some((to, along(so_far, (moved, to.gamma))))
+                    Some((to, along(so_far, (joint, to.gamma))))
                 };
                 let start =
                     table.cell(position, first).map(|cell| (cell, (cell.gamma, cell.gamma)));

@@ -50,7 +50,7 @@ impl<'m> Sampler<'m> {
             weights,
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),
             emissions,
-            row_sums: weights.moves.iter().map(row_sum).collect(),
+            row_sums: weights.transitions.iter().map(row_sum).collect(),
             survival_chances: Rows::default(),
             is_steady: false,
         }
@@ -82,7 +82,7 @@ impl<'m> Sampler<'m> {
                     choices.extend(weights.states().zip(weights.start.iter().copied()).map(weigh))
                 }
                 Some(&(from, _)) => {
-                    choices.extend(weights.moves.row(from.index()).iter().copied().map(weigh))
+                    choices.extend(weights.transitions.row(from.index()).iter().copied().map(weigh))
                 }
             }
             let state = pick(&choices, self.generator.random()).ok_or_else(|| {
@@ -113,8 +113,8 @@ impl<'m> Sampler<'m> {
             _ if self.emissions.row(state.index()).is_empty() => Score::IMPOSSIBLE,
             None => weights.end(state),
             Some(latest) => {
-                let moves = weights.moves.row(state.index()).iter();
-                let onward = ScoreSum::of(moves.map(|&(to, w)| Score::of(w) + latest[to.index()]));
+                let transitions = weights.transitions.row(state.index()).iter();
+                let onward = ScoreSum::of(transitions.map(|&(to, w)| Score::of(w) + latest[to.index()]));
                 if onward.is_possible() {
                     onward.shifted(-self.row_sums[state.index()])
                 } else {

@@ -15,7 +15,7 @@ pub(crate) trait Visitor {
 
     /// `before[i]` times the scaled transition times `onward[j]` is the posterior of moving from
     /// `i` into `j` at `position`.
-    fn moves<S: Simd>(&mut self, simd: S, position: usize, before: &[f64], onward: &[f64]);
+    fn transitions<S: Simd>(&mut self, simd: S, position: usize, before: &[f64], onward: &[f64]);
 }
 
 #[derive(Clone, Debug, Default)]
@@ -69,7 +69,7 @@ fn walk<S: Simd>(
             let weights = quad(simd, alpha, at).simd_gt(zero).select(weights, zero);
             set_quad(onward, at, weights * quad(simd, beta, at));
         }
-        visitor.moves(simd, position, &forward.table[(position - 1) * width..][..width], onward);
+        visitor.transitions(simd, position, &forward.table[(position - 1) * width..][..width], onward);
         workspace.multiply(simd, input, Sweep::at(position), onward, &layout.incoming, beta);
     }
 }

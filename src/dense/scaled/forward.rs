@@ -109,7 +109,7 @@ impl Forward {
                     arrivals.iter_mut().for_each(|mass| *mass *= factor);
                     log_scale -= factor.ln();
                 }
-                log_scale += layout.move_scale;
+                log_scale += layout.transition_scale;
             } else {
                 arrivals.copy_from_slice(&layout.start.weights);
                 log_scale += layout.start.log_scale;
@@ -191,7 +191,7 @@ impl Forward {
                 }
             }
             (alpha, log_scale, position) =
-                (next, log_scale + layout.move_scale + scales[row], position + 1);
+                (next, log_scale + layout.transition_scale + scales[row], position + 1);
             if self.keeps_table {
                 self.table.extend_from_slice(&next);
             }

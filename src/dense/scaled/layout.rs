@@ -21,7 +21,7 @@ pub(crate) struct Layout {
     /// A row for each target state.
     pub incoming: Matrix,
     /// The log of what every transition was divided by.
-    pub move_scale: f64,
+    pub transition_scale: f64,
     /// By symbol, if full rows are in proportion to the entries: the rows and their log scales.
     pub emissions: Option<(Vec<f64>, Vec<f64>)>,
 }
@@ -44,11 +44,11 @@ impl Row {
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
         let (states, width) = (weights.state_count(), padded(weights.state_count()));
-        let move_scale = move_scale(weights);
+        let transition_scale = transition_scale(weights);
         let mut outgoing = Matrix::filled(states, width, 0.0);
         let mut incoming = Matrix::filled(states, width, 0.0);
         for (from, to, weight) in weights.moves_above_floor() {
-            let weight = probability(weight - move_scale);
+            let weight = probability(weight - transition_scale);
             outgoing.set(from, to, weight);
             incoming.set(to, from, weight);
         }
@@ -59,7 +59,7 @@ impl Layout {
             (table, log_scales)
         });
         let (start, end) = (Row::new(&weights.start), Row::new(&weights.end));
-        Self { start, end, outgoing, incoming, move_scale, emissions }
+        Self { start, end, outgoing, incoming, transition_scale, emissions }
     }
 
     /// How many numbers a column holds.
@@ -78,8 +78,8 @@ impl Layout {
 }
 
 /// The log of the largest sum of a row of transitions.
-pub(crate) fn move_scale(weights: &Weights) -> f64 {
-    let row_sums = weights.moves.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
+pub(crate) fn transition_scale(weights: &Weights) -> f64 {
+    let row_sums = weights.transitions.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
     row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite)
 }
 

@@ -56,7 +56,7 @@ pub(crate) struct Buffers {
     /// By state. It is all zeros between steps.
     by_state: Vec<f64>,
     /// The cells that a wide row may reach, each with its state.
-    places: Vec<(usize, State)>,
+    wide_cells: Vec<(usize, State)>,
 }
 
 impl Buffers {
@@ -85,7 +85,7 @@ impl Buffers {
         position: usize,
         table: &mut Table,
     ) -> Option<f64> {
-        let Self { candidates, arrivals, by_state, places } = self;
+        let Self { candidates, arrivals, by_state, wide_cells } = self;
         let (emissions, mut log_scale) = if input.extras.is_none() {
             if position.is_multiple_of(AHEAD) {
                 let ahead = position..input.len().min(position + AHEAD);
@@ -107,8 +107,8 @@ impl Buffers {
             log_scale += layout.start.log_scale;
         } else {
             let before = table.column(position - 1);
-            arrive(layout, before, emissions, arrivals, by_state, places);
-            log_scale += layout.move_scale;
+            arrive(layout, before, emissions, arrivals, by_state, wide_cells);
+            log_scale += layout.transition_scale;
         }
 
         let largest = arrivals.iter().fold(0.0, |largest, &mass| larger(mass, largest));
@@ -141,31 +141,31 @@ impl Buffers {
     fn step_back(&mut self, layout: &Layout, position: usize, table: &mut Table) {
         let (span, next) = (table.span(position), table.span(position + 1));
         let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
-        let (Self { by_state, places, arrivals: betas, .. }, moves) = (self, &layout.moves);
+        let (Self { by_state, wide_cells, arrivals: betas, .. }, transitions) = (self, &layout.transitions);
         next.iter().for_each(|to| by_state[to.state.index()] = to.onward);
-        places.clear();
+        wide_cells.clear();
         sift(
             next.len(),
             |at| layout.is_reached_widely[next[at].state.index()],
-            |at| places.push((at, next[at].state)),
+            |at| wide_cells.push((at, next[at].state)),
         );
         betas.clear();
         betas.extend(column.iter().map(|cell| {
             let [first, second] =
-                moves.pair(cell.state).entries().map(|(to, weight)| weight * by_state[to]);
+                transitions.pair(cell.state).entries().map(|(to, weight)| weight * by_state[to]);
             first + second
         }));
         sift(
             column.len(),
-            |at| moves.pair(column[at].state).is_long,
+            |at| transitions.pair(column[at].state).is_long,
             |at| {
                 let from = column[at].state;
-                betas[at] = match moves.wide(from) {
-                    [] => moves
+                betas[at] = match transitions.wide(from) {
+                    [] => transitions
                         .narrow(from)
                         .iter()
                         .fold(0.0, |sum, &(to, weight)| sum + weight * by_state[to.index()]),
-                    row => places
+                    row => wide_cells
                         .iter()
                         .fold(0.0, |sum, &(at, to)| sum + row[to.index()] * next[at].onward),
                 };
@@ -184,39 +184,39 @@ fn arrive(
     candidates: &[Entry],
     arrivals: &mut Vec<f64>,
     by_state: &mut [f64],
-    places: &mut Vec<(usize, State)>,
+    wide_cells: &mut Vec<(usize, State)>,
 ) {
-    let moves = &layout.moves;
+    let transitions = &layout.transitions;
     for cell in before {
-        moves
+        transitions
             .pair(cell.state)
             .entries()
             .iter()
             .for_each(|&(to, weight)| by_state[to] += cell.alpha * weight);
     }
     arrivals.extend(candidates.iter().map(|entry| by_state[entry.0.index()]));
-    places.clear();
+    wide_cells.clear();
     sift(
         candidates.len(),
         |at| layout.is_reached_widely[candidates[at].0.index()],
-        |at| places.push((at, candidates[at].0)),
+        |at| wide_cells.push((at, candidates[at].0)),
     );
     let clear_pair = |at: usize| {
-        let pair = moves.pair(before[at].state);
+        let pair = transitions.pair(before[at].state);
         pair.entries().iter().for_each(|&(to, _)| by_state[to] = 0.0);
         pair.is_long
     };
     sift(before.len(), clear_pair, |at| {
         let Cell { state, alpha, .. } = before[at];
-        match moves.wide(state) {
+        match transitions.wide(state) {
             [] => {
-                let reached = moves
+                let reached = transitions
                     .narrow(state)
                     .iter()
                     .filter_map(|&(to, weight)| Some((locate(candidates, to).ok()?, weight)));
                 reached.for_each(|(at, weight)| arrivals[at] += alpha * weight);
             }
-            row => places.iter().for_each(|&(at, to)| arrivals[at] += alpha * row[to.index()]),
+            row => wide_cells.iter().for_each(|&(at, to)| arrivals[at] += alpha * row[to.index()]),
         }
     });
 }

@@ -1,18 +1,18 @@
 //! A sparse model's tables as plain probabilities, scaled so that a column's mass never grows.
 
-use super::layout::{Row, move_scale, probability};
+use super::layout::{Row, transition_scale, probability};
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::rows::Rows;
 use crate::dense::tables::split_rows::SplitRows;
-use crate::dense::tables::weights::{MovesBy, Weights};
+use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::IMPOSSIBLE;
 
 pub(crate) struct Layout {
     pub start: Row,
     /// The log of what every transition was divided by.
-    pub move_scale: f64,
+    pub transition_scale: f64,
     /// By source state.
-    pub moves: SplitRows,
+    pub transitions: SplitRows,
     /// By state: whether it is in one of the wide rows.
     pub is_reached_widely: Vec<bool>,
     /// By symbol, as the model's candidates are: their weights as shares of the largest.
@@ -23,15 +23,15 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
-        let move_scale = move_scale(weights);
-        let moves = weights.move_rows(MovesBy::Source, |weight| probability(weight - move_scale));
+        let transition_scale = transition_scale(weights);
+        let transitions = weights.transition_rows(TransitionsBy::Source, |weight| probability(weight - transition_scale));
         let mut emissions = Rows::default();
         let scale = |candidates: &[Entry]| to_shares(emissions.push(candidates.iter().copied()));
         let emission_scales = weights.candidates().rows().map(scale).collect();
         let (split, mut is_reached_widely) =
-            (SplitRows::new(&moves, 0.0), vec![false; moves.len()]);
+            (SplitRows::new(&transitions, 0.0), vec![false; transitions.len()]);
         for from in weights.states().filter(|&from| !split.wide(from).is_empty()) {
-            moves
+            transitions
                 .row(from.index())
                 .iter()
                 .for_each(|entry| is_reached_widely[entry.0.index()] = true);
@@ -39,8 +39,8 @@ impl Layout {
         Self {
             is_reached_widely,
             start: Row::new(&weights.start),
-            move_scale,
-            moves: split,
+            transition_scale,
+            transitions: split,
             emissions,
             emission_scales,
         }
@@ -48,7 +48,7 @@ impl Layout {
 
     #[inline]
     pub fn transition(&self, from: State, to: State) -> f64 {
-        self.moves.get(from, to).unwrap_or(0.0)
+        self.transitions.get(from, to).unwrap_or(0.0)
     }
 }
 

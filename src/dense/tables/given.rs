@@ -117,7 +117,7 @@ impl<K: Copy, F: Fn(K) -> String> Keys<K, F> {
         Self { scale, index, name, seen_in: vec![0; count], row: 0 }
     }
 
-    fn check(&mut self, keys: impl Iterator<Item = K>, place: impl Fn() -> String) -> Result<()> {
+    fn check(&mut self, keys: impl Iterator<Item = K>, location: impl Fn() -> String) -> Result<()> {
         self.row += 1;
         let count = self.seen_in.len();
         for key in keys {
@@ -129,17 +129,17 @@ impl<K: Copy, F: Fn(K) -> String> Keys<K, F> {
                     continue;
                 }
             };
-            return Err(error!(InvalidModel, "{}: {} {problem}", place(), (self.name)(key)));
+            return Err(error!(InvalidModel, "{}: {} {problem}", location(), (self.name)(key)));
         }
         Ok(())
     }
 
-    fn check_weights(&mut self, row: &[(K, f64)], place: impl Fn() -> String) -> Result<()> {
-        self.check(row.iter().map(|entry| entry.0), &place)?;
+    fn check_weights(&mut self, row: &[(K, f64)], location: impl Fn() -> String) -> Result<()> {
+        self.check(row.iter().map(|entry| entry.0), &location)?;
         for &(key, value) in row {
             if let Some(objection) = self.scale.objection(value) {
-                let (place, key) = (place(), (self.name)(key));
-                return Err(error!(InvalidModel, "{place}[{key}]: {value:?} is {objection}"));
+                let (location, key) = (location(), (self.name)(key));
+                return Err(error!(InvalidModel, "{location}[{key}]: {value:?} is {objection}"));
             }
         }
         Ok(())

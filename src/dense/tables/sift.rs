@@ -1,6 +1,6 @@
 //! Picking some items of a list where a branch on each would be a coin toss.
 
-/// Calls `each` with every place below `len` that `passes`, in order. `passes` sees every place, a
+/// Calls `each` with every index below `len` that `passes`, in order. `passes` sees every index, a
 /// batch before `each` does.
 #[inline(always)]
 pub(crate) fn sift(len: usize, mut passes: impl FnMut(usize) -> bool, mut each: impl FnMut(usize)) {

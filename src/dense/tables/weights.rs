@@ -16,8 +16,8 @@ pub(crate) struct Weights {
     pub start: Vec<f64>,
     /// Zero for every state if the model has no `end` table.
     pub end: Vec<f64>,
-    /// By source state: the possible moves, sorted.
-    pub moves: Rows<Entry>,
+    /// By source state: the possible transitions, sorted.
+    pub transitions: Rows<Entry>,
     /// Whether some state has no successor.
     pub has_dead_ends: bool,
     /// By symbol: the emissions that are not at the floor, sorted.
@@ -28,7 +28,7 @@ pub(crate) struct Weights {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum MovesBy {
+pub(crate) enum TransitionsBy {
     Source,
     Target,
 }
@@ -43,7 +43,7 @@ impl Weights {
             weights
         };
 
-        let moves = tables.transition.iter().flat_map(|(from, row)| {
+        let transitions = tables.transition.iter().flat_map(|(from, row)| {
             let possible = row.iter().map(log).filter(|entry| entry.1 != IMPOSSIBLE);
             possible.map(|entry| (from.index(), entry))
         });
@@ -55,13 +55,13 @@ impl Weights {
             allowed[symbol.index()].insert(Box::<[State]>::from(&states[..])).sort_unstable();
         }
 
-        let moves = sorted_rows(tables.states, moves);
-        let has_dead_ends = moves.iter().any(<[_]>::is_empty);
+        let transitions = sorted_rows(tables.states, transitions);
+        let has_dead_ends = transitions.iter().any(<[_]>::is_empty);
         Ok(Self {
             start: by_state(&tables.start),
             end: tables.end.as_deref().map_or_else(|| vec![0.0; tables.states], by_state),
             has_dead_ends,
-            moves,
+            transitions,
             emitters: sorted_rows(tables.symbols, emitters.filter(|(_, e)| e.1 != MIN_FLOAT)),
             allowed,
             candidates: OnceLock::new(),
@@ -88,7 +88,7 @@ impl Weights {
     }
 
     pub fn transition(&self, from: State, to: State) -> Score {
-        let weight = self.has(from).then(|| lookup(self.moves.row(from.index()), to));
+        let weight = self.has(from).then(|| lookup(self.transitions.row(from.index()), to));
         weight.flatten().map_or(Score::IMPOSSIBLE, Score::of)
     }
 
@@ -114,7 +114,7 @@ impl Weights {
 
     #[inline]
     pub fn has_successor(&self, state: State) -> bool {
-        !self.moves.span(state.index()).is_empty()
+        !self.transitions.span(state.index()).is_empty()
     }
 
     #[inline]
@@ -124,7 +124,7 @@ impl Weights {
 
     /// The transitions that are above the floor, as `(from, to, weight)`.
     pub fn moves_above_floor(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
-        self.moves.iter().enumerate().flat_map(|(from, row)| {
+        self.transitions.iter().enumerate().flat_map(|(from, row)| {
             let kept = row.iter().filter(|entry| entry.1 > MIN_FLOAT);
             kept.map(move |&(to, weight)| (from, to.index(), weight))
         })
@@ -133,16 +133,16 @@ impl Weights {
     /// Whether a full matrix of transitions is small, or in proportion to their number.
     #[inline]
     pub fn suits_matrices(&self) -> bool {
-        self.state_count().pow(2) <= (16 * self.moves.items().len()).max(1 << 20)
+        self.state_count().pow(2) <= (16 * self.transitions.items().len()).max(1 << 20)
     }
 
     /// The same transitions as sorted rows, by source or by target, with their weights mapped.
-    pub fn move_rows(&self, by: MovesBy, map: impl Fn(f64) -> f64) -> Rows<Entry> {
-        let moves = self.moves_above_floor().map(|(from, to, weight)| match by {
-            MovesBy::Source => (from, (State::new(to), map(weight))),
-            MovesBy::Target => (to, (State::new(from), map(weight))),
+    pub fn transition_rows(&self, by: TransitionsBy, map: impl Fn(f64) -> f64) -> Rows<Entry> {
+        let transitions = self.moves_above_floor().map(|(from, to, weight)| match by {
+            TransitionsBy::Source => (from, (State::new(to), map(weight))),
+            TransitionsBy::Target => (to, (State::new(from), map(weight))),
         });
-        Rows::grouped(self.state_count(), moves)
+        Rows::grouped(self.state_count(), transitions)
     }
 
     #[inline]
@@ -155,7 +155,7 @@ impl Weights {
     /// those of a counted model do.
     pub fn sum_beside_end(&self, state: State) -> Option<f64> {
         self.given.end.as_ref()?;
-        let sum: f64 = self.moves.row(state.index()).iter().map(|entry| entry.1.exp()).sum();
+        let sum: f64 = self.transitions.row(state.index()).iter().map(|entry| entry.1.exp()).sum();
         let miss = (sum + self.end(state).prob() - 1.0).abs();
         (miss <= SUM_SLACK && miss < (sum - 1.0).abs()).then_some(sum)
     }

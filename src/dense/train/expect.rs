@@ -13,7 +13,7 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::scaled::backward::{Backward, Visitor};
 use crate::dense::scaled::forward::Forward;
 use crate::dense::scaled::layout::Layout;
-use crate::dense::scaled::move_counts::MoveCounts;
+use crate::dense::scaled::transition_counts::TransitionCounts;
 use crate::dense::tables::given::ENTRY_BYTES;
 use crate::dense::tables::index::{State, Symbol};
 use crate::dense::tables::weights::Weights;
@@ -59,7 +59,7 @@ impl<'a> Corpus<'a> {
     /// Refuses to count these sequences, and to make `models` more models of this size, if the
     /// memory cannot be had.
     pub fn check_memory(&self, size: ModelSize, models: u64) -> Result<()> {
-        let ModelSize { states, moves, emissions } = size;
+        let ModelSize { states, transitions, emissions } = size;
         const COUNT_BYTES: u64 = 40;
         #[cfg(feature = "parallel")]
         let threads = rayon::current_num_threads();
@@ -69,9 +69,9 @@ impl<'a> Corpus<'a> {
         let positions = self.offsets[self.views.len()];
         let tasks = positions.div_ceil(task_len(states)).clamp(1, self.views.len().max(1));
         let held = tasks.min(threads * (2 + tasks.ilog2() as usize / 2));
-        let counts = held * (moves + emissions.min(positions.min(task_len(states)) * states));
+        let counts = held * (transitions + emissions.min(positions.min(task_len(states)) * states));
         memory::check(
-            (moves + emissions) as u64 * models * ENTRY_BYTES + counts as u64 * COUNT_BYTES,
+            (transitions + emissions) as u64 * models * ENTRY_BYTES + counts as u64 * COUNT_BYTES,
         )
     }
 
@@ -117,14 +117,14 @@ impl<'a> Corpus<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct ModelSize {
     pub states: usize,
-    pub moves: usize,
+    pub transitions: usize,
     pub emissions: usize,
 }
 
 impl ModelSize {
     pub fn of(weights: &Weights) -> Self {
         let emissions = weights.candidates().rows().map(<[_]>::len).sum();
-        Self { states: weights.state_count(), moves: weights.moves.items().len(), emissions }
+        Self { states: weights.state_count(), transitions: weights.transitions.items().len(), emissions }
     }
 }
 
@@ -148,7 +148,7 @@ struct Counter<'m> {
 }
 
 struct DenseCounts {
-    moves: MoveCounts,
+    transitions: TransitionCounts,
     /// The symbols met so far, which number the rows of `emissions`.
     symbols: IndexSet<Symbol, RandomState>,
     /// A shortcut to `symbols`: by a symbol's low bits, the latest such symbol and its row.
@@ -210,7 +210,7 @@ impl<'m> Counter<'m> {
         }
         let likelihood = self.forward.fill_table(self.level, layout, input)?;
         let dense = self.dense.get_or_insert_with(|| DenseCounts {
-            moves: MoveCounts::new(self.weights.state_count()),
+            transitions: TransitionCounts::new(self.weights.state_count()),
             symbols: IndexSet::default(),
             recent: Box::new([None; RECENT]),
             emissions: Vec::new(),
@@ -258,11 +258,11 @@ impl<'m> Counter<'m> {
 
     fn finish(self) -> Counts {
         let Self { weights, layout, level, mut counts, dense, .. } = self;
-        let Some((DenseCounts { moves, symbols, emissions, .. }, layout)) = dense.zip(layout)
+        let Some((DenseCounts { transitions, symbols, emissions, .. }, layout)) = dense.zip(layout)
         else {
             return counts;
         };
-        moves.finish(level, layout, |from, to, count| {
+        transitions.finish(level, layout, |from, to, count| {
             counts.transition.entry(from).or_default().add(to, count);
         });
         let rows = symbols.into_iter().zip(emissions.chunks_exact(layout.width()));
@@ -305,7 +305,7 @@ impl Visitor for Gather<'_> {
     }
 
     #[inline(always)]
-    fn moves<S: Simd>(&mut self, simd: S, _: usize, before: &[f64], onward: &[f64]) {
-        self.dense.moves.add(simd, before, onward);
+    fn transitions<S: Simd>(&mut self, simd: S, _: usize, before: &[f64], onward: &[f64]) {
+        self.dense.transitions.add(simd, before, onward);
     }
 }

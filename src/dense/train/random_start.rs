@@ -27,7 +27,7 @@ pub(super) fn fit_random(
     check_table_size(states, states.max(symbols))?;
     // The start, the models before and after an update, and the best so far.
     corpus.check_memory(
-        ModelSize { states, moves: states * states, emissions: states * symbols },
+        ModelSize { states, transitions: states * states, emissions: states * symbols },
         4,
     )?;
 

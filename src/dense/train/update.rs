@@ -38,8 +38,8 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
 fn in_logs(tables: &Tables) -> Tables {
     let mut logs = Tables { scale: Scale::Log, ..tables.clone() };
     if tables.scale != Scale::Log {
-        let moves = logs.transition.iter_mut().map(|row| &mut row.1);
-        let state_rows = moves.chain([&mut logs.start]).chain(&mut logs.end);
+        let transitions = logs.transition.iter_mut().map(|row| &mut row.1);
+        let state_rows = transitions.chain([&mut logs.start]).chain(&mut logs.end);
         let emissions =
             logs.emission.iter_mut().flat_map(|row| &mut row.1).map(|entry| &mut entry.1);
         for value in state_rows.flatten().map(|entry| &mut entry.1).chain(emissions) {

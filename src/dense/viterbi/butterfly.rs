@@ -55,7 +55,7 @@ pub(crate) struct Layout {
     pub(super) lane_of: [usize; 4],
     pub(super) start: Lanes,
     /// Into each lane from its first source, and from its second.
-    pub(super) moves: [Lanes; 2],
+    pub(super) transitions: [Lanes; 2],
     emissions: Vec<Lanes>,
 }
 
@@ -87,7 +87,7 @@ impl Layout {
             state_in,
             lane_of,
             start: by_state(&weights.start),
-            moves: [0, 1].map(from_source),
+            transitions: [0, 1].map(from_source),
             emissions: weights
                 .candidates()
                 .table()
@@ -130,7 +130,7 @@ impl Buffers {
         }
         Butterfly {
             layout,
-            moves: layout.moves,
+            transitions: layout.transitions,
             emissions: &layout.emissions,
             symbols: input.symbols,
             end: input.end,
@@ -143,7 +143,7 @@ impl Buffers {
 /// `ABSORBS` compares offers with their emission added, as jieba does.
 pub(crate) struct Butterfly<'a, const ABSORBS: bool> {
     layout: &'a Layout,
-    moves: [Lanes; 2],
+    transitions: [Lanes; 2],
     emissions: &'a [Lanes],
     symbols: &'a [Symbol],
     end: &'a [f64],
@@ -168,7 +168,7 @@ impl<const ABSORBS: bool> Kernel for Butterfly<'_, ABSORBS> {
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let offers = |which: usize| {
-            Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.moves[which].0[lane])
+            Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.transitions[which].0[lane])
         };
         let emit = |offers: Lanes| offers.zip(self.emissions(position), f64::add);
         let (first, second) =

@@ -30,7 +30,7 @@ impl Buffers {
         options: &'a SearchOptions,
         layout: &'a Layout,
     ) -> DensePruned<'a, S> {
-        self.column.resize(layout.moves.width(), IMPOSSIBLE);
+        self.column.resize(layout.transitions.width(), IMPOSSIBLE);
         self.survivors.clear();
         DensePruned { simd, input, options, layout, buffers: self }
     }
@@ -64,7 +64,7 @@ impl<S: Simd> Kernel for DensePruned<'_, S> {
         let Buffers { column, survivors, .. } = &mut *self.buffers;
         survivors.push(self.simd, self.options, column, State::new);
         let rows = survivors.row(position - 1).iter().map(|&(state, score)| (state.index(), score));
-        self.layout.moves.combine::<MaxPlus, S>(self.simd, Sweep::Rightward, rows, column);
+        self.layout.transitions.combine::<MaxPlus, S>(self.simd, Sweep::Rightward, rows, column);
         self.emit(position)
     }
 
@@ -82,7 +82,7 @@ impl<S: Simd> Kernel for DensePruned<'_, S> {
     #[inline(always)]
     fn predecessor(&self, position: usize, cell: usize) -> usize {
         let emission = tie_weight(self.input, self.options, position, State::new(cell));
-        let weight = |from: State| self.layout.moves.get(from.index(), cell);
+        let weight = |from: State| self.layout.transitions.get(from.index(), cell);
         self.buffers.survivors.best_source(position - 1, emission, weight)
     }
 }

@@ -9,10 +9,10 @@ use crate::score::Score;
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
 
-pub(crate) const CELL_BYTES: usize = size_of::<Link>();
+pub(crate) const CELL_BYTES: usize = size_of::<BackPointer>();
 
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct BackPointer {
     state: u16,
     back: u16,
 }
@@ -20,7 +20,7 @@ struct Link {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     frontier: Frontier,
-    links: Rows<Link>,
+    pointers: Rows<BackPointer>,
 }
 
 impl Buffers {
@@ -31,7 +31,7 @@ impl Buffers {
         ignored_allowed: &'a mut Vec<usize>,
     ) -> Exact<'a> {
         self.frontier.reset();
-        self.links.clear();
+        self.pointers.clear();
         Exact { input, options, ignored_allowed, buffers: self }
     }
 }
@@ -49,16 +49,16 @@ impl Kernel for Exact<'_> {
     }
 
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
-        let Buffers { frontier, links } = self.buffers;
+        let Buffers { frontier, pointers } = self.buffers;
         let outcome = frontier.advance(self.input, position, self.options);
         if outcome.ok_or(SearchFailure::DeadEnd(position))? == AllowedSet::Ignored {
             self.ignored_allowed.push(position);
         }
-        if !links.can_take(frontier.current.len(), CELL_BYTES, self.options) {
+        if !pointers.can_take(frontier.current.len(), CELL_BYTES, self.options) {
             return Err(SearchFailure::TooLong(position));
         }
         let nodes = frontier.current.iter();
-        links.push(nodes.map(|node| Link { state: node.state.packed(), back: node.back }));
+        pointers.push(nodes.map(|node| BackPointer { state: node.state.packed(), back: node.back }));
         Ok(())
     }
 
@@ -69,10 +69,10 @@ impl Kernel for Exact<'_> {
     }
 
     fn state(&self, position: usize, cell: usize) -> State {
-        State::unpack(self.buffers.links.row(position)[cell].state)
+        State::unpack(self.buffers.pointers.row(position)[cell].state)
     }
 
     fn predecessor(&self, position: usize, cell: usize) -> usize {
-        self.buffers.links.row(position)[cell].back.into()
+        self.buffers.pointers.row(position)[cell].back.into()
     }
 }

@@ -18,19 +18,19 @@ pub(crate) const POSITION_BYTES: usize = size_of::<Choices>();
 
 pub(crate) struct Layout {
     start: Row,
-    moves: [Row; STATES],
+    transitions: [Row; STATES],
     emissions: Vec<f64>,
 }
 
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
-        let (mut start, mut moves) = ([IMPOSSIBLE; STATES], [[IMPOSSIBLE; STATES]; STATES]);
+        let (mut start, mut transitions) = ([IMPOSSIBLE; STATES], [[IMPOSSIBLE; STATES]; STATES]);
         start
             .iter_mut()
             .zip(&weights.start)
             .for_each(|(slot, &weight)| *slot = above_floor(weight));
-        weights.moves_above_floor().for_each(|(from, to, weight)| moves[from][to] = weight);
-        Self { start, moves, emissions: weights.candidates().table() }
+        weights.moves_above_floor().for_each(|(from, to, weight)| transitions[from][to] = weight);
+        Self { start, transitions, emissions: weights.candidates().table() }
     }
 }
 
@@ -81,7 +81,7 @@ pub(crate) struct FourState<'a, S: Simd, const IS_PLAIN: bool> {
 impl<S: Simd, const IS_PLAIN: bool> FourState<'_, S, IS_PLAIN> {
     #[inline(always)]
     fn offers(&self, from: usize) -> f64x4<S> {
-        f64x4::from_slice(self.simd, &self.layout.moves[from]) + self.column[from]
+        f64x4::from_slice(self.simd, &self.layout.transitions[from]) + self.column[from]
     }
 
     #[inline(always)]

@@ -36,8 +36,8 @@ impl MarkedPaths {
         for lane in 0..4 {
             let [from_first, from_second] = SOURCES[lane % 2];
             let (mut first, mut second) = (
-                scores[from_first] + layout.moves[0].0[lane],
-                scores[from_second] + layout.moves[1].0[lane],
+                scores[from_first] + layout.transitions[0].0[lane],
+                scores[from_second] + layout.transitions[1].0[lane],
             );
             if ABSORBS {
                 (first, second) = (first + emissions[lane], second + emissions[lane]);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::split_rows::SplitRows;
-use crate::dense::tables::weights::{MovesBy, Weights};
+use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::{IMPOSSIBLE, larger};
 
 pub(super) const STATES: usize = 256;
@@ -35,9 +35,9 @@ impl Default for Shortlist {
 pub(super) struct Layout {
     /// Weights into the open states, which are those that a long row reaches. The first is empty.
     into_open: Vec<[f64; ROW]>,
-    /// By source: its place in `into_open`.
+    /// By source: its index in `into_open`.
     row_of: Box<[u16; STATES]>,
-    /// By source: its moves into the other states. A missing one is impossible.
+    /// By source: its transitions into the other states. A missing one is impossible.
     pairs: Box<[[(u8, f64); 2]; STATES]>,
     by_symbol: Vec<Members>,
     /// For each symbol in turn, its candidates that are open.
@@ -46,12 +46,12 @@ pub(super) struct Layout {
     closed: Vec<f64>,
 }
 
-/// A symbol's candidates: a set of the closed ones that knows each one's place, and the open ones.
+/// A symbol's candidates: a set of the closed ones that knows each one's offset, and the open ones.
 #[derive(Default)]
 #[repr(align(64))]
 struct Members {
     bits: [u64; 4],
-    places: [u32; 4],
+    offsets: [u32; 4],
     open: Range<u32>,
 }
 
@@ -60,15 +60,15 @@ impl Layout {
         if weights.state_count() > STATES {
             return None;
         }
-        let (moves, mut is_open) =
-            (weights.move_rows(MovesBy::Source, |weight| weight), [false; STATES]);
+        let (transitions, mut is_open) =
+            (weights.transition_rows(TransitionsBy::Source, |weight| weight), [false; STATES]);
         for from in weights.states().filter(|&from| outgoing.pair(from).is_long) {
-            moves.row(from.index()).iter().for_each(|entry| is_open[entry.0.index()] = true);
+            transitions.row(from.index()).iter().for_each(|entry| is_open[entry.0.index()] = true);
         }
         let (mut into_open, mut pairs) =
             (vec![[IMPOSSIBLE; ROW]], Box::new([[(0, IMPOSSIBLE); 2]; STATES]));
         let mut row_of = Box::new([0; STATES]);
-        for (from, row) in moves.iter().enumerate() {
+        for (from, row) in transitions.iter().enumerate() {
             if row.iter().any(|entry| is_open[entry.0.index()]) {
                 row_of[from] = into_open.len() as u16;
                 into_open.push([IMPOSSIBLE; ROW]);
@@ -82,12 +82,12 @@ impl Layout {
         }
         let (mut by_symbol, mut open, mut closed) = (Vec::new(), Vec::new(), Vec::new());
         for row in weights.candidates().rows() {
-            let mut members = Members { places: [closed.len() as u32; 4], ..Members::default() };
+            let mut members = Members { offsets: [closed.len() as u32; 4], ..Members::default() };
             for &(state, emission) in row.iter().filter(|entry| !is_open[entry.0.index()]) {
                 let state = state.index();
                 closed.push(emission);
                 members.bits[state / 64] |= 1 << (state % 64);
-                members.places[state / 64 + 1..].iter_mut().for_each(|place| *place += 1);
+                members.offsets[state / 64 + 1..].iter_mut().for_each(|offset| *offset += 1);
             }
             members.open.start = open.len() as u32;
             open.extend(row.iter().filter(|entry| is_open[entry.0.index()]));
@@ -121,7 +121,7 @@ impl Layout {
                     .map_or(0, |entry| entry.1.to_bits());
                 sum ^= self
                     .closed
-                    .get(members.places[0] as usize + 8 * line)
+                    .get(members.offsets[0] as usize + 8 * line)
                     .map_or(0, |weight| weight.to_bits());
             }
         }
@@ -148,22 +148,22 @@ impl Layout {
     ) -> usize {
         let (members, open) = (&self.by_symbol[symbol], self.open(symbol));
         let Some(extra) = extra.first_chunk::<STATES>() else { return 0 };
-        let (mut rows, mut moves) = ([&self.into_open[0]; N], [[(0, 0.0); 2]; N]);
+        let (mut rows, mut transitions) = ([&self.into_open[0]; N], [[(0, 0.0); 2]; N]);
         for (at, &(source, score)) in sources.iter().enumerate() {
-            (rows[at], moves[at]) = (self.row(source), self.pairs[source.index() % STATES]);
-            for (to, weight) in moves[at] {
+            (rows[at], transitions[at]) = (self.row(source), self.pairs[source.index() % STATES]);
+            for (to, weight) in transitions[at] {
                 arrivals[usize::from(to)] = larger(arrivals[usize::from(to)], score + weight);
             }
         }
-        for (at, &(to, _)) in moves.as_flattened().iter().enumerate() {
+        for (at, &(to, _)) in transitions.as_flattened().iter().enumerate() {
             let (word, bit) = (usize::from(to / 64), to % 64);
             let earlier = members.bits[word] & ((1 << bit) - 1);
-            let place = members.places[word] as usize + earlier.count_ones() as usize;
+            let offset = members.offsets[word] as usize + earlier.count_ones() as usize;
             let penalty =
                 PENALTY[(members.bits[word] >> bit & 1) as usize] + extra[usize::from(to)];
             // A state that comes twice finds its arrival taken.
             let arrival = std::mem::replace(&mut arrivals[usize::from(to)], IMPOSSIBLE);
-            (states[at], scores[at]) = (to, arrival + self.closed[place] + penalty);
+            (states[at], scores[at]) = (to, arrival + self.closed[offset] + penalty);
         }
         let cells = states[2 * N..].iter_mut().zip(&mut scores[2 * N..]);
         for (cell, &(state, emission)) in cells.zip(open) {

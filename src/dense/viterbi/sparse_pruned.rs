@@ -12,7 +12,7 @@ use crate::dense::tables::index::{Entry, State, locate};
 use crate::dense::tables::prefetch::AHEAD;
 use crate::dense::tables::sift::sift;
 use crate::dense::tables::split_rows::SplitRows;
-use crate::dense::tables::weights::{MovesBy, Weights};
+use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::{IMPOSSIBLE, Score, larger};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
@@ -27,7 +27,7 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
         let outgoing =
-            SplitRows::new(&weights.move_rows(MovesBy::Source, |weight| weight), IMPOSSIBLE);
+            SplitRows::new(&weights.transition_rows(TransitionsBy::Source, |weight| weight), IMPOSSIBLE);
         let going_on = |state| if weights.has_successor(state) { 0.0 } else { IMPOSSIBLE };
         let mut going_on: Vec<_> = weights.states().map(going_on).collect();
         going_on.resize(going_on.len().max(shortlist::STATES), 0.0);
@@ -232,8 +232,8 @@ fn arrive(
 }
 
 #[inline(never)]
-fn offer_list(moves: &[Entry], score: f64, candidates: &[Entry], scores: &mut [f64]) {
-    for &(to, weight) in moves {
+fn offer_list(transitions: &[Entry], score: f64, candidates: &[Entry], scores: &mut [f64]) {
+    for &(to, weight) in transitions {
         if let Ok(at) = locate(candidates, to) {
             scores[at] = larger(score + weight, scores[at]);
         }

@@ -36,14 +36,14 @@ impl Survivors for AnyModel {
 
     fn force_oldest(&mut self, weights: &Weights, options: &SearchOptions) {
         let current = &mut self.frontier.current;
-        let promise = |&place: &usize| {
-            let node = &current[place];
+        let promise = |&index: &usize| {
+            let node = &current[index];
             (weights.has_successor(node.state), node.best.rank(options.floor, 0.0))
         };
         let best = (0..current.len()).max_by_key(promise).unwrap_or_default();
-        let oldest = |place| self.pending.ancestry(place).last().map(|(_, oldest)| oldest);
+        let oldest = |index| self.pending.ancestry(index).last().map(|(_, oldest)| oldest);
         let chosen = oldest(best);
-        let keep: Vec<bool> = (0..current.len()).map(|place| oldest(place) == chosen).collect();
+        let keep: Vec<bool> = (0..current.len()).map(|index| oldest(index) == chosen).collect();
 
         let mut kept = keep.iter();
         current.retain(|_| kept.next() == Some(&true));
@@ -56,8 +56,8 @@ impl Survivors for AnyModel {
         options: &SearchOptions,
         states: &mut Vec<State>,
     ) -> Option<Score> {
-        let (place, total) = best_ending(&self.frontier.current, &weights.end, options.floor)?;
-        states.extend(self.pending.ancestry(place).map(|(state, _)| state));
+        let (index, total) = best_ending(&self.frontier.current, &weights.end, options.floor)?;
+        states.extend(self.pending.ancestry(index).map(|(state, _)| state));
         Some(total.score)
     }
 

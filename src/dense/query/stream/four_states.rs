@@ -62,7 +62,7 @@ impl Column {
 #[derive(Clone, Debug)]
 pub(super) struct FourStates {
     /// By source.
-    moves: [Scores; 4],
+    transitions: [Scores; 4],
     /// Before the first position, the start weights.
     newest: Scores,
     has_begun: bool,
@@ -80,7 +80,7 @@ impl FourStates {
             && !options.prunes(states)
             && options.floor == Floor::Count;
         suits.then(|| Self {
-            moves: array::from_fn(|from| row(&|to| weights.transition(State::new(from), to))),
+            transitions: array::from_fn(|from| row(&|to| weights.transition(State::new(from), to))),
             newest: row(&|state| weights.start(state)),
             has_begun: false,
             columns: VecDeque::new(),
@@ -91,8 +91,8 @@ impl FourStates {
     #[inline(always)]
     fn arrivals(&self) -> (Scores, u8) {
         let offers = |from: usize| Scores {
-            hits: self.moves[from].hits.map(|hits| self.newest.hits[from] + hits),
-            finite: self.moves[from].finite.map(|finite| self.newest.finite[from] + finite),
+            hits: self.transitions[from].hits.map(|hits| self.newest.hits[from] + hits),
+            finite: self.transitions[from].finite.map(|finite| self.newest.finite[from] + finite),
         };
         let offers = [offers(0), offers(1), offers(2), offers(3)];
         let hits: [f64; 4] = array::from_fn(|to| {

@@ -8,22 +8,22 @@ use crate::dense::tables::index::State;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pending {
     columns: VecDeque<Column>,
-    links: usize,
-    spare: Vec<Vec<Link>>,
+    pointers: usize,
+    spare: Vec<Vec<BackPointer>>,
 }
 
 #[derive(Clone, Debug)]
 struct Column {
-    links: Vec<Link>,
-    /// How many of the links lie on a surviving path.
+    pointers: Vec<BackPointer>,
+    /// How many of the pointers lie on a surviving path.
     alive: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct BackPointer {
     state: u16,
     back: u16,
-    /// The surviving links that point here, and one more while this column is the newest.
+    /// The surviving pointers that point here, and one more while this column is the newest.
     holders: u16,
 }
 
@@ -33,65 +33,65 @@ impl Pending {
     }
 
     pub fn bytes(&self) -> u64 {
-        (self.links * size_of::<Link>() + self.columns.len() * size_of::<Column>()) as u64
+        (self.pointers * size_of::<BackPointer>() + self.columns.len() * size_of::<Column>()) as u64
     }
 
     pub fn push(&mut self, frontier: &Frontier) {
-        let mut links = self.spare.pop().unwrap_or_default();
-        links.clear();
+        let mut pointers = self.spare.pop().unwrap_or_default();
+        pointers.clear();
         let nodes = frontier.current.iter();
-        links.extend(nodes.map(|node| Link {
+        pointers.extend(nodes.map(|node| BackPointer {
             state: node.state.packed(),
             back: node.back,
             holders: 1,
         }));
         if let Some(depth) = self.columns.len().checked_sub(1) {
-            let before = &mut self.columns[depth].links;
-            links.iter().for_each(|link| before[usize::from(link.back)].holders += 1);
-            (0..before.len()).for_each(|place| self.release(depth, place));
+            let before = &mut self.columns[depth].pointers;
+            pointers.iter().for_each(|pointer| before[usize::from(pointer.back)].holders += 1);
+            (0..before.len()).for_each(|index| self.release(depth, index));
         }
-        self.links += links.len();
-        self.columns.push_back(Column { alive: links.len(), links });
+        self.pointers += pointers.len();
+        self.columns.push_back(Column { alive: pointers.len(), pointers });
     }
 
-    /// Lets go of a link, and of each ancestor that this leaves without a holder.
-    fn release(&mut self, depth: usize, mut place: usize) {
+    /// Lets go of a pointer, and of each ancestor that this leaves without a holder.
+    fn release(&mut self, depth: usize, mut index: usize) {
         for column in self.columns.range_mut(..=depth).rev() {
-            let link = &mut column.links[place];
-            link.holders -= 1;
-            if link.holders > 0 {
+            let pointer = &mut column.pointers[index];
+            pointer.holders -= 1;
+            if pointer.holders > 0 {
                 return;
             }
             column.alive -= 1;
-            place = link.back.into();
+            index = pointer.back.into();
         }
     }
 
     pub fn keep_newest(&mut self, keep: &[bool]) {
         let depth = self.columns.len() - 1;
-        (0..keep.len()).filter(|&place| !keep[place]).for_each(|place| {
-            self.release(depth, place);
-            self.links -= 1;
+        (0..keep.len()).filter(|&index| !keep[index]).for_each(|index| {
+            self.release(depth, index);
+            self.pointers -= 1;
         });
-        self.columns[depth].links.retain(|link| link.holders > 0);
+        self.columns[depth].pointers.retain(|pointer| pointer.holders > 0);
     }
 
     /// Moves the oldest states to `settled` for as long as all paths agree on them.
     pub fn settle(&mut self, settled: &mut Vec<State>) {
         while self.columns.front().is_some_and(|column| column.alive == 1) {
-            let Some(Column { links, .. }) = self.columns.pop_front() else { break };
-            let survivor = links.iter().find(|link| link.holders > 0);
-            settled.extend(survivor.map(|link| State::unpack(link.state)));
-            self.links -= links.len();
-            self.spare.push(links);
+            let Some(Column { pointers, .. }) = self.columns.pop_front() else { break };
+            let survivor = pointers.iter().find(|pointer| pointer.holders > 0);
+            settled.extend(survivor.map(|pointer| State::unpack(pointer.state)));
+            self.pointers -= pointers.len();
+            self.spare.push(pointers);
         }
     }
 
-    /// The states and places on the path to a link of the newest column, newest first.
-    pub fn ancestry(&self, mut place: usize) -> impl Iterator<Item = (State, usize)> {
+    /// The states and indices on the path to a pointer of the newest column, newest first.
+    pub fn ancestry(&self, mut index: usize) -> impl Iterator<Item = (State, usize)> {
         self.columns.iter().rev().map(move |column| {
-            let link = column.links[place];
-            (State::unpack(link.state), std::mem::replace(&mut place, link.back.into()))
+            let pointer = column.pointers[index];
+            (State::unpack(pointer.state), std::mem::replace(&mut index, pointer.back.into()))
         })
     }
 }

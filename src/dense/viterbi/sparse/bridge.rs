@@ -43,8 +43,8 @@ pub(super) struct Bridges {
     /// How many more exact steps are worth taking, before the exact kernel would be as quick.
     budget: usize,
     frontier: Frontier,
-    /// Each node's state, and the place of its predecessor.
-    links: Rows<(State, u16)>,
+    /// Each node's state, and the index of its predecessor.
+    pointers: Rows<(State, u16)>,
 }
 
 impl Bridges {
@@ -54,10 +54,10 @@ impl Bridges {
         self.budget = len + 64;
     }
 
-    /// The states of the path over `bridge` to the cell at this place in its last column.
-    pub fn path(&self, bridge: Bridge, place: usize) -> &[State] {
+    /// The states of the path over `bridge` to the cell at this index in its last column.
+    pub fn path(&self, bridge: Bridge, index: usize) -> &[State] {
         let len = bridge.last - bridge.first + 1;
-        &self.paths[bridge.paths + place * len..][..len]
+        &self.paths[bridge.paths + index * len..][..len]
     }
 
     /// Builds a bridge, and adds its last position to `ignored_allowed` if the set there gives way.
@@ -98,9 +98,9 @@ impl Bridges {
         last: usize,
         ignored_allowed: &[usize],
     ) -> Option<AllowedSet> {
-        let Self { frontier, links, .. } = self;
+        let Self { frontier, pointers, .. } = self;
         frontier.reset();
-        links.clear();
+        pointers.clear();
         if let Some(position) = near_side {
             let allowed = input
                 .allowed(position)
@@ -115,13 +115,13 @@ impl Bridges {
                 let best = DualScore::counted(real.unwrap_or(Score { hits: 1, finite: GHOST }));
                 Node { state, back: 0, pruned: false, emission: 0.0, best }
             }));
-            links.push(frontier.current.iter().map(|node| (node.state, 0)));
+            pointers.push(frontier.current.iter().map(|node| (node.state, 0)));
         }
         (near_side.map_or(0, |position| position + 1)..=last).try_fold(
             AllowedSet::Obeyed,
             |_, position| {
                 let outcome = frontier.advance(input, position, &SearchOptions::new());
-                links.push(frontier.current.iter().map(|node| (node.state, node.back)));
+                pointers.push(frontier.current.iter().map(|node| (node.state, node.back)));
                 outcome
             },
         )
@@ -141,22 +141,22 @@ impl Bridges {
             FarSide::End => Some(best_ending(nodes, input.end, Floor::Count)?.0),
             FarSide::Column(_) => None,
         };
-        let is_best = |&place: &usize| {
-            ending.map_or(nodes[place].best.score.hits == fewest, |best| best == place)
+        let is_best = |&index: &usize| {
+            ending.map_or(nodes[index].best.score.hits == fewest, |best| best == index)
         };
         let best = (0..nodes.len()).filter(is_best);
-        if best.clone().any(|place| nodes[place].best.score.finite >= GHOST) {
+        if best.clone().any(|index| nodes[index].best.score.finite >= GHOST) {
             return Some(false);
         }
         self.built.push(Bridge { first, last, paths: self.paths.len() });
         self.cells.clear();
-        for mut place in best {
-            self.cells.push((nodes[place].state, nodes[place].best.score.finite));
+        for mut index in best {
+            self.cells.push((nodes[index].state, nodes[index].best.score.finite));
             let start = self.paths.len();
-            for column in (0..self.links.len()).rev() {
-                let (state, back) = self.links.row(column)[place];
+            for column in (0..self.pointers.len()).rev() {
+                let (state, back) = self.pointers.row(column)[index];
                 self.paths.push(state);
-                place = back.into();
+                index = back.into();
             }
             self.paths[start..].reverse();
         }

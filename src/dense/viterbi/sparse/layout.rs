@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::target::Target;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::split_rows::SplitRows;
-use crate::dense::tables::weights::{MovesBy, Weights};
+use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::IMPOSSIBLE;
 
 pub(crate) struct Layout {
@@ -16,7 +16,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
-        let incoming = weights.move_rows(MovesBy::Target, |weight| weight);
+        let incoming = weights.transition_rows(TransitionsBy::Target, |weight| weight);
         let mut is_hub = vec![false; weights.state_count()];
         incoming
             .iter()

@@ -38,9 +38,9 @@ pub(super) struct Plan {
 struct Candidate {
     emission: f64,
     state: u8,
-    /// Its place in the column.
+    /// Its index in the column.
     cell: u8,
-    /// Its two sources or, if it has many, its place in `rows`.
+    /// Its two sources or, if it has many, its index in `rows`.
     sources: [u8; 2],
     is_hub: bool,
 }
@@ -63,17 +63,17 @@ impl Plan {
             (Box::new([[IMPOSSIBLE; 2]; STATES]), Vec::new(), Vec::new());
         let mut row_of = Box::new([None; STATES]);
         for (state, (target, sources)) in targets.iter().zip(incoming.iter()).enumerate() {
-            let mut places = target.sources.map(|source| source as u8);
+            let mut source_bytes = target.sources.map(|source| source as u8);
             pairs[state] = target.weights;
             if target.has_many_sources {
                 let mut row = [IMPOSSIBLE; ROW];
                 sources.iter().for_each(|&(source, weight)| row[source.index()] = weight);
-                places[0] = rows.len() as u8;
-                row_of[state] = Some(places[0]);
+                source_bytes[0] = rows.len() as u8;
+                row_of[state] = Some(source_bytes[0]);
                 rows.push(row);
             }
             let (state, is_hub) = (state as u8, target.is_hub);
-            by_state.push(Candidate { state, sources: places, is_hub, ..Candidate::default() });
+            by_state.push(Candidate { state, sources: source_bytes, is_hub, ..Candidate::default() });
         }
 
         let (mut planned, mut bounds) = (Vec::new(), vec![0]);

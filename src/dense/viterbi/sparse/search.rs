@@ -182,7 +182,7 @@ fn floor_hits(input: &BoundInput, states: &[State]) -> u64 {
     let weights = input.weights;
     let emissions =
         states.iter().enumerate().map(|(at, &state)| Score::of(input.emission(at, state)));
-    let moves = states.windows(2).map(|pair| weights.transition(pair[0], pair[1]));
+    let transitions = states.windows(2).map(|pair| weights.transition(pair[0], pair[1]));
     let edges = [weights.start(states[0]), Score::of(input.end[states[states.len() - 1].index()])];
-    emissions.chain(moves).chain(edges).map(Score::floor_hits).sum()
+    emissions.chain(transitions).chain(edges).map(Score::floor_hits).sum()
 }

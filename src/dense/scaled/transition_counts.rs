@@ -10,7 +10,7 @@ use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded, quad, set_
 const BATCH: usize = 64;
 
 /// Sums the transition posteriors over positions, as a matrix product for each batch of them.
-pub(crate) struct MoveCounts {
+pub(crate) struct TransitionCounts {
     states: usize,
     before: Vec<f64>,
     onward: Matrix,
@@ -21,7 +21,7 @@ pub(crate) struct MoveCounts {
     totals: Vec<f64>,
 }
 
-impl MoveCounts {
+impl TransitionCounts {
     pub fn new(states: usize) -> Self {
         let width = padded(states);
         Self {
