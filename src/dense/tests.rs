@@ -194,8 +194,9 @@ fn the_kernels_absorb_as_the_exact_one_does() {
         for (from, to) in [[1, 2], [1, 2], [0, 3], [0, 3]].into_iter().enumerate() {
             let transitions = to.map(|to| (State::new(to), -rng.random::<f64>()));
             let emissions = [(Symbol::new(0), -rng.random::<f64>()), (Symbol::new(1), -1e17)];
-            builder =
-                builder.transition(State::new(from), transitions).emission(State::new(from), emissions);
+            builder = builder
+                .transition(State::new(from), transitions)
+                .emission(State::new(from), emissions);
         }
         let (hmm, symbols) = (builder.build().unwrap(), [0, 0, 0, 1].map(Symbol::new));
         let (weights, layouts) = (&hmm.weights, &hmm.layouts.viterbi);
@@ -229,9 +230,11 @@ fn the_butterfly_kernel_gives_the_same_path() {
         let [b, m, e, s] = states;
         let mut builder = Hmm::builder(4, SYMBOLS).scale(Scale::Log).start([(b, -0.5), (s, -0.5)]);
         for (from, to) in [(b, [m, e]), (m, [m, e]), (e, [b, s]), (s, [b, s])] {
-            let transitions = row(rng, 2, 1.0, |at| at).into_iter().map(|(at, weight)| (to[at], weight));
-            builder =
-                builder.transition(from, transitions).emission(from, row(rng, SYMBOLS, 0.9, Symbol::new));
+            let transitions =
+                row(rng, 2, 1.0, |at| at).into_iter().map(|(at, weight)| (to[at], weight));
+            builder = builder
+                .transition(from, transitions)
+                .emission(from, row(rng, SYMBOLS, 0.9, Symbol::new));
         }
         let hmm = builder.end(row(rng, 4, 0.8, State::new)).build().unwrap();
         let symbol = |index| if index < SYMBOLS { Symbol::new(index) } else { Symbol::UNKNOWN };

@@ -181,7 +181,8 @@ impl<T: Copy> Ranking<T> {
                     Some((graph.rank(total, node_weight), graph.plus(total, node_weight), detour));
                 continue;
             }
-            let (mut best, mut edge_index, mut follows_best) = (None::<(Score, T, Detour)>, 0, false);
+            let (mut best, mut edge_index, mut follows_best) =
+                (None::<(Score, T, Detour)>, 0, false);
             graph.edges_into(
                 node,
                 depth,
@@ -192,7 +193,9 @@ impl<T: Copy> Ranking<T> {
                     let (before, detour) = match carried {
                         Some((_, total, detour)) if source == own_source => (total, detour),
                         _ if source == own_source => return,
-                        _ => (graph.best(source), Detour { depth, source, edge_index, follows_best }),
+                        _ => {
+                            (graph.best(source), Detour { depth, source, edge_index, follows_best })
+                        }
                     };
                     let total = graph.plus(before, weight);
                     let rank = graph.rank(total, node_weight);

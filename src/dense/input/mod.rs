@@ -1,4 +1,6 @@
 //! What is observed, and the same bound to a model's tables.
 
 pub(crate) mod bound;
+mod check;
 pub(crate) mod observed;
+pub(crate) mod trellis_size;

@@ -206,7 +206,8 @@ impl Graph for ExactGraph<'_> {
         }
         let target = columns.items()[node as usize].state;
         for (at, source) in sources.iter().enumerate().filter(|(_, source)| !source.pruned) {
-            if let Some(weight) = lookup(self.weights.transitions.row(source.state.index()), target) {
+            if let Some(weight) = lookup(self.weights.transitions.row(source.state.index()), target)
+            {
                 each(at, weight);
             }
         }

@@ -6,7 +6,8 @@ use fearless_simd::{Level, Simd};
 
 use super::layouts::Layouts;
 use crate::dense::exact::trellis::Trellis;
-use crate::dense::input::bound::{BoundInput, Cells};
+use crate::dense::input::bound::BoundInput;
+use crate::dense::input::trellis_size::Cells;
 use crate::dense::scaled::backward::{Backward, Visitor};
 use crate::dense::scaled::forward::Forward;
 use crate::dense::scaled::layout::Layout;
@@ -138,7 +139,8 @@ impl ForwardBackward {
             column.resize(self.forward.table.len(), 0.0);
             column
         });
-        let mut tables = ScaledTables { transitions: &layout.outgoing, alpha: Vec::new(), gamma, onward };
+        let mut tables =
+            ScaledTables { transitions: &layout.outgoing, alpha: Vec::new(), gamma, onward };
         self.backward.run(level, layout, input, &self.forward, &mut tables);
         tables.alpha = std::mem::take(&mut self.forward.table);
         Some((likelihood, Tables::Scaled(tables)))
@@ -251,8 +253,9 @@ impl Posteriors<'_> {
                 0.0
             }
             Tables::Scaled(tables) => {
-                let at =
-                    |position: usize, state: State| position * tables.transitions.width() + state.index();
+                let at = |position: usize, state: State| {
+                    position * tables.transitions.width() + state.index()
+                };
                 let step = |(next, pair): (usize, &[State])| {
                     let (from, to) = (at(next - 1, pair[0]), at(next, pair[1]));
                     let weight = tables.transitions.get(pair[0].index(), pair[1].index());

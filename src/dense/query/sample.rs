@@ -114,7 +114,8 @@ impl<'m> Sampler<'m> {
             None => weights.end(state),
             Some(latest) => {
                 let transitions = weights.transitions.row(state.index()).iter();
-                let onward = ScoreSum::of(transitions.map(|&(to, w)| Score::of(w) + latest[to.index()]));
+                let onward =
+                    ScoreSum::of(transitions.map(|&(to, w)| Score::of(w) + latest[to.index()]));
                 if onward.is_possible() {
                     onward.shifted(-self.row_sums[state.index()])
                 } else {

@@ -69,7 +69,12 @@ fn walk<S: Simd>(
             let weights = quad(simd, alpha, at).simd_gt(zero).select(weights, zero);
             set_quad(onward, at, weights * quad(simd, beta, at));
         }
-        visitor.transitions(simd, position, &forward.table[(position - 1) * width..][..width], onward);
+        visitor.transitions(
+            simd,
+            position,
+            &forward.table[(position - 1) * width..][..width],
+            onward,
+        );
         workspace.multiply(simd, input, Sweep::at(position), onward, &layout.incoming, beta);
     }
 }

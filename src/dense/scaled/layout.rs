@@ -79,7 +79,8 @@ impl Layout {
 
 /// The log of the largest sum of a row of transitions.
 pub(crate) fn transition_scale(weights: &Weights) -> f64 {
-    let row_sums = weights.transitions.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
+    let row_sums =
+        weights.transitions.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
     row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite)
 }
 

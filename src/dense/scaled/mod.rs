@@ -9,6 +9,6 @@ pub(crate) mod backward;
 mod column;
 pub(crate) mod forward;
 pub(crate) mod layout;
-pub(crate) mod transition_counts;
 pub(crate) mod sparse;
 pub(crate) mod sparse_layout;
+pub(crate) mod transition_counts;

@@ -141,7 +141,8 @@ impl Buffers {
     fn step_back(&mut self, layout: &Layout, position: usize, table: &mut Table) {
         let (span, next) = (table.span(position), table.span(position + 1));
         let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
-        let (Self { by_state, wide_cells, arrivals: betas, .. }, transitions) = (self, &layout.transitions);
+        let (Self { by_state, wide_cells, arrivals: betas, .. }, transitions) =
+            (self, &layout.transitions);
         next.iter().for_each(|to| by_state[to.state.index()] = to.onward);
         wide_cells.clear();
         sift(

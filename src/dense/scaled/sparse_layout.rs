@@ -1,6 +1,6 @@
 //! A sparse model's tables as plain probabilities, scaled so that a column's mass never grows.
 
-use super::layout::{Row, transition_scale, probability};
+use super::layout::{Row, probability, transition_scale};
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::rows::Rows;
 use crate::dense::tables::split_rows::SplitRows;
@@ -24,7 +24,9 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
         let transition_scale = transition_scale(weights);
-        let transitions = weights.transition_rows(TransitionsBy::Source, |weight| probability(weight - transition_scale));
+        let transitions = weights.transition_rows(TransitionsBy::Source, |weight| {
+            probability(weight - transition_scale)
+        });
         let mut emissions = Rows::default();
         let scale = |candidates: &[Entry]| to_shares(emissions.push(candidates.iter().copied()));
         let emission_scales = weights.candidates().rows().map(scale).collect();

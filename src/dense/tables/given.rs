@@ -117,7 +117,11 @@ impl<K: Copy, F: Fn(K) -> String> Keys<K, F> {
         Self { scale, index, name, seen_in: vec![0; count], row: 0 }
     }
 
-    fn check(&mut self, keys: impl Iterator<Item = K>, location: impl Fn() -> String) -> Result<()> {
+    fn check(
+        &mut self,
+        keys: impl Iterator<Item = K>,
+        location: impl Fn() -> String,
+    ) -> Result<()> {
         self.row += 1;
         let count = self.seen_in.len();
         for key in keys {

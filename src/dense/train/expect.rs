@@ -124,7 +124,11 @@ pub(super) struct ModelSize {
 impl ModelSize {
     pub fn of(weights: &Weights) -> Self {
         let emissions = weights.candidates().rows().map(<[_]>::len).sum();
-        Self { states: weights.state_count(), transitions: weights.transitions.items().len(), emissions }
+        Self {
+            states: weights.state_count(),
+            transitions: weights.transitions.items().len(),
+            emissions,
+        }
     }
 }
 

@@ -168,7 +168,9 @@ impl<const ABSORBS: bool> Kernel for Butterfly<'_, ABSORBS> {
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let offers = |which: usize| {
-            Lanes::new(|lane| self.column.0[SOURCES[lane % 2][which]] + self.transitions[which].0[lane])
+            Lanes::new(|lane| {
+                self.column.0[SOURCES[lane % 2][which]] + self.transitions[which].0[lane]
+            })
         };
         let emit = |offers: Lanes| offers.zip(self.emissions(position), f64::add);
         let (first, second) =

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use super::survivors::Survivors;
 use super::{butterfly, dense, exact, four_state, sparse, sparse_pruned};
-use crate::dense::input::bound::{BoundInput, Cells};
+use crate::dense::input::bound::BoundInput;
+use crate::dense::input::trellis_size::Cells;
 use crate::dense::tables::weights::Weights;
 use crate::search::options::{Floor, SearchOptions};
 

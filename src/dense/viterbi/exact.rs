@@ -58,7 +58,8 @@ impl Kernel for Exact<'_> {
             return Err(SearchFailure::TooLong(position));
         }
         let nodes = frontier.current.iter();
-        pointers.push(nodes.map(|node| BackPointer { state: node.state.packed(), back: node.back }));
+        pointers
+            .push(nodes.map(|node| BackPointer { state: node.state.packed(), back: node.back }));
         Ok(())
     }
 

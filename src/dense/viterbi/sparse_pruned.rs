@@ -26,8 +26,10 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
-        let outgoing =
-            SplitRows::new(&weights.transition_rows(TransitionsBy::Source, |weight| weight), IMPOSSIBLE);
+        let outgoing = SplitRows::new(
+            &weights.transition_rows(TransitionsBy::Source, |weight| weight),
+            IMPOSSIBLE,
+        );
         let going_on = |state| if weights.has_successor(state) { 0.0 } else { IMPOSSIBLE };
         let mut going_on: Vec<_> = weights.states().map(going_on).collect();
         going_on.resize(going_on.len().max(shortlist::STATES), 0.0);

@@ -9,8 +9,10 @@ mod columns;
 mod layout;
 mod plan;
 mod search;
+mod stepper;
 mod target;
 
-pub(crate) use self::columns::{Columns, Stepper};
+pub(crate) use self::columns::Columns;
 pub(crate) use self::layout::Layout;
 pub(super) use self::search::Buffers;
+pub(crate) use self::stepper::Stepper;

@@ -73,7 +73,12 @@ impl Plan {
                 rows.push(row);
             }
             let (state, is_hub) = (state as u8, target.is_hub);
-            by_state.push(Candidate { state, sources: source_bytes, is_hub, ..Candidate::default() });
+            by_state.push(Candidate {
+                state,
+                sources: source_bytes,
+                is_hub,
+                ..Candidate::default()
+            });
         }
 
         let (mut planned, mut bounds) = (Vec::new(), vec![0]);

@@ -5,8 +5,9 @@
 //! does not, the search starts again, and keeps every column.
 
 use super::bridge::{Bridges, FarSide};
-use super::columns::{Columns, Stepper};
+use super::columns::Columns;
 use super::layout::Layout;
+use super::stepper::Stepper;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;

@@ -1,0 +1,211 @@
+//! The sparse step: each candidate of a position pulls the best offer from the column before.
+//!
+//! The newest column is also kept by state, so that reading a source's score is one load. A state
+//! with two sources at most reads just those. A state with more takes offers from the live hubs
+//! alone, since every one of its sources is a hub, and a dead one offers nothing.
+
+use super::columns::Columns;
+use super::layout::Layout;
+use super::plan::{self, Output, Plan};
+use crate::dense::input::bound::BoundInput;
+use crate::dense::tables::index::{Entry, State, lookup};
+use crate::dense::tables::prefetch::AHEAD;
+use crate::dense::viterbi::kernel::above_floor;
+use crate::score::{IMPOSSIBLE, larger};
+
+/// Makes columns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stepper {
+    pub columns: Columns,
+    newest: Spread,
+    spare: Spread,
+    candidates: Vec<Entry>,
+}
+
+/// One column, in the forms in which the next reads it.
+#[derive(Clone, Debug, Default)]
+struct Spread {
+    /// By state. All but the column's own are impossible.
+    scores: Vec<f64>,
+    /// The first `hub_count` are the column's live hubs.
+    hubs: Vec<u16>,
+    hub_count: usize,
+}
+
+impl Stepper {
+    /// Makes every column of an input that is not empty, if it has a path that is clear of the floor.
+    pub fn fill(&mut self, layout: &Layout, input: &BoundInput) -> Option<Columns> {
+        self.reset(input);
+        (0..input.len())
+            .try_for_each(|position| self.step(layout, input, position).then_some(()))?;
+        self.columns.best_ending(input.len() - 1, input.end)?;
+        // Copying a short trellis is quicker than growing new buffers.
+        if self.columns.cells() < 4096 {
+            return Some(self.columns.trimmed());
+        }
+        self.clear_newest();
+        Some(std::mem::take(&mut self.columns))
+    }
+
+    pub(super) fn reset(&mut self, input: &BoundInput) {
+        self.clear_newest();
+        self.columns.clear();
+        let count = input.weights.state_count();
+        for spread in [&mut self.newest, &mut self.spare] {
+            spread.scores.resize(count.max(plan::STATES), IMPOSSIBLE);
+            spread.hubs.resize(count.max(plan::STATES), 0);
+        }
+    }
+
+    /// Adds the column at `position`, and says whether any path reaches it.
+    #[inline(always)]
+    pub(super) fn step(&mut self, layout: &Layout, input: &BoundInput, position: usize) -> bool {
+        let Self { columns, newest, spare, candidates } = self;
+        let (before, plan) =
+            (columns.cells(), layout.plan.as_ref().filter(|_| input.extras.is_none()));
+        if let Some(plan) = plan.filter(|_| position.is_multiple_of(AHEAD)) {
+            plan.prefetch(
+                (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
+            );
+        }
+        let is_live = match plan {
+            Some(plan) => {
+                let before = (position > 0).then_some(&*newest);
+                step_by_plan(plan, columns, before, spare, input.table_row(position)) == Some(true)
+            }
+            None if position == 0 => {
+                let start = |state: State| above_floor(input.weights.start[state.index()]);
+                push(layout, columns, spare, input.candidates(0, candidates), start)
+            }
+            None => {
+                step_from(layout, columns, newest, spare, input.candidates(position, candidates))
+            }
+        };
+        if position > 0 {
+            let older = &columns.states[columns.span(position - 1).start..before];
+            match <&mut [f64; plan::STATES]>::try_from(&mut newest.scores[..]) {
+                Ok(few) => {
+                    older.iter().for_each(|&state| few[usize::from(state as u8)] = IMPOSSIBLE)
+                }
+                Err(_) => {
+                    older.iter().for_each(|&state| newest.scores[usize::from(state)] = IMPOSSIBLE)
+                }
+            }
+        }
+        std::mem::swap(newest, spare);
+        is_live
+    }
+
+    /// Replaces the newest column with these states and scores.
+    pub(super) fn replace_newest(&mut self, layout: &Layout, cells: &[Entry]) {
+        self.clear_newest();
+        self.columns.bounds.pop();
+        push(layout, &mut self.columns, &mut self.newest, cells, |_| 0.0);
+    }
+
+    fn clear_newest(&mut self) {
+        if let [.., start, end] = self.columns.bounds[..] {
+            let states = &self.columns.states[start as usize..end as usize];
+            states.iter().for_each(|&state| self.newest.scores[usize::from(state)] = IMPOSSIBLE);
+        }
+    }
+}
+
+/// Says whether any path reaches the column. The buffers are always long enough for an answer.
+#[inline(always)]
+fn step_by_plan(
+    plan: &Plan,
+    columns: &mut Columns,
+    before: Option<&Spread>,
+    next: &mut Spread,
+    symbol: usize,
+) -> Option<bool> {
+    let (states, scores) = columns.room(plan::STATES);
+    let output = Output {
+        states: states.first_chunk_mut()?,
+        scores: scores.first_chunk_mut()?,
+        by_state: next.scores.first_chunk_mut()?,
+        hubs: next.hubs.first_chunk_mut()?,
+    };
+    let before = match before {
+        Some(before) => Some((before.scores.first_chunk()?, &before.hubs[..before.hub_count])),
+        None => None,
+    };
+    let (len, hub_count, best) = plan.step(symbol, before, output);
+    next.hub_count = hub_count;
+    columns.end_column(len);
+    Some(best > IMPOSSIBLE)
+}
+
+/// Kept out of line, its loop has the registers to itself.
+#[inline(never)]
+fn step_from(
+    layout: &Layout,
+    columns: &mut Columns,
+    before: &Spread,
+    next: &mut Spread,
+    candidates: &[Entry],
+) -> bool {
+    let (scores, hubs) = (&before.scores[..], &before.hubs[..before.hub_count]);
+    push(
+        layout,
+        columns,
+        next,
+        candidates,
+        #[inline(always)]
+        |state| {
+            let target = &layout.targets[state.index()];
+            if !target.has_many_sources {
+                let offer =
+                    |at: usize| scores[usize::from(target.sources[at])] + target.weights[at];
+                return larger(offer(0), offer(1));
+            }
+            match layout.incoming.wide(state) {
+                [] => best_of_list(layout.incoming.narrow(state), scores, hubs),
+                row => hubs
+                    .iter()
+                    .map(|&hub| scores[usize::from(hub)] + row[usize::from(hub)])
+                    .fold(IMPOSSIBLE, larger),
+            }
+        },
+    )
+}
+
+/// Walks whichever is much the shorter: a state's sources, or the live hubs.
+#[inline(never)]
+fn best_of_list(sources: &[Entry], scores: &[f64], hubs: &[u16]) -> f64 {
+    if sources.len() > 8 * hubs.len() {
+        let offers = hubs.iter().filter_map(|&hub| {
+            Some(scores[usize::from(hub)] + lookup(sources, State::unpack(hub))?)
+        });
+        return offers.fold(IMPOSSIBLE, larger);
+    }
+    sources.iter().map(|&(source, weight)| scores[source.index()] + weight).fold(IMPOSSIBLE, larger)
+}
+
+/// Adds a column and spreads it into `spread`, which is clear. Says whether any of it is live.
+#[inline(always)]
+fn push(
+    layout: &Layout,
+    columns: &mut Columns,
+    spread: &mut Spread,
+    candidates: &[Entry],
+    arrival: impl Fn(State) -> f64,
+) -> bool {
+    let targets = &layout.targets[..];
+    let (scores, hubs) = (&mut spread.scores[..targets.len()], &mut spread.hubs[..targets.len()]);
+    let (mut hub_count, mut best) = (0, IMPOSSIBLE);
+    let (states, cells) = columns.room(candidates.len());
+    for ((packed, cell), &(state, emission)) in states.iter_mut().zip(cells).zip(candidates) {
+        let score = arrival(state) + emission;
+        (*packed, *cell, scores[state.index()], best) =
+            (state.packed(), score, score, larger(best, score));
+        if targets[state.index()].is_hub & (score > IMPOSSIBLE) {
+            hubs[hub_count] = state.packed();
+            hub_count += 1;
+        }
+    }
+    columns.end_column(candidates.len());
+    spread.hub_count = hub_count;
+    best > IMPOSSIBLE
+}
