@@ -1,4 +1,7 @@
-//! The best path.
+//! The best path: find each span's best suffix, and then follow those from the start.
+//!
+//! Without scores for pairs, what follows a span depends only on where it ends. One best suffix for
+//! each position is then enough, as in jieba's route through its graph of words.
 
 use std::hint::select_unpredictable;
 
@@ -7,7 +10,7 @@ use super::suffixes::{Arithmetic, Edges, PairScore, Suffixes, end_of, prune};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::options::SearchOptions;
 
-/// The best way on from a position.
+/// The best suffix from a position: its total, and its first span with where that ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
     total: f64,
@@ -29,8 +32,8 @@ pub(super) fn without_pairs<L>(
     for (at, span) in spans.all.iter().enumerate().rev() {
         let range = span.range();
         let total = span.score() + steps[range.end].total;
-        let (offer, best) =
-            (Step { total, span: at as u32, end: range.end as u32 }, &mut steps[range.start]);
+        let offer = Step { total, span: at as u32, end: range.end as u32 };
+        let best = &mut steps[range.start];
         let wins = (total > best.total) | (total == best.total) & (offer.end > best.end);
         *best = select_unpredictable(wins, offer, *best);
     }
@@ -73,13 +76,15 @@ impl<T: Copy> BestSuffixes<T> {
         edges: &Edges<L, impl PairScore<L>>,
         chosen: &mut Vec<u32>,
     ) {
-        let (all, mut left) = (&edges.spans.all, None);
+        let all = &edges.spans.all;
+        let mut left = None;
         chosen.clear();
         while end_of(left) < edges.spans.len {
-            let (mut at, mut best) = (0, (Score::IMPOSSIBLE, 0));
-            for (way, total) in edges.suffixes_after(arithmetic, left, &self.suffixes.by_span) {
-                let key = (A::rank(total), all[way].range().end);
-                (at, best) = select_unpredictable(key >= best, (way, key), (at, best));
+            let mut at = 0;
+            let mut best = (Score::IMPOSSIBLE, 0);
+            for (next, total) in edges.suffixes_after(arithmetic, left, &self.suffixes.by_span) {
+                let key = (A::rank(total), all[next].range().end);
+                (at, best) = select_unpredictable(key >= best, (next, key), (at, best));
             }
             if best.1 == 0 {
                 return;

@@ -10,7 +10,7 @@
 //! - **Ties** go to the path that has the longer span where the two part, reading from the start.
 //!   Of two spans over the same positions, the one pushed later wins.
 //! - **Pruning** runs from the end too. Of the spans that start at a position, top-K keeps the K
-//!   with the best way to the end, and a beam those within its margin of the best.
+//!   with the best score to the end, and a beam those within its margin of the best.
 
 mod best;
 mod graph;

@@ -88,7 +88,8 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
         spans.index();
         let edges = Edges::new(spans, pairs);
         check_total(&edges, buffers.exact.fill(Best(options.floor), &edges, options))?;
-        let (graph, mut ranking) = (buffers.ranked(edges, options.floor), Ranking::default());
+        let graph = buffers.ranked(edges, options.floor);
+        let mut ranking = Ranking::default();
         Ok(std::iter::from_fn(move || graph.next_path(&mut ranking)))
     }
 
@@ -135,7 +136,8 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
         self.check()?;
         let Self { spans, buffers, options, pairs } = self;
         spans.index();
-        let (edges, prunes) = (Edges::new(spans, pairs), options.prunes(spans.all.len()));
+        let edges = Edges::new(spans, pairs);
+        let prunes = options.prunes(spans.all.len());
         if prunes {
             buffers.exact.fill(Best(Floor::Count), &edges, options);
         }

@@ -84,7 +84,8 @@ impl<L> Spans<L> {
             self.checked =
                 self.most_spans(options).min(self.all.capacity()).max(self.all.len() + 1);
         }
-        let (start, end) = (range.start as u32, range.end as u32);
+        let start = range.start as u32;
+        let end = range.end as u32;
         self.is_sorted &= self.all.last().is_none_or(|last| last.start <= start);
         self.all.push(Span { start, end, score, label });
         Ok(())

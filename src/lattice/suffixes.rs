@@ -1,5 +1,9 @@
-//! The one pass under every search: for each span, the best or the sum of the ways from its start
-//! to the end of the lattice.
+//! The one pass under every search of a lattice: dynamic programming from its end to its start.
+//!
+//! A span's *suffix* is the total of the paths from the span's start, through it, to the end: its
+//! own score, plus the joined suffixes of the spans that can follow it. Those start later, so they
+//! are already known. The [`Arithmetic`] is a semiring. Joining by maximum gives the best suffix, as
+//! in Viterbi, and joining by sum gives the backward algorithm.
 
 use std::cell::Cell;
 
@@ -157,7 +161,7 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
         Err(error.at_position(position))
     }
 
-    /// Each span that can follow `left`, by its index, with the total of going on through it.
+    /// Each span that can follow `left`, by its index, with its suffix plus the score of the pair.
     #[inline(always)]
     pub fn suffixes_after<A: Arithmetic>(
         &self,
@@ -166,8 +170,10 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
         suffixes: &[A::Total],
     ) -> impl Iterator<Item = (usize, A::Total)> {
         let indices = self.spans.starting_at(end_of(left));
-        let (first, next) = (indices.start, &self.spans.all[indices.clone()]);
-        let (suffixes, mut at) = (&suffixes[indices], 0);
+        let first = indices.start;
+        let next = &self.spans.all[indices.clone()];
+        let suffixes = &suffixes[indices];
+        let mut at = 0;
         std::iter::from_fn(
             #[inline(always)]
             move || {
@@ -194,13 +200,14 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
             _ if end_of(left) == self.spans.len => {
                 arithmetic.plus(A::EMPTY_PATH, self.weight(left, None))
             }
-            _ => A::join(self.suffixes_after(arithmetic, left, suffixes).map(|way| way.1)),
+            _ => A::join(self.suffixes_after(arithmetic, left, suffixes).map(|(_, total)| total)),
         }
     }
 
     /// The score of a whole path.
     pub fn score(&self, chosen: &[u32]) -> Score {
-        let (mut total, mut right) = (Score::CERTAIN, None);
+        let mut total = Score::CERTAIN;
+        let mut right = None;
         for span in chosen.iter().rev().map(|&at| &self.spans.all[at as usize]) {
             total = total + Score::of(self.weight(Some(span), right)) + Score::of(span.score());
             right = Some(span);
@@ -214,7 +221,8 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
         let all = &self.spans.all;
         let mut is_reached = vec![false; all.len()];
         let mut is_position_reached = vec![false; self.spans.len + 1];
-        let (mut furthest, mut can_end) = (0, false);
+        let mut furthest = 0;
+        let mut can_end = false;
         for at in [None].into_iter().chain((0..all.len()).map(Some)) {
             let left = at.map(|at| &all[at]);
             if at.is_some_and(|at| !is_reached[at] || all[at].score() == IMPOSSIBLE) {
@@ -251,7 +259,7 @@ pub(super) struct Suffixes<T> {
 
 impl<T: Copy> Suffixes<T> {
     /// Runs the pass, and returns the total of the whole lattice. `prune` may take paths away from
-    /// the spans of a position, which it is given with the index of the first.
+    /// the spans of a position, given the index of the first span and their totals.
     #[inline(always)]
     pub fn fill<L, A: Arithmetic<Total = T>>(
         &mut self,
@@ -259,7 +267,8 @@ impl<T: Copy> Suffixes<T> {
         edges: &Edges<L, impl PairScore<L>>,
         mut prune: impl FnMut(usize, &mut [T]),
     ) -> T {
-        let (Self { by_span, by_position }, spans) = (self, edges.spans);
+        let Self { by_span, by_position } = self;
+        let spans = edges.spans;
         by_span.resize(spans.all.len(), A::NO_PATH);
         by_position.clear();
         if !edges.has_pairs() {

@@ -25,7 +25,8 @@ impl Sums {
         posteriors.resize(all.len(), 0.0);
         if edges.has_pairs() {
             for at in [None].into_iter().chain((0..all.len()).map(Some)) {
-                let (left, mass) = (at.map(|at| &all[at]), at.map_or(1.0, |at| posteriors[at]));
+                let left = at.map(|at| &all[at]);
+                let mass = at.map_or(1.0, |at| posteriors[at]);
                 if mass > 0.0 {
                     shares(sum, edges, left, by_span)
                         .for_each(|(next, share)| posteriors[next] += mass * share);
@@ -56,7 +57,8 @@ impl Sums {
         let mut left = None;
         chosen.clear();
         while end_of(left) < edges.spans.len {
-            let (mut point, mut picked) = (next_uniform(&mut seed), None);
+            let mut point = next_uniform(&mut seed);
+            let mut picked = None;
             for (at, share) in shares(sum, edges, left, &self.suffixes.by_span) {
                 (picked, point) = (Some(at), point - share);
                 if point < 0.0 {
@@ -78,8 +80,11 @@ fn shares<L>(
     suffixes: &[Score],
 ) -> impl Iterator<Item = (usize, f64)> {
     let total = edges.onward(sum, left, suffixes);
-    let ways = edges.suffixes_after(sum, left, suffixes).filter(|way| way.1.is_possible());
-    ways.map(move |(at, way)| (at, way.share_of(total))).filter(|way| way.1 > 0.0)
+    edges
+        .suffixes_after(sum, left, suffixes)
+        .filter(|(_, suffix)| suffix.is_possible())
+        .map(move |(at, suffix)| (at, suffix.share_of(total)))
+        .filter(|&(_, share)| share > 0.0)
 }
 
 /// Steele, Lea and Flood's SplitMix64, since the core build has no crate for random numbers.

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, error};
 
-/// Each holds the position at which it happened.
+/// Why a search failed. Each variant holds the position at which it happened.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SearchFailure {
     /// No state is live here.

@@ -115,7 +115,7 @@ impl SearchOptions {
         self.beam.is_some() || self.top_k.is_some_and(|k| k < states)
     }
 
-    /// The least rank that survives pruning. Ties in score go by the second part.
+    /// The least rank that survives pruning. A rank is a score, and a key that breaks ties.
     pub(crate) fn cutoff<T: Copy + Default + Ord>(&self, ranks: &mut [(Score, T)]) -> (Score, T) {
         let mut cutoff = (Score::IMPOSSIBLE, T::default());
         if let (Some(margin), Some(&(best, _))) = (self.beam, ranks.iter().max()) {

@@ -120,7 +120,8 @@ impl<T: Copy> Ranking<T> {
         } else {
             self.offer_after_latest(graph);
             let Offer { total, detours, parent, .. } = self.waiting.pop()?;
-            let (last, siblings) = (detours[detours.len() - 1], &mut self.found[parent].children);
+            let last = detours[detours.len() - 1];
+            let siblings = &mut self.found[parent].children;
             let child = (last.depth, last.source);
             siblings.insert(siblings.partition_point(|&sibling| sibling < child), child);
             self.found.push(Found { detours, parent: Some(parent), children: Vec::new() });
@@ -171,7 +172,8 @@ impl<T: Copy> Ranking<T> {
         let least_depth = detours.last().map_or(0, |last| last.depth + 1);
         let mut carried: Option<(Score, T, Detour)> = None;
         for (depth, edge) in self.nodes.windows(2).enumerate().rev() {
-            let (node, own_source) = (edge[0], edge[1]);
+            let node = edge[0];
+            let own_source = edge[1];
             let node_weight = weight_of(graph, node, depth);
             if depth < least_depth {
                 // No child parts from the path here.
@@ -181,8 +183,9 @@ impl<T: Copy> Ranking<T> {
                     Some((graph.rank(total, node_weight), graph.plus(total, node_weight), detour));
                 continue;
             }
-            let (mut best, mut edge_index, mut follows_best) =
-                (None::<(Score, T, Detour)>, 0, false);
+            let mut best = None::<(Score, T, Detour)>;
+            let mut edge_index = 0;
+            let mut follows_best = false;
             graph.edges_into(
                 node,
                 depth,
@@ -226,8 +229,9 @@ fn weight_of(graph: &impl Graph, node: Node, depth: usize) -> f64 {
 /// The source of the best path into `node`, and that path's total before the node's own weight.
 #[inline]
 fn best_edge<G: Graph>(graph: &G, node: Node, depth: usize) -> Option<(Node, G::Total)> {
-    let (node_weight, mut best, mut best_rank) =
-        (weight_of(graph, node, depth), None, Score::IMPOSSIBLE);
+    let node_weight = weight_of(graph, node, depth);
+    let mut best = None;
+    let mut best_rank = Score::IMPOSSIBLE;
     graph.edges_into(node, depth, |source, weight| {
         let total = graph.plus(graph.best(source), weight);
         let rank = graph.rank(total, node_weight);

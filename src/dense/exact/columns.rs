@@ -38,7 +38,8 @@ impl Columns {
         input: &BoundInput,
         options: &SearchOptions,
     ) -> Result<Self, SearchFailure> {
-        let (mut columns, mut frontier) = (Self::new(input, options, 0)?, Frontier::default());
+        let mut columns = Self::new(input, options, 0)?;
+        let mut frontier = Frontier::default();
         for position in 0..input.len() {
             let outcome = frontier.advance(input, position, options);
             columns.record(&frontier, outcome.ok_or(SearchFailure::DeadEnd(position))?)?;

@@ -143,7 +143,8 @@ impl Frontier {
             }
         }
         edges.visit(input.weights, current, next, |from, to, weight| {
-            let (offer, emission) = (current[from].best.plus(weight), next[to].emission);
+            let offer = current[from].best.plus(weight);
+            let emission = next[to].emission;
             // Sources come in state order, so `>=` gives ties to the later state.
             if offer.rank(floor, emission) >= arrivals[to].0.rank(floor, emission) {
                 arrivals[to] = (offer, from as u16);
@@ -175,7 +176,7 @@ impl Frontier {
     }
 }
 
-/// The best way to end in `column`: its node's index there, and the whole path's total.
+/// The best path that ends in `column`: its last node's index there, and its total.
 pub(crate) fn best_ending(
     column: &[Node],
     end: &[f64],

@@ -72,9 +72,11 @@ fn backward(weights: &Weights, nodes: &Columns, scales: &[(Score, f64)]) -> Vec<
     for (at, weight) in endings(columns.row(last), &nodes.end) {
         beta[columns.span(last).start + at] = Score::of(weight);
     }
-    let (mut sums, mut edges) = (Vec::new(), Edges::default());
+    let mut sums = Vec::new();
+    let mut edges = Edges::default();
     for position in (0..last).rev() {
-        let (column, next) = (columns.row(position), columns.row(position + 1));
+        let column = columns.row(position);
+        let next = columns.row(position + 1);
         let onward = &beta[columns.span(position + 1)];
         sums.clear();
         sums.resize(column.len(), ScoreSum::EMPTY);
@@ -95,7 +97,9 @@ impl<'m> Trellis<'m> {
         options: &SearchOptions,
     ) -> Result<Self, SearchFailure> {
         let mut nodes = Columns::new(input, options, 2 * size_of::<Score>())?;
-        let (mut forward, mut alpha, mut scales) = (LogForward::default(), Vec::new(), Vec::new());
+        let mut forward = LogForward::default();
+        let mut alpha = Vec::new();
+        let mut scales = Vec::new();
         for position in 0..input.len() {
             let outcome = forward.advance(input, position, options)?;
             nodes.record(&forward.frontier, outcome)?;
@@ -169,7 +173,8 @@ impl<'m> Trellis<'m> {
     }
 
     fn cell_of(&self, position: usize, index: usize) -> Cell<State> {
-        let (columns, so_far) = (&self.nodes.columns, self.scales[position].1);
+        let columns = &self.nodes.columns;
+        let so_far = self.scales[position].1;
         let node = columns.items()[index];
         Cell {
             state: node.state,

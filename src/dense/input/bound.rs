@@ -56,7 +56,8 @@ impl<'a> BoundInput<'a> {
     /// The caller's scores at `position`, sorted, if it has those instead of a symbol.
     #[inline]
     pub fn scores(&self, position: usize) -> Option<&'a [Entry]> {
-        let (extras, position) = (self.extras?, self.first + position);
+        let extras = self.extras?;
+        let position = self.first + position;
         (extras.source(position) != Source::Symbol).then(|| extras.scores.row(position))
     }
 
@@ -83,7 +84,7 @@ impl<'a> BoundInput<'a> {
         (0..self.len()).filter(|&position| self.is_unknown(position)).count()
     }
 
-    /// The log weight of what `state` emits at `position`, whatever limits the position.
+    /// The log weight of what `state` emits at `position`, ignoring allowed sets and constraints.
     #[inline]
     pub fn emission(&self, position: usize, state: State) -> f64 {
         match self.scores(position) {

@@ -20,7 +20,7 @@ impl<'a> BoundInput<'a> {
         options.validate()?;
         let input = Self::unchecked(weights, view);
         let known = Symbol::new(weights.symbol_count());
-        // With no early way out, the search can take several symbols at a time.
+        // A fold has no early exit, so it compiles to vector code, which `any` does not.
         let has_unknown = view.symbols.iter().fold(false, |any, &symbol| any | (symbol >= known));
         if view.extras.is_some() || has_unknown {
             input.check(options, offset)?;
@@ -58,7 +58,8 @@ impl<'a> BoundInput<'a> {
 
     fn problem_at(&self, position: usize) -> Option<String> {
         let Some(scores) = self.scores(position) else {
-            let (symbol, count) = (self.symbols[position], self.weights.symbol_count());
+            let symbol = self.symbols[position];
+            let count = self.weights.symbol_count();
             return (symbol != Symbol::UNKNOWN && symbol.index() >= count).then(|| {
                 format!("symbol {} is out of range: the model has {count}", symbol.index())
             });

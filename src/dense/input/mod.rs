@@ -1,4 +1,4 @@
-//! What is observed, and the same bound to a model's tables.
+//! What is observed, and binding it to a model's tables.
 
 pub(crate) mod bound;
 mod check;

@@ -84,7 +84,8 @@ impl NBest<'_> {
                 Some(columns.path(states.collect(), total.score).map(label))
             }
             Stage::ClearOfTheFloor(columns, ranking) => {
-                let (given, layout) = (ranking.len(), self.layouts.viterbi.sparse(self.weights));
+                let given = ranking.len();
+                let layout = self.layouts.viterbi.sparse(self.weights);
                 if let Some((nodes, finite)) = ranking.next(&SparseGraph { input, layout, columns })
                 {
                     return Some(Path {
@@ -129,7 +130,8 @@ impl Graph for SparseGraph<'_> {
 
     #[inline(always)]
     fn node_weight(&self, node: Node, depth: usize) -> f64 {
-        let (position, cell) = (self.input.len() - depth, node as usize);
+        let position = self.input.len() - depth;
+        let cell = node as usize;
         if self.input.extras.is_none() {
             let candidates = self.input.weights.candidates().of(self.input.symbols[position]);
             return candidates[cell - self.columns.span(position).start].1;
@@ -199,7 +201,8 @@ impl Graph for ExactGraph<'_> {
     fn edges_into(&self, node: Node, depth: usize, mut each: impl FnMut(Node, f64)) {
         let Some(before) = self.columns.len().checked_sub(depth + 1) else { return };
         let columns = &self.columns.columns;
-        let (sources, first) = (columns.row(before), columns.span(before).start);
+        let sources = columns.row(before);
+        let first = columns.span(before).start;
         let mut each = |at: usize, weight| each((first + at) as Node, weight);
         if node == GOAL {
             return endings(sources, &self.columns.end).for_each(|(at, weight)| each(at, weight));

@@ -38,7 +38,8 @@ pub(crate) fn score_path(
     options: &SearchOptions,
     states: &[State],
 ) -> Result<(PathScore, Vec<usize>)> {
-    let (given, len) = (states.len(), input.len());
+    let given = states.len();
+    let len = input.len();
     if given != len {
         return Err(error!(InvalidInput, "a path of {given} states for an input of {len}"));
     }

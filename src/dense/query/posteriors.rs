@@ -103,8 +103,8 @@ impl ForwardBackward {
         } else if let Some(layout) = is_dense.then(|| layouts.scaled(weights, options)).flatten() {
             self.run(level, layout, input)
         } else {
-            let (layout, mut table) =
-                (layouts.scaled_sparse(weights), std::mem::take(&mut self.spare_table));
+            let layout = layouts.scaled_sparse(weights);
+            let mut table = std::mem::take(&mut self.spare_table);
             let likelihood = self.sparse.run(layout, input, &mut table);
             likelihood.map(|likelihood| (likelihood, Tables::Sparse(layout, table)))
         };
@@ -148,7 +148,7 @@ impl ForwardBackward {
 }
 
 impl Posteriors<'_> {
-    /// If not, the paths that count touch it only at symbols of which the model says nothing.
+    /// If false, the paths that count touch the floor only at symbols of which the model says nothing.
     pub(crate) fn may_touch_the_floor(&self) -> bool {
         matches!(self.tables, Tables::Logs(_))
     }
@@ -257,7 +257,8 @@ impl Posteriors<'_> {
                     position * tables.transitions.width() + state.index()
                 };
                 let step = |(next, pair): (usize, &[State])| {
-                    let (from, to) = (at(next - 1, pair[0]), at(next, pair[1]));
+                    let from = at(next - 1, pair[0]);
+                    let to = at(next, pair[1]);
                     let weight = tables.transitions.get(pair[0].index(), pair[1].index());
                     ((tables.alpha[from] * weight * tables.onward[to]).min(1.0), tables.gamma[to])
                 };

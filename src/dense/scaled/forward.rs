@@ -150,7 +150,7 @@ impl Forward {
         Some(log_scale)
     }
 
-    /// The same steps for four states, from `start` until one needs care, and says where that is.
+    /// Takes forward steps for four states, from `start` until one needs care. Returns its position.
     ///
     /// Out of line it is compiled for narrow vectors, which are quicker here: each step waits for
     /// the last, and a number is slow to cross between the halves of a wide one.
@@ -164,9 +164,12 @@ impl Forward {
         total: &mut f64,
     ) -> Option<usize> {
         let (table, scales) = layout.emissions.as_ref().filter(|_| input.extras.is_none())?;
-        let (rows, table) = (*layout.outgoing.four_by_four()?, table.as_chunks::<4>().0);
-        let (mut alpha, mut log_scale, mut position, unknown) =
-            (*column, *total, start, table.len() - 1);
+        let rows = *layout.outgoing.four_by_four()?;
+        let table = table.as_chunks::<4>().0;
+        let mut alpha = *column;
+        let mut log_scale = *total;
+        let mut position = start;
+        let unknown = table.len() - 1;
         for row in input.symbols[start..].iter().map(|symbol| symbol.index().min(unknown)) {
             let mut arrivals: [f64; 4] = array::from_fn(|to| {
                 rows[0][to] * alpha[0]

@@ -43,7 +43,8 @@ impl Row {
 
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
-        let (states, width) = (weights.state_count(), padded(weights.state_count()));
+        let states = weights.state_count();
+        let width = padded(weights.state_count());
         let transition_scale = transition_scale(weights);
         let mut outgoing = Matrix::filled(states, width, 0.0);
         let mut incoming = Matrix::filled(states, width, 0.0);
@@ -58,7 +59,8 @@ impl Layout {
             let log_scales = rows.map(|(candidates, row)| scale_into(candidates, row)).collect();
             (table, log_scales)
         });
-        let (start, end) = (Row::new(&weights.start), Row::new(&weights.end));
+        let start = Row::new(&weights.start);
+        let end = Row::new(&weights.end);
         Self { start, end, outgoing, incoming, transition_scale, emissions }
     }
 

@@ -125,7 +125,8 @@ impl Buffers {
             arrivals.len(),
             |at| arrivals[at] > 0.0,
             |at| {
-                let (state, onward) = (emissions[at].0, emissions[at].1 * factor);
+                let state = emissions[at].0;
+                let onward = emissions[at].1 * factor;
                 table.cells.push(Cell {
                     state,
                     alpha: (arrivals[at] * onward).max(SMALLEST),
@@ -139,10 +140,11 @@ impl Buffers {
     }
 
     fn step_back(&mut self, layout: &Layout, position: usize, table: &mut Table) {
-        let (span, next) = (table.span(position), table.span(position + 1));
+        let span = table.span(position);
+        let next = table.span(position + 1);
         let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
-        let (Self { by_state, wide_cells, arrivals: betas, .. }, transitions) =
-            (self, &layout.transitions);
+        let Self { by_state, wide_cells, arrivals: betas, .. } = self;
+        let transitions = &layout.transitions;
         next.iter().for_each(|to| by_state[to.state.index()] = to.onward);
         wide_cells.clear();
         sift(

@@ -14,7 +14,7 @@ pub(crate) struct TransitionCounts {
     states: usize,
     before: Vec<f64>,
     onward: Matrix,
-    /// In place of those two for up to four states: their product so far.
+    /// For up to four states, the product of `before` and `onward` so far, which are then unused.
     narrow: [[f64; 4]; 4],
     batched: usize,
     products: Vec<f64>,

@@ -21,7 +21,8 @@ pub(crate) struct Candidates {
 
 impl Candidates {
     pub fn new(states: usize, emitters: &Rows<Entry>, allowed: &[Option<Box<[State]>>]) -> Self {
-        let (mut by_symbol, mut is_blank) = (Rows::default(), Vec::new());
+        let mut by_symbol = Rows::default();
+        let mut is_blank = Vec::new();
         for (symbol, row) in emitters.iter().enumerate() {
             let allowed = allowed.get(symbol).and_then(Option::as_deref);
             by_symbol.push(row.iter().copied().filter(|(state, weight)| {
@@ -30,7 +31,8 @@ impl Candidates {
             is_blank.push(row.is_empty() && allowed.is_none());
         }
         let listed = is_blank.iter().filter(|&&is_blank| !is_blank).count();
-        let (entries, size) = (by_symbol.items().len(), by_symbol.len() * states);
+        let entries = by_symbol.items().len();
+        let size = by_symbol.len() * states;
         Self {
             are_dense: states <= 4
                 || listed * states <= 4 * entries && size <= (1 << 22).max(8 * entries),

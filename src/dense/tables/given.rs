@@ -142,7 +142,8 @@ impl<K: Copy, F: Fn(K) -> String> Keys<K, F> {
         self.check(row.iter().map(|entry| entry.0), &location)?;
         for &(key, value) in row {
             if let Some(objection) = self.scale.objection(value) {
-                let (location, key) = (location(), (self.name)(key));
+                let location = location();
+                let key = (self.name)(key);
                 return Err(error!(InvalidModel, "{location}[{key}]: {value:?} is {objection}"));
             }
         }

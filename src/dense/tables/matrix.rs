@@ -124,12 +124,14 @@ impl Matrix {
         weights: impl Iterator<Item = (usize, f64)> + Clone,
         out: &mut [f64],
     ) {
-        let (width, panels) = (out.len(), out.len().div_ceil(PANEL));
+        let width = out.len();
+        let panels = out.len().div_ceil(PANEL);
         for turn in 0..panels {
             let at = if sweep == Sweep::Rightward { turn } else { panels - 1 - turn };
             let out = &mut out[at * PANEL..width.min((at + 1) * PANEL)];
             let panel = &self.numbers[self.first + at * PANEL * self.rows..];
-            let (panel, weights) = (&panel[..self.rows * out.len()], weights.clone());
+            let panel = &panel[..self.rows * out.len()];
+            let weights = weights.clone();
             match out.len() {
                 4 => combine_panel::<R, S, f64x4<S>, 1, 4>(simd, panel, weights, out),
                 8 => combine_panel::<R, S, f64x8<S>, 1, 8>(simd, panel, weights, out),

@@ -23,7 +23,7 @@ pub(crate) struct SplitRows {
 pub(crate) struct Pair {
     states: [u16; 2],
     weights: [f64; 2],
-    /// If the row is longer, both are absent.
+    /// Whether the row has more than two entries. If so, the pair holds none of them.
     pub is_long: bool,
 }
 
@@ -37,12 +37,13 @@ impl Pair {
 impl SplitRows {
     /// `rows` are sorted. What a wide row does not list is `absent`.
     pub fn new(rows: &Rows<Entry>, absent: f64) -> Self {
-        let (mut wide_rows, mut wide, mut narrow) = (Vec::new(), Vec::new(), Rows::default());
+        let mut wide_rows = Vec::new();
+        let mut wide = Vec::new();
+        let mut narrow = Rows::default();
         for row in rows.iter() {
-            let (start, is_wide) = (
-                wide.len(),
-                row.len() > 2 && (row.len() * WIDE_ONE_IN >= rows.len() || rows.len() <= SMALL),
-            );
+            let start = wide.len();
+            let is_wide =
+                row.len() > 2 && (row.len() * WIDE_ONE_IN >= rows.len() || rows.len() <= SMALL);
             if is_wide {
                 wide.resize(start + rows.len(), absent);
                 row.iter().for_each(|&(state, weight)| wide[start + state.index()] = weight);
@@ -51,7 +52,8 @@ impl SplitRows {
             wide_rows.push(start as u32..wide.len() as u32);
         }
         let pair = |(own, row): (usize, &[Entry])| {
-            let (is_long, filler) = (row.len() > 2, (State::new(own), absent));
+            let is_long = row.len() > 2;
+            let filler = (State::new(own), absent);
             let entries =
                 [0, 1].map(|at| row.get(at).copied().filter(|_| !is_long).unwrap_or(filler));
             Pair {

@@ -136,7 +136,7 @@ impl Weights {
         self.state_count().pow(2) <= (16 * self.transitions.items().len()).max(1 << 20)
     }
 
-    /// The same transitions as sorted rows, by source or by target, with their weights mapped.
+    /// The transitions above the floor as sorted rows, by source or by target, with their weights mapped.
     pub fn transition_rows(&self, by: TransitionsBy, map: impl Fn(f64) -> f64) -> Rows<Entry> {
         let transitions = self.moves_above_floor().map(|(from, to, weight)| match by {
             TransitionsBy::Source => (from, (State::new(to), map(weight))),

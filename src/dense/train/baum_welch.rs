@@ -33,7 +33,8 @@ pub(super) fn run_updates(
         } else {
             Counts { likelihood: corpus.likelihood(hmm)?, ..Counts::new() }
         };
-        let (before, likelihood) = (report.final_likelihood(), counts.likelihood());
+        let before = report.final_likelihood();
+        let likelihood = counts.likelihood();
         report.history.push(likelihood);
 
         let progress = Progress { restart, updates, likelihood };

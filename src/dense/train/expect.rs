@@ -226,9 +226,11 @@ impl<'m> Counter<'m> {
 
     fn count_in_logs(&mut self, input: &BoundInput) -> Result<Score> {
         let trellis = Trellis::new(self.weights, input, &SearchOptions::default())?;
-        let (counts, columns) = (&mut self.counts, &trellis.nodes.columns);
+        let counts = &mut self.counts;
+        let columns = &trellis.nodes.columns;
         for (position, &symbol) in input.symbols.iter().enumerate() {
-            let (nodes, column) = (columns.span(position), columns.row(position));
+            let nodes = columns.span(position);
+            let column = columns.row(position);
             let add_states = |row: &mut Row| {
                 nodes
                     .clone()
@@ -245,7 +247,8 @@ impl<'m> Counter<'m> {
                 add_states(&mut counts.start);
                 continue;
             }
-            let (first, before) = (columns.span(position - 1).start, columns.row(position - 1));
+            let first = columns.span(position - 1).start;
+            let before = columns.row(position - 1);
             self.edges.visit(input.weights, before, column, |from, to, weight| {
                 let count = trellis.xi(position, first + from, nodes.start + to, Score::of(weight));
                 if count > 0.0 {
@@ -287,7 +290,8 @@ struct Gather<'a> {
 impl Visitor for Gather<'_> {
     #[inline(always)]
     fn states(&mut self, position: usize, alpha: &[f64], beta: &[f64]) {
-        let (width, dense) = (beta.len(), &mut *self.dense);
+        let width = beta.len();
+        let dense = &mut *self.dense;
         let row = dense.row_of(self.symbols[position], width);
         let gamma = || alpha.iter().zip(beta).map(|(alpha, beta)| alpha * beta);
         let totals = &mut dense.emissions[row * width..][..width];

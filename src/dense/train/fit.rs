@@ -18,7 +18,7 @@ impl Hmm {
         mut options: BaumWelch,
     ) -> Result<(Hmm, FitReport)> {
         let corpus = Corpus::new(sequences);
-        // The models before and after an update.
+        // Memory is needed for the models before and after an update.
         corpus.check_memory(ModelSize::of(&self.weights), 2)?;
         run_updates(self, &corpus, &mut options, 0)
     }

@@ -25,7 +25,7 @@ pub(super) fn fit_random(
     }
     check_state_count(states)?;
     check_table_size(states, states.max(symbols))?;
-    // The start, the models before and after an update, and the best so far.
+    // Memory is needed for the start, the models before and after an update, and the best so far.
     corpus.check_memory(
         ModelSize { states, transitions: states * states, emissions: states * symbols },
         4,

@@ -34,7 +34,8 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
     Hmm::new(tables, &Indices)
 }
 
-/// The same tables in logs. An updated entry may fall to the floor, which no probability can hold.
+/// A model's tables, converted to logs. An updated entry may fall to the floor, which no
+/// probability can hold.
 fn in_logs(tables: &Tables) -> Tables {
     let mut logs = Tables { scale: Scale::Log, ..tables.clone() };
     if tables.scale != Scale::Log {

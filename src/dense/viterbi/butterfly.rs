@@ -1,5 +1,6 @@
-//! Four states in two pairs, where each pair is entered from the same two states. Every B/M/E/S
-//! model has this shape, and it halves the work of a step.
+//! Viterbi for four states in two pairs, where each pair is entered from the same two states: the
+//! butterfly of a convolutional decoder. Every B/M/E/S model has this shape, since B and S follow E
+//! or S, and M and E follow B or M. A step then makes 8 offers, not 16, and a back-pointer is a bit.
 //!
 //! The states are put in four lanes so that the even ones are entered from lanes 3 and 0, and the
 //! odd ones from lanes 2 and 1. A step is then two vectors of two and one swap, which the compiler
@@ -14,7 +15,8 @@ use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
 use crate::score::{IMPOSSIBLE, Score, larger};
 use crate::search::failure::SearchFailure;
 
-/// Of even lanes, and of odd ones. The second of each is the later state, and so wins ties.
+/// The two source lanes of the even lanes, and those of the odd lanes. The second source holds the
+/// later state, and so wins ties.
 pub(super) const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
 
 /// A weight for each lane.
@@ -39,7 +41,8 @@ impl Lanes {
 const SOURCE_CELLS: [u16; 16] = {
     let (mut table, mut at) = ([0; 16], 0);
     while at < 16 * 4 {
-        let (first_won, lane) = (at / 4, at % 4);
+        let first_won = at / 4;
+        let lane = at % 4;
         let source = SOURCES[lane % 2][!first_won >> lane & 1];
         table[first_won] |= (2 * source as u16) << (2 * lane);
         at += 1;
@@ -47,14 +50,17 @@ const SOURCE_CELLS: [u16; 16] = {
     table
 };
 
+/// The emissions of an unknown symbol. Its floor hit is counted apart.
 const UNKNOWN: Lanes = Lanes([0.0; 4]);
 
 #[derive(Debug)]
 pub(crate) struct Layout {
+    /// By lane: the state that it holds.
     state_in: [usize; 4],
+    /// By state: the lane that holds it.
     pub(super) lane_of: [usize; 4],
     pub(super) start: Lanes,
-    /// Into each lane from its first source, and from its second.
+    /// The weights into each lane from its first source, and from its second.
     pub(super) transitions: [Lanes; 2],
     emissions: Vec<Lanes>,
 }
@@ -62,6 +68,7 @@ pub(crate) struct Layout {
 impl Layout {
     /// `None` if the model has another shape.
     pub fn new(weights: &Weights) -> Option<Self> {
+        // Tries every assignment of states to lanes, as four digits in base 4.
         let orders = (0..256).map(|digits: usize| [0, 2, 4, 6].map(|shift| digits >> shift & 3));
         let (state_in, lane_of) =
             orders.filter(|_| weights.state_count() == 4).find_map(|state_in| {
@@ -98,7 +105,7 @@ impl Layout {
         })
     }
 
-    /// A weight for each state, by lane.
+    /// Puts values that are in state order into lane order.
     #[inline(always)]
     pub fn by_lane<T: Copy>(&self, by_state: [T; 4]) -> [T; 4] {
         self.state_in.map(|state| by_state[state % 4])

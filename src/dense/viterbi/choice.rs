@@ -34,8 +34,10 @@ impl Layouts {
     /// `None` leaves the input to the exact kernel.
     #[inline(always)]
     pub fn choose(&self, input: &BoundInput, options: &SearchOptions) -> Option<Choice<'_>> {
-        let (weights, states) = (input.weights, input.weights.state_count());
-        let (prunes, absorbs) = (options.prunes(states), options.floor == Floor::Absorb);
+        let weights = input.weights;
+        let states = input.weights.state_count();
+        let prunes = options.prunes(states);
+        let absorbs = options.floor == Floor::Absorb;
         if absorbs && input.certain_hits() > 0 {
             return None;
         }
@@ -63,7 +65,7 @@ impl Layouts {
     }
 
     /// The sparse kernel keeps few columns if it can, but leaves some inputs to the exact one. So it
-    /// takes none that the exact one is sure to refuse.
+    /// takes no input that the exact kernel is sure to refuse as too long.
     #[inline]
     pub fn choose_sparse(&self, input: &BoundInput, options: &SearchOptions) -> Option<Choice<'_>> {
         input.check_memory(options, exact::CELL_BYTES, Cells::Survivors).ok()?;

@@ -1,5 +1,8 @@
-//! Dense models under top-K or a beam. Each step computes one full column from the survivors of
-//! the one before, and only the survivors are kept for the traceback.
+//! Beam search on a dense model, under top-K or a beam.
+//!
+//! The step is that of `dense`, over just the matrix rows of the states that survived pruning: K
+//! rows, not one for each state. Only the survivors are kept, and the traceback redoes its arg-max
+//! among them. The last column is not pruned, since end weights may still change its order.
 
 use fearless_simd::Simd;
 

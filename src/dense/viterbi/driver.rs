@@ -2,7 +2,7 @@
 //!
 //! The vector kernels treat the floor as impossible and never ignore an allowed set. If a path
 //! survives that, no path has fewer floor hits, so it is the answer. If none does, the sparse
-//! kernel bridges the stretches that need the floor, or else the exact kernel decides.
+//! kernel bridges the positions that need the floor, or else the exact kernel decides.
 
 use fearless_simd::{Level, dispatch};
 
@@ -54,8 +54,8 @@ impl Viterbi {
         Ok(())
     }
 
-    /// The best path, if it touches the floor only where all must. The sparse kernel finds most
-    /// others too.
+    /// Runs the chosen kernel. It finds the best path if that touches the floor only where every
+    /// path must. The sparse kernel also finds most paths that touch it elsewhere.
     #[inline(always)]
     pub fn run_vectors(
         &mut self,
@@ -65,7 +65,8 @@ impl Viterbi {
         options: &SearchOptions,
         path: &mut Path<State>,
     ) -> Option<Score> {
-        let (len, states) = (input.len(), &mut path.states);
+        let len = input.len();
+        let states = &mut path.states;
         let score = match choice {
             Choice::Sparse(layout) => return self.sparse.best_path(layout, input, options, path),
             Choice::Butterfly(layout) if options.floor == Floor::Count => {

@@ -1,4 +1,7 @@
-//! The kernel for any model and any input: [`Frontier`] steps, with back-pointers kept.
+//! Textbook Viterbi with back-pointers, for any model and any input.
+//!
+//! Its steps are those of [`Frontier`], which defines the rules. Every other kernel is a quicker
+//! route to the same answer: it is tested against this one, and hands over to it when it gives up.
 
 use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
 use crate::dense::input::bound::BoundInput;

@@ -1,4 +1,8 @@
-//! Up to four states: the column stays in registers, and back-pointers are bit masks.
+//! Viterbi for any model of up to four states, with the whole column in one vector.
+//!
+//! Each source makes its offers to all four states in one addition. A knockout of two rounds picks
+//! each state's best: source 0 against 1 and 2 against 3, then the winners. The masks of those
+//! comparisons spell the winner's number in two bits, so a position's back-pointers are one byte.
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
@@ -109,7 +113,8 @@ impl<S: Simd, const IS_PLAIN: bool> Kernel for FourState<'_, S, IS_PLAIN> {
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let offers = [self.offers(0), self.offers(1), self.offers(2), self.offers(3)];
-        let (early, late) = (offers[0].max(offers[1]), offers[2].max(offers[3]));
+        let early = offers[0].max(offers[1]);
+        let late = offers[2].max(offers[3]);
         let high = late.simd_ge(early).to_bitmask();
         let low = high & offers[3].simd_ge(offers[2]).to_bitmask()
             | !high & offers[1].simd_ge(offers[0]).to_bitmask();

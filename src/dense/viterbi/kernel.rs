@@ -46,7 +46,7 @@ pub(crate) fn tie_weight(
     if options.floor == Floor::Absorb { input.emission(position, state) } else { 0.0 }
 }
 
-/// The best way to end, from the last column's `(cell, state, score)`s in state order.
+/// The last cell of the best path and its score, from the last column's `(cell, state, score)`s in state order.
 #[inline(always)]
 pub(crate) fn best_ending(
     column: impl Iterator<Item = (usize, usize, f64)>,
@@ -60,7 +60,8 @@ pub(crate) fn best_ending(
 /// The last of the offers with the highest score, without a branch on the scores.
 #[inline(always)]
 pub(crate) fn last_best(offers: impl Iterator<Item = (usize, f64)>) -> (usize, f64) {
-    let (mut best_cell, mut best) = (0, IMPOSSIBLE);
+    let mut best_cell = 0;
+    let mut best = IMPOSSIBLE;
     for (cell, score) in offers {
         best_cell = std::hint::select_unpredictable(score >= best, cell, best_cell);
         best = larger(best, score);

@@ -1,4 +1,7 @@
-//! The butterfly step for inputs so short that the work around it would cost as much as it does.
+//! The butterfly step without a traceback, for inputs so short that one would cost as much as the steps.
+//!
+//! This is the register-exchange form of Viterbi. Each lane carries its whole best path in a
+//! register, a bit for each position, and a step copies the register of the winning source.
 
 use std::hint::select_unpredictable;
 use std::ops::Add;
@@ -8,10 +11,7 @@ use super::kernel::last_best;
 use crate::score::{IMPOSSIBLE, larger};
 
 /// Viterbi for a caller who wants only to know where the best path is in some marked states, such
-/// as those that end a word.
-///
-/// Each lane carries the marks of its whole path in a register, so there is no traceback, and
-/// nothing is stored. It remembers the latest 64 positions.
+/// as those that end a word. It remembers the latest 64 positions.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MarkedPaths {
     scores: [f64; 4],
@@ -35,10 +35,8 @@ impl MarkedPaths {
         let Self { scores, marks } = *self;
         for lane in 0..4 {
             let [from_first, from_second] = SOURCES[lane % 2];
-            let (mut first, mut second) = (
-                scores[from_first] + layout.transitions[0].0[lane],
-                scores[from_second] + layout.transitions[1].0[lane],
-            );
+            let mut first = scores[from_first] + layout.transitions[0].0[lane];
+            let mut second = scores[from_second] + layout.transitions[1].0[lane];
             if ABSORBS {
                 (first, second) = (first + emissions[lane], second + emissions[lane]);
             }

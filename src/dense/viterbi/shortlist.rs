@@ -1,7 +1,13 @@
-//! A step from very few survivors, for a model of at most 256 states.
+//! A pruned step from very few survivors, for a model of at most 256 states.
 //!
-//! Most candidates can be reached only from one or two states, which pruning has seldom kept. So
-//! this lists just the ones that the survivors may reach, in loops of fixed length.
+//! A state is *open* if a source with more than two transitions leads to it, and *closed* otherwise.
+//! In a joint model of words and tags, the states that begin a word are open, and the many inside a
+//! word are closed. Pruning seldom keeps a source of a given closed state, so scoring every
+//! candidate would be waste.
+//!
+//! The step lists the symbol's open candidates, and two closed states for each survivor. No survivor
+//! has more than two transitions into closed states, so the list misses nothing that can be reached.
+//! The number of survivors is padded to a constant, so that the loops over them have a fixed length.
 
 use std::ops::Range;
 
@@ -33,24 +39,28 @@ impl Default for Shortlist {
 }
 
 pub(super) struct Layout {
-    /// Weights into the open states, which are those that a long row reaches. The first is empty.
+    /// Rows of weights into the open states. The first row is for the sources that reach none.
     into_open: Vec<[f64; ROW]>,
     /// By source: its index in `into_open`.
     row_of: Box<[u16; STATES]>,
-    /// By source: its transitions into the other states. A missing one is impossible.
+    /// By source: its transitions into closed states. A missing one is impossible.
     pairs: Box<[[(u8, f64); 2]; STATES]>,
     by_symbol: Vec<Members>,
     /// For each symbol in turn, its candidates that are open.
     open: Vec<Entry>,
-    /// The same for the weights of the others. One more ends it.
+    /// For each symbol in turn, the emission weights of its closed candidates. A spare weight at the
+    /// end keeps the lookup of a state that is no candidate in bounds.
     closed: Vec<f64>,
 }
 
-/// A symbol's candidates: a set of the closed ones that knows each one's offset, and the open ones.
+/// Where a symbol's candidates lie in [`Layout::closed`] and [`Layout::open`].
 #[derive(Default)]
 #[repr(align(64))]
 struct Members {
+    /// A bit for each closed candidate, by state.
     bits: [u64; 4],
+    /// For each word of `bits`, where its weights start. A state's weight lies as much further on as
+    /// there are bits set below its own.
     offsets: [u32; 4],
     open: Range<u32>,
 }
@@ -80,7 +90,9 @@ impl Layout {
                 }
             }
         }
-        let (mut by_symbol, mut open, mut closed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut by_symbol = Vec::new();
+        let mut open = Vec::new();
+        let mut closed = Vec::new();
         for row in weights.candidates().rows() {
             let mut members = Members { offsets: [closed.len() as u32; 4], ..Members::default() };
             for &(state, emission) in row.iter().filter(|entry| !is_open[entry.0.index()]) {
@@ -146,7 +158,8 @@ impl Layout {
         extra: &[f64],
         Shortlist { states, scores, arrivals }: &mut Shortlist,
     ) -> usize {
-        let (members, open) = (&self.by_symbol[symbol], self.open(symbol));
+        let members = &self.by_symbol[symbol];
+        let open = self.open(symbol);
         let Some(extra) = extra.first_chunk::<STATES>() else { return 0 };
         let (mut rows, mut transitions) = ([&self.into_open[0]; N], [[(0, 0.0); 2]; N]);
         for (at, &(source, score)) in sources.iter().enumerate() {
@@ -156,18 +169,20 @@ impl Layout {
             }
         }
         for (at, &(to, _)) in transitions.as_flattened().iter().enumerate() {
-            let (word, bit) = (usize::from(to / 64), to % 64);
+            let word = usize::from(to / 64);
+            let bit = to % 64;
             let earlier = members.bits[word] & ((1 << bit) - 1);
             let offset = members.offsets[word] as usize + earlier.count_ones() as usize;
             let penalty =
                 PENALTY[(members.bits[word] >> bit & 1) as usize] + extra[usize::from(to)];
-            // A state that comes twice finds its arrival taken.
+            // Taking the arrival clears it, so a state that is listed twice is live only once.
             let arrival = std::mem::replace(&mut arrivals[usize::from(to)], IMPOSSIBLE);
             (states[at], scores[at]) = (to, arrival + self.closed[offset] + penalty);
         }
         let cells = states[2 * N..].iter_mut().zip(&mut scores[2 * N..]);
         for (cell, &(state, emission)) in cells.zip(open) {
-            let (state, mut arrival) = (state.index() % STATES, IMPOSSIBLE);
+            let state = state.index() % STATES;
+            let mut arrival = IMPOSSIBLE;
             for (row, source) in rows.iter().zip(sources) {
                 arrival = larger(source.1 + row[state], arrival);
             }
@@ -179,5 +194,6 @@ impl Layout {
     }
 }
 
-/// By whether a state is a candidate. From a static, the choice is a load and not a branch.
+/// Added to a score to rule it out (index 0) or keep it (1). From a static, the choice is a load
+/// and not a branch.
 static PENALTY: [f64; 2] = [IMPOSSIBLE, 0.0];

@@ -1,5 +1,9 @@
-//! Sparse models under top-K or a beam. Each step scores its position's candidates from the
-//! survivors of the one before, and only the survivors are kept for the traceback.
+//! Beam search on a sparse model, under top-K or a beam.
+//!
+//! Few states survive pruning, so each survivor pushes offers along its own transitions, where the
+//! unpruned kernel has each candidate pull from its sources. A step gathers the best offer to each
+//! candidate, adds its emission, and prunes. Only the survivors are kept, and the traceback redoes
+//! its arg-max among them. With a small model and a small K, `shortlist` takes the step.
 
 use fearless_simd::Simd;
 
@@ -19,7 +23,8 @@ use crate::search::options::SearchOptions;
 
 pub(crate) struct Layout {
     outgoing: SplitRows,
-    /// By state: 0, or impossible if it has no successor and so must not take a survivor's place.
+    /// By state: what is added before pruning. It is 0, or impossible for a state with no successor,
+    /// which must not crowd out one that can go on.
     going_on: Vec<f64>,
     shortlist: Option<shortlist::Layout>,
 }
@@ -39,9 +44,9 @@ impl Layout {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
-    /// A score for each candidate. It has room for every state.
+    /// A score for each candidate, with room for every state.
     column: Vec<f64>,
-    /// By state: the best offer from a narrow row. It is all impossible between steps.
+    /// By state: the best offer from a source with two transitions at most. All are impossible between steps.
     arrivals: Vec<f64>,
     survivors: Survivors,
     candidates: Vec<Entry>,
@@ -107,7 +112,8 @@ impl<S: Simd> Kernel for SparsePruned<'_, S> {
     #[inline(always)]
     fn predecessor(&self, position: usize, cell: usize) -> usize {
         let emission = tie_weight(self.input, self.options, position, State::new(cell));
-        let (survivors, outgoing) = (&self.buffers.survivors, &self.layout.outgoing);
+        let survivors = &self.buffers.survivors;
+        let outgoing = &self.layout.outgoing;
         match &self.layout.shortlist {
             Some(layout) => survivors.best_source(
                 position - 1,
@@ -125,8 +131,8 @@ impl<S: Simd> Kernel for SparsePruned<'_, S> {
 impl<S: Simd> SparsePruned<'_, S> {
     #[inline(always)]
     fn step_over_all(&mut self, position: usize) {
-        let (input, Buffers { column, arrivals, survivors, candidates, ending, .. }) =
-            (self.input, &mut *self.buffers);
+        let input = self.input;
+        let Buffers { column, arrivals, survivors, candidates, ending, .. } = &mut *self.buffers;
         if position > 0 {
             input.prefetch_candidates(position - 1);
         }
@@ -164,8 +170,8 @@ impl<S: Simd> SparsePruned<'_, S> {
 
     #[inline(always)]
     fn step_by_shortlist<const N: usize>(&mut self, layout: &shortlist::Layout, position: usize) {
-        let (input, Buffers { survivors, shortlist: list, ending, .. }) =
-            (self.input, &mut *self.buffers);
+        let input = self.input;
+        let Buffers { survivors, shortlist: list, ending, .. } = &mut *self.buffers;
         let (kept, mut sources) =
             (survivors.row(position - 1), [(State::default(), IMPOSSIBLE); N]);
         for (at, source) in sources.iter_mut().enumerate() {
@@ -176,11 +182,13 @@ impl<S: Simd> SparsePruned<'_, S> {
                 (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
             );
         }
-        let (list, is_last) = (list.get_or_insert_default(), position + 1 == input.len());
+        let list = list.get_or_insert_default();
+        let is_last = position + 1 == input.len();
         let extra = if is_last { &[0.0; shortlist::STATES] } else { &self.layout.going_on[..] };
         let len = layout.list(&sources, input.table_row(position), extra, list);
         let Shortlist { states, scores, .. } = &mut **list;
-        let (state_at, scores) = (|at: usize| State::unpack(states[at].into()), &mut scores[..len]);
+        let state_at = |at: usize| State::unpack(states[at].into());
+        let scores = &mut scores[..len];
         let mut options = *self.options;
         if is_last {
             // The padding may name a state of another model.

@@ -1,4 +1,7 @@
 //! Top-K and the beam over a column of scores, and the survivors that the traceback needs.
+//!
+//! Selection has two stages. Vector code finds a bound that no survivor is below, and lists the
+//! states that reach it, which are seldom many more than K. Only that short list is ranked exactly.
 
 use std::hint::select_unpredictable;
 
@@ -17,7 +20,8 @@ const SHORT: usize = 64;
 /// The states that pruning kept at each position, with their scores.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Survivors {
-    /// It never shrinks, so that a column is added without a check for room on each cell.
+    /// Every position's survivors, end to end.
+    /// The list never shrinks, so that a column is added without a check for room on each cell.
     cells: Vec<Entry>,
     /// Where each position's cells start, and last where the newest one's end.
     bounds: Vec<usize>,
@@ -47,7 +51,8 @@ impl Survivors {
         emission: f64,
         weight: impl Fn(State) -> f64,
     ) -> usize {
-        let (mut best_state, mut best) = (0, IMPOSSIBLE);
+        let mut best_state = 0;
+        let mut best = IMPOSSIBLE;
         for &(state, score) in self.row(position) {
             let offer = score + weight(state) + emission;
             let wins = (offer > best) | (offer == best) & (state.index() > best_state);
@@ -67,11 +72,13 @@ impl Survivors {
         column: &[f64],
         state_at: impl Fn(usize) -> State,
     ) {
-        let (bound, start) = (bound(simd, options, column), self.bounds[self.bounds.len() - 1]);
+        let bound = bound(simd, options, column);
+        let start = self.bounds[self.bounds.len() - 1];
         if self.cells.len() < start + column.len() {
             self.cells.resize(start + column.len(), Entry::default());
         }
-        let (cells, mut len) = (&mut self.cells[start..start + column.len()], 0);
+        let cells = &mut self.cells[start..start + column.len()];
+        let mut len = 0;
         for (first, block) in (0..).step_by(64).zip(column.chunks(64)) {
             // A bit for each state that reaches the bound.
             let mut passing = 0;
@@ -105,7 +112,8 @@ impl Survivors {
 fn bound<S: Simd>(simd: S, options: &SearchOptions, column: &[f64]) -> f64 {
     let quads = column.as_chunks::<4>().0;
     let best_of = |first: usize, step: usize| {
-        let (mut best, mut at) = (f64x4::splat(simd, IMPOSSIBLE), first);
+        let mut best = f64x4::splat(simd, IMPOSSIBLE);
+        let mut at = first;
         while at < quads.len() {
             (best, at) = (best.max(f64x4::load_array_ref(simd, &quads[at])), at + step);
         }
@@ -133,7 +141,8 @@ fn bound<S: Simd>(simd: S, options: &SearchOptions, column: &[f64]) -> f64 {
     }
 }
 
-/// Each lane keeps its own `N` best in order, and then takes in those of the others.
+/// The `k`th best score, for `k` up to `N`. Each lane keeps its own `N` best in order, and then
+/// merges in those of the other lanes.
 #[inline(always)]
 fn kth_best<S: Simd, const N: usize>(simd: S, quads: &[[f64; 4]], k: usize) -> f64 {
     #[inline(always)]
@@ -161,14 +170,16 @@ fn kth_best<S: Simd, const N: usize>(simd: S, quads: &[[f64; 4]], k: usize) -> f
     best[k - 1][0]
 }
 
-/// Moves the `k` best cells to the front, in order. Of those that tie, the earlier ones go.
+/// Moves the `k` best cells to the front, in order. Of those that tie, the later ones stay.
 #[inline(always)]
 fn keep_best_of_few<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
     let mut scores = [IMPOSSIBLE; FEW];
     scores.iter_mut().zip(&*cells).for_each(|(score, cell)| *score = cell.1);
-    let (mut staying, quads) = (0u32, if cells.len() <= 8 { 2 } else { 4 });
+    let mut staying = 0u32;
+    let quads = if cells.len() <= 8 { 2 } else { 4 };
     for (at, cell) in cells.iter().enumerate() {
-        let (mut better, mut as_good) = (0, 0);
+        let mut better = 0;
+        let mut as_good = 0;
         for quad_at in 0..quads {
             let others = quad(simd, &scores, quad_at);
             better |= others.simd_gt(cell.1).to_bitmask() << (4 * quad_at);
@@ -183,14 +194,14 @@ fn keep_best_of_few<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
     k
 }
 
-/// The same for any number.
+/// [`keep_best_of_few`] for any number of cells, by quickselect. `ranked` is scratch space.
 #[inline(never)]
 fn keep_best(cells: &mut [Entry], k: usize, ranked: &mut Vec<f64>) -> usize {
     ranked.clear();
     ranked.extend(cells.iter().map(|cell| cell.1));
     let (dropped, &mut cutoff, _) = ranked.select_nth_unstable_by(cells.len() - k, f64::total_cmp);
-    let (mut ties_to_drop, mut kept) =
-        (dropped.iter().filter(|&&score| score == cutoff).count(), 0);
+    let mut ties_to_drop = dropped.iter().filter(|&&score| score == cutoff).count();
+    let mut kept = 0;
     for at in 0..cells.len() {
         let cell = cells[at];
         let is_dropped_tie = (cell.1 == cutoff) & (ties_to_drop > 0);

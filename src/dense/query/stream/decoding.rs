@@ -92,7 +92,8 @@ impl<T: Copy> Settled<T> {
 impl<'m> Stream<'m> {
     pub(crate) fn new(weights: &'m Weights, options: SearchOptions) -> Self {
         let four_states = FourStates::new(weights, &options).map(Box::new).map(Paths::FourStates);
-        let (max_lag, settled) = (usize::MAX, Settled::new());
+        let max_lag = usize::MAX;
+        let settled = Settled::new();
         Self {
             paths: four_states.unwrap_or_else(|| Paths::AnyModel(AnyModel::default())),
             progress: Progress {

@@ -61,7 +61,7 @@ impl Column {
 
 #[derive(Clone, Debug)]
 pub(super) struct FourStates {
-    /// By source.
+    /// The transition weights, by source state.
     transitions: [Scores; 4],
     /// Before the first position, the start weights.
     newest: Scores,

@@ -1,4 +1,7 @@
 //! A stream's undecided columns: a tree of back-pointers that counts its references.
+//!
+//! A pointer dies when no live path runs through it. Once the oldest column has one pointer left,
+//! all paths agree there, and its state is settled: this is on-line Viterbi.
 
 use std::collections::VecDeque;
 
@@ -23,7 +26,7 @@ struct Column {
 struct BackPointer {
     state: u16,
     back: u16,
-    /// The surviving pointers that point here, and one more while this column is the newest.
+    /// The surviving pointers that lead here, and one more while this column is the newest.
     holders: u16,
 }
 

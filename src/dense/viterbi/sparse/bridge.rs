@@ -1,6 +1,6 @@
-//! Exact steps over a stretch where every path with the fewest floor hits dies.
+//! Exact steps over the positions where every path with the fewest floor hits dies.
 //!
-//! The hit that saves a path may come some way before the death, and the columns do not hold the
+//! The hit that saves a path may come well before the death, and the columns do not hold the
 //! paths that had already taken one. So a bridge starts a few positions back, with a ghost in each
 //! state that the column there lacks: a path with one more hit, and a better finite score than any
 //! real one. If the best paths at the far side owe nothing to a ghost, nothing that was left out
@@ -60,7 +60,7 @@ impl Bridges {
         &self.paths[bridge.paths + index * len..][..len]
     }
 
-    /// Builds a bridge, and adds its last position to `ignored_allowed` if the set there gives way.
+    /// Builds a bridge, and adds its last position to `ignored_allowed` if the set there is ignored.
     #[cold]
     pub fn build(
         &mut self,

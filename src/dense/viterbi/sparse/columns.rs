@@ -1,4 +1,6 @@
-//! The columns, and the step from one to the next.
+//! The sparse kernel's trellis, and looking back through it.
+//!
+//! It keeps no back-pointers. A traceback, or a ranking of paths, looks up a cell's sources again.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -10,10 +12,10 @@ use crate::dense::viterbi::kernel::best_ending;
 use crate::score::{IMPOSSIBLE, Score, larger};
 
 /// The candidates of some positions in a row, end to end, each with the score of the best path to
-/// it. A cell is a place in these lists, and is impossible if no path reaches it.
+/// it. A cell is an index into these lists, and is impossible if no path reaches it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Columns {
-    /// These two never shrink, and so may be longer than the columns.
+    /// `states` and `scores` never shrink, and so may be longer than the columns.
     pub(super) states: Vec<u16>,
     scores: Vec<f64>,
     /// Where each column starts, and last where the newest one ends.
@@ -81,7 +83,7 @@ impl Columns {
     }
 
     /// Calls `each(cell, its score, weight)`, in order, for at least the cells at `position` that
-    /// can move to `target`. The rest have an impossible score or weight.
+    /// have a transition to `target`. Any other cell has an impossible score or weight.
     #[inline(always)]
     pub fn for_each_source(
         &self,
@@ -90,7 +92,8 @@ impl Columns {
         target: State,
         mut each: impl FnMut(usize, f64, f64),
     ) {
-        let (span, row) = (self.span(position), layout.wide_row(target));
+        let span = self.span(position);
+        let row = layout.wide_row(target);
         let cells =
             span.clone().zip(self.states[span.clone()].iter().zip(&self.scores[span.clone()]));
         if !row.is_empty() {
@@ -109,7 +112,8 @@ impl Columns {
         }
     }
 
-    /// The same for just those that offer a path, which is quicker if `each` does much.
+    /// Calls `each(cell, weight)` for just the sources that offer a path to `target`. It is quicker
+    /// than [`Self::for_each_source`] if `each` does much.
     #[inline(always)]
     pub fn for_each_live_source(
         &self,
@@ -118,7 +122,8 @@ impl Columns {
         target: State,
         mut each: impl FnMut(usize, f64),
     ) {
-        let (span, row) = (self.span(position), layout.wide_row(target));
+        let span = self.span(position);
+        let row = layout.wide_row(target);
         if row.is_empty() {
             return self.for_each_source(
                 layout,
@@ -132,7 +137,8 @@ impl Columns {
                 },
             );
         }
-        let (states, scores) = (&self.states[span.clone()], &self.scores[span.clone()]);
+        let states = &self.states[span.clone()];
+        let scores = &self.scores[span.clone()];
         let weight = |state: u16| row[usize::from(state)];
         sift(
             states.len(),
@@ -150,7 +156,8 @@ impl Columns {
         target: State,
         emission: f64,
     ) -> usize {
-        let (mut best_cell, mut best) = (0, IMPOSSIBLE);
+        let mut best_cell = 0;
+        let mut best = IMPOSSIBLE;
         self.for_each_source(layout, position, target, |cell, score, weight| {
             let offer = score + weight + emission;
             best_cell = select_unpredictable(offer >= best, cell, best_cell);
@@ -179,7 +186,8 @@ impl Columns {
 
     /// Forgets the columns before `position`.
     pub(super) fn drop_before(&mut self, position: usize) {
-        let (cells, end) = (self.span(position).start, self.cells());
+        let cells = self.span(position).start;
+        let end = self.cells();
         self.states.copy_within(cells..end, 0);
         self.scores.copy_within(cells..end, 0);
         self.bounds.drain(..position - self.first);

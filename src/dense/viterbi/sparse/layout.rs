@@ -1,4 +1,4 @@
-//! The ways into each state.
+//! A model's transitions by target, as the sparse kernel reads them.
 
 use super::plan::Plan;
 use super::target::Target;

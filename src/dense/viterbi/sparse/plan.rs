@@ -1,7 +1,8 @@
-//! The step for a model of at most 256 states, planned for each symbol.
+//! The sparse step for a model of at most 256 states, with each symbol's work laid out beforehand.
 //!
-//! A byte names a state, so no index needs a check. The candidates are sorted by their ways in
-//! beforehand, so no branch tells them apart.
+//! It computes the same column as `stepper`. A symbol's candidates are split into the *narrow*, with
+//! two sources at most, and the *wide*, which take offers from every live hub. Each kind has a loop
+//! of its own, so no branch tells them apart. A byte names a state, so no index needs a check.
 
 use super::target::Target;
 use crate::dense::tables::index::{Entry, State};
@@ -14,8 +15,9 @@ use crate::score::{IMPOSSIBLE, larger};
 pub(super) const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.
 const ROW: usize = STATES + 8;
-/// So many candidates take the offers of each hub together.
+/// How many wide candidates share one walk over the hubs.
 const GROUP: usize = 4;
+/// How many candidates have their live hubs gathered in one word of bits.
 const BATCH: usize = u64::BITS as usize;
 
 pub(super) struct Plan {
@@ -72,7 +74,8 @@ impl Plan {
                 row_of[state] = Some(source_bytes[0]);
                 rows.push(row);
             }
-            let (state, is_hub) = (state as u8, target.is_hub);
+            let state = state as u8;
+            let is_hub = target.is_hub;
             by_state.push(Candidate {
                 state,
                 sources: source_bytes,
@@ -81,7 +84,8 @@ impl Plan {
             });
         }
 
-        let (mut planned, mut bounds) = (Vec::new(), vec![0]);
+        let mut planned = Vec::new();
+        let mut bounds = vec![0];
         let candidates = weights.candidates();
         if candidates.rows().map(<[_]>::len).sum::<usize>() > 1 << 22 {
             return None;
@@ -119,11 +123,13 @@ impl Plan {
         before: Option<(&[f64; STATES], &[u16])>,
         output: Output,
     ) -> (usize, usize, f64) {
-        let (mut hub_count, mut best) = (0, IMPOSSIBLE);
+        let mut hub_count = 0;
+        let mut best = IMPOSSIBLE;
         // Live hubs are first gathered as bits. A store whose address hangs on a score would hold up
         // the loads behind it.
         let mut write = |candidate: &Candidate, arrival: f64, live_hubs: u64| {
-            let (state, cell) = (usize::from(candidate.state), usize::from(candidate.cell));
+            let state = usize::from(candidate.state);
+            let cell = usize::from(candidate.cell);
             let score = arrival + candidate.emission;
             (output.states[cell], output.scores[cell], output.by_state[state]) =
                 (state as u16, score, score);
@@ -182,7 +188,7 @@ impl Plan {
         (len, hub_count, best)
     }
 
-    /// Those with many sources, and the others.
+    /// A symbol's wide candidates, and its narrow ones.
     #[inline(always)]
     fn candidates(&self, symbol: usize) -> (&[Candidate], &[Candidate]) {
         let [start, middle, end] = [0, 1, 2].map(|at| self.bounds[2 * symbol + at] as usize);

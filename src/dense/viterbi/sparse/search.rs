@@ -15,7 +15,7 @@ use crate::dense::viterbi::kernel::{last_best, tie_weight};
 use crate::score::Score;
 use crate::search::options::{Floor, SearchOptions};
 
-/// The path is settled every so many positions, up to an eighth of that from the newest.
+/// How many positions pass between settlings. The newest eighth of a window stays unsettled.
 const WINDOW: usize = if cfg!(test) { 32 } else { 2048 };
 
 #[derive(Clone, Debug, Default)]
@@ -25,7 +25,9 @@ pub(crate) struct Buffers {
 }
 
 enum GaveUp {
+    /// The best path does not join the part that was settled.
     SettledTooSoon,
+    /// The input needs the exact kernel.
     ForGood,
 }
 
@@ -55,7 +57,8 @@ impl Buffers {
         window: usize,
         path: &mut Path<State>,
     ) -> Result<Score, GaveUp> {
-        let (len, mut settle_at) = (input.len(), window);
+        let len = input.len();
+        let mut settle_at = window;
         // The cells are numbered in 32 bits.
         let most_bytes = options.max_trellis_bytes.min(u32::MAX.into());
         let mut checked_cells = (most_bytes as usize / Columns::CELL_BYTES).min(1 << 20);
@@ -153,8 +156,10 @@ impl Buffers {
         (mut position, mut cell): (usize, usize),
         states: &mut [State],
     ) -> Result<(), GaveUp> {
-        let (columns, mut bridges) = (&self.stepper.columns, &self.bridges.built[..]);
-        let (first, settled) = (columns.first(), states[columns.first()]);
+        let columns = &self.stepper.columns;
+        let mut bridges = &self.bridges.built[..];
+        let first = columns.first();
+        let settled = states[columns.first()];
         states[position] = columns.state(cell);
         while position > first {
             while bridges.last().is_some_and(|bridge| bridge.last > position) {

@@ -13,11 +13,12 @@ use crate::dense::tables::prefetch::AHEAD;
 use crate::dense::viterbi::kernel::above_floor;
 use crate::score::{IMPOSSIBLE, larger};
 
-/// Makes columns.
+/// Adds to [`Columns`], one position at a time.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stepper {
     pub columns: Columns,
     newest: Spread,
+    /// Where the next column is spread. All its scores are impossible between steps.
     spare: Spread,
     candidates: Vec<Entry>,
 }
@@ -25,7 +26,7 @@ pub(crate) struct Stepper {
 /// One column, in the forms in which the next reads it.
 #[derive(Clone, Debug, Default)]
 struct Spread {
-    /// By state. All but the column's own are impossible.
+    /// By state. A state that the column lacks is impossible.
     scores: Vec<f64>,
     /// The first `hub_count` are the column's live hubs.
     hubs: Vec<u16>,
@@ -61,8 +62,8 @@ impl Stepper {
     #[inline(always)]
     pub(super) fn step(&mut self, layout: &Layout, input: &BoundInput, position: usize) -> bool {
         let Self { columns, newest, spare, candidates } = self;
-        let (before, plan) =
-            (columns.cells(), layout.plan.as_ref().filter(|_| input.extras.is_none()));
+        let before = columns.cells();
+        let plan = layout.plan.as_ref().filter(|_| input.extras.is_none());
         if let Some(plan) = plan.filter(|_| position.is_multiple_of(AHEAD)) {
             plan.prefetch(
                 (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
@@ -81,6 +82,7 @@ impl Stepper {
                 step_from(layout, columns, newest, spare, input.candidates(position, candidates))
             }
         };
+        // Clears the column before, whose buffer is the next spare.
         if position > 0 {
             let older = &columns.states[columns.span(position - 1).start..before];
             match <&mut [f64; plan::STATES]>::try_from(&mut newest.scores[..]) {
@@ -111,7 +113,8 @@ impl Stepper {
     }
 }
 
-/// Says whether any path reaches the column. The buffers are always long enough for an answer.
+/// Adds a column by `plan`, and says whether any path reaches it. It is never `None`, since
+/// [`Stepper::reset`] makes the buffers long enough.
 #[inline(always)]
 fn step_by_plan(
     plan: &Plan,
@@ -137,7 +140,8 @@ fn step_by_plan(
     Some(best > IMPOSSIBLE)
 }
 
-/// Kept out of line, its loop has the registers to itself.
+/// Adds the column after `before` without a plan, and says whether any path reaches it. Kept out
+/// of line, its loop has the registers to itself.
 #[inline(never)]
 fn step_from(
     layout: &Layout,
@@ -146,7 +150,8 @@ fn step_from(
     next: &mut Spread,
     candidates: &[Entry],
 ) -> bool {
-    let (scores, hubs) = (&before.scores[..], &before.hubs[..before.hub_count]);
+    let scores = &before.scores[..];
+    let hubs = &before.hubs[..before.hub_count];
     push(
         layout,
         columns,
@@ -171,7 +176,7 @@ fn step_from(
     )
 }
 
-/// Walks whichever is much the shorter: a state's sources, or the live hubs.
+/// The best offer from `sources`. It walks the live hubs instead if they are far fewer.
 #[inline(never)]
 fn best_of_list(sources: &[Entry], scores: &[f64], hubs: &[u16]) -> f64 {
     if sources.len() > 8 * hubs.len() {
@@ -193,8 +198,10 @@ fn push(
     arrival: impl Fn(State) -> f64,
 ) -> bool {
     let targets = &layout.targets[..];
-    let (scores, hubs) = (&mut spread.scores[..targets.len()], &mut spread.hubs[..targets.len()]);
-    let (mut hub_count, mut best) = (0, IMPOSSIBLE);
+    let scores = &mut spread.scores[..targets.len()];
+    let hubs = &mut spread.hubs[..targets.len()];
+    let mut hub_count = 0;
+    let mut best = IMPOSSIBLE;
     let (states, cells) = columns.room(candidates.len());
     for ((packed, cell), &(state, emission)) in states.iter_mut().zip(cells).zip(candidates) {
         let score = arrival(state) + emission;
