@@ -28,3 +28,37 @@ pub(crate) fn check(bytes: u64) -> Result<()> {
     let megabytes = bytes / 1_000_000;
     Err(error!(LimitExceeded, "not enough memory: this needs about {megabytes} MB"))
 }
+
+/// Asks for memory as a job grows, when its final size is not known beforehand.
+///
+/// It asks each time that the job has grown by an eighth, so a loop can call it for every item.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Growth {
+    next_check: u64,
+}
+
+impl Growth {
+    /// Refuses a job that has grown to `bytes`, unless the process could get as much again. That
+    /// leaves room for any of the job's lists to double.
+    #[inline]
+    pub fn check(&mut self, bytes: u64) -> Result<()> {
+        if bytes > self.next_check {
+            check(bytes)?;
+            self.next_check = bytes.saturating_add(bytes / 8);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Growth;
+
+    #[test]
+    fn a_job_that_outgrows_memory_is_refused_each_time_it_asks() {
+        let mut growth = Growth::default();
+        assert!(growth.check(1 << 10).is_ok());
+        assert!(growth.check(1 << 62).is_err());
+        assert!(growth.check(1 << 62).is_err());
+    }
+}

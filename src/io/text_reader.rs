@@ -113,14 +113,16 @@ impl<R: Read> TextReader<R> {
 
     /// All the lines that are left, or the first error. Text that would fill the memory is refused.
     pub fn read_all_lines(mut self) -> Result<Vec<Lines>> {
-        let (mut all, mut held) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        let mut held = 0;
+        let mut growth = memory::Growth::default();
         while let Some(mut lines) = self.read_lines()? {
             if let Some(fault) = lines.fault {
                 return Err(lines.locate(fault.at_line(lines.first)));
             }
             lines.text.shrink_to_fit();
             held += lines.text.len() + size_of::<Lines>();
-            memory::check(held as u64).map_err(|error| lines.locate(error))?;
+            growth.check(held as u64).map_err(|error| lines.locate(error))?;
             all.push(lines);
         }
         Ok(all)

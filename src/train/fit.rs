@@ -112,7 +112,7 @@ fn resolve_all<S: Label, O: Label>(
     sequences: impl IntoIterator<Item = impl Sequence<S, O>>,
 ) -> Result<(Labels<O>, Vec<dense::Input>)> {
     let (mut inputs, mut positions) = (Vec::new(), 0);
-    let mut checked = 0;
+    let mut growth = memory::Growth::default();
     for (at, sequence) in sequences.into_iter().enumerate() {
         let mut input = dense::Input::new();
         let resolved = sequence.resolve(&mut Resolver::learning(states, &mut symbols, &mut input));
@@ -122,10 +122,7 @@ fn resolve_all<S: Label, O: Label>(
         // Room for as much again covers the lists as they grow, and the copies made of the labels.
         let held =
             (size_of::<dense::Input>() + 32) * inputs.len() + 8 * positions + 256 * symbols.len();
-        if held > checked + checked / 8 {
-            memory::check(held as u64)?;
-            checked = held;
-        }
+        growth.check(held as u64)?;
     }
     Ok((symbols, inputs))
 }

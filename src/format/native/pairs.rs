@@ -27,11 +27,11 @@ impl<K: Serialize, V: Serialize> Serialize for Pairs<K, V> {
 impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut pairs = Vec::new();
+        let mut growth = memory::Growth::default();
         let collect = for_each_pair(|key, value| {
             pairs.push((key, value));
             // Every key may be a label that is new.
-            let is_due = pairs.len() % (1 << 16) == 0;
-            if is_due { memory::check(pairs.len() as u64 * LABEL_BYTES) } else { Ok(()) }
+            growth.check(pairs.len() as u64 * LABEL_BYTES)
         });
         collect.deserialize(deserializer)?;
         Ok(Self(pairs))
