@@ -176,6 +176,7 @@ fn many_unseen_characters_are_each_one_floor_hit() {
 }
 
 #[test]
+#[cfg(feature = "parallel")]
 fn a_batch_keeps_its_order_and_its_options() {
     let model = builtin::<Model<String, char>>("jieba-pos");
     let texts: Vec<String> =
@@ -200,6 +201,7 @@ fn a_stream_goes_on_after_a_dead_end_and_loses_nothing() {
 }
 
 #[test]
+#[cfg(feature = "random")]
 fn sampling_is_seeded_and_obeys_the_model() {
     let model = Model::builder()
         .start([("a", 1.0)])

@@ -1,20 +1,26 @@
 //! The integration tests, in one binary so that they link once.
-#![cfg(feature = "cli")]
+//!
+//! All need the built-in models and `text`. What needs another feature is gated where it stands.
+#![cfg(feature = "jieba")]
 
 mod backend;
+#[cfg(feature = "cli")]
 mod command;
 mod corpora;
 mod corpus_formats;
 mod dictionary;
 mod dictionary_models;
+#[cfg(feature = "cli")]
 mod examples;
 mod frozen;
+#[cfg(feature = "interchange")]
 mod interchange;
 mod known_answers;
 mod layers;
 mod learning;
 mod memory;
 mod model_file;
+#[cfg(all(feature = "interchange", feature = "random"))]
 mod mutation;
 mod owned;
 mod properties;
@@ -25,5 +31,6 @@ mod support;
 mod tagger;
 mod text_reader;
 mod trained_segmenter;
+#[cfg(all(feature = "parallel", feature = "random"))]
 mod training;
 mod word_lists;

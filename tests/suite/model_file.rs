@@ -73,10 +73,13 @@ fn another_scale_keeps_what_is_possible() {
             .unwrap()
     };
     let plain = logs(2f64.ln()).to_scale(Scale::Probability).unwrap();
-    let json: serde_json::Value = hmmkit::format::export_json(&plain).unwrap().parse().unwrap();
-    let tiny = f64::MIN_POSITIVE;
-    assert_eq!(json["start"], serde_json::json!({"a": 2.0, "b": tiny, "c": tiny, "d": 0.0}));
-    assert_eq!(json["end"]["a"], 1.0);
+    #[cfg(feature = "interchange")]
+    {
+        let json: serde_json::Value = hmmkit::format::export_json(&plain).unwrap().parse().unwrap();
+        let tiny = f64::MIN_POSITIVE;
+        assert_eq!(json["start"], serde_json::json!({"a": 2.0, "b": tiny, "c": tiny, "d": 0.0}));
+        assert_eq!(json["end"]["a"], 1.0);
+    }
     assert!(plain.to_scale(Scale::Log).unwrap().to_ron().unwrap().contains("'d': -inf"));
     assert_error(logs(800.0).to_scale(Scale::Probability), ErrorKind::Unsupported, "800");
 }

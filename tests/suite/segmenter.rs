@@ -289,6 +289,7 @@ fn a_trained_segmenter_learns_its_corpus_and_survives_saving() {
         loaded.worker().cut_with_confidence(text).unwrap(),
         segmenter.worker().cut_with_confidence(text).unwrap()
     );
+    #[cfg(feature = "parallel")]
     assert_eq!(loaded.worker().cut_batch([text, ""]), [loaded.worker().cut(text), vec![]]);
 }
 

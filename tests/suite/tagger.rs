@@ -186,6 +186,7 @@ fn a_saved_tagger_is_the_same_tagger() {
         loaded.worker().tag_with_confidence(words).unwrap(),
         tagger.worker().tag_with_confidence(words).unwrap()
     );
+    #[cfg(feature = "parallel")]
     assert_eq!(
         loaded.worker().tag_batch([words]).remove(0).unwrap(),
         tagger.worker().tag(words).unwrap()

@@ -67,6 +67,7 @@ fn every_way_of_cutting_gives_the_tags() {
     let best: Vec<_> = worker.n_best(text).unwrap().take(3).map(|entry| entry.0).collect();
     assert!(best[0] == tokens && best[1] != tokens);
     assert!(best.iter().flatten().all(|token| token.tag().is_some()));
+    #[cfg(feature = "parallel")]
     assert_eq!(worker.cut_batch([text, " "]), [tokens, vec![]]);
 }
 

@@ -1,10 +1,12 @@
 //! Best paths, n-best lists and streams.
 
+#[cfg(feature = "interchange")]
 use hmmkit::format::{export_json, import_json};
 use hmmkit::{ErrorKind, Floor, Load, Model, Path, Save};
 
 use super::case::{Case, input_of};
 use super::oracle::with_paths;
+#[cfg(feature = "interchange")]
 use crate::support::reader;
 
 fn states(path: &Path<&usize>) -> Vec<usize> {
@@ -171,6 +173,7 @@ fn saving_and_loading_changes_nothing() {
         let text = model.to_ron().unwrap();
         let loaded = Model::<usize, usize>::from_ron(&text).unwrap();
         assert_eq!((&loaded, loaded.to_ron().unwrap()), (&model, text));
+        #[cfg(feature = "interchange")]
         assert_eq!(import_json(reader(&export_json(&model).unwrap())).ok(), Some(model));
     }
 }
