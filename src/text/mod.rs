@@ -13,10 +13,14 @@
 //! # Ok::<(), hmmkit::Error>(())
 //! ```
 
+mod annotate;
 mod corpus;
 mod dictionary;
+mod engine;
 mod eval;
+mod legacy;
 mod linear;
+mod scan;
 mod segmenter;
 mod tagger;
 #[cfg(feature = "tantivy")]

@@ -2,25 +2,25 @@
 
 use std::sync::Arc;
 
-use super::chain::{Chain, Decoding};
 use super::keep_whole::keep_whole;
-use super::lexicon::{Lexicon, Route, Router, Step};
-use super::marks::Text;
 use super::n_best::{Part, Segmentations};
-use super::run::Run;
-use super::scan::{Piece, Scanner, Units};
+use super::text::Text;
 use super::token::Token;
-use super::trained::{Tagging, TaggingBuffers};
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, State};
 use crate::error::Result;
 use crate::search::options::SearchOptions;
 use crate::text::dictionary::WordList;
+use crate::text::engine::dictionary::{Lexicon, Route, Router, Step};
+use crate::text::engine::hmm::decode::{Chain, Decoding};
+use crate::text::engine::trained::{Tagging, TaggingBuffers};
+use crate::text::scan::run::Run;
+use crate::text::scan::scanner::{Piece, Scanner, Units};
 use crate::text::tagger::Wanted;
 
 /// All that a segmenter knows. A clone shares the large parts.
 #[derive(Clone)]
-pub(super) struct Cutter {
+pub(crate) struct Cutter {
     pub units: Arc<Units>,
     pub chain: Arc<Chain>,
     pub words: Words,
@@ -28,7 +28,7 @@ pub(super) struct Cutter {
 
 /// The words that a segmenter has beside its chain.
 #[derive(Clone)]
-pub(super) enum Words {
+pub(crate) enum Words {
     None,
     /// A user's, which are kept whole.
     Listed(WordList),
@@ -253,6 +253,6 @@ impl Cutter {
 
 /// Room for the tokens of most texts: one for every four bytes, up to a point.
 #[inline(always)]
-pub(super) fn expected_tokens(text: &Text) -> usize {
+pub(crate) fn expected_tokens(text: &Text) -> usize {
     text.text.len().div_ceil(4).min(1 << 16)
 }

@@ -5,15 +5,9 @@ use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 
-use super::alphabet::Alphabet;
-use super::chain::Chain;
 use super::cutter::{Buffers, Cutter, Words};
-use super::lexicon::{self, Base, Lexicon};
-use super::marks::Text;
-use super::roles::Bmes;
-use super::scan::Units;
+use super::text::Text;
 use super::token::Token;
-use super::trained::{self, SegmenterFile, Trained};
 use super::worker::SegmenterWorker;
 use crate::decode::owned::{Owned, Reusable};
 use crate::dense::Decoder;
@@ -25,6 +19,12 @@ use crate::model::{Label, Model};
 use crate::search::scratch::Scratch;
 use crate::text::corpus::Sentence;
 use crate::text::dictionary::{UserWords, WordList};
+use crate::text::engine::dictionary::{self, Base, Lexicon};
+use crate::text::engine::hmm::decode::Chain;
+use crate::text::engine::hmm::states::Bmes;
+use crate::text::engine::trained::{self, SegmenterFile, Trained};
+use crate::text::scan::alphabet::Alphabet;
+use crate::text::scan::scanner::Units;
 use crate::text::tagger::Tagger;
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
@@ -64,7 +64,7 @@ impl Segmenter {
         hmm: &Model<String, char>,
     ) -> Result<Self> {
         Self::new(hmm)?;
-        Self::of_dictionary(lexicon::file::import(dictionary, hmm.clone())?)
+        Self::of_dictionary(dictionary::file::import(dictionary, hmm.clone())?)
     }
 
     fn of_dictionary(base: Base) -> Result<Self> {
@@ -215,9 +215,9 @@ impl Load for Segmenter {
     fn from_ron(text: &str) -> Result<Self> {
         match kind_of(text).as_deref() {
             None | Some("Model") => Self::new(&Model::<String, char>::from_ron(text)?),
-            Some("Dictionary") => Self::of_dictionary(lexicon::file::from_ron(text)?),
+            Some("Dictionary") => Self::of_dictionary(dictionary::file::from_ron(text)?),
             #[cfg(feature = "jieba")]
-            Some("JiebaWords") => Self::of_dictionary(lexicon::file::builtin(text)?),
+            Some("JiebaWords") => Self::of_dictionary(dictionary::file::builtin(text)?),
             Some(_) => Self::from_trained(Trained::from_ron(text)?),
         }
     }
@@ -232,7 +232,7 @@ impl Save for Segmenter {
                 Err(error!(Unsupported, "this segmenter was made from a model: save that model"))
             }
             (_, Words::Dictionary { lexicon, uses_hmm: true }) if lexicon.lists.is_empty() => {
-                lexicon::file::to_ron(&lexicon.base)
+                dictionary::file::to_ron(&lexicon.base)
             }
             _ => Err(error!(
                 Unsupported,

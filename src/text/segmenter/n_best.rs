@@ -5,18 +5,18 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::chain::{Chain, Decoding, Progress, Stretch};
-use super::lexicon::Router;
-use super::marks::Text;
-use super::run::Run;
+use super::text::Text;
 use super::token::Token;
-use super::trained::Tagging;
 use crate::dense::NBest;
 use crate::dense::shared::Path;
 use crate::error::Result;
 use crate::lattice::RankedPaths;
 use crate::score::Score;
 use crate::search::options::SearchOptions;
+use crate::text::engine::dictionary::Router;
+use crate::text::engine::hmm::decode::{Chain, Decoding, Progress, Stretch};
+use crate::text::engine::trained::Tagging;
+use crate::text::scan::run::Run;
 
 /// Every distinct way to cut a text, best first, each with the score of its best path. Made by
 /// [`SegmenterWorker::n_best`](crate::text::SegmenterWorker::n_best).
@@ -39,14 +39,14 @@ pub struct Segmentations<'t, 'g> {
 type Choice = Vec<(usize, usize)>;
 
 #[derive(Clone, Debug)]
-pub(super) enum Part<'t, 'g> {
+pub(crate) enum Part<'t, 'g> {
     Fixed(Token<'t, 'g>),
     Open(Box<Cuts<'t, 'g>>),
 }
 
 /// The ways to cut one stretch.
 #[derive(Clone, Debug)]
-pub(super) struct Cuts<'t, 'g> {
+pub(crate) struct Cuts<'t, 'g> {
     /// The distinct cuts found so far, best first.
     found: Vec<(Vec<Token<'t, 'g>>, Score)>,
     seen: HashSet<Vec<Token<'t, 'g>>>,
@@ -170,7 +170,7 @@ impl<'t, 'g> Part<'t, 'g> {
 }
 
 impl<'t, 'g> Segmentations<'t, 'g> {
-    pub(super) fn new(
+    pub(crate) fn new(
         text: Text<'t, 'g>,
         mut parts: Vec<Part<'t, 'g>>,
         tagging: Option<&'g Tagging>,

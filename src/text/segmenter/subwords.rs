@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::alphabet::is_common_han;
 use super::cutter::{Buffers, Cutter, Words, expected_tokens};
-use super::marks::Text;
-use super::rules::word_edges;
+use super::text::Text;
 use super::token::Token;
 use crate::dense::Decoder;
 use crate::text::dictionary::is_listed_word;
+use crate::text::scan::alphabet::is_common_han;
+use crate::text::scan::rules::word_edges;
 
 impl Cutter {
     pub fn tokens_for_search<'t, 'g>(
@@ -31,7 +31,7 @@ impl Cutter {
 /// Calls `each` with the listed words of two characters inside `token`, and then with those of
 /// three, as jieba's `cut_for_search` finds them. None cuts into a number or a word of an alphabet.
 #[inline(always)]
-pub(super) fn for_each_subword<'t, 'g>(
+pub(crate) fn for_each_subword<'t, 'g>(
     cutter: &'g Cutter,
     token: Token<'t, 'g>,
     each: &mut impl FnMut(Token<'t, 'g>),

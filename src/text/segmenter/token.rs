@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::multiword::Multiword;
+use crate::text::annotate::multiword::Multiword;
 
 /// One word of a text. Only white space lies between one token and the next.
 ///
@@ -28,11 +28,11 @@ enum Label<'g> {
 
 impl<'t, 'g> Token<'t, 'g> {
     #[inline]
-    pub(super) fn new(text: &'t str, start: usize, tag: Option<&'g str>) -> Self {
+    pub(crate) fn new(text: &'t str, start: usize, tag: Option<&'g str>) -> Self {
         Self { text, start, label: tag.map_or(Label::Words(None), Label::Tag) }
     }
 
-    pub(super) fn of_words(text: &'t str, start: usize, words: &'g Multiword) -> Self {
+    pub(crate) fn of_words(text: &'t str, start: usize, words: &'g Multiword) -> Self {
         Self { text, start, label: Label::Words(Some(words)) }
     }
 

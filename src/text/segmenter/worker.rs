@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::cutter::{Buffers, Cutter};
-use super::marks::Text;
 use super::n_best::Segmentations;
+use super::text::Text;
 use super::token::Token;
 use crate::dense::Decoder;
 use crate::error::Result;
@@ -18,14 +18,14 @@ use crate::search::scratch::Scratch;
 /// divided there. For the same reason a top-K of 0 counts as 1, and a beam below 0 as 0.
 #[derive(Clone)]
 pub struct SegmenterWorker<'s> {
-    pub(super) cutter: &'s Cutter,
+    pub(crate) cutter: &'s Cutter,
     decoder: Decoder<'s>,
     buffers: Scratch<'s, Buffers>,
 }
 
 impl<'s> SegmenterWorker<'s> {
     #[inline]
-    pub(super) fn new(
+    pub(crate) fn new(
         cutter: &'s Cutter,
         mut decoder: Decoder<'s>,
         buffers: Scratch<'s, Buffers>,

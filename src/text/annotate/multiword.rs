@@ -1,0 +1,76 @@
+//! The words of a multiword token, as a pattern that any token of that shape can point to.
+
+use std::sync::Arc;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Multiword {
+    parts: Arc<[Part]>,
+    tags: Box<[Box<str>]>,
+    /// The tags, with `+` between them.
+    pub joined_tags: Box<str>,
+}
+
+/// One word of a multiword token.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    /// The token spells it out, between these places.
+    Written(Place, Place),
+    /// It does not, so here it is: in lower case, with a capital, and in upper case.
+    Restored([Box<str>; 3]),
+}
+
+/// A place in a token, in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Place {
+    FromStart(usize),
+    FromEnd(usize),
+}
+
+impl Multiword {
+    pub fn new<'a>(parts: &Arc<[Part]>, tags: impl Iterator<Item = &'a str>) -> Self {
+        let tags: Box<[Box<str>]> = tags.map(Into::into).collect();
+        Self { parts: Arc::clone(parts), joined_tags: tags.join("+").into(), tags }
+    }
+
+    /// The words of `token`, and their tags.
+    pub fn words<'a>(&'a self, token: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
+        Part::words(&self.parts, token).zip(self.tags.iter().map(|tag| &**tag))
+    }
+}
+
+impl Part {
+    pub fn restored(lower: &str) -> Self {
+        let mut rest = lower.chars();
+        let first = rest.next().into_iter().flat_map(char::to_uppercase);
+        let capitalised: String = first.chain(rest).collect();
+        Part::Restored([lower.into(), capitalised.into(), lower.to_uppercase().into()])
+    }
+
+    /// What `parts` make of `token`.
+    pub fn words<'a>(parts: &'a [Part], token: &'a str) -> impl Iterator<Item = &'a str> + Clone {
+        parts.iter().enumerate().map(move |(at, part)| match part {
+            Part::Written(start, end) => {
+                token.get(start.byte(token)..end.byte(token)).unwrap_or(token)
+            }
+            Part::Restored([lower, capitalised, upper]) => match token
+                .starts_with(char::is_uppercase)
+            {
+                true if token.chars().nth(1).is_some() && !token.contains(char::is_lowercase) => {
+                    upper
+                }
+                true if at == 0 => capitalised,
+                _ => &**lower,
+            },
+        })
+    }
+}
+
+impl Place {
+    fn byte(self, token: &str) -> usize {
+        let mut edges = token.char_indices().map(|(at, _)| at).chain([token.len()]);
+        match self {
+            Place::FromStart(count) => edges.nth(count).unwrap_or(token.len()),
+            Place::FromEnd(count) => edges.nth_back(count).unwrap_or(0),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a segmenter's file holds of multiword tokens. All its text is [folded](fold).
+
+use serde::{Deserialize, Serialize};
+
+use crate::format::pairs::Pairs;
+use crate::text::linear::{Class, Features, Weights, numeral};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MultiwordsFile {
+    /// Each way to split a token, with the tags that its words were seen with, commonest first.
+    pub(super) splits: Vec<(Split, Vec<Vec<Class>>)>,
+    /// For each form that the corpus splits: its places in `splits`, commonest first. `None` is
+    /// for a form that also stays whole.
+    pub(super) forms: Pairs<String, Vec<Option<usize>>>,
+    /// For unseen forms, in the order in which they are tried: an ending, and the split that it
+    /// calls for. The ending may take in the last letters of the host.
+    pub(super) clitics: Vec<(String, usize)>,
+    /// They choose for a form with several splits. A class is a place in the form's list.
+    pub(super) weights: Weights,
+}
+
+/// A token is `before`, a host, and `after`. The host may be any word, and is the empty one in
+/// `words`. Without a host, `before` is the whole token.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Split {
+    pub before: String,
+    pub after: String,
+    pub words: Vec<String>,
+}
+
+impl Split {
+    pub fn host(&self) -> Option<usize> {
+        self.words.iter().position(String::is_empty)
+    }
+
+    pub fn fits(&self, form: &str) -> bool {
+        let rest = form.strip_prefix(&self.before).and_then(|rest| rest.strip_suffix(&self.after));
+        rest.is_some_and(|rest| rest.is_empty() == self.host().is_none())
+    }
+}
+
+/// Folds case and apostrophes, one character for one.
+pub(super) fn fold(text: &str) -> impl Iterator<Item = char> {
+    text.chars().map(|c| match c {
+        '’' | '´' | '`' => '\'',
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ => c.to_lowercase().next().unwrap_or(c),
+    })
+}
+
+/// What is seen of a form with several splits, and of the tokens beside it and their usual
+/// tags. A saved segmenter depends on these names.
+pub(super) fn describe(
+    form: &str,
+    [left, token, right]: [&str; 3],
+    [left_tag, right_tag]: [Option<Class>; 2],
+    features: &mut impl Features,
+) {
+    features.add(&[form]);
+    features.add(&[form, " as ", token]);
+    for (side, word, tag) in [(" -1", left, left_tag), (" +1", right, right_tag)] {
+        features.add(&[form, side, "w ", word]);
+        features.add(&[form, side, "t ", &tag.map(numeral).unwrap_or_default()]);
+        for (at, _) in word.char_indices().rev().take(3) {
+            features.add(&[form, side, "ends ", &word[at..]]);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The run-time form of what is known of multiword tokens.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::file::{MultiwordsFile, Split, describe, fold};
+use super::train::MOST_SPLITS;
+use crate::error::{Result, error};
+use crate::text::Tagger;
+use crate::text::annotate::multiword::{Multiword, Part, Place};
+use crate::text::linear::{Class, Weights};
+
+/// The most lists of tags that one split is given beyond those that it was seen with.
+const MOST_UNSEEN: usize = 256;
+
+#[derive(Debug)]
+pub(crate) struct Splitter {
+    splits: Vec<Expansion>,
+    forms: HashMap<String, Vec<Option<usize>>>,
+    clitics: Vec<(String, usize)>,
+    weights: Weights,
+}
+
+/// One way to split a token.
+#[derive(Debug)]
+pub(crate) struct Expansion {
+    split: Split,
+    pub parts: Arc<[Part]>,
+    /// A token holds only a reference, so each list of tags that it can have is made beforehand.
+    tagged: Vec<(Vec<Class>, Multiword)>,
+}
+
+impl Splitter {
+    pub fn new(file: &MultiwordsFile, tagger: &Tagger) -> Result<Self> {
+        check(file, tagger.tags().len())?;
+        let mut host_tags = IndexSet::<Class, RandomState>::default();
+        for (split, seen) in &file.splits {
+            host_tags.extend(seen.iter().filter_map(|tags| Some(tags[split.host()?])));
+        }
+        let mut is_clitic = vec![false; file.splits.len()];
+        file.clitics.iter().for_each(|&(_, split)| is_clitic[split] = true);
+        let splits = file.splits.iter().zip(is_clitic).map(|((split, seen), is_clitic)| {
+            // An unseen host may have any tag that some host has had.
+            let host = split.host().filter(|_| is_clitic);
+            let unseen =
+                seen.iter().filter_map(|tags| Some((tags, host?))).flat_map(|(tags, host)| {
+                    host_tags
+                        .iter()
+                        .map(move |&tag| [&tags[..host], &[tag], &tags[host + 1..]].concat())
+                });
+            let lists: IndexSet<_, RandomState> =
+                seen.iter().cloned().chain(unseen.take(MOST_UNSEEN)).collect();
+            let parts: Arc<[Part]> = parts(split).into();
+            let tagged = lists.into_iter().map(|tags| {
+                let multiword =
+                    Multiword::new(&parts, tags.iter().map(|&tag| tagger.tag_name(tag)));
+                (tags, multiword)
+            });
+            Expansion { split: split.clone(), tagged: tagged.collect(), parts }
+        });
+        Ok(Self {
+            splits: splits.collect(),
+            forms: file.forms.0.iter().cloned().collect(),
+            clitics: file.clitics.clone(),
+            weights: file.weights.clone(),
+        })
+    }
+
+    /// Which way the middle one of `tokens` is split, if at all. `form` is a buffer.
+    pub fn choose(&self, tokens: [&str; 3], tagger: &Tagger, form: &mut String) -> Option<usize> {
+        if self.splits.is_empty() {
+            return None;
+        }
+        form.clear();
+        form.extend(fold(tokens[1]));
+        let Some(options) = self.forms.get(form) else {
+            if tagger.knows(tokens[1]) || tagger.knows(form) {
+                return None;
+            }
+            let mut fitting = self.clitics.iter().filter(|(ending, _)| form.ends_with(ending));
+            return fitting
+                .find(|clitic| self.splits[clitic.1].split.fits(form))
+                .map(|clitic| clitic.1);
+        };
+        let mut scores = [0_i32; MOST_SPLITS];
+        if options.len() > 1 {
+            let tags = [tokens[0], tokens[2]].map(|word| tagger.usual_tag(word));
+            describe(form, tokens, tags, &mut |name: &[&str]| {
+                for &(class, weight) in self.weights.of(name) {
+                    scores[usize::from(class)] += i32::from(weight);
+                }
+            });
+        }
+        *options.iter().zip(scores).min_by_key(|&(_, score)| Reverse(score))?.0
+    }
+
+    pub fn expansion(&self, split: usize) -> &Expansion {
+        &self.splits[split]
+    }
+}
+
+impl Expansion {
+    /// The list of tags that agrees best with the tagger's, and of those the commonest.
+    pub fn nearest(&self, wanted: &[(Class, f64)]) -> &(Vec<Class>, Multiword) {
+        let misses = |tags: &[Class]| tags.iter().zip(wanted).filter(|(a, b)| **a != b.0).count();
+        self.tagged.iter().min_by_key(|(tags, _)| misses(tags)).unwrap_or(&self.tagged[0])
+    }
+}
+
+/// A word that the token spells out is taken from it, and so keeps its case.
+fn parts(split: &Split) -> Vec<Part> {
+    let count = |text: &str| text.chars().count();
+    let (mut rest, mut is_after) = (&*split.before, false);
+    let mut parts = Vec::new();
+    for word in &split.words {
+        let place = |rest: &str| match is_after {
+            true => Place::FromEnd(count(rest)),
+            false => Place::FromStart(count(&split.before) - count(rest)),
+        };
+        if word.is_empty() {
+            parts.push(Part::Written(place(""), Place::FromEnd(count(&split.after))));
+            (rest, is_after) = (&split.after, true);
+        } else if let Some(at) = rest.find(word) {
+            parts.push(Part::Written(place(&rest[at..]), place(&rest[at + word.len()..])));
+            rest = &rest[at + word.len()..];
+        } else {
+            parts.push(Part::restored(word));
+        }
+    }
+    parts
+}
+
+fn check(file: &MultiwordsFile, tags: usize) -> Result<()> {
+    file.weights.check_classes(MOST_SPLITS)?;
+    for (at, (Split { words, .. }, seen)) in file.splits.iter().enumerate() {
+        let fits = |list: &Vec<Class>| {
+            list.len() == words.len() && list.iter().all(|&tag| usize::from(tag) < tags)
+        };
+        let hosts = words.iter().filter(|word| word.is_empty()).count();
+        if words.len() < 2 || hosts > 1 || seen.is_empty() || !seen.iter().all(fits) {
+            return Err(error!(
+                InvalidModel,
+                "splits[{at}]: it needs several words, at most one host, and a tag for each word"
+            ));
+        }
+    }
+    let split = |at: usize| file.splits.get(at).map(|entry| &entry.0);
+    for (form, options) in &file.forms.0 {
+        if !options.iter().flatten().all(|&at| split(at).is_some_and(|split| split.fits(form))) {
+            return Err(error!(
+                InvalidModel,
+                "forms[{form:?}]: a split is missing or does not fit"
+            ));
+        }
+    }
+    match file.clitics.iter().find(|clitic| split(clitic.1).is_none()) {
+        Some((_, at)) => Err(error!(InvalidModel, "clitics: there is no split {at}")),
+        None => Ok(()),
+    }
+}

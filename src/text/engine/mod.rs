@@ -1,0 +1,5 @@
+//! A run to words.
+
+pub(crate) mod dictionary;
+pub(crate) mod hmm;
+pub(crate) mod trained;

@@ -1,0 +1,160 @@
+//! The run-time form of a trained segmenter. Its weights are merged at loading, so that one lookup
+//! for a unit and one for a pair give their say on all the units around them.
+
+use std::ops::Range;
+
+use super::features::{FACTS, KIND_GRAMS, Name, facts, kind_gram};
+use super::file::SegmenterFile;
+use super::keys::{Chunk, Keys, Unit};
+use super::label_scores::{Places, word_ends};
+use super::trie::{BANDS, Cover, LONGEST, Node, Trie};
+use super::units::Kind;
+use crate::error::{Result, error};
+
+/// What makes log odds of a sum of weights, which training with a margin leaves too sure. It has
+/// few binary digits, so that the decoder's sums are exact and its ties are true ones.
+const SCALE: f64 = 91.0 / 16384.0;
+
+pub(super) struct Scorer {
+    keys: Keys,
+    trie: Trie,
+    /// By key, then by slot.
+    of_units: Vec<[Places; 3]>,
+    of_kinds: Vec<[Places; 3]>,
+    of_facts: Box<[Places; FACTS]>,
+}
+
+/// The buffers of scoring.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch {
+    chunk: Chunk,
+    pairs: Vec<Node>,
+    covers: Vec<Cover>,
+    /// For each unit, with the edges.
+    scores: Vec<Places>,
+    choices: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Scorer {
+    pub fn new(file: &SegmenterFile) -> Result<Self> {
+        file.weights.check_classes(4)?;
+        if file.listed.len() > BANDS.into() {
+            return Err(error!(InvalidModel, "listed: there are at most {BANDS} bands"));
+        }
+        let (mut keys, mut trie) = (Keys::new(file.units.clone()), Trie::default());
+        let (mut of_units, mut of_kinds) = (Vec::new(), vec![<[Places; 3]>::default(); KIND_GRAMS]);
+        let mut of_facts = Box::new([Places::default(); FACTS]);
+        for (name, row) in file.weights.iter() {
+            let mut weights = [0; 4];
+            row.iter().for_each(|&(place, weight)| weights[usize::from(place)] = weight);
+            let places = Places::of(weights);
+            match Name::parse(name) {
+                Some(Name::Unit { slot, key }) => {
+                    let key = keys.intern(key) as usize;
+                    of_units.resize(keys.len(), <[Places; 3]>::default());
+                    of_units[key][slot] = places;
+                }
+                Some(Name::Pair { slot, keys: pair }) => {
+                    let pair = pair.map(|key| keys.intern(key));
+                    trie.update(pair.into_iter(), |node| node.weights[slot] = places);
+                }
+                Some(Name::Kinds { slot, gram }) => of_kinds[gram][slot] = places,
+                Some(Name::Fact(fact)) => of_facts[fact] = places,
+                None => return Err(error!(InvalidModel, "weights: {name:?} is not a feature")),
+            }
+        }
+        let mut chunk = Chunk::default();
+        for word in file.words.split_whitespace() {
+            keys.learn(word, 0..word.len(), &mut chunk);
+            if chunk.inner().len() <= LONGEST {
+                trie.update(chunk.inner().iter().map(|unit| unit.key), |node| {
+                    node.is_in_corpus = true
+                });
+            }
+        }
+        add_list(&file.listed, &mut keys, &mut trie);
+        of_units.resize(keys.len(), Default::default());
+        Ok(Self { keys, trie, of_units, of_kinds, of_facts })
+    }
+
+    /// Calls `each` with the offset and the scores of every unit of `parts`, which are adjacent.
+    #[inline]
+    pub fn score(
+        &self,
+        text: &str,
+        parts: impl Iterator<Item = Range<usize>>,
+        scratch: &mut Scratch,
+        mut each: impl FnMut(usize, [f64; 4]),
+    ) {
+        self.keys.read(text, parts, &mut scratch.chunk);
+        self.score_chunk(scratch);
+        for (&offset, places) in scratch.chunk.offsets.iter().zip(&scratch.scores[1..]) {
+            each(offset, places.weights().map(|weight| SCALE * weight as f64));
+        }
+    }
+
+    /// Calls `each` with the bytes of every word of a stretch without white space.
+    #[inline]
+    pub fn cut(
+        &self,
+        text: &str,
+        bytes: Range<usize>,
+        scratch: &mut Scratch,
+        mut each: impl FnMut(Range<usize>),
+    ) {
+        self.keys.read(text, [bytes.clone()].into_iter(), &mut scratch.chunk);
+        self.score_chunk(scratch);
+        let Scratch { chunk, scores, choices, ends, .. } = scratch;
+        word_ends(&scores[1..scores.len() - 1], choices, ends);
+        let mut start = bytes.start;
+        for &last in ends.iter().rev() {
+            let end = chunk.offsets.get(last + 1).map_or(bytes.end, |&next| next);
+            each(std::mem::replace(&mut start, end)..end);
+        }
+    }
+
+    #[inline(never)]
+    fn score_chunk(&self, Scratch { chunk, pairs, covers, scores, .. }: &mut Scratch) {
+        let (units, is_address, has_list) =
+            (&chunk.units[..], chunk.is_address, self.trie.has_list);
+        scores.clear();
+        scores.resize(units.len(), Places::ALONE);
+        if units.len() <= 3 {
+            return;
+        }
+        self.trie.find(units, |node| node.is_in_corpus, pairs, covers);
+        let of_unit = |unit: Unit| self.of_units[unit.key as usize];
+        // What the grams so far say of this unit, and of the next.
+        let (edge, first) = (of_unit(units[0]), of_unit(units[1]));
+        let mut here = edge[2].plus(first[1]).plus(pairs[0].weights[1]);
+        let mut next = first[2];
+        let mut before = Places::default();
+        let windows = units.windows(3).zip(covers.windows(3)).zip(&pairs[1..]);
+        for (at, ((near, covers), pair)) in (1..).zip(windows) {
+            let (right, kinds) =
+                (of_unit(near[2]), self.of_kinds[kind_gram([near[0], near[1], near[2]])]);
+            scores[at - 1] = before.plus(kinds[0]);
+            before = here.plus(right[0]).plus(pair.weights[0]).plus(kinds[1]);
+            facts(near, covers, is_address, has_list, |fact| {
+                before = before.plus(self.of_facts[fact])
+            });
+            (here, next) = (next.plus(right[1]).plus(pair.weights[1]).plus(kinds[2]), right[2]);
+        }
+        scores[units.len() - 2] = before;
+        for (score, unit) in scores.iter_mut().zip(units) {
+            *score = if unit.kind == Kind::Alone { Places::ALONE } else { *score };
+        }
+    }
+}
+
+/// Adds the words of each band of a list.
+pub(super) fn add_list(bands: &[String], keys: &mut Keys, trie: &mut Trie) {
+    let mut chunk = Chunk::default();
+    for (band, words) in (1..).zip(bands) {
+        for word in words.split_whitespace() {
+            keys.learn(word, 0..word.len(), &mut chunk);
+            trie.add_listed(chunk.inner(), band);
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Learning where words end, from a corpus and perhaps a word list.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::features::describe;
+use super::file::SegmenterFile;
+use super::keys::{Chunk, Keys};
+use super::scorer::add_list;
+use super::trie::{BANDS, LONGEST, Node, Trie};
+use super::units::{Kind, Rules, script_name};
+use crate::error::{Result, error};
+use crate::format::document::SEGMENTER_VERSION;
+use crate::memory;
+use crate::text::Sentence;
+use crate::text::annotate::multiwords::{MultiwordsFile, Written, written_tokens};
+use crate::text::annotate::tagging::TaggingFile;
+use crate::text::corpus::without_copies;
+use crate::text::engine::hmm::states::Bmes;
+use crate::text::linear::{Chain, Class, Examples, Schedule};
+use crate::text::scan::rules::unspaced_chunks;
+use crate::text::tagger::TaggerFile;
+
+/// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
+const SPLIT_ONE_IN: usize = 50;
+/// Compounds are cut if more than one word in this many starts inside one, and at least so many do.
+const COMPOUND_ONE_IN: usize = 2000;
+const LEAST_COMPOUNDS: usize = 10;
+
+/// The share of the time that describing the corpus takes.
+const DESCRIBING: f64 = 0.4;
+
+/// A large corpus can spare its rarest features, and needs fewer epochs.
+fn schedule(corpus: &[Cut]) -> Schedule {
+    let is_large = corpus.iter().map(|cut| cut.starts.len()).sum::<usize>() > 400_000;
+    Schedule {
+        epochs: if is_large { 8 } else { 10 },
+        rate: 0.2,
+        damping: 0.5,
+        margin: 2.0,
+        least_uses: if is_large { 2 } else { 1 },
+        least_new_error: 0.1,
+        least_weight: 0.05,
+    }
+}
+
+/// Neighbouring sentences share rare words, as a new text will not. They make one passage.
+fn passage_of(sentence: usize, corpus: &[Cut]) -> usize {
+    sentence / (corpus.len() / 20).clamp(1, 20)
+}
+
+/// A word of a list, with its frequency if that is known.
+type Listed<'a> = (&'a str, Option<u64>);
+
+/// A sentence's text, and the bytes at which its words start.
+struct Cut<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Cut<'a> {
+    fn of_words(sentence: &'a Sentence) -> Self {
+        Self { text: sentence.text(), starts: sentence.spans().iter().map(|s| s.start).collect() }
+    }
+
+    fn of_tokens(sentence: &'a Sentence) -> Self {
+        Self { text: sentence.text(), starts: sentence.tokens().map(|t| t.span.start).collect() }
+    }
+
+    fn chunks(&self) -> impl Iterator<Item = Range<usize>> {
+        unspaced_chunks(self.text, 0..self.text.len())
+    }
+
+    /// The right place of each unit of `chunk`.
+    fn places(&self, chunk: &Chunk) -> Vec<Bmes> {
+        let is_edge = |at: usize| {
+            chunk.units[at..at + 2].iter().any(|unit| matches!(unit.kind, Kind::Edge | Kind::Alone))
+                || self.starts.binary_search(&chunk.offsets[at]).is_ok()
+        };
+        (0..chunk.offsets.len()).map(|at| Bmes::new(is_edge(at), is_edge(at + 1))).collect()
+    }
+
+    /// For each word that starts inside a unit, calls `each` with the unit's first character and
+    /// the word's first byte.
+    fn starts_inside_units(&self, rules: &Rules, mut each: impl FnMut(char, usize)) {
+        let mut starts = self.starts.iter().peekable();
+        for Range { mut start, end } in self.chunks() {
+            while let Some(first) = self.text[start..end].chars().next() {
+                let unit = start..start + rules.first_unit(&self.text[start..end]).0.len();
+                let begun = std::iter::from_fn(|| starts.next_if(|&&at| at < unit.end));
+                begun.filter(|&&at| at > unit.start).for_each(|&at| each(first, at));
+                start = unit.end;
+            }
+        }
+    }
+}
+
+impl Rules {
+    fn learn(corpus: &[Cut]) -> Self {
+        let words: usize = corpus.iter().map(|cut| cut.starts.len()).sum();
+        let inner_starts = |rules: &Rules| {
+            let mut by_script = BTreeMap::new();
+            let mut count = |first: char, _| {
+                let script = first.is_alphabetic().then(|| script_name(first));
+                *by_script.entry(script).or_insert(0_usize) += 1;
+            };
+            corpus.iter().for_each(|cut| cut.starts_inside_units(rules, &mut count));
+            by_script
+        };
+        let mut rules = Rules { split_scripts: Vec::new(), splits_compounds: true };
+        let often = inner_starts(&rules).into_iter().filter(|(_, n)| n * SPLIT_ONE_IN > words);
+        rules.split_scripts = often.filter_map(|(script, _)| Some(script?.into())).collect();
+        let [whole, split] = [false, true].map(|splits_compounds| {
+            inner_starts(&Rules { splits_compounds, ..rules.clone() }).values().sum::<usize>()
+        });
+        let compounds = whole.saturating_sub(split);
+        rules.splits_compounds =
+            compounds >= LEAST_COMPOUNDS && compounds * COMPOUND_ONE_IN > words;
+        rules
+    }
+}
+
+impl SegmenterFile {
+    pub fn learn(
+        corpus: &[&Sentence],
+        list: &[Listed],
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Self> {
+        check_memory(corpus)?;
+        let corpus = without_copies(corpus)?;
+        let cuts: Vec<Cut> = corpus.iter().map(|sentence| Cut::of_words(sentence)).collect();
+        Self::learn_cuts(&cuts, Rules::learn(&cuts), list, progress)
+    }
+
+    /// Learns the tokens as they are written, the words inside them, and the tags of those.
+    pub fn learn_with_tags(
+        corpus: &[&Sentence],
+        list: &[Listed],
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Self> {
+        check_memory(corpus)?;
+        let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
+        let corpus = without_copies(corpus)?;
+        let cuts: Vec<Cut> = corpus.iter().map(|sentence| Cut::of_tokens(sentence)).collect();
+        let rules = Rules::learn(&cuts);
+        let mut written: Vec<(&Sentence, Vec<Written>)> = Vec::new();
+        for (sentence, cut) in corpus.iter().zip(&cuts) {
+            let mut uncut = Vec::new();
+            cut.starts_inside_units(&rules, |_, at| uncut.push(at));
+            written.push((sentence, written_tokens(sentence, &uncut)));
+        }
+        let multiwords = MultiwordsFile::learn(&written, &tagger)?;
+        let file = Self::learn_cuts(&cuts, rules, list, &mut |done| progress((1.0 + done) / 2.0))?;
+        Ok(Self { tagging: Some(TaggingFile { multiwords, tagger }), ..file })
+    }
+
+    fn learn_cuts(
+        corpus: &[Cut],
+        units: Rules,
+        list: &[Listed],
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Self> {
+        if corpus.iter().all(|cut| cut.chunks().next().is_none()) {
+            return Err(error!(
+                InvalidInput,
+                "there is nothing to train on: the corpus has no words"
+            ));
+        }
+        let (mut keys, mut trie, listed) = (Keys::new(units.clone()), Trie::default(), bands(list));
+        add_list(&listed, &mut keys, &mut trie);
+        let (words, only_in) = add_corpus(corpus, &mut keys, &mut trie);
+
+        let mut examples = Examples::default();
+        let (mut chunk, mut pairs, mut covers) = (Chunk::default(), Vec::new(), Vec::new());
+        let any_place = Bmes::ALL.map(|place| (place as Class, 0.0));
+        for (sentence, cut) in corpus.iter().enumerate() {
+            if sentence % 256 == 0 {
+                progress(DESCRIBING * sentence as f64 / corpus.len() as f64);
+            }
+            // A passage's own words are left out, or known words would seem never to fail.
+            let is_known = |node: &Node| {
+                only_in.get(&node.id).is_some_and(|&s| s != Some(passage_of(sentence, corpus)))
+            };
+            for bytes in cut.chunks() {
+                keys.read(cut.text, [bytes].into_iter(), &mut chunk);
+                if chunk.offsets.len() == 1 {
+                    continue;
+                }
+                trie.find(&chunk.units, is_known, &mut pairs, &mut covers);
+                for (at, place) in (1..).zip(cut.places(&chunk)) {
+                    if chunk.units[at].kind == Kind::Alone {
+                        examples.end_position(place as Class, [(place as Class, 0.0)])?;
+                        continue;
+                    }
+                    describe(&keys, (&chunk, &covers), at, trie.has_list, &mut examples);
+                    examples.end_position(place as Class, any_place)?;
+                }
+                examples.end_sequence();
+            }
+        }
+        let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
+        let weights = examples.fit(legal_chain(), schedule(corpus), fitting)?.weights;
+        Ok(Self { version: SEGMENTER_VERSION, units, words, listed, weights, tagging: None })
+    }
+}
+
+/// Asks for what training holds before it makes any example.
+fn check_memory(corpus: &[&Sentence]) -> Result<()> {
+    let longest = corpus.iter().map(|sentence| sentence.text().len()).max().unwrap_or_default();
+    let cuts: usize = corpus.iter().map(|sentence| 160 + 48 * sentence.words().len()).sum();
+    memory::check((cuts + 48 * longest) as u64)
+}
+
+/// Every legal move is as good as another, so the decoder is the same for every segmenter.
+fn legal_chain() -> Chain {
+    let place = |link: usize| Bmes::ALL.get(link);
+    let is_legal = |from, to| {
+        place(from).is_none_or(|from| from.closes()) == place(to).is_none_or(|to| to.opens())
+    };
+    Chain::new((0..4).collect(), 4, is_legal).without_weights()
+}
+
+/// Adds the corpus's words. Gives them, and for each node the only passage that has it, if any.
+fn add_corpus(
+    corpus: &[Cut],
+    keys: &mut Keys,
+    trie: &mut Trie,
+) -> (String, HashMap<u32, Option<usize>>) {
+    let (mut words, mut only_in, mut chunk) = (Vec::new(), HashMap::default(), Chunk::default());
+    for (sentence, cut) in corpus.iter().enumerate() {
+        let passage = passage_of(sentence, corpus);
+        for bytes in cut.chunks() {
+            keys.learn(cut.text, bytes.clone(), &mut chunk);
+            let mut end = 0;
+            for len in cut.places(&chunk).split_inclusive(|place| place.closes()).map(<[_]>::len) {
+                end += len;
+                if !(2..=LONGEST).contains(&len) {
+                    continue;
+                }
+                let node = trie.node(chunk.inner()[end - len..end].iter().map(|unit| unit.key));
+                let first = only_in.entry(node.id).or_insert_with(|| {
+                    let last_byte = chunk.offsets.get(end).map_or(bytes.end, |&offset| offset);
+                    words.push(&cut.text[chunk.offsets[end - len]..last_byte]);
+                    Some(passage)
+                });
+                *first = first.filter(|&first| first == passage);
+            }
+        }
+    }
+    (words.join(" "), only_in)
+}
+
+/// Divides a list by rank, so that the scale of its frequencies does not matter. Each band has
+/// about a quarter as many words as the one below it, and equal frequencies share a band.
+fn bands(list: &[Listed]) -> Vec<String> {
+    let frequency = |entry: &Listed| entry.1.unwrap_or(0);
+    let mut frequencies: Vec<u64> = list.iter().map(frequency).collect();
+    frequencies.sort_unstable_by(|a, b| b.cmp(a));
+    let mut bands = vec![String::new(); if list.is_empty() { 0 } else { BANDS.into() }];
+    for entry in list.iter().filter(|entry| !entry.0.contains(char::is_whitespace)) {
+        let rank = frequencies.partition_point(|&other| other >= frequency(entry));
+        let words = &mut bands[(list.len() / rank).ilog(4).min(u32::from(BANDS) - 1) as usize];
+        words.extend([if words.is_empty() { "" } else { " " }, entry.0]);
+    }
+    bands
+}

@@ -1,0 +1,3 @@
+//! The scorers of version 1 files.
+
+pub(crate) mod segmenter;
