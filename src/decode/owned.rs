@@ -55,6 +55,13 @@ impl<T: Reusable> Owned<T> {
         &self.model
     }
 
+    /// What a worker needs that makes its decoders as it goes.
+    #[cfg(feature = "text")]
+    #[inline]
+    pub(crate) fn lend_buffers(&mut self) -> (&T, SearchOptions, Scratch<'_, T::Buffers>) {
+        (&self.model, self.options, Scratch::Lent(&mut self.buffers))
+    }
+
     #[inline]
     pub(crate) fn lend(
         &mut self,

@@ -114,13 +114,6 @@ impl<L> Lattice<L> {
         self.search(None::<NoPairs<L>>).sample(temperature, seed)
     }
 
-    /// [`n_best`](Self::n_best) for a caller that cannot keep the lattice beside its paths.
-    #[cfg(feature = "text")]
-    pub(crate) fn into_ranked(mut self) -> Result<RankedPaths<L>> {
-        drop(self.n_best()?);
-        Ok(RankedPaths { lattice: self, ranking: Default::default() })
-    }
-
     #[inline]
     fn search<F>(&mut self, pairs: Option<F>) -> WithPairs<'_, L, F> {
         WithPairs {
@@ -129,21 +122,5 @@ impl<L> Lattice<L> {
             options: &self.options,
             pairs,
         }
-    }
-}
-
-#[cfg(feature = "text")]
-#[derive(Clone, Debug)]
-pub(crate) struct RankedPaths<L> {
-    lattice: Lattice<L>,
-    ranking: crate::search::ranking::Ranking<Score>,
-}
-
-#[cfg(feature = "text")]
-impl<L> RankedPaths<L> {
-    pub fn next(&mut self) -> Option<SpanPath<'_, L>> {
-        let Lattice { spans, buffers, options } = &self.lattice;
-        let edges = super::suffixes::Edges::new(spans, None::<NoPairs<L>>);
-        buffers.ranked(edges, options.floor).next_path(&mut self.ranking)
     }
 }

@@ -22,8 +22,6 @@ mod suffixes;
 mod sums;
 
 pub use self::graph::Lattice;
-#[cfg(feature = "text")]
-pub(crate) use self::graph::RankedPaths;
 pub use self::path::SpanPath;
 pub use self::search::WithPairs;
 pub use self::spans::Span;

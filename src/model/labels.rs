@@ -165,6 +165,12 @@ impl<L: Label> Labels<L> {
     }
 }
 
+impl<L: Label> FromIterator<L> for Labels<L> {
+    fn from_iter<I: IntoIterator<Item = L>>(labels: I) -> Self {
+        Self(labels.into_iter().collect())
+    }
+}
+
 impl<L: PartialEq> PartialEq for Labels<L> {
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())

@@ -14,6 +14,7 @@
 //! ```
 
 mod annotate;
+mod bmes;
 mod corpus;
 mod dictionary;
 mod engine;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::corpus::{Sentence, join_if_marked};
-use super::segmenter::{Segmenter, SegmenterFile};
+use super::segmenter::{self, Segmenter};
 use super::tagger::{Tagger, TaggerFile};
 use crate::error::Result;
 
@@ -56,8 +56,9 @@ impl<'a> Trainer<'a> {
         mut self,
         corpus: impl IntoIterator<Item = &'c Sentence>,
     ) -> Result<Segmenter> {
-        let file = SegmenterFile::learn(&Vec::from_iter(corpus), &self.words, &mut self.progress)?;
-        Segmenter::from_file(file).inspect(|_| (self.progress)(1.0))
+        let pipeline = segmenter::learn(&Vec::from_iter(corpus), &self.words, &mut self.progress)?;
+        (self.progress)(1.0);
+        Ok(Segmenter::of(pipeline))
     }
 
     /// A segmenter whose tokens have the corpus's tags. It also learns the corpus's multiword
@@ -69,8 +70,9 @@ impl<'a> Trainer<'a> {
         let corpus = Vec::from_iter(corpus);
         let joined = join_if_marked(&corpus)?;
         let corpus = joined.as_ref().map_or(corpus, Vec::from_iter);
-        let file = SegmenterFile::learn_with_tags(&corpus, &self.words, &mut self.progress)?;
-        Segmenter::from_file(file).inspect(|_| (self.progress)(1.0))
+        let pipeline = segmenter::learn_with_tags(&corpus, &self.words, &mut self.progress)?;
+        (self.progress)(1.0);
+        Ok(Segmenter::of(pipeline))
     }
 }
 

@@ -156,7 +156,6 @@ fn tenants_share_the_dictionary_and_see_only_their_own_words() {
     let counts = [&kept.unwrap(), &tenant, &jieba]
         .map(|model| model.without_hmm().unwrap().cut(&first).len());
     assert_eq!(counts, [3, 1, 3]);
-    assert_error(tenant.to_ron(), ErrorKind::Unsupported, "no user words");
 }
 
 /// `cut` runs a kernel of its own, and `n_best` and the confidence run the lattice.
@@ -233,4 +232,29 @@ fn a_dictionary_model_is_one_file() {
         ErrorKind::InvalidModel,
         "no word",
     );
+}
+
+#[test]
+fn whatever_can_be_made_can_be_saved() {
+    let list = |rows| UserWords::read(reader(rows)).unwrap();
+    let text = "云原生应用在北京大学，杭研 machine learning";
+    let plain = Model::builder().start([("S-x", 1.0)]).emission("S-x", [('北', 1.0)]).build();
+    for base in [
+        small("北京 30 ns\n大学 20 n\n应用 5", "jieba-seg"),
+        small("北京 30 ns\n大学 20 n", "jieba-seg").without_hmm().unwrap(),
+        Segmenter::new(&plain.unwrap()).unwrap(),
+        Segmenter::train(&corpus("chinese.seg")).unwrap(),
+    ] {
+        let changed = base.with_words(&list("云原生 nz\n北京 0\nmachine learning 3")).unwrap();
+        let changed = changed.with_words(&list("云原生\n京大 900")).unwrap();
+        for segmenter in [base, changed] {
+            let file = segmenter.to_ron().unwrap();
+            let loaded = Segmenter::from_ron(&file).unwrap();
+            assert_eq!(loaded.to_ron().unwrap(), file);
+            assert_eq!(
+                loaded.worker().cut_with_confidence(text).unwrap(),
+                segmenter.worker().cut_with_confidence(text).unwrap()
+            );
+        }
+    }
 }

@@ -132,7 +132,9 @@ fn taggers_of_version_2() {
 
 #[test]
 fn a_dictionary_and_segmenters_of_version_2() {
-    for (version, name) in [("v1", "dictionary"), ("v2", "segmenter"), ("v2", "tagged")] {
+    for (version, name) in
+        [("v1", "dictionary"), ("v2", "segmenter"), ("v2", "tagged"), ("v3", "custom")]
+    {
         let segmenter = Segmenter::load(data(version).join(format!("{name}.ron"))).unwrap();
         assert_answers(version, name, |line| {
             let tokens = segmenter.worker().cut_with_confidence(line).unwrap();
@@ -147,8 +149,14 @@ fn trained_files_are_saved_again_as_they_were() {
     for file in ["v1/tagger.ron", "v2/tagger.ron"].map(text) {
         assert_eq!(Tagger::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
-    for file in
-        ["v1/dictionary.ron", "v1/segmenter.ron", "v2/segmenter.ron", "v2/tagged.ron"].map(text)
+    for file in [
+        "v1/dictionary.ron",
+        "v1/segmenter.ron",
+        "v2/segmenter.ron",
+        "v2/tagged.ron",
+        "v3/custom.ron",
+    ]
+    .map(text)
     {
         assert_eq!(Segmenter::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }

@@ -27,6 +27,7 @@ mod properties;
 mod registry;
 mod segmenter;
 mod shortcuts;
+mod steady;
 mod support;
 mod tagger;
 mod text_reader;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hmmkit::text::{Segmenter, Sentence, Text, Token, UserWords};
+use hmmkit::text::{CorpusReader, Segmenter, Sentence, Text, Token, UserWords};
 use hmmkit::{BaumWelch, ErrorKind, Floor, Load, Model, Save};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -295,8 +295,12 @@ fn a_trained_segmenter_learns_its_corpus_and_survives_saving() {
 
 #[test]
 fn a_corpus_that_cuts_inside_an_alphabet_is_followed() {
-    let corpus = ["the cat sat", "the dog sat", "a cat ran", "a dog ran"]
-        .map(|line| Sentence::untagged(line.split(' ')));
+    let sentence = |line: &str| {
+        let row = |(id, word)| format!("{id}\t{word}\t_\tX\t_\t_\t_\t_\t_\tSpaceAfter=No\n");
+        String::from_iter((1..).zip(line.split(' ')).map(row)) + "\n"
+    };
+    let file = ["the cat sat", "the dog sat", "a cat ran", "a dog ran"].map(sentence).concat();
+    let corpus = CorpusReader::words().read(reader(&file)).unwrap();
     assert_eq!(joined(Segmenter::train(&corpus).unwrap().worker().cut("thedogran")), "the dog ran");
 }
 

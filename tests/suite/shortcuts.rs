@@ -33,6 +33,7 @@ fn no_shortcut_changes_a_token() {
         " ",
         "\u{fe00}",
         "\u{200d}",
+        "\u{200e}",
         "🙂",
         "T",
         "B",

@@ -243,6 +243,11 @@ impl<'m> Decoder<'m> {
         forward_backward.posteriors(*level, self.weights, self.layouts, input, &self.options)
     }
 
+    /// Trades buffers with a caller that keeps them between decoders.
+    pub(crate) fn swap_buffers(&mut self, buffers: &mut Buffers) {
+        std::mem::swap(&mut *self.buffers, buffers);
+    }
+
     /// Takes back the tables of posteriors that have been read, for the next ones.
     pub(crate) fn recycle(&mut self, posteriors: Posteriors) {
         Algorithms::of(&mut self.buffers).forward_backward.recycle(posteriors);

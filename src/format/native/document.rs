@@ -222,3 +222,10 @@ pub(crate) fn print(document: &impl Serialize) -> Result<String> {
     check_file_size(text.len() as u64)?;
     Ok(text)
 }
+
+/// The text of a whole file, as a field of another.
+#[cfg(feature = "text")]
+pub(crate) fn nest(text: &str) -> Result<Box<ron::value::RawValue>> {
+    let nested = ron::value::RawValue::from_boxed_ron(text.trim_end().into());
+    nested.map_err(|cause| error!(Unsupported, "RON cannot hold this: {cause}"))
+}

@@ -47,7 +47,7 @@ impl ModelKind {
         match name {
             "Model" => Some(Self::Model),
             "Tagger" => Some(Self::Tagger),
-            "Segmenter" | "Dictionary" | "JiebaWords" => Some(Self::Segmenter),
+            "Segmenter" | "CustomSegmenter" | "Dictionary" | "JiebaWords" => Some(Self::Segmenter),
             "Counts" => Some(Self::Counts),
             _ => None,
         }

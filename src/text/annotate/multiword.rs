@@ -13,15 +13,15 @@ pub(crate) struct Multiword {
 /// One word of a multiword token.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
-    /// The token spells it out, between these places.
-    Written(Place, Place),
+    /// The token spells it out, between these offsets.
+    Written(Offset, Offset),
     /// It does not, so here it is: in lower case, with a capital, and in upper case.
     Restored([Box<str>; 3]),
 }
 
-/// A place in a token, in characters.
+/// An offset in a token, in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Place {
+pub(crate) enum Offset {
     FromStart(usize),
     FromEnd(usize),
 }
@@ -65,12 +65,12 @@ impl Part {
     }
 }
 
-impl Place {
+impl Offset {
     fn byte(self, token: &str) -> usize {
         let mut edges = token.char_indices().map(|(at, _)| at).chain([token.len()]);
         match self {
-            Place::FromStart(count) => edges.nth(count).unwrap_or(token.len()),
-            Place::FromEnd(count) => edges.nth_back(count).unwrap_or(0),
+            Offset::FromStart(count) => edges.nth(count).unwrap_or(token.len()),
+            Offset::FromEnd(count) => edges.nth_back(count).unwrap_or(0),
         }
     }
 }

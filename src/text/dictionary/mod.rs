@@ -6,12 +6,13 @@ mod list_file;
 mod node;
 mod row;
 mod trie;
+mod user_lists;
 mod user_words;
 mod word_list;
 
 pub(crate) use self::list_file::for_each_row;
 pub use self::row::UserWord;
 pub use self::trie::Dictionary;
-pub(crate) use self::trie::Prefix;
+pub(crate) use self::user_lists::UserLists;
 pub use self::user_words::UserWords;
-pub(crate) use self::word_list::{WordList, is_listed_word};
+pub(crate) use self::word_list::WordList;

@@ -1,7 +1,6 @@
 //! Words to values, in a double-array trie over characters.
 
 use std::fmt;
-use std::hint::select_unpredictable;
 
 use super::build;
 use super::codes::Codes;
@@ -111,20 +110,6 @@ impl<V> Dictionary<V> {
         self.codes.of(c).0 != 0
     }
 
-    /// The prefix of one character, which also stands for that character in [`Stepper::step`], and
-    /// its value.
-    #[inline]
-    pub(crate) fn first_step(&self, c: char) -> (Prefix, Option<&V>) {
-        let slot = self.codes.of(c).0;
-        let node = &self.nodes[slot as usize];
-        (Prefix { slot, base: node.base }, node.value.as_ref())
-    }
-
-    #[inline(always)]
-    pub(crate) fn stepper(&self) -> Stepper<'_, V> {
-        Stepper(&self.nodes)
-    }
-
     /// Every word and its value, in no order.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (String, &V)> {
         self.nodes.iter().enumerate().filter_map(|(mut slot, node)| {
@@ -136,38 +121,6 @@ impl<V> Dictionary<V> {
             }
             Some((backwards.chars().rev().collect(), value))
         })
-    }
-}
-
-/// The start of some words.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Prefix {
-    slot: u32,
-    base: u32,
-}
-
-impl Prefix {
-    /// What no word starts with. No step from it, or by it, finds anything.
-    pub const NONE: Prefix = Prefix { slot: 0, base: 0 };
-}
-
-/// Walks a dictionary without branching on what it finds.
-pub(crate) struct Stepper<'d, V>(&'d [Node<V>]);
-
-impl<V: Copy> Stepper<'_, V> {
-    /// The longer prefix, and its value. If no word starts so, its base is 0, which leads nowhere.
-    #[inline(always)]
-    pub fn step(&self, prefix: Prefix, character: Prefix) -> (Prefix, Option<V>) {
-        let slot = prefix.base + character.slot;
-        let node = &self.0[slot as usize];
-        let is_child = node.parent == prefix.slot;
-        let base = select_unpredictable(is_child, node.base, 0);
-        (Prefix { slot, base }, select_unpredictable(is_child, node.value, None))
-    }
-
-    #[inline(always)]
-    pub fn can_step(&self, prefix: Prefix, character: Prefix) -> bool {
-        self.0[(prefix.base + character.slot) as usize].parent == prefix.slot
     }
 }
 

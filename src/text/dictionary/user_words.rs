@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use super::row::UserWord;
-use super::word_list::{Rows, WordList};
+use super::user_lists::UserLists;
+use super::word_list::WordList;
 use crate::error::Result;
 use crate::io::TextReader;
 
@@ -21,13 +22,23 @@ use crate::io::TextReader;
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct UserWords(pub(in crate::text) WordList);
+pub struct UserWords {
+    pub(in crate::text) list: WordList,
+    /// The same list by itself, for marking its words in a text.
+    pub(in crate::text) alone: UserLists,
+}
 
 impl UserWords {
     /// A list of strings, `(word, tag)` pairs or [`UserWord`]s. A word that is listed twice keeps
     /// its last frequency and its last tag.
     pub fn new<'a>(words: impl IntoIterator<Item = impl Into<UserWord<'a>>>) -> Result<Self> {
-        WordList::of(words.into_iter().map(Into::into)).map(Self)
+        WordList::of(words.into_iter().map(Into::into)).and_then(Self::of)
+    }
+
+    fn of(list: WordList) -> Result<Self> {
+        let mut alone = UserLists::default();
+        alone.add_whole(&list)?;
+        Ok(Self { list, alone })
     }
 
     /// Reads a word list: `word [frequency] [tag]` on each line, as jieba has it, or the rows of
@@ -36,23 +47,23 @@ impl UserWords {
     /// A word may hold spaces. It ends where the rest of the row reads as a frequency, a tag or a
     /// reading, so `New York` and `react native` are words. Double quotes settle any doubt.
     pub fn read(reader: TextReader<impl Read>) -> Result<Self> {
-        WordList::new(Rows::read(reader)?).map(Self)
+        WordList::read(reader).and_then(Self::of)
     }
 
     /// Every word with all that was said of it, removals too, in the order of its first row.
     /// [`new`](Self::new) makes the same list of them.
     pub fn entries(&self) -> impl Iterator<Item = UserWord<'_>> {
-        self.0.rows()
+        self.list.rows()
     }
 
     /// Each word with its frequency, if it was given one, but for those that were taken away.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Option<u64>)> {
-        let words = self.0.rows().filter(|row| row.frequency != Some(0.0));
+        let words = self.list.rows().filter(|row| row.frequency != Some(0.0));
         words.map(|row| (row.word, row.frequency.map(|frequency| frequency.ceil() as u64)))
     }
 
     /// How many of the words have a frequency of 0, which takes them away.
     pub fn removals(&self) -> usize {
-        self.0.removals()
+        self.list.removals()
     }
 }

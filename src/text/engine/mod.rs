@@ -1,5 +1,10 @@
-//! A run to words.
+//! From a run to words. Each engine has a folder, and answers the questions of `interface.rs`.
 
-pub(crate) mod dictionary;
-pub(crate) mod hmm;
-pub(crate) mod trained;
+mod any;
+pub(super) mod dictionary;
+pub(super) mod hmm;
+mod interface;
+pub(super) mod trained;
+
+pub(super) use self::any::{AnyCuts, AnyEngine, Buffers};
+pub(super) use self::interface::{Part, Request};

@@ -1,18 +1,19 @@
-//! Cutting text into words. `cutter.rs` has the flow: scan the text into runs, decode each run, and
-//! emit its tokens.
+//! The public types of cutting. `pipeline.rs` has the function that calls the stages.
 
-mod cutter;
+mod file;
 mod keep_whole;
 mod model;
 mod n_best;
+mod pipeline;
 mod subwords;
-pub(crate) mod text;
-pub(crate) mod token;
+mod text;
+mod token;
+mod train;
 mod worker;
 
 pub use self::model::Segmenter;
 pub use self::n_best::Segmentations;
 pub use self::text::Text;
 pub use self::token::Token;
+pub(super) use self::train::{learn, learn_with_tags};
 pub use self::worker::SegmenterWorker;
-pub(crate) use super::engine::trained::SegmenterFile;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::text::annotate::multiword::Multiword;
+use crate::text::annotate::{Label, Multiword};
 
 /// One word of a text. Only white space lies between one token and the next.
 ///
@@ -18,22 +18,10 @@ pub struct Token<'t, 'g> {
     label: Label<'g>,
 }
 
-/// Two variants fit in the room of one `&str`, and three would not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Label<'g> {
-    Tag(&'g str),
-    /// `None` for one word without a tag.
-    Words(Option<&'g Multiword>),
-}
-
 impl<'t, 'g> Token<'t, 'g> {
-    #[inline]
-    pub(crate) fn new(text: &'t str, start: usize, tag: Option<&'g str>) -> Self {
-        Self { text, start, label: tag.map_or(Label::Words(None), Label::Tag) }
-    }
-
-    pub(crate) fn of_words(text: &'t str, start: usize, words: &'g Multiword) -> Self {
-        Self { text, start, label: Label::Words(Some(words)) }
+    #[inline(always)]
+    pub(super) fn new(text: &'t str, start: usize, label: Label<'g>) -> Self {
+        Self { text, start, label }
     }
 
     /// The word, borrowed from the text.

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use super::cutter::{Buffers, Cutter};
 use super::n_best::Segmentations;
+use super::pipeline::{Buffers, Pipeline};
 use super::text::Text;
 use super::token::Token;
-use crate::dense::Decoder;
 use crate::error::Result;
 use crate::search::options::{Floor, SearchOptions};
 use crate::search::scratch::Scratch;
@@ -18,32 +17,31 @@ use crate::search::scratch::Scratch;
 /// divided there. For the same reason a top-K of 0 counts as 1, and a beam below 0 as 0.
 #[derive(Clone)]
 pub struct SegmenterWorker<'s> {
-    pub(crate) cutter: &'s Cutter,
-    decoder: Decoder<'s>,
+    pipeline: &'s Pipeline,
+    options: SearchOptions,
     buffers: Scratch<'s, Buffers>,
 }
 
 impl<'s> SegmenterWorker<'s> {
     #[inline]
-    pub(crate) fn new(
-        cutter: &'s Cutter,
-        mut decoder: Decoder<'s>,
+    pub(super) fn new(
+        pipeline: &'s Pipeline,
+        options: SearchOptions,
         buffers: Scratch<'s, Buffers>,
     ) -> Self {
-        decoder.options = within_range(decoder.options);
-        Self { cutter, decoder, buffers }
+        Self { pipeline, options: within_range(options), buffers }
     }
 
     /// Replaces all the options.
     #[must_use]
     pub fn with_options(mut self, options: SearchOptions) -> Self {
-        self.decoder.options = within_range(options);
+        self.options = within_range(options);
         self
     }
 
     /// The options in force.
     pub fn options(&self) -> SearchOptions {
-        self.decoder.options
+        self.options
     }
 
     /// Sets [`SearchOptions::top_k`].
@@ -79,7 +77,7 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cutter.tokens(&mut text.into(), &mut self.decoder, &mut self.buffers)
+        self.pipeline.tokens(text.into(), &self.options, &mut self.buffers)
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
@@ -92,7 +90,7 @@ impl<'s> SegmenterWorker<'s> {
     ) where
         's: 'g,
     {
-        self.cutter.cut(&mut text.into(), &mut self.decoder, &mut self.buffers, each);
+        self.pipeline.cut(text.into(), &self.options, &mut self.buffers, each);
     }
 
     /// The words of `text` as [`Segmenter::cut_for_search`](crate::text::Segmenter::cut_for_search)
@@ -101,7 +99,7 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cutter.tokens_for_search(&mut text.into(), &mut self.decoder, &mut self.buffers)
+        self.pipeline.tokens_for_search(text.into(), &self.options, &mut self.buffers)
     }
 
     /// Cuts each text, on every core, and returns the results in order.
@@ -129,19 +127,20 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.cutter.cut_with_confidence(text.into(), &mut self.decoder, &mut self.buffers)
+        self.pipeline.cut_with_confidence(text.into(), &self.options, &mut self.buffers)
     }
 
     /// Every distinct way to cut `text`, best first, each found when it is asked for. The first
     /// is [`cut`](Self::cut)'s. With a dictionary these are its routes, with their scores, each
-    /// finished by the HMM's best path.
+    /// finished by the HMM's best path. An HMM alone stops early if 4,096 paths in a row repeat
+    /// earlier cuts, as they can where a word was taken away.
     ///
     /// The only error is a run that is too long for its trellis.
     pub fn n_best<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Result<Segmentations<'t, 'g>>
     where
         's: 'g,
     {
-        self.cutter.n_best(text.into(), &mut self.decoder, &mut self.buffers)
+        self.pipeline.n_best(text.into(), &self.options, &mut self.buffers)
     }
 }
 

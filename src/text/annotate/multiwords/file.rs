@@ -5,18 +5,18 @@ use serde::{Deserialize, Serialize};
 use crate::format::pairs::Pairs;
 use crate::text::linear::{Class, Features, Weights, numeral};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MultiwordsFile {
     /// Each way to split a token, with the tags that its words were seen with, commonest first.
     pub(super) splits: Vec<(Split, Vec<Vec<Class>>)>,
-    /// For each form that the corpus splits: its places in `splits`, commonest first. `None` is
+    /// For each form that the corpus splits: its indices in `splits`, commonest first. `None` is
     /// for a form that also stays whole.
     pub(super) forms: Pairs<String, Vec<Option<usize>>>,
     /// For unseen forms, in the order in which they are tried: an ending, and the split that it
     /// calls for. The ending may take in the last letters of the host.
     pub(super) clitics: Vec<(String, usize)>,
-    /// They choose for a form with several splits. A class is a place in the form's list.
+    /// They choose for a form with several splits. A class is an index in the form's list.
     pub(super) weights: Weights,
 }
 

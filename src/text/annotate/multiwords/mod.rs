@@ -6,4 +6,4 @@ mod train;
 
 pub(crate) use self::file::MultiwordsFile;
 pub(crate) use self::splitter::Splitter;
-pub(crate) use self::train::{Written, written_tokens};
+pub(crate) use self::train::written_tokens;

@@ -11,7 +11,7 @@ use super::file::{MultiwordsFile, Split, describe, fold};
 use super::train::MOST_SPLITS;
 use crate::error::{Result, error};
 use crate::text::Tagger;
-use crate::text::annotate::multiword::{Multiword, Part, Place};
+use crate::text::annotate::multiword::{Multiword, Offset, Part};
 use crate::text::linear::{Class, Weights};
 
 /// The most lists of tags that one split is given beyond those that it was seen with.
@@ -117,15 +117,15 @@ fn parts(split: &Split) -> Vec<Part> {
     let (mut rest, mut is_after) = (&*split.before, false);
     let mut parts = Vec::new();
     for word in &split.words {
-        let place = |rest: &str| match is_after {
-            true => Place::FromEnd(count(rest)),
-            false => Place::FromStart(count(&split.before) - count(rest)),
+        let offset = |rest: &str| match is_after {
+            true => Offset::FromEnd(count(rest)),
+            false => Offset::FromStart(count(&split.before) - count(rest)),
         };
         if word.is_empty() {
-            parts.push(Part::Written(place(""), Place::FromEnd(count(&split.after))));
+            parts.push(Part::Written(offset(""), Offset::FromEnd(count(&split.after))));
             (rest, is_after) = (&split.after, true);
         } else if let Some(at) = rest.find(word) {
-            parts.push(Part::Written(place(&rest[at..]), place(&rest[at + word.len()..])));
+            parts.push(Part::Written(offset(&rest[at..]), offset(&rest[at + word.len()..])));
             rest = &rest[at + word.len()..];
         } else {
             parts.push(Part::restored(word));

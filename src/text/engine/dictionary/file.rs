@@ -7,13 +7,15 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::base::Base;
+use super::engine::DictionaryEngine;
 use crate::error::{Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::io::TextReader;
 use crate::memory;
-use crate::model::{About, Model};
-use crate::text::dictionary::for_each_row;
+use crate::model::Model;
+use crate::text::dictionary::{UserWord, for_each_row};
+use crate::text::engine::hmm::HmmEngine;
 
 /// Each word's frequency and tag. A word without a tag has the empty one.
 type Words = Pairs<Box<str>, (f64, Box<str>)>;
@@ -31,28 +33,25 @@ struct DictionaryFile {
     hmm: Box<RawValue>,
 }
 
-fn base_of(words: &Words, hmm: Model<String, char>, about: About) -> Result<Base> {
-    Base::new(
-        words.0.iter().map(|(word, (frequency, tag))| (&**word, *frequency, &**tag)),
-        hmm,
-        about,
-    )
+fn base_of(words: &Words, hmm: &HmmEngine, licence: Option<String>) -> Result<Base> {
+    let rows = words.0.iter().map(|(word, (frequency, tag))| (&**word, *frequency, &**tag));
+    Base::new(rows, &hmm.alphabet, licence)
 }
 
-pub(crate) fn from_ron(text: &str) -> Result<Base> {
+pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
     let DictionaryFile { licence, total, words, hmm, .. } =
         document::parse(text, "Dictionary", PhantomData)?;
     for (word, (frequency, _)) in &words.0 {
-        Base::check(word, *frequency)
+        UserWord { word, frequency: Some(*frequency), tag: None }
+            .check()
             .map_err(|cause| error!(InvalidModel, "words[{word:.40?}]: {cause}"))?;
         if word.trim() != &**word {
             return Err(error!(InvalidModel, "words: {word:.40?} has white space at an end"));
         }
     }
-    let hmm =
-        Model::from_ron(hmm.get_ron()).map_err(|cause| error!(InvalidModel, "hmm: {cause}"))?;
-    let about = About { description: None, licence: Some(licence).filter(|text| !text.is_empty()) };
-    let mut base = base_of(&words, hmm, about)?;
+    let hmm = Model::<String, char>::from_ron(hmm.get_ron());
+    let hmm = HmmEngine::new(&hmm.map_err(|cause| error!(InvalidModel, "hmm: {cause}"))?)?;
+    let mut base = base_of(&words, &hmm, Some(licence).filter(|text| !text.is_empty()))?;
     if base.len() < words.0.len() {
         return Err(error!(InvalidModel, "words: a word is listed twice"));
     }
@@ -60,28 +59,31 @@ pub(crate) fn from_ron(text: &str) -> Result<Base> {
         return Err(error!(InvalidModel, "total: it must be above 0 and below 1e100, not {total}"));
     }
     base.total = total;
-    Ok(base)
+    Ok(DictionaryEngine::new(base, hmm))
 }
 
-pub(crate) fn to_ron(base: &Base) -> Result<String> {
+/// The engine without any user's words.
+pub(crate) fn to_ron(engine: &DictionaryEngine) -> Result<String> {
+    let base = &engine.lexicon.base;
     let row = |(word, &class): (String, _)| {
-        let (frequency, tag) = base.class(class);
-        (word.into(), (frequency, tag.unwrap_or_default().into()))
+        (word.into(), (base.frequency(class), base.tag(class).unwrap_or_default().into()))
     };
     let mut words: Words = base.words.entries().map(row).collect();
     words.0.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let hmm = RawValue::from_boxed_ron(base.hmm.to_ron()?.trim_end().into());
     document::print(&DictionaryFile {
         version: Version,
-        licence: base.about.licence.clone().unwrap_or_default(),
+        licence: base.licence.clone().unwrap_or_default(),
         total: base.total,
         words,
-        hmm: hmm.map_err(|cause| error!(Unsupported, "RON cannot hold this: {cause}"))?,
+        hmm: document::nest(&engine.hmm.model()?.to_ron()?)?,
     })
 }
 
 /// Reads a jieba dictionary. A word without a frequency was seen once.
-pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: Model<String, char>) -> Result<Base> {
+pub(crate) fn import(
+    mut reader: TextReader<impl Read>,
+    hmm: HmmEngine,
+) -> Result<DictionaryEngine> {
     let mut words: Words = Pairs(Vec::new());
     for_each_row(&mut reader, |row| {
         if words.0.len() == words.0.capacity() {
@@ -91,12 +93,14 @@ pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: Model<String, char>
         words.0.push((row.word.into(), (row.frequency.unwrap_or(1.0), tag.into())));
         Ok(())
     })?;
-    base_of(&words, hmm, About::default()).map_err(|error| error.in_optional_file(reader.file()))
+    let base =
+        base_of(&words, &hmm, None).map_err(|error| error.in_optional_file(reader.file()))?;
+    Ok(DictionaryEngine::new(base, hmm))
 }
 
 /// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.
 #[cfg(feature = "jieba")]
-pub(crate) fn builtin(text: &str) -> Result<Base> {
+pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {
     use crate::registry::{JIEBA_WORDS, Registry};
 
     #[derive(Deserialize)]
@@ -107,7 +111,8 @@ pub(crate) fn builtin(text: &str) -> Result<Base> {
 
     let JiebaWords { hmm } = document::parse(text, "JiebaWords", PhantomData)?;
     let hmm: Model<String, char> = std::sync::Arc::unwrap_or_clone(Registry::new().load(&hmm)?);
-    let about = About { description: None, licence: hmm.about.licence.clone() };
+    let licence = hmm.about.licence.clone();
+    let hmm = HmmEngine::new(&hmm)?;
     // The rows are known to be `word frequency tag`, and starting fast matters.
     let (mut start, mut spaces) = (0, [0; 2]);
     let rows = JIEBA_WORDS.bytes().enumerate().filter(|&(_, byte)| byte <= b' ').filter_map(
@@ -121,5 +126,5 @@ pub(crate) fn builtin(text: &str) -> Result<Base> {
             Some((word, f64::from(frequency), &JIEBA_WORDS[spaces[1] + 1..at]))
         },
     );
-    Base::new(rows, hmm, about)
+    Ok(DictionaryEngine::new(Base::new(rows, &hmm.alphabet, licence)?, hmm))
 }

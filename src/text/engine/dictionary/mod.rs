@@ -1,12 +1,15 @@
 //! Cutting by a dictionary, as jieba does: the best route through its words, and an HMM for the
 //! single characters that the route leaves in a row.
 
+mod alternatives;
 mod base;
+mod confidence;
+mod engine;
 pub(crate) mod file;
-mod kernel;
-mod layers;
+mod lexicon;
+mod reader;
 mod route;
 
-pub(crate) use self::base::Base;
-pub(crate) use self::layers::Lexicon;
-pub(crate) use self::route::{Route, Router, Step};
+pub(super) use self::alternatives::Routes;
+pub(super) use self::engine::Buffers;
+pub(crate) use self::engine::DictionaryEngine;

@@ -1,91 +1,93 @@
-//! A shortcut for nearly all the runs of a plain B/M/E/S model: short ones, without marks, that
-//! have a path clear of the floor. It goes from characters to word ends in one pass.
+//! A shortcut for nearly all that a plain B/M/E/S model decodes: short clauses without constraints
+//! that have a path clear of the floor. It goes from characters to word ends in one pass, with no
+//! trellis and no traceback.
 
-use super::states::StateRoles;
+use super::states::Roles;
+use super::symbols::Symbols;
 use crate::dense::viterbi::butterfly::Layout;
 use crate::dense::viterbi::marked_paths::MarkedPaths;
 use crate::dense::{Hmm, State, Symbol};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 use crate::search::options::{Floor, SearchOptions};
-use crate::text::scan::alphabet::{ALONE, Alphabet, Class, Signs};
-use crate::text::segmenter::token::Token;
+use crate::text::scan::{Alphabet, Class, Segment};
 
 /// The most units of a clause.
-pub(crate) const LONGEST: usize = u64::BITS as usize;
+const LONGEST: usize = u64::BITS as usize;
 
-/// The model by lane.
+/// The model, in the lanes of the butterfly kernel.
 #[derive(Debug)]
-pub(crate) struct Clauses {
+pub(super) struct Clauses {
     layout: Layout,
     closes_word: [u64; 4],
     end: [f64; 4],
-    /// Whether the absorbing floor takes it too: jieba's ends must be those of whole words, and no
-    /// symbol may cost every path a hit.
+    /// Whether the absorbing floor takes the shortcut too: jieba's ends must be those of whole
+    /// words, and no symbol may cost every path a hit.
     can_absorb: bool,
 }
 
 /// Where the words of a clause end.
 #[derive(Clone, Copy)]
-pub(crate) struct WordEnds {
+pub(super) struct WordEnds {
     /// A bit for each unit that ends a word, with the first unit's the lowest.
     bits: u64,
-    pub units: usize,
+    units: usize,
 }
 
 impl Clauses {
-    pub fn new(hmm: &Hmm, roles: &StateRoles) -> Option<Self> {
-        let layout = Layout::new(&hmm.weights)
-            .filter(|_| roles.has_one_path_for_each_word && !roles.has_tags)?;
+    pub fn new(hmm: &Hmm, roles: &Roles) -> Option<Self> {
+        if !roles.has_one_path_for_each_word || roles.has_tags {
+            return None;
+        }
+        let layout = Layout::new(&hmm.weights)?;
         let states = [0, 1, 2, 3].map(State::new);
+        let closes = states.map(|state| u64::from(roles.label(state).closes()) << (LONGEST - 1));
         let end = states.map(|state| roles.whole_word_end[state.index()]);
+        let end = end.map(|weight| if weight > MIN_FLOAT { weight } else { IMPOSSIBLE });
         Some(Self {
-            closes_word: layout
-                .by_lane(states.map(|state| u64::from(roles.of(state).closes) << (LONGEST - 1))),
-            end: layout
-                .by_lane(end.map(|weight| if weight > MIN_FLOAT { weight } else { IMPOSSIBLE })),
+            closes_word: layout.by_lane(closes),
+            end: layout.by_lane(end),
             can_absorb: roles.whole_word_end == roles.model_end
                 && !hmm.weights.candidates().has_blank_symbols,
             layout,
         })
     }
 
-    /// Whether a search with these options gives what this one does.
+    /// Whether a search with these options gives what the shortcut does.
     #[inline(always)]
-    pub fn suits(&self, options: &SearchOptions) -> bool {
+    pub fn suit(&self, options: &SearchOptions) -> bool {
         !options.prunes(4)
             && options.max_trellis_bytes >= LONGEST as u64
             && (options.floor == Floor::Count || self.can_absorb)
     }
 
-    /// Cuts the clauses and lone signs from `at` on, as long as nothing else comes, and says where
-    /// they end. The text must have no marks.
+    /// Cuts clauses of three-byte characters and the punctuation between them, from `at` on for as
+    /// long as nothing else comes, and says where they end. It spares such text the scanner.
     #[inline(always)]
-    pub fn cut<'t, 'g>(
+    pub fn cut<'g>(
         &self,
         alphabet: &Alphabet,
+        symbols: &Symbols,
         floor: Floor,
-        text: &'t str,
+        text: &str,
         mut at: usize,
-        each: &mut impl FnMut(Token<'t, 'g>),
+        each: &mut impl FnMut(Segment<'g>),
     ) -> usize {
-        let characters = |at: usize| text.as_bytes()[at..].as_chunks().0.iter().copied();
-        let class_at = |at: usize| alphabet.class_at(text, at).map(|found| found.0);
         while at < text.len() {
-            let symbols =
-                characters(at).take(LONGEST).map_while(alphabet.three_byte_symbols(Signs::End));
-            if let Some(ends) = self.decode(floor, symbols) {
-                if matches!(class_at(at + 3 * ends.units), Some(Class::Decoded(_) | Class::Joined))
-                {
+            let characters = text.as_bytes()[at..].as_chunks().0.iter().take(LONGEST);
+            if let Some(ends) = self.decode(floor, characters.map_while(|&c| symbols.of_bytes(c))) {
+                let end = at + 3 * ends.units;
+                if matches!(alphabet.class_at(text, end), Some(Class::Decoded | Class::Joined)) {
                     break;
                 }
-                ends.emit(text, |unit| at + 3 * unit, &mut *each);
-                at += 3 * ends.units;
+                ends.emit(|unit| at + 3 * unit, each);
+                at = end;
             }
-            let next = characters(at).next().and_then(alphabet.three_byte_symbols(Signs::GoOn));
-            if next != Some(ALONE) || class_at(at + 3) == Some(Class::Joined) {
+            if alphabet.class_at(text, at) != Some(Class::Alone)
+                || alphabet.class_at(text, at + 3) == Some(Class::Joined)
+            {
                 break;
             }
-            each(Token::new(&text[at..at + 3], at, None));
+            each(Segment::new(at..at + 3, None));
             at += 3;
         }
         at
@@ -106,8 +108,8 @@ impl Clauses {
         &self,
         mut rows: impl Iterator<Item = &'a [f64; 4]>,
     ) -> Option<WordEnds> {
-        let (mut paths, mut units) =
-            (MarkedPaths::begin(&self.layout, &self.closes_word, rows.next()?), 1);
+        let mut paths = MarkedPaths::begin(&self.layout, &self.closes_word, rows.next()?);
+        let mut units = 1;
         for row in rows {
             paths.step::<ABSORBS>(&self.layout, &self.closes_word, row);
             units += 1;
@@ -118,21 +120,16 @@ impl Clauses {
 }
 
 impl WordEnds {
-    /// Calls `each` with every word, given where each unit starts in `text` and where the last ends.
+    /// Calls `each` with every word, given where each unit starts and where the last ends.
     #[inline(always)]
-    pub fn emit<'t, 'g>(
-        self,
-        text: &'t str,
-        offset_of: impl Fn(usize) -> usize,
-        mut each: impl FnMut(Token<'t, 'g>),
-    ) {
-        let (mut bits, mut start) = (self.bits, offset_of(0));
-        let mut rest = &text[start..];
+    pub fn emit<'g>(self, offset_of: impl Fn(usize) -> usize, each: &mut impl FnMut(Segment<'g>)) {
+        let mut bits = self.bits;
+        let mut start = offset_of(0);
         while bits != 0 {
             let end = offset_of(bits.trailing_zeros() as usize + 1);
-            let (word, after) = rest.split_at(end - start);
-            each(Token::new(word, start, None));
-            (bits, start, rest) = (bits & (bits - 1), end, after);
+            each(Segment::new(start..end, None));
+            start = end;
+            bits &= bits - 1;
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::states::StateRoles;
+use super::states::Roles;
 use crate::dense::{Posteriors, State};
 
-/// Sums over every way through `units` that reads as one word with the tag of `last`.
-pub(crate) fn word_posterior(
+/// Sums over every path through `units` that reads as one word with the tag of `last`.
+pub(super) fn word_posterior(
     posteriors: &Posteriors,
-    roles: &StateRoles,
+    roles: &Roles,
     units: Range<usize>,
     last: State,
 ) -> f64 {
@@ -21,7 +21,7 @@ pub(crate) fn word_posterior(
             let arriving = |from| posteriors.transition(position - 1, from, state);
             let mass: f64 = match &before {
                 _ if position == 0 => gamma,
-                Some(_) if roles.of(state).opens => gamma,
+                Some(_) if roles.label(state).opens() => gamma,
                 Some(before) => {
                     before.iter().filter(|e| roles.divides(e.0, state)).map(|e| arriving(e.0)).sum()
                 }
@@ -37,12 +37,12 @@ pub(crate) fn word_posterior(
     }
     let after = posteriors.distribution(units.end);
     let closing = |&(state, gamma, share): &(State, f64, f64)| {
-        if after.is_empty() || roles.of(state).closes {
+        if after.is_empty() || roles.label(state).closes() {
             return gamma * share;
         }
         let next = after.iter().filter(|next| roles.divides(state, next.0));
         share * next.map(|next| posteriors.transition(units.end - 1, state, next.0)).sum::<f64>()
     };
-    let same_tag = held.iter().filter(|entry| roles.of(entry.0).tag == roles.of(last).tag);
+    let same_tag = held.iter().filter(|entry| roles.tag(entry.0) == roles.tag(last));
     same_tag.map(closing).fold(0.0, |total, mass| total + mass).min(1.0)
 }

@@ -1,246 +1,241 @@
-//! Decoding a run with a B/M/E/S model, and reading its paths as words.
+//! Decoding observations with a B/M/E/S model, and reading its paths as words.
 
-use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
-
-use super::clauses::{self, Clauses};
 use super::confidence::word_posterior;
-use super::states::{Bmes, StateRoles};
-use crate::dense::query::posteriors;
+use super::observations::Observations;
+use super::states::Roles;
+use crate::dense::query::{decoder, posteriors};
 use crate::dense::shared::Path;
-use crate::dense::{Decoder, Hmm, State, Symbol};
+use crate::dense::{Decoder, Hmm, Posteriors, State};
 use crate::error::Result;
 use crate::search::failure::SearchFailure;
-use crate::search::options::{Floor, SearchOptions};
-use crate::text::scan::rules::token_by_rule;
-use crate::text::scan::run::Run;
-use crate::text::segmenter::text::Text;
-use crate::text::segmenter::token::Token;
+use crate::search::options::Floor;
+use crate::text::engine::interface::Request;
+use crate::text::scan::{Segment, tag_by_rule};
 
 /// After a dead end, at most this many units are tried at once, so that many take linear time.
 const RETRY_UNITS: usize = 1 << 12;
 
-/// A model whose states mark each unit's place in its word.
+/// A model whose states give each unit its B/M/E/S label.
 #[derive(Debug)]
-pub(crate) struct Chain {
-    pub hmm: Arc<Hmm>,
-    pub roles: StateRoles,
-    clauses: Option<Clauses>,
-    /// The characters that are its symbols, if it has tags to guess.
-    symbols: HashMap<char, Symbol>,
+pub(crate) struct Labeller {
+    pub(super) hmm: Arc<Hmm>,
+    pub(super) roles: Roles,
 }
 
-/// What decoding a run works in.
-pub(crate) struct Decoding<'a, 'm> {
-    pub decoder: &'a mut Decoder<'m>,
-    pub path: &'a mut Path<State>,
+/// The observations to decode, and the buffers for decoding them.
+#[derive(Debug, Default)]
+pub(crate) struct Decoding {
+    pub observations: Observations,
+    path: Path<State>,
+    backend: decoder::Buffers,
 }
 
-/// How far a run, or a part of one, has been decoded.
-pub(crate) struct Progress {
-    whole: Range<usize>,
-    /// The latest stretch.
+/// Some units between dead ends. Nearly always there are none, and all the units are one stretch.
+pub(super) enum Stretch<'a, 'g> {
+    Decoded(Decoded<'a, 'g>),
+    /// No path gets through these units, so they are one word.
+    Undecodable(Segment<'g>, Range<usize>),
+}
+
+/// A stretch that has a path.
+pub(super) struct Decoded<'a, 'g> {
+    pub observations: &'a Observations,
     pub units: Range<usize>,
+    /// The best path, and the end weights under which it was found.
+    states: &'a [State],
+    pub end: &'g [f64],
+    pub decoder: &'a mut Decoder<'g>,
 }
 
-impl Progress {
-    #[inline(always)]
-    pub fn new(whole: Range<usize>) -> Self {
-        Self { units: whole.start..whole.start, whole }
-    }
-}
-
-/// Some units of a run. Nearly always a whole run is one stretch with a path.
-pub(crate) enum Stretch<'t, 'g> {
-    /// It has a path, which ends with these weights.
-    Decoded(&'g [f64]),
-    /// No path gets through it, so it is one token.
-    Undecodable(Token<'t, 'g>),
-}
-
-impl Chain {
-    pub fn new(
-        hmm: Arc<Hmm>,
-        state_names: impl Iterator<Item = impl Display>,
-        characters: impl Iterator<Item = char>,
-    ) -> Result<Self> {
-        let roles = StateRoles::new(&hmm, state_names)?;
-        let symbols =
-            characters.zip((0..).map(Symbol::new)).take_while(|_| roles.has_tags).collect();
-        Ok(Self { clauses: Clauses::new(&hmm, &roles), hmm, roles, symbols })
+impl Labeller {
+    pub fn new(hmm: Arc<Hmm>, state_names: &[impl AsRef<str>]) -> Result<Self> {
+        Ok(Self { roles: Roles::new(&hmm, state_names)?, hmm })
     }
 
-    /// The shortcut for short runs, if it gives what the decoder would.
-    #[inline(always)]
-    pub fn clauses(&self, text: &Text, options: &SearchOptions) -> Option<&Clauses> {
-        self.clauses.as_ref().filter(|clauses| text.is_plain() && clauses.suits(options))
+    /// Ends the observations at byte `end`, after which they can be decoded.
+    #[inline]
+    pub fn finish(&self, request: &Request, decoding: &mut Decoding, end: usize) {
+        decoding.observations.finish(end, request.constraints, &self.roles);
     }
 
-    #[inline(always)]
-    pub fn cut<'t, 'g>(
+    /// Calls `each` with the words of the best path.
+    pub fn cut<'g>(
         &'g self,
-        text: &Text<'t, 'g>,
-        run: &Run,
-        units: Range<usize>,
+        request: &Request<'_, 'g>,
         decoding: &mut Decoding,
-        each: &mut impl FnMut(Token<'t, 'g>),
+        each: &mut dyn FnMut(Segment<'g>),
     ) {
-        match self.decode_clause(text, run, units.clone(), &decoding.decoder.options) {
-            Some(ends) => ends.emit(text.text, |unit| run.offsets(units.clone())[unit], each),
-            None => self.cut_by_decoder(text, run, units, decoding, each),
-        }
-    }
-
-    #[inline(never)]
-    fn decode_clause(
-        &self,
-        text: &Text,
-        run: &Run,
-        units: Range<usize>,
-        options: &SearchOptions,
-    ) -> Option<clauses::WordEnds> {
-        let clauses = self
-            .clauses(text, options)
-            .filter(|_| units.len() <= clauses::LONGEST && !run.is_scored())?;
-        clauses.decode(options.floor, run.symbols()[units].iter().copied())
-    }
-
-    #[inline(never)]
-    fn cut_by_decoder<'t, 'g>(
-        &'g self,
-        text: &Text<'t, 'g>,
-        run: &Run,
-        units: Range<usize>,
-        decoding: &mut Decoding,
-        each: &mut dyn FnMut(Token<'t, 'g>),
-    ) {
-        let mut progress = Progress::new(units);
-        while let Some(stretch) = self.decode_next(text, run, &mut progress, decoding) {
+        _ = self.for_each_stretch(request, decoding, &mut |stretch| {
             match stretch {
-                Stretch::Undecodable(token) => each(token),
-                Stretch::Decoded(_) => {
-                    let offsets = run.offsets(progress.units.clone());
-                    self.read_words(text, offsets, decoding.path.states(), |token, _| each(token));
+                Stretch::Undecodable(word, _) => each(word),
+                Stretch::Decoded(Decoded { observations, units, states, .. }) => {
+                    self.read_path(request, observations.offsets(units), states, each)
                 }
             }
-        }
+            Ok(())
+        });
     }
 
-    /// Calls `each` with every token, its units and its posterior.
-    pub fn cut_with_confidence<'t, 'g>(
+    /// Calls `each` with every word of the best path, its units and its posterior.
+    pub fn cut_with_confidence<'g>(
         &'g self,
-        text: &Text<'t, 'g>,
-        run: &Run,
-        units: Range<usize>,
+        request: &Request<'_, 'g>,
         decoding: &mut Decoding,
-        mut each: impl FnMut(Token<'t, 'g>, Range<usize>, f64),
+        each: &mut dyn FnMut(Segment<'g>, Range<usize>, f64),
     ) -> Result<()> {
-        let whole = run.bind(&self.hmm, units.clone(), &self.roles.any_end);
-        posteriors::check_memory(&whole, &decoding.decoder.options)?;
-        let mut progress = Progress::new(units);
-        while let Some(stretch) = self.decode_next(text, run, &mut progress, decoding) {
-            let (units, states) = (progress.units.clone(), decoding.path.states());
+        let observations = &decoding.observations;
+        let whole = observations.bind(&self.hmm, 0..observations.len(), &self.roles.any_end);
+        posteriors::check_memory(&whole, request.options)?;
+        self.for_each_stretch(request, decoding, &mut |stretch| {
             match stretch {
-                Stretch::Undecodable(token) => each(token, units, 1.0),
-                Stretch::Decoded(end) => {
-                    let posteriors =
-                        decoding.decoder.posteriors_of(&run.bind(&self.hmm, units.clone(), end))?;
-                    let is_orderly = self.roles.has_one_path_for_each_word
-                        && text.is_plain()
-                        && decoding.decoder.options.floor == Floor::Count
-                        && std::ptr::eq(end, &self.roles.whole_word_end[..])
-                        && !posteriors.may_touch_the_floor();
-                    self.read_words(text, run.offsets(units.clone()), states, |token, word| {
-                        let posterior = match is_orderly {
-                            true => posteriors.span(word.start, &states[word.clone()]),
-                            false => word_posterior(
-                                &posteriors,
-                                &self.roles,
-                                word.clone(),
-                                states[word.end - 1],
-                            ),
-                        };
-                        each(token, units.start + word.start..units.start + word.end, posterior);
-                    });
-                    decoding.decoder.recycle(posteriors);
-                }
+                Stretch::Undecodable(word, units) => each(word, units, 1.0),
+                Stretch::Decoded(decoded) => self.weigh_words(request, decoded, each)?,
             }
-        }
+            Ok(())
+        })
+    }
+
+    fn weigh_words<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        Decoded { observations, units, states, end, decoder }: Decoded<'_, 'g>,
+        each: &mut dyn FnMut(Segment<'g>, Range<usize>, f64),
+    ) -> Result<()> {
+        let posteriors =
+            decoder.posteriors_of(&observations.bind(&self.hmm, units.clone(), end))?;
+        let has_one_path = self.roles.has_one_path_for_each_word
+            && request.is_plain(observations.bytes(units.clone()))
+            && request.options.floor == Floor::Count
+            && std::ptr::eq(end, &self.roles.whole_word_end[..])
+            && !posteriors.may_touch_the_floor();
+        let weigh = |posteriors: &Posteriors, word: Range<usize>, last: State| match has_one_path {
+            true => posteriors.span(word.start, &states[word]),
+            false => word_posterior(posteriors, &self.roles, word, last),
+        };
+        let offsets = observations.offsets(units.clone());
+        self.for_each_word(states, |word| {
+            let last = states[word.end - 1];
+            let of_word = weigh(&posteriors, word.clone(), last);
+            self.emit(request, offsets, word.clone(), last, &mut |segment, own| {
+                // A unit of a word that was taken away comes out whether it is in that word or alone.
+                let alone = if own == word { 0.0 } else { weigh(&posteriors, own.clone(), last) };
+                let own = units.start + own.start..units.start + own.end;
+                each(segment, own, f64::min(of_word + alone, 1.0));
+            });
+        });
+        decoder.recycle(posteriors);
         Ok(())
     }
 
-    /// The likeliest tag of `word` as one word, from those of its characters that the model knows.
-    pub fn guess_tag(&self, word: &str) -> Option<&str> {
-        let symbols: SmallVec<[Symbol; 8]> =
-            word.chars().filter_map(|c| self.symbols.get(&c).copied()).collect();
-        let last = symbols.len().checked_sub(1)?;
-        let score = |states: &&[State; 4]| {
-            let state = |at: usize| states[Bmes::new(at == 0, at == last) as usize];
-            let moves = (0..last).map(|at| self.hmm.transition(state(at), state(at + 1)));
-            let emissions =
-                (0..).zip(&symbols).map(|(at, &symbol)| self.hmm.emission(state(at), symbol));
-            moves.chain(emissions).fold(self.hmm.start(state(0)), |total, score| total + score)
-        };
-        let tag = |states: &[State; 4]| self.roles.of(states[0]).tag.as_deref();
-        tag(self.roles.by_tag.iter().filter(|states| tag(states) != Some("x")).max_by_key(score)?)
+    /// Decodes the observations, and calls `each` with every stretch until it fails.
+    pub(super) fn for_each_stretch<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        Decoding { observations, path, backend }: &mut Decoding,
+        each: &mut dyn FnMut(Stretch<'_, 'g>) -> Result<()>,
+    ) -> Result<()> {
+        let mut decoder = self.hmm.decoder().with_options(*request.options);
+        decoder.swap_buffers(backend);
+        let mut units = 0..observations.len();
+        loop {
+            let end = self.decode(request, observations, &mut units, &mut decoder, path);
+            let done = units.end;
+            each(match end {
+                Some(end) => {
+                    let states = path.states();
+                    Stretch::Decoded(Decoded {
+                        observations,
+                        units,
+                        states,
+                        end,
+                        decoder: &mut decoder,
+                    })
+                }
+                None => {
+                    let bytes = observations.bytes(units.clone());
+                    let kept = request.constraints.span_over(bytes.start).and_then(|span| span.tag);
+                    let tag = kept.or_else(|| self.tag_by_rule(&request.text[bytes.clone()]));
+                    Stretch::Undecodable(Segment::new(bytes, tag), units)
+                }
+            })?;
+            if done == observations.len() {
+                decoder.swap_buffers(backend);
+                return Ok(());
+            }
+            let last = observations.len().min(done + RETRY_UNITS) - 1;
+            units = done..observations.word_over(request.constraints, last).end;
+        }
     }
 
-    /// Moves on to the next stretch, and leaves its best path in `decoding`.
+    /// Finds the best path through `units`, and cuts them short wherever every path dies. Gives the
+    /// end weights that it took, or `None` if even their first word has no path.
     ///
-    /// A stretch is all that is left, cut short wherever every path dies. A path that ends on a
-    /// whole word is preferred, but any other is better than none.
-    pub fn decode_next<'t, 'g>(
-        &'g self,
-        text: &Text<'t, 'g>,
-        run: &Run,
-        Progress { whole, units }: &mut Progress,
-        Decoding { decoder, path }: &mut Decoding,
-    ) -> Option<Stretch<'t, 'g>> {
-        *units = match units.end {
-            done if done == whole.end => return None,
-            done if done == whole.start => whole.clone(),
-            done => done..run.word_over(text, whole.end.min(done + RETRY_UNITS) - 1).0.end,
-        };
+    /// A path that ends on a whole word is preferred, but any other is better than none.
+    fn decode(
+        &self,
+        request: &Request,
+        observations: &Observations,
+        units: &mut Range<usize>,
+        decoder: &mut Decoder,
+        path: &mut Path<State>,
+    ) -> Option<&[f64]> {
         // Whoever absorbs the floor wants jieba's words, and jieba does not mind where a path ends.
-        let preferred = match decoder.options.floor {
+        let preferred = match request.options.floor {
             Floor::Count => &self.roles.whole_word_end,
             Floor::Absorb => &self.roles.model_end,
         };
         let mut end = preferred;
         loop {
-            match decoder.best_path(&run.bind(&self.hmm, units.clone(), end), path) {
-                Ok(()) => return Some(Stretch::Decoded(end)),
+            match decoder.best_path(&observations.bind(&self.hmm, units.clone(), end), path) {
+                Ok(()) => return Some(end),
                 Err(SearchFailure::Unfinished(_)) => end = &self.roles.any_end,
                 Err(failure) => {
-                    let (fatal, tag) = run.word_over(text, units.start + failure.position());
+                    let fatal = observations
+                        .word_over(request.constraints, units.start + failure.position());
                     if fatal.start <= units.start {
                         units.end = fatal.end;
-                        let bytes = run.bytes(units.clone());
-                        let token = token_by_rule(text.text, bytes, tag, self.roles.has_tags);
-                        return Some(Stretch::Undecodable(token));
+                        return None;
                     }
-                    (units.end, end) = (fatal.start, preferred);
+                    units.end = fatal.start;
+                    end = preferred;
                 }
             }
         }
     }
 
-    /// Calls `each` with every word of a path and its units.
-    #[inline(always)]
-    pub fn read_words<'t, 'g>(
+    /// The tag of a word that the model has no say in, if the model has tags at all.
+    #[inline]
+    pub fn tag_by_rule(&self, word: &str) -> Option<&'static str> {
+        self.roles.has_tags.then(|| tag_by_rule(word))
+    }
+
+    /// Calls `each` with the words of a path, whose units start at `offsets`.
+    pub(super) fn read_path<'g>(
         &'g self,
-        text: &Text<'t, 'g>,
+        request: &Request<'_, 'g>,
         offsets: &[usize],
         states: &[State],
-        mut each: impl FnMut(Token<'t, 'g>, Range<usize>),
+        each: &mut dyn FnMut(Segment<'g>),
     ) {
+        let is_plain = request.is_plain(offsets[0]..offsets[states.len()]);
+        self.for_each_word(states, |word| {
+            let last = states[word.end - 1];
+            if is_plain {
+                each(Segment::new(offsets[word.start]..offsets[word.end], self.roles.tag(last)));
+            } else {
+                self.emit(request, offsets, word, last, &mut |segment, _| each(segment));
+            }
+        });
+    }
+
+    /// Calls `each` with the units of every word of a path.
+    #[inline(always)]
+    fn for_each_word(&self, states: &[State], mut each: impl FnMut(Range<usize>)) {
         const BATCH: usize = u64::BITS as usize - 1;
-        let (mut start, mut rest) = (0, &text.text[offsets[0]..]);
-        let is_bare = !self.roles.has_tags && text.is_plain();
+        let mut start = 0;
         for (first, batch) in (0..).step_by(BATCH).zip(states.chunks(BATCH)) {
             // Boundaries are gathered as bits first, since a branch on each would be a coin toss.
             // Bit `n` is for a word that ends before unit `n`. Bit 0 is cleared if the previous batch
@@ -249,40 +244,31 @@ impl Chain {
             ends |= u64::from(first + batch.len() == states.len()) << batch.len();
             while ends != 0 {
                 let end = first + ends.trailing_zeros() as usize;
-                let offset = offsets[start];
-                let (word, after) = rest.split_at(offsets[end] - offset);
-                if is_bare {
-                    each(Token::new(word, offset, None), start..end);
-                } else {
-                    self.emit_with_marks(text, offsets, start..end, states[end - 1], &mut each);
-                }
-                (start, rest, ends) = (end, after, ends & (ends - 1));
+                each(start..end);
+                start = end;
+                ends &= ends - 1;
             }
         }
     }
 
-    /// Gives a word the caller's tag, or else that of its last state. One that was taken away falls
-    /// into its units.
-    fn emit_with_marks<'t, 'g>(
+    /// Gives a word the caller's tag, or else that of its `last` state. A word that was taken away
+    /// falls into its units.
+    fn emit<'g>(
         &'g self,
-        text: &Text<'t, 'g>,
+        request: &Request<'_, 'g>,
         offsets: &[usize],
         units: Range<usize>,
         last: State,
-        each: &mut impl FnMut(Token<'t, 'g>, Range<usize>),
+        each: &mut impl FnMut(Segment<'g>, Range<usize>),
     ) {
-        let (start, word) =
-            (offsets[units.start], &text.text[offsets[units.start]..offsets[units.end]]);
-        let tag =
-            text.span_over(start).and_then(|span| span.tag).or(self.roles.of(last).tag.as_deref());
-        if !text.is_taken_away(word, start) {
-            return each(Token::new(word, start, tag), units);
+        let bytes = offsets[units.start]..offsets[units.end];
+        let kept = request.constraints.span_over(bytes.start);
+        let tag = kept.and_then(|span| span.tag).or(self.roles.tag(last));
+        if !request.is_taken_away(bytes.clone()) {
+            return each(Segment::new(bytes, tag), units);
         }
         for unit in units {
-            each(
-                Token::new(&text.text[offsets[unit]..offsets[unit + 1]], offsets[unit], tag),
-                unit..unit + 1,
-            );
+            each(Segment::new(offsets[unit]..offsets[unit + 1], tag), unit..unit + 1);
         }
     }
 }

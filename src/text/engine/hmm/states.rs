@@ -1,62 +1,31 @@
 //! What each state of a B/M/E/S model says about words.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Display;
 
 use crate::dense::{Hmm, State, tables::index::StateSet};
 use crate::error::{Result, error};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT};
+use crate::text::bmes::Bmes;
 
-/// A character's place in its word.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Bmes {
-    Begin,
-    Middle,
-    End,
-    Single,
-}
-
-impl Bmes {
-    pub const ALL: [Bmes; 4] = [Bmes::Begin, Bmes::Middle, Bmes::End, Bmes::Single];
-    pub const NAMES: [&str; 4] = ["B", "M", "E", "S"];
-
-    pub fn new(opens: bool, closes: bool) -> Bmes {
-        match (opens, closes) {
-            (true, false) => Bmes::Begin,
-            (false, false) => Bmes::Middle,
-            (false, true) => Bmes::End,
-            (true, true) => Bmes::Single,
-        }
-    }
-
-    pub fn opens(self) -> bool {
-        matches!(self, Bmes::Begin | Bmes::Single)
-    }
-
-    pub fn closes(self) -> bool {
-        matches!(self, Bmes::End | Bmes::Single)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Role {
-    pub opens: bool,
-    pub closes: bool,
+/// A state's name, taken apart: `B-nr` is the label B and the tag `nr`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Role {
+    pub label: Bmes,
     pub tag: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct StateRoles {
+pub(super) struct Roles {
     by_state: Vec<Role>,
     /// By state: whether it opens a word in bit 0, and whether it closes one in bit 1.
     edges: Vec<u8>,
     pub has_tags: bool,
-    /// Whether, above the floor, a whole word with a tag has just one row of states: B, some Ms and
-    /// E, or S alone.
+    /// Whether, above the floor, a whole word with a tag has just one sequence of states: B, some Ms
+    /// and E, or S alone.
     pub has_one_path_for_each_word: bool,
-    /// The states of each [`Bmes`], whatever their tag.
-    by_place: [StateSet; 4],
-    /// For each tag that has a state for every place, those states.
+    /// The states of each label, whatever their tag.
+    by_label: [StateSet; 4],
+    /// For each tag that has a state for every label, those states.
     pub by_tag: Vec<[State; 4]>,
     pub opening: StateSet,
     pub closing: StateSet,
@@ -68,60 +37,62 @@ pub(crate) struct StateRoles {
     pub any_end: Vec<f64>,
 }
 
-impl StateRoles {
-    pub fn new(hmm: &Hmm, names: impl Iterator<Item = impl Display>) -> Result<Self> {
-        let by_state = names.map(|name| parse(&name.to_string())).collect::<Result<Vec<_>>>()?;
-        let end = |(state, role): (State, &Role)| {
-            if role.closes { hmm.end(state).log_prob() } else { IMPOSSIBLE }
-        };
+impl Roles {
+    pub fn new(hmm: &Hmm, names: &[impl AsRef<str>]) -> Result<Self> {
+        let roles = names.iter().map(|name| parse(name.as_ref())).collect::<Result<Vec<_>>>()?;
+        let states = || hmm.states().zip(&roles);
         let mut by_tag = BTreeMap::<&str, [Option<State>; 4]>::new();
-        for (state, role) in hmm.states().zip(&by_state) {
+        for (state, role) in states() {
             if let Some(tag) = &role.tag {
-                by_tag.entry(tag).or_default()[Bmes::new(role.opens, role.closes) as usize] =
-                    Some(state);
+                by_tag.entry(tag).or_default()[role.label as usize] = Some(state);
             }
         }
-        let is_orderly = |(from, to, _): (usize, usize, f64)| {
-            let (from, to) = (&by_state[from], &by_state[to]);
-            from.closes == to.opens && (to.opens || from.tag == to.tag)
+        let is_legal = |(from, to, _): (usize, usize, f64)| {
+            let [from, to] = [&roles[from], &roles[to]];
+            Bmes::is_legal(Some(from.label), Some(to.label))
+                && (to.label.opens() || from.tag == to.tag)
         };
-        let distinct: BTreeSet<_> =
-            by_state.iter().map(|role| (role.opens, role.closes, &role.tag)).collect();
-        let starts_word =
-            |(state, role): (State, &Role)| role.opens || hmm.start(state).log_prob() <= MIN_FLOAT;
+        let is_legal_start = |(state, role): (State, &Role)| {
+            role.label.opens() || hmm.start(state).log_prob() <= MIN_FLOAT
+        };
+        let whole_word_end = |(state, role): (State, &Role)| {
+            if role.label.closes() { hmm.end(state).log_prob() } else { IMPOSSIBLE }
+        };
+        let edges = |role: &Role| u8::from(role.label.opens()) | u8::from(role.label.closes()) << 1;
         Ok(Self {
-            has_one_path_for_each_word: distinct.len() == by_state.len()
-                && hmm.weights.moves_above_floor().all(is_orderly)
-                && hmm.states().zip(&by_state).all(starts_word),
+            has_one_path_for_each_word: BTreeSet::from_iter(&roles).len() == roles.len()
+                && hmm.weights.moves_above_floor().all(is_legal)
+                && states().all(is_legal_start),
             by_tag: by_tag
                 .into_values()
                 .filter_map(|[b, m, e, s]| Some([b?, m?, e?, s?]))
                 .collect(),
-            edges: by_state
-                .iter()
-                .map(|role| u8::from(role.opens) | u8::from(role.closes) << 1)
-                .collect(),
-            has_tags: by_state.iter().any(|role| role.tag.is_some()),
-            by_place: Bmes::ALL
-                .map(|place| select(&by_state, |role| Bmes::new(role.opens, role.closes) == place)),
-            opening: select(&by_state, |role| role.opens),
-            closing: select(&by_state, |role| role.closes),
-            whole_word_end: hmm.states().zip(&by_state).map(end).collect(),
+            edges: roles.iter().map(edges).collect(),
+            has_tags: roles.iter().any(|role| role.tag.is_some()),
+            by_label: Bmes::ALL.map(|label| select(&roles, |role| role.label == label)),
+            opening: select(&roles, |role| role.label.opens()),
+            closing: select(&roles, |role| role.label.closes()),
+            whole_word_end: states().map(whole_word_end).collect(),
             model_end: hmm.states().map(|state| hmm.end(state).log_prob()).collect(),
-            any_end: vec![0.0; by_state.len()],
-            by_state,
+            any_end: vec![0.0; roles.len()],
+            by_state: roles,
         })
     }
 
     #[inline]
-    pub fn of(&self, state: State) -> &Role {
-        &self.by_state[state.index()]
+    pub fn label(&self, state: State) -> Bmes {
+        self.by_state[state.index()].label
+    }
+
+    #[inline]
+    pub fn tag(&self, state: State) -> Option<&str> {
+        self.by_state[state.index()].tag.as_deref()
     }
 
     /// Whether a word ends between two neighbouring states.
     #[inline]
     pub fn divides(&self, before: State, after: State) -> bool {
-        self.of(before).closes | self.of(after).opens
+        self.label(before).closes() | self.label(after).opens()
     }
 
     /// The word boundaries that up to 63 states make, as bits: bit `n` is set if state `n` opens a
@@ -135,8 +106,8 @@ impl StateRoles {
             .fold(0, |later, state| later << 1 | u64::from(self.edges[state.index()]))
     }
 
-    pub fn in_place(&self, place: Bmes) -> &StateSet {
-        &self.by_place[place as usize]
+    pub fn with_label(&self, label: Bmes) -> &StateSet {
+        &self.by_label[label as usize]
     }
 
     /// The states of `tag`, if the model has it.
@@ -147,26 +118,18 @@ impl StateRoles {
 }
 
 fn select(roles: &[Role], wanted: impl Fn(&Role) -> bool) -> StateSet {
-    (0..)
-        .map(State::new)
-        .zip(roles)
-        .filter(|(_, role)| wanted(role))
-        .map(|(state, _)| state)
-        .collect()
+    let states = (0..).map(State::new).zip(roles);
+    states.filter(|(_, role)| wanted(role)).map(|(state, _)| state).collect()
 }
 
 fn parse(name: &str) -> Result<Role> {
     let (letter, tag) =
         name.split_once(['-', '_']).map_or((name, None), |(letter, tag)| (letter, Some(tag)));
-    let Some(at) = Bmes::NAMES.iter().position(|known| known.eq_ignore_ascii_case(letter)) else {
+    let Some(label) = Bmes::named(letter) else {
         return Err(error!(
             WrongKind,
             "the wrong kind of model: a segmenter needs states named B, M, E and S, or like B-noun, but this has {name:?}"
         ));
     };
-    Ok(Role {
-        opens: Bmes::ALL[at].opens(),
-        closes: Bmes::ALL[at].closes(),
-        tag: tag.map(Into::into),
-    })
+    Ok(Role { label, tag: tag.map(Into::into) })
 }

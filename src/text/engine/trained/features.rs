@@ -1,8 +1,10 @@
 //! What a trained segmenter sees of the text around a unit.
 //!
-//! A saved segmenter depends on these names: they are part of the file format. A feature is a
-//! gram or a fact. A gram's name is a letter, a slot and what the gram holds: `p2 北 京` is for the
-//! second unit of that pair, and slot 0 is for the unit before. A fact's name is `f` and its number.
+//! A saved segmenter depends on these names: they are part of the file format. A feature is a gram of
+//! units, or a context: what the known words say of a unit.
+//!
+//! A gram's name is a letter, a slot and what the gram holds: `p2 北 京` is for the
+//! second unit of that pair, and slot 0 is for the unit before. A context's name is `f` and its number.
 
 use std::ops::Range;
 
@@ -15,8 +17,8 @@ const UNIT_SLOTS: Range<usize> = 0..3;
 const PAIR_SLOTS: Range<usize> = 1..3;
 const KIND_SLOTS: Range<usize> = 1..4;
 
-/// Facts are numbered below this.
-pub(super) const FACTS: usize = 16 << 8;
+/// Context features are numbered below this.
+pub(super) const CONTEXTS: usize = 16 << 8;
 
 /// Grams of kinds are numbered below this.
 pub(super) const KIND_GRAMS: usize = 1 << 12;
@@ -32,7 +34,7 @@ pub(super) enum Name<'a> {
     Unit { slot: usize, key: &'a str },
     Pair { slot: usize, keys: [&'a str; 2] },
     Kinds { slot: usize, gram: usize },
-    Fact(usize),
+    Context(usize),
 }
 
 impl<'a> Name<'a> {
@@ -50,7 +52,7 @@ impl<'a> Name<'a> {
             [b'k', digit] => {
                 Name::Kinds { slot: slot(digit, KIND_SLOTS)?, gram: number(KIND_GRAMS)? }
             }
-            [b'f'] => Name::Fact(number(FACTS)?),
+            [b'f'] => Name::Context(number(CONTEXTS)?),
             _ => return None,
         })
     }
@@ -80,40 +82,42 @@ pub(super) fn describe(
         }
     }
     let (units, covers) = (&chunk.units[at - 1..=at + 1], &covers[at - 1..=at + 1]);
-    facts(units, covers, chunk.is_address, has_list, |fact| features.add(&["f ", &numeral(fact)]));
+    contexts(units, covers, chunk.is_address, has_list, |context| {
+        features.add(&["f ", &numeral(context)])
+    });
 }
 
-/// Calls `each` with the number of every fact about the middle one of three units.
+/// Calls `each` with the number of every context feature of the middle one of three units.
 #[inline(always)]
-pub(super) fn facts(
+pub(super) fn contexts(
     units: &[Unit],
     covers: &[Cover],
     is_address: bool,
     has_list: bool,
     mut each: impl FnMut(usize),
 ) {
-    let mut fact = |group: usize, value: u8| each(group << 8 | usize::from(value));
+    let mut context = |group: usize, value: u8| each(group << 8 | usize::from(value));
     let (&[left, unit, right], [before, here, after]) = (units, covers) else {
         return;
     };
     let own = here.corpus.starts << 4 | here.corpus.ends << 2 | here.corpus.inside;
-    fact(0, own);
-    fact(1, before.corpus.ends << 3 | after.corpus.starts << 1 | u8::from(own > 0));
+    context(0, own);
+    context(1, before.corpus.ends << 3 | after.corpus.starts << 1 | u8::from(own > 0));
     // An unknown unit is like no other.
     let repeats = |other: Unit| u8::from(other.key == unit.key && unit.key > 0);
-    fact(
+    context(
         2,
         (unit.kind as u8) << 3 | u8::from(is_address) << 2 | repeats(left) << 1 | repeats(right),
     );
     if has_list {
         let listed = here.listed;
-        fact(3, listed.starts);
-        fact(4, listed.ends);
-        fact(5, listed.inside);
-        fact(6, before.listed.ends);
-        fact(7, after.listed.starts);
-        fact(8, (listed.starts >> 3) << 4 | (listed.ends >> 3) << 2 | listed.inside >> 3);
-        fact(9, (before.pair_band * 6 + here.pair_band) * 6 + here.single_band);
-        fact(10, (here.pair_band * 6 + after.pair_band) * 6 + after.single_band);
+        context(3, listed.starts);
+        context(4, listed.ends);
+        context(5, listed.inside);
+        context(6, before.listed.ends);
+        context(7, after.listed.starts);
+        context(8, (listed.starts >> 3) << 4 | (listed.ends >> 3) << 2 | listed.inside >> 3);
+        context(9, (before.pair_band * 6 + here.pair_band) * 6 + here.single_band);
+        context(10, (here.pair_band * 6 + after.pair_band) * 6 + after.single_band);
     }
 }

@@ -1,10 +1,10 @@
-//! The scores of a unit's four places in its word, and the best legal sequence of them.
+//! The scores of a unit's four B/M/E/S labels, and the best legal sequence of them.
 
 /// Weights for B, M, E and S, in one number, so that one addition sums all four.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Places(u64);
+pub(super) struct LabelScores(u64);
 
-impl Places {
+impl LabelScores {
     /// For a unit that is a word unless the caller says otherwise.
     pub const ALONE: Self = Self::of([-30_000, -30_000, -30_000, 0]);
 
@@ -28,14 +28,14 @@ impl Places {
 
 /// Sets `ends` to the last unit of each word on the best path, from the last word to the first.
 ///
-/// It is the decoder's answer, ties included, several times sooner: as every legal move is free,
+/// It is the decoder's answer, ties included, several times sooner: as every legal transition is free,
 /// Viterbi needs only the best score inside a word and the best between two.
 #[inline]
-pub(super) fn word_ends(scores: &[Places], choices: &mut Vec<u8>, ends: &mut Vec<usize>) {
+pub(super) fn word_ends(scores: &[LabelScores], choices: &mut Vec<u8>, ends: &mut Vec<usize>) {
     let (mut inside, mut between) = (i64::MIN / 2, 0);
     choices.clear();
-    choices.extend(scores.iter().map(|places| {
-        let [b, m, e, s] = places.weights();
+    choices.extend(scores.iter().map(|labels| {
+        let [b, m, e, s] = labels.weights();
         let [b, m, e, s] = [between + b, inside + m, inside + e, between + s];
         (inside, between) = (b.max(m), e.max(s));
         // Bit 0 is for a path inside a word, bit 1 for one between two: whether it was

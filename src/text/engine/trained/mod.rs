@@ -1,17 +1,19 @@
-//! A trained segmenter: each unit's place in its word is scored from the units around it, and the
-//! decoder finds the best legal sequence of places. One with tags then hands the words to a tagger.
+//! Cutting by a trained segmenter: each unit's B/M/E/S labels are scored from the units around it,
+//! and the decoder finds their best legal sequence.
 
+mod chunk;
+mod engine;
 mod features;
-mod file;
 mod keys;
 mod label_scores;
-mod model;
+mod parameters;
 mod scorer;
 mod train;
 mod trie;
-pub(crate) mod units;
+mod units;
 
-pub(in crate::text) use self::file::SegmenterFile;
-pub(crate) use self::model::{Trained, legal_moves};
-pub(crate) use self::scorer::Scratch;
-pub(crate) use crate::text::annotate::tagging::{Tagging, TaggingBuffers};
+pub(super) use self::engine::Buffers;
+pub(crate) use self::engine::{Saved, TrainedEngine};
+pub(crate) use self::parameters::Parameters;
+pub(crate) use self::train::Cuts;
+pub(crate) use self::units::Rules;

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::features::{FACTS, KIND_GRAMS, Name, facts, kind_gram};
-use super::file::SegmenterFile;
+use super::features::{CONTEXTS, KIND_GRAMS, Name, contexts, kind_gram};
 use super::keys::{Chunk, Keys, Unit};
-use super::label_scores::{Places, word_ends};
+use super::label_scores::{LabelScores, word_ends};
+use super::parameters::Parameters;
 use super::trie::{BANDS, Cover, LONGEST, Node, Trie};
 use super::units::Kind;
 use crate::error::{Result, error};
@@ -19,48 +19,49 @@ pub(super) struct Scorer {
     keys: Keys,
     trie: Trie,
     /// By key, then by slot.
-    of_units: Vec<[Places; 3]>,
-    of_kinds: Vec<[Places; 3]>,
-    of_facts: Box<[Places; FACTS]>,
+    of_units: Vec<[LabelScores; 3]>,
+    of_kinds: Vec<[LabelScores; 3]>,
+    of_contexts: Box<[LabelScores; CONTEXTS]>,
 }
 
 /// The buffers of scoring.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Scratch {
+pub(super) struct Scoring {
     chunk: Chunk,
     pairs: Vec<Node>,
     covers: Vec<Cover>,
     /// For each unit, with the edges.
-    scores: Vec<Places>,
+    scores: Vec<LabelScores>,
     choices: Vec<u8>,
     ends: Vec<usize>,
 }
 
 impl Scorer {
-    pub fn new(file: &SegmenterFile) -> Result<Self> {
+    pub fn new(file: &Parameters) -> Result<Self> {
         file.weights.check_classes(4)?;
         if file.listed.len() > BANDS.into() {
             return Err(error!(InvalidModel, "listed: there are at most {BANDS} bands"));
         }
         let (mut keys, mut trie) = (Keys::new(file.units.clone()), Trie::default());
-        let (mut of_units, mut of_kinds) = (Vec::new(), vec![<[Places; 3]>::default(); KIND_GRAMS]);
-        let mut of_facts = Box::new([Places::default(); FACTS]);
+        let (mut of_units, mut of_kinds) =
+            (Vec::new(), vec![<[LabelScores; 3]>::default(); KIND_GRAMS]);
+        let mut of_contexts = Box::new([LabelScores::default(); CONTEXTS]);
         for (name, row) in file.weights.iter() {
             let mut weights = [0; 4];
-            row.iter().for_each(|&(place, weight)| weights[usize::from(place)] = weight);
-            let places = Places::of(weights);
+            row.iter().for_each(|&(label, weight)| weights[usize::from(label)] = weight);
+            let labels = LabelScores::of(weights);
             match Name::parse(name) {
                 Some(Name::Unit { slot, key }) => {
                     let key = keys.intern(key) as usize;
-                    of_units.resize(keys.len(), <[Places; 3]>::default());
-                    of_units[key][slot] = places;
+                    of_units.resize(keys.len(), <[LabelScores; 3]>::default());
+                    of_units[key][slot] = labels;
                 }
                 Some(Name::Pair { slot, keys: pair }) => {
                     let pair = pair.map(|key| keys.intern(key));
-                    trie.update(pair.into_iter(), |node| node.weights[slot] = places);
+                    trie.update(pair.into_iter(), |node| node.weights[slot] = labels);
                 }
-                Some(Name::Kinds { slot, gram }) => of_kinds[gram][slot] = places,
-                Some(Name::Fact(fact)) => of_facts[fact] = places,
+                Some(Name::Kinds { slot, gram }) => of_kinds[gram][slot] = labels,
+                Some(Name::Context(context)) => of_contexts[context] = labels,
                 None => return Err(error!(InvalidModel, "weights: {name:?} is not a feature")),
             }
         }
@@ -75,7 +76,7 @@ impl Scorer {
         }
         add_list(&file.listed, &mut keys, &mut trie);
         of_units.resize(keys.len(), Default::default());
-        Ok(Self { keys, trie, of_units, of_kinds, of_facts })
+        Ok(Self { keys, trie, of_units, of_kinds, of_contexts })
     }
 
     /// Calls `each` with the offset and the scores of every unit of `parts`, which are adjacent.
@@ -84,13 +85,13 @@ impl Scorer {
         &self,
         text: &str,
         parts: impl Iterator<Item = Range<usize>>,
-        scratch: &mut Scratch,
+        scoring: &mut Scoring,
         mut each: impl FnMut(usize, [f64; 4]),
     ) {
-        self.keys.read(text, parts, &mut scratch.chunk);
-        self.score_chunk(scratch);
-        for (&offset, places) in scratch.chunk.offsets.iter().zip(&scratch.scores[1..]) {
-            each(offset, places.weights().map(|weight| SCALE * weight as f64));
+        self.keys.read(text, parts, &mut scoring.chunk);
+        self.score_chunk(scoring);
+        for (&offset, labels) in scoring.chunk.offsets.iter().zip(&scoring.scores[1..]) {
+            each(offset, labels.weights().map(|weight| SCALE * weight as f64));
         }
     }
 
@@ -100,12 +101,12 @@ impl Scorer {
         &self,
         text: &str,
         bytes: Range<usize>,
-        scratch: &mut Scratch,
+        scoring: &mut Scoring,
         mut each: impl FnMut(Range<usize>),
     ) {
-        self.keys.read(text, [bytes.clone()].into_iter(), &mut scratch.chunk);
-        self.score_chunk(scratch);
-        let Scratch { chunk, scores, choices, ends, .. } = scratch;
+        self.keys.read(text, [bytes.clone()].into_iter(), &mut scoring.chunk);
+        self.score_chunk(scoring);
+        let Scoring { chunk, scores, choices, ends, .. } = scoring;
         word_ends(&scores[1..scores.len() - 1], choices, ends);
         let mut start = bytes.start;
         for &last in ends.iter().rev() {
@@ -115,11 +116,11 @@ impl Scorer {
     }
 
     #[inline(never)]
-    fn score_chunk(&self, Scratch { chunk, pairs, covers, scores, .. }: &mut Scratch) {
+    fn score_chunk(&self, Scoring { chunk, pairs, covers, scores, .. }: &mut Scoring) {
         let (units, is_address, has_list) =
             (&chunk.units[..], chunk.is_address, self.trie.has_list);
         scores.clear();
-        scores.resize(units.len(), Places::ALONE);
+        scores.resize(units.len(), LabelScores::ALONE);
         if units.len() <= 3 {
             return;
         }
@@ -129,21 +130,21 @@ impl Scorer {
         let (edge, first) = (of_unit(units[0]), of_unit(units[1]));
         let mut here = edge[2].plus(first[1]).plus(pairs[0].weights[1]);
         let mut next = first[2];
-        let mut before = Places::default();
+        let mut before = LabelScores::default();
         let windows = units.windows(3).zip(covers.windows(3)).zip(&pairs[1..]);
         for (at, ((near, covers), pair)) in (1..).zip(windows) {
             let (right, kinds) =
                 (of_unit(near[2]), self.of_kinds[kind_gram([near[0], near[1], near[2]])]);
             scores[at - 1] = before.plus(kinds[0]);
             before = here.plus(right[0]).plus(pair.weights[0]).plus(kinds[1]);
-            facts(near, covers, is_address, has_list, |fact| {
-                before = before.plus(self.of_facts[fact])
+            contexts(near, covers, is_address, has_list, |context| {
+                before = before.plus(self.of_contexts[context])
             });
             (here, next) = (next.plus(right[1]).plus(pair.weights[1]).plus(kinds[2]), right[2]);
         }
         scores[units.len() - 2] = before;
         for (score, unit) in scores.iter_mut().zip(units) {
-            *score = if unit.kind == Kind::Alone { Places::ALONE } else { *score };
+            *score = if unit.kind == Kind::Alone { LabelScores::ALONE } else { *score };
         }
     }
 }

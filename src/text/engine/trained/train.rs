@@ -6,22 +6,18 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::features::describe;
-use super::file::SegmenterFile;
 use super::keys::{Chunk, Keys};
+use super::parameters::Parameters;
 use super::scorer::add_list;
 use super::trie::{BANDS, LONGEST, Node, Trie};
-use super::units::{Kind, Rules, script_name};
+use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::format::document::SEGMENTER_VERSION;
 use crate::memory;
-use crate::text::Sentence;
-use crate::text::annotate::multiwords::{MultiwordsFile, Written, written_tokens};
-use crate::text::annotate::tagging::TaggingFile;
-use crate::text::corpus::without_copies;
-use crate::text::engine::hmm::states::Bmes;
+use crate::text::bmes::Bmes;
+use crate::text::corpus::{Sentence, without_copies};
 use crate::text::linear::{Chain, Class, Examples, Schedule};
-use crate::text::scan::rules::unspaced_chunks;
-use crate::text::tagger::TaggerFile;
+use crate::text::scan::script_name;
 
 /// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
 const SPLIT_ONE_IN: usize = 50;
@@ -70,11 +66,14 @@ impl<'a> Cut<'a> {
     }
 
     fn chunks(&self) -> impl Iterator<Item = Range<usize>> {
-        unspaced_chunks(self.text, 0..self.text.len())
+        self.text.split_whitespace().map(|chunk| {
+            let start = chunk.as_ptr().addr() - self.text.as_ptr().addr();
+            start..start + chunk.len()
+        })
     }
 
-    /// The right place of each unit of `chunk`.
-    fn places(&self, chunk: &Chunk) -> Vec<Bmes> {
+    /// The right label of each unit of `chunk`.
+    fn labels(&self, chunk: &Chunk) -> Vec<Bmes> {
         let is_edge = |at: usize| {
             chunk.units[at..at + 2].iter().any(|unit| matches!(unit.kind, Kind::Edge | Kind::Alone))
                 || self.starts.binary_search(&chunk.offsets[at]).is_ok()
@@ -122,46 +121,41 @@ impl Rules {
     }
 }
 
-impl SegmenterFile {
-    pub fn learn(
-        corpus: &[&Sentence],
-        list: &[Listed],
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Self> {
-        check_memory(corpus)?;
-        let corpus = without_copies(corpus)?;
-        let cuts: Vec<Cut> = corpus.iter().map(|sentence| Cut::of_words(sentence)).collect();
-        Self::learn_cuts(&cuts, Rules::learn(&cuts), list, progress)
+/// A corpus as the cuts to learn, with the rules for units that suit it.
+pub(crate) struct Cuts<'a> {
+    sentences: Vec<&'a Sentence>,
+    cuts: Vec<Cut<'a>>,
+    units: Rules,
+}
+
+impl<'a> Cuts<'a> {
+    pub fn of_words(corpus: &[&'a Sentence]) -> Result<Self> {
+        Self::new(corpus, Cut::of_words)
     }
 
-    /// Learns the tokens as they are written, the words inside them, and the tags of those.
-    pub fn learn_with_tags(
-        corpus: &[&Sentence],
-        list: &[Listed],
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Self> {
-        check_memory(corpus)?;
-        let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
-        let corpus = without_copies(corpus)?;
-        let cuts: Vec<Cut> = corpus.iter().map(|sentence| Cut::of_tokens(sentence)).collect();
-        let rules = Rules::learn(&cuts);
-        let mut written: Vec<(&Sentence, Vec<Written>)> = Vec::new();
-        for (sentence, cut) in corpus.iter().zip(&cuts) {
-            let mut uncut = Vec::new();
-            cut.starts_inside_units(&rules, |_, at| uncut.push(at));
-            written.push((sentence, written_tokens(sentence, &uncut)));
-        }
-        let multiwords = MultiwordsFile::learn(&written, &tagger)?;
-        let file = Self::learn_cuts(&cuts, rules, list, &mut |done| progress((1.0 + done) / 2.0))?;
-        Ok(Self { tagging: Some(TaggingFile { multiwords, tagger }), ..file })
+    /// A multiword token counts as one word.
+    pub fn of_tokens(corpus: &[&'a Sentence]) -> Result<Self> {
+        Self::new(corpus, Cut::of_tokens)
     }
 
-    fn learn_cuts(
-        corpus: &[Cut],
-        units: Rules,
-        list: &[Listed],
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Self> {
+    fn new(corpus: &[&'a Sentence], cut: fn(&'a Sentence) -> Cut<'a>) -> Result<Self> {
+        check_memory(corpus)?;
+        let sentences = without_copies(corpus)?;
+        let cuts: Vec<Cut> = sentences.iter().map(|sentence| cut(sentence)).collect();
+        Ok(Self { units: Rules::learn(&cuts), sentences, cuts })
+    }
+
+    /// Each sentence, with the starts of the words that no cut can reach, as they lie inside a unit.
+    pub fn missed(&self) -> impl Iterator<Item = (&'a Sentence, Vec<usize>)> {
+        self.sentences.iter().zip(&self.cuts).map(|(&sentence, cut)| {
+            let mut starts = Vec::new();
+            cut.starts_inside_units(&self.units, |_, start| starts.push(start));
+            (sentence, starts)
+        })
+    }
+
+    pub fn learn(self, list: &[Listed], progress: &mut dyn FnMut(f64)) -> Result<Parameters> {
+        let Self { cuts: ref corpus, units, .. } = self;
         if corpus.iter().all(|cut| cut.chunks().next().is_none()) {
             return Err(error!(
                 InvalidInput,
@@ -174,7 +168,7 @@ impl SegmenterFile {
 
         let mut examples = Examples::default();
         let (mut chunk, mut pairs, mut covers) = (Chunk::default(), Vec::new(), Vec::new());
-        let any_place = Bmes::ALL.map(|place| (place as Class, 0.0));
+        let any_label = Bmes::ALL.map(|label| (label as Class, 0.0));
         for (sentence, cut) in corpus.iter().enumerate() {
             if sentence % 256 == 0 {
                 progress(DESCRIBING * sentence as f64 / corpus.len() as f64);
@@ -189,20 +183,20 @@ impl SegmenterFile {
                     continue;
                 }
                 trie.find(&chunk.units, is_known, &mut pairs, &mut covers);
-                for (at, place) in (1..).zip(cut.places(&chunk)) {
+                for (at, label) in (1..).zip(cut.labels(&chunk)) {
                     if chunk.units[at].kind == Kind::Alone {
-                        examples.end_position(place as Class, [(place as Class, 0.0)])?;
+                        examples.end_position(label as Class, [(label as Class, 0.0)])?;
                         continue;
                     }
                     describe(&keys, (&chunk, &covers), at, trie.has_list, &mut examples);
-                    examples.end_position(place as Class, any_place)?;
+                    examples.end_position(label as Class, any_label)?;
                 }
                 examples.end_sequence();
             }
         }
         let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
         let weights = examples.fit(legal_chain(), schedule(corpus), fitting)?.weights;
-        Ok(Self { version: SEGMENTER_VERSION, units, words, listed, weights, tagging: None })
+        Ok(Parameters { version: SEGMENTER_VERSION, units, words, listed, weights })
     }
 }
 
@@ -213,12 +207,10 @@ fn check_memory(corpus: &[&Sentence]) -> Result<()> {
     memory::check((cuts + 48 * longest) as u64)
 }
 
-/// Every legal move is as good as another, so the decoder is the same for every segmenter.
+/// Every legal transition is as good as another, so the decoder is the same for every segmenter.
 fn legal_chain() -> Chain {
-    let place = |link: usize| Bmes::ALL.get(link);
-    let is_legal = |from, to| {
-        place(from).is_none_or(|from| from.closes()) == place(to).is_none_or(|to| to.opens())
-    };
+    let is_legal =
+        |from, to| Bmes::is_legal(Bmes::ALL.get(from).copied(), Bmes::ALL.get(to).copied());
     Chain::new((0..4).collect(), 4, is_legal).without_weights()
 }
 
@@ -234,7 +226,7 @@ fn add_corpus(
         for bytes in cut.chunks() {
             keys.learn(cut.text, bytes.clone(), &mut chunk);
             let mut end = 0;
-            for len in cut.places(&chunk).split_inclusive(|place| place.closes()).map(<[_]>::len) {
+            for len in cut.labels(&chunk).split_inclusive(|label| label.closes()).map(<[_]>::len) {
                 end += len;
                 if !(2..=LONGEST).contains(&len) {
                     continue;

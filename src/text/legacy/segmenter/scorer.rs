@@ -1,5 +1,6 @@
-//! Scoring each unit's places by logistic regression.
+//! Scoring each unit's labels by logistic regression.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -9,17 +10,16 @@ use super::features::describe;
 use super::unit::Unit;
 use super::vocabulary::Vocabulary;
 use crate::error::Result;
-use crate::format::document::Version;
-use crate::text::engine::trained::units::script_name;
+use crate::format::document::{self, Version};
 use crate::text::linear::Weights;
-use crate::text::scan::rules::stands_alone;
+use crate::text::scan::{script_name, stands_alone};
 
 /// Weights are in thousandths, and each boundary is scored twice, by the unit on either side.
 const SCALE: f64 = 0.5 / 1000.0;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Segmenter", deny_unknown_fields)]
-pub(crate) struct File {
+struct File {
     version: Version,
     /// The scripts whose Unicode words the corpus cuts into. Any other's are units, and stay whole.
     split_scripts: Vec<String>,
@@ -29,14 +29,19 @@ pub(crate) struct File {
 }
 
 pub(crate) struct Scorer {
-    pub file: File,
+    file: File,
     vocabulary: Vocabulary,
 }
 
 impl Scorer {
-    pub fn new(file: File) -> Result<Self> {
+    pub fn from_ron(text: &str) -> Result<Self> {
+        let file: File = document::parse(text, "Segmenter", PhantomData)?;
         file.weights.check_classes(4)?;
         Ok(Self { vocabulary: Vocabulary(file.words.iter().cloned().collect()), file })
+    }
+
+    pub fn to_ron(&self) -> Result<String> {
+        document::print(&self.file)
     }
 
     /// Calls `each` with the offset and the scores of every unit of `parts`, which are adjacent.
@@ -71,8 +76,8 @@ impl Scorer {
         for (at, known) in self.vocabulary.find(&units).into_iter().enumerate() {
             let mut scores = [0.0; 4];
             describe(&units, at, known, &mut |name: &[&str]| {
-                for &(place, weight) in self.file.weights.of(name) {
-                    scores[usize::from(place)] += f64::from(weight);
+                for &(label, weight) in self.file.weights.of(name) {
+                    scores[usize::from(label)] += f64::from(weight);
                 }
             });
             let scores = scores.map(|score| SCALE * score);

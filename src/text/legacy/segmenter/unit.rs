@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::engine::trained::units::script_name;
-use crate::text::scan::alphabet::has_case;
+use crate::text::scan::{has_case, script_name};
 
 /// What features see of a unit.
 pub(super) struct Unit<'t> {

@@ -14,7 +14,7 @@ const LONG: u8 = 4;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Vocabulary(pub HashSet<Box<str>>);
 
-/// For one unit, the length of the longest known word in each place, or 0.
+/// For one unit, the length of the longest known word that lies in each way around it, or 0.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct KnownWords {
     pub starts: u8,

@@ -1,0 +1,18 @@
+//! What a token says of its text.
+
+use super::multiword::Multiword;
+
+/// Two variants fit in the room of one `&str`, and three would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Label<'g> {
+    Tag(&'g str),
+    /// `None` for one word without a tag.
+    Words(Option<&'g Multiword>),
+}
+
+impl<'g> Label<'g> {
+    #[inline(always)]
+    pub fn of_word(tag: Option<&'g str>) -> Self {
+        tag.map_or(Self::Words(None), Self::Tag)
+    }
+}

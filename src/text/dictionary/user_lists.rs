@@ -1,0 +1,92 @@
+//! The word lists that a user has laid over a segmenter, one after another.
+
+use std::sync::Arc;
+
+use super::row::UserWord;
+use super::word_list::WordList;
+use crate::error::Result;
+
+/// A later row hides an earlier one of the same word. A clone shares every word.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct UserLists {
+    /// Each is under half the size of the one before, so there are few.
+    layers: Vec<Layer>,
+    has_removals: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Layer {
+    list: WordList,
+    /// The frequency of each row, given or worked out. While a list is being added, only its first
+    /// rows have one, and the rest do not count yet.
+    frequencies: Arc<Vec<f64>>,
+}
+
+impl UserLists {
+    /// Adds a list whose words are kept whole, so that only a frequency of 0 matters.
+    pub fn add_whole(&mut self, list: &WordList) -> Result<()> {
+        self.begin(list);
+        list.rows().for_each(|row| self.admit(row.frequency.unwrap_or(1.0)));
+        self.merge()
+    }
+
+    /// Adds a list whose rows do not count until each, in turn, is [admitted](Self::admit).
+    pub fn begin(&mut self, list: &WordList) {
+        self.has_removals |= list.removals() > 0;
+        let frequencies = Arc::new(Vec::with_capacity(list.len()));
+        self.layers.push(Layer { list: list.clone(), frequencies });
+    }
+
+    /// Lets the next row of the latest list count, with this frequency.
+    pub fn admit(&mut self, frequency: f64) {
+        if let Some(layer) = self.layers.last_mut() {
+            Arc::make_mut(&mut layer.frequencies).push(frequency);
+        }
+    }
+
+    /// Merges lists of like size, which keeps them few and never copies a large one for a small one.
+    pub fn merge(&mut self) -> Result<()> {
+        while let [.., below, top] = &self.layers[..]
+            && 2 * top.list.len() >= below.list.len()
+        {
+            let list = below.list.followed_by(&top.list)?;
+            let frequencies = Arc::new([&below.frequencies[..], &top.frequencies].concat());
+            self.layers.splice(self.layers.len() - 2.., [Layer { list, frequencies }]);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.layers.is_empty()
+    }
+
+    /// Whether some row takes a word away.
+    #[inline]
+    pub fn has_removals(&self) -> bool {
+        self.has_removals
+    }
+
+    #[inline]
+    pub fn lists(&self) -> impl Iterator<Item = &WordList> {
+        self.layers.iter().map(|layer| &layer.list)
+    }
+
+    /// Every row as it was given, in order. Adding them one by one makes the same lists.
+    pub fn rows(&self) -> impl Iterator<Item = UserWord<'_>> {
+        self.lists().flat_map(WordList::rows)
+    }
+
+    /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
+    #[inline]
+    pub fn frequency(&self, word: &str) -> Option<f64> {
+        let mut layers = self.layers.iter().rev();
+        layers.find_map(|layer| layer.frequencies.get(layer.list.find(word)?).copied())
+    }
+
+    /// The latest tag that `word` was given.
+    #[inline]
+    pub fn tag(&self, word: &str) -> Option<&str> {
+        self.layers.iter().rev().find_map(|Layer { list, .. }| list.row(list.find(word)?).tag)
+    }
+}

@@ -1,0 +1,134 @@
+//! The choice of an engine, which is made once for a text.
+
+use std::sync::Arc;
+
+use super::dictionary::{self, DictionaryEngine, Routes};
+use super::hmm::{HmmEngine, Paths};
+use super::interface::{Part, Request, cut, cut_with_confidence, parts};
+use super::trained::{self, TrainedEngine};
+use crate::error::{Result, error};
+use crate::score::Score;
+use crate::text::dictionary::{UserLists, WordList};
+use crate::text::scan::Segment;
+
+/// An engine with a user's words. In a dictionary they compete, and elsewhere they are kept whole.
+#[derive(Clone)]
+pub(crate) enum AnyEngine {
+    Hmm(Arc<HmmEngine>, UserLists),
+    Dictionary(DictionaryEngine),
+    Trained(Arc<TrainedEngine>, UserLists),
+}
+
+/// What the engines reuse from text to text.
+#[derive(Debug, Default)]
+pub(crate) struct Buffers {
+    /// An HMM alone uses those that it has inside a dictionary.
+    dictionary: dictionary::Buffers,
+    trained: Option<Box<trained::Buffers>>,
+}
+
+/// The cuts of one part of a text, best first.
+#[derive(Clone, Debug)]
+pub(crate) enum AnyCuts<'g> {
+    Paths(Box<Paths<'g>>),
+    Routes(Box<Routes<'g>>),
+}
+
+impl<'g> AnyCuts<'g> {
+    pub fn next(&mut self, request: &Request<'_, 'g>) -> Option<(Vec<Segment<'g>>, Score)> {
+        match self {
+            Self::Paths(paths) => paths.next(request),
+            Self::Routes(routes) => routes.next(request),
+        }
+    }
+}
+
+impl AnyEngine {
+    #[inline(always)]
+    pub fn cut<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        buffers: &mut Buffers,
+        each: &mut impl FnMut(Segment<'g>),
+    ) {
+        match self {
+            Self::Hmm(engine, _) => cut(&**engine, request, &mut buffers.dictionary.hmm, each),
+            Self::Dictionary(engine) => cut(engine, request, &mut buffers.dictionary, each),
+            Self::Trained(engine, _) => {
+                cut(&**engine, request, buffers.trained.get_or_insert_default(), each)
+            }
+        }
+    }
+
+    pub fn cut_with_confidence<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        Buffers { dictionary, trained }: &mut Buffers,
+        each: &mut dyn FnMut(Segment<'g>, f64),
+    ) -> Result<()> {
+        match self {
+            Self::Hmm(engine, _) => {
+                cut_with_confidence(&**engine, request, &mut dictionary.hmm, each)
+            }
+            Self::Dictionary(engine) => cut_with_confidence(engine, request, dictionary, each),
+            Self::Trained(engine, _) => {
+                cut_with_confidence(&**engine, request, trained.get_or_insert_default(), each)
+            }
+        }
+    }
+
+    pub fn alternatives<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        Buffers { dictionary, trained }: &mut Buffers,
+    ) -> Result<Vec<Part<'g, AnyCuts<'g>>>> {
+        match self {
+            Self::Hmm(engine, _) => parts(&**engine, request, &mut dictionary.hmm, AnyCuts::Paths),
+            Self::Dictionary(engine) => parts(engine, request, dictionary, AnyCuts::Routes),
+            Self::Trained(engine, _) => {
+                parts(&**engine, request, trained.get_or_insert_default(), AnyCuts::Paths)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn user_lists(&self) -> &UserLists {
+        match self {
+            Self::Hmm(_, lists) | Self::Trained(_, lists) => lists,
+            Self::Dictionary(engine) => engine.lexicon.user_lists(),
+        }
+    }
+
+    #[inline]
+    pub fn dictionary(&self) -> Option<&DictionaryEngine> {
+        match self {
+            Self::Dictionary(engine) => Some(engine),
+            Self::Hmm(..) | Self::Trained(..) => None,
+        }
+    }
+
+    pub fn add_words(&mut self, list: &WordList) -> Result<()> {
+        match self {
+            Self::Hmm(_, lists) | Self::Trained(_, lists) => lists.add_whole(list),
+            Self::Dictionary(engine) => engine.add_words(list),
+        }
+    }
+
+    pub fn without_hmm(&self) -> Result<Self> {
+        Ok(Self::Dictionary(self.need_dictionary()?.without_hmm()))
+    }
+
+    pub fn need_dictionary(&self) -> Result<&DictionaryEngine> {
+        self.dictionary().ok_or_else(|| {
+            error!(WrongKind, "the wrong kind of model: this segmenter has no dictionary")
+        })
+    }
+
+    pub fn has_tags(&self) -> bool {
+        match self {
+            Self::Hmm(engine, _) => engine.has_tags(),
+            Self::Dictionary(engine) => engine.hmm.has_tags(),
+            Self::Trained(..) => false,
+        }
+    }
+}

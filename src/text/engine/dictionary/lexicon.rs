@@ -1,0 +1,81 @@
+//! A shared dictionary, under the words that a user has laid over it.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::base::Base;
+use crate::text::dictionary::{UserLists, WordList};
+
+/// A clone shares every word.
+#[derive(Clone, Debug)]
+pub(crate) struct Lexicon {
+    pub base: Arc<Base>,
+    pub(super) user_lists: UserLists,
+    /// What the frequencies are shares of.
+    pub(super) total: f64,
+    pub(super) log_total: f64,
+}
+
+impl Lexicon {
+    pub(super) fn new(base: Base) -> Self {
+        let total = base.total;
+        Self {
+            base: Arc::new(base),
+            user_lists: UserLists::default(),
+            total,
+            log_total: total.ln(),
+        }
+    }
+
+    #[inline]
+    pub fn user_lists(&self) -> &UserLists {
+        &self.user_lists
+    }
+
+    /// Lets the next row of the user's latest list count.
+    pub(super) fn admit(&mut self, frequency: f64) {
+        self.user_lists.admit(frequency);
+        self.total += frequency;
+        self.log_total = self.total.ln();
+    }
+
+    /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
+    #[inline]
+    pub fn frequency(&self, word: &str) -> Option<f64> {
+        let own = || Some(self.base.frequency(self.base.class_of(word)?));
+        self.user_lists.frequency(word).or_else(own)
+    }
+
+    #[inline]
+    pub fn has(&self, word: &str) -> bool {
+        self.frequency(word).is_some_and(|frequency| frequency > 0.0)
+    }
+
+    /// The latest tag that the user gave `word`, or else the dictionary's.
+    pub fn tag(&self, word: &str) -> Option<&str> {
+        self.user_lists.tag(word).or_else(|| self.base.tag(self.base.class_of(word)?))
+    }
+
+    /// The lists whose words the base's look-up by units does not find.
+    #[inline]
+    pub(super) fn other_lists(&self) -> impl Iterator<Item = &WordList> {
+        let mixed = Some(&self.base.mixed).filter(|mixed| mixed.len() > 0);
+        mixed.into_iter().chain(self.user_lists.lists())
+    }
+
+    /// Calls `each(end, log frequency)` for the words that start at byte `start`, shortest first.
+    pub fn for_each_word(&self, text: &str, start: usize, mut each: impl FnMut(usize, f64)) {
+        let own = self.base.words.prefixes(text, start);
+        let mut words: SmallVec<[(usize, f64); 8]> =
+            own.map(|(end, &class)| (end, self.base.log_frequencies[class as usize])).collect();
+        for end in self.user_lists.lists().flat_map(|list| list.ends(text, start)) {
+            let Some(frequency) = self.user_lists.frequency(&text[start..end]) else { continue };
+            match words.binary_search_by_key(&end, |word| word.0) {
+                Ok(index) => words[index].1 = frequency.ln(),
+                Err(index) => words.insert(index, (end, frequency.ln())),
+            }
+        }
+        words.into_iter().filter(|word| word.1.is_finite()).for_each(|(end, log)| each(end, log));
+    }
+}

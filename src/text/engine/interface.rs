@@ -1,0 +1,153 @@
+//! What is asked of an engine, and the one loop that takes it through a text.
+
+use std::convert::Infallible;
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::search::options::SearchOptions;
+use crate::text::dictionary::UserLists;
+use crate::text::scan::{Constraints, Piece, Segment};
+
+/// A text, and all that bears on how it is cut.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a, 'g> {
+    pub text: &'a str,
+    pub constraints: &'a Constraints<'g>,
+    /// The user's lists, if they take any word away.
+    pub removals: Option<&'a UserLists>,
+    pub options: &'a SearchOptions,
+}
+
+impl Request<'_, '_> {
+    /// Whether the model alone decides the words of `bytes` and their tags.
+    #[inline]
+    pub fn is_plain(&self, bytes: Range<usize>) -> bool {
+        self.removals.is_none() && self.constraints.leave_free(bytes)
+    }
+
+    /// Whether the user took this word away, and has not marked it to be kept here.
+    pub fn is_taken_away(&self, bytes: Range<usize>) -> bool {
+        self.removals.is_some_and(|lists| lists.frequency(&self.text[bytes.clone()]) == Some(0.0))
+            && self.constraints.span_over(bytes.start).is_none()
+    }
+}
+
+/// A part of a text, whose cut does not depend on that of any other.
+pub(crate) enum Part<'g, C> {
+    Fixed(Segment<'g>),
+    /// Its cuts, best first.
+    Open(C),
+}
+
+/// Each question takes the first run of `bytes`, answers for it, and says where it ended.
+pub(crate) trait Engine {
+    type Buffers;
+    type Cuts<'g>
+    where
+        Self: 'g;
+
+    /// The best cut.
+    fn best<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        bytes: Range<usize>,
+        buffers: &mut Self::Buffers,
+        each: &mut impl FnMut(Segment<'g>),
+    ) -> usize;
+
+    /// The best cut, with the posterior probability of each word.
+    fn confidence<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        bytes: Range<usize>,
+        buffers: &mut Self::Buffers,
+        each: &mut dyn FnMut(Segment<'g>, f64),
+    ) -> Result<usize>;
+
+    /// Every cut, part by part.
+    fn alternatives<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        bytes: Range<usize>,
+        buffers: &mut Self::Buffers,
+        each: &mut dyn FnMut(Part<'g, Self::Cuts<'g>>),
+    ) -> Result<usize>;
+
+    /// Whether a kept word can stay inside a run, as a constraint on the decoder.
+    fn can_decode(&self, word: &str, tag: Option<&str>) -> bool;
+
+    /// The tag of a kept word that cannot, and that was given none.
+    fn tag_of_kept(&self, word: &str) -> Option<&str>;
+}
+
+/// Takes an engine through a text. `kept` gets each word that is settled beforehand, and `ask` the
+/// rest, one run at a time. Both write to `output`.
+#[inline(always)]
+fn scan<'g, O: ?Sized, E>(
+    engine: &'g impl Engine,
+    request: &Request<'_, 'g>,
+    output: &mut O,
+    kept: impl Fn(&mut O, Segment<'g>),
+    mut ask: impl FnMut(&mut O, Range<usize>) -> Result<usize, E>,
+) -> Result<(), E> {
+    let text = request.text;
+    let can_decode = |span: &Segment| engine.can_decode(&text[span.bytes()], span.tag);
+    for piece in request.constraints.pieces(text.len(), can_decode) {
+        match piece {
+            Piece::Kept(span) => {
+                let tag = span.tag.or_else(|| engine.tag_of_kept(&text[span.bytes()]));
+                kept(output, Segment { tag, ..span });
+            }
+            Piece::Open(mut bytes) => {
+                while !bytes.is_empty() {
+                    bytes.start = ask(output, bytes.clone())?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn cut<'g, E: Engine, F: FnMut(Segment<'g>)>(
+    engine: &'g E,
+    request: &Request<'_, 'g>,
+    buffers: &mut E::Buffers,
+    each: &mut F,
+) {
+    let best = |each: &mut F, bytes| Ok(engine.best(request, bytes, buffers, each));
+    let Ok(()) = scan::<_, Infallible>(engine, request, each, |each, word| each(word), best);
+}
+
+pub(super) fn cut_with_confidence<'g, E: Engine>(
+    engine: &'g E,
+    request: &Request<'_, 'g>,
+    buffers: &mut E::Buffers,
+    each: &mut dyn FnMut(Segment<'g>, f64),
+) -> Result<()> {
+    scan(
+        engine,
+        request,
+        each,
+        |each, word| each(word, 1.0),
+        |each, bytes| engine.confidence(request, bytes, buffers, each),
+    )
+}
+
+/// `wrap` gives the cuts of every engine one type.
+pub(super) fn parts<'g, E: Engine, C>(
+    engine: &'g E,
+    request: &Request<'_, 'g>,
+    buffers: &mut E::Buffers,
+    wrap: fn(E::Cuts<'g>) -> C,
+) -> Result<Vec<Part<'g, C>>> {
+    let mut parts = Vec::new();
+    let ask = |parts: &mut Vec<_>, bytes| {
+        engine.alternatives(request, bytes, buffers, &mut |part| match part {
+            Part::Fixed(word) => parts.push(Part::Fixed(word)),
+            Part::Open(cuts) => parts.push(Part::Open(wrap(cuts))),
+        })
+    };
+    scan(engine, request, &mut parts, |parts, word| parts.push(Part::Fixed(word)), ask)?;
+    Ok(parts)
+}

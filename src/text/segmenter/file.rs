@@ -1,0 +1,120 @@
+//! The files that a segmenter is saved as, and loaded from.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use ron::value::RawValue;
+use serde::{Deserialize, Serialize};
+
+use super::pipeline::Pipeline;
+use crate::error::{Result, error};
+use crate::format::document::{self, Load, SEGMENTER_VERSION, Save, Version, kind_of};
+use crate::model::Model;
+use crate::text::annotate::AnnotatorFile;
+use crate::text::dictionary::{UserWord, WordList};
+use crate::text::engine::hmm::HmmEngine;
+use crate::text::engine::trained::{Parameters, Rules, Saved, TrainedEngine};
+use crate::text::engine::{AnyEngine, dictionary};
+use crate::text::legacy;
+use crate::text::linear::Weights;
+
+/// A trained segmenter, from version 2 on. [`Parameters`] describes its fields.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Segmenter", deny_unknown_fields)]
+struct TrainedFile {
+    version: u64,
+    units: Rules,
+    words: String,
+    listed: Vec<String>,
+    weights: Weights,
+    tagging: Option<AnnotatorFile>,
+}
+
+/// Any other file, with what a user has changed.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "CustomSegmenter", deny_unknown_fields)]
+struct CustomFile {
+    version: Version,
+    without_hmm: bool,
+    /// Each word as it was given, with any frequency and tag, in the order in which they were added.
+    words: Vec<(String, Option<f64>, Option<String>)>,
+    /// A whole file of another kind.
+    base: Box<RawValue>,
+}
+
+pub(super) fn from_ron(text: &str) -> Result<Pipeline> {
+    if kind_of(text).as_deref() != Some("CustomSegmenter") {
+        return base_from_ron(text);
+    }
+    let file: CustomFile = document::parse(text, "CustomSegmenter", PhantomData)?;
+    let mut pipeline = base_from_ron(file.base.get_ron())
+        .map_err(|cause| error!(InvalidModel, "base: {cause}"))?;
+    let words = file.words.iter().map(|(word, frequency, tag)| UserWord {
+        word,
+        frequency: *frequency,
+        tag: tag.as_deref(),
+    });
+    let lists = WordList::in_turn(words).map_err(|cause| error!(InvalidModel, "words: {cause}"))?;
+    lists.iter().try_for_each(|list| pipeline.engine.add_words(list))?;
+    if file.without_hmm {
+        pipeline.engine = pipeline.engine.without_hmm()?;
+    }
+    Ok(pipeline)
+}
+
+fn base_from_ron(text: &str) -> Result<Pipeline> {
+    let engine = match kind_of(text).as_deref() {
+        None | Some("Model") => {
+            let engine = HmmEngine::new(&Model::<String, char>::from_ron(text)?)?;
+            AnyEngine::Hmm(Arc::new(engine), Default::default())
+        }
+        Some("Dictionary") => AnyEngine::Dictionary(dictionary::file::from_ron(text)?),
+        #[cfg(feature = "jieba")]
+        Some("JiebaWords") => AnyEngine::Dictionary(dictionary::file::builtin(text)?),
+        Some(_) if (2..=SEGMENTER_VERSION).contains(&document::version_of(text)) => {
+            let TrainedFile { version, units, words, listed, weights, tagging } =
+                document::parse(text, "Segmenter", PhantomData)?;
+            return Pipeline::trained(
+                Parameters { version, units, words, listed, weights },
+                tagging,
+            );
+        }
+        Some(_) => {
+            let engine = TrainedEngine::of_legacy(legacy::segmenter::Scorer::from_ron(text)?)?;
+            AnyEngine::Trained(Arc::new(engine), Default::default())
+        }
+    };
+    Ok(Pipeline { engine, annotator: None })
+}
+
+pub(super) fn to_ron(pipeline: &Pipeline) -> Result<String> {
+    let base = base_to_ron(pipeline)?;
+    let without_hmm = pipeline.engine.dictionary().is_some_and(|engine| !engine.uses_hmm());
+    let rows = pipeline.engine.user_lists().rows();
+    let words =
+        Vec::from_iter(rows.map(|row| (row.word.into(), row.frequency, row.tag.map(Into::into))));
+    if words.is_empty() && !without_hmm {
+        return Ok(base);
+    }
+    document::print(&CustomFile {
+        version: Version,
+        without_hmm,
+        words,
+        base: document::nest(&base)?,
+    })
+}
+
+fn base_to_ron(pipeline: &Pipeline) -> Result<String> {
+    match &pipeline.engine {
+        AnyEngine::Hmm(engine, _) => engine.model()?.to_ron(),
+        AnyEngine::Dictionary(engine) => dictionary::file::to_ron(engine),
+        AnyEngine::Trained(engine, _) => match engine.saved() {
+            Saved::Legacy(scorer) => scorer.to_ron(),
+            Saved::Current(parameters) => {
+                let Parameters { version, units, words, listed, weights } = parameters.clone();
+                let tagging = pipeline.annotator.as_ref().map(|annotator| annotator.file.clone());
+                document::print(&TrainedFile { version, units, words, listed, weights, tagging })
+            }
+        },
+    }
+}

@@ -1,0 +1,50 @@
+//! Learning the stages of a segmenter from a corpus.
+
+use std::sync::Arc;
+
+use super::pipeline::Pipeline;
+use crate::error::Result;
+use crate::text::annotate::{Annotator, AnnotatorFile, MultiwordsFile, written_tokens};
+use crate::text::corpus::Sentence;
+use crate::text::engine::AnyEngine;
+use crate::text::engine::trained::{Cuts, Parameters, TrainedEngine};
+use crate::text::tagger::TaggerFile;
+
+/// Learns where the words of `corpus` end. `list` has words with their frequencies, as evidence.
+pub(crate) fn learn(
+    corpus: &[&Sentence],
+    list: &[(&str, Option<u64>)],
+    progress: &mut dyn FnMut(f64),
+) -> Result<Pipeline> {
+    Pipeline::trained(Cuts::of_words(corpus)?.learn(list, progress)?, None)
+}
+
+/// Learns the tokens as they are written, the words inside them, and the tags of those.
+pub(crate) fn learn_with_tags(
+    corpus: &[&Sentence],
+    list: &[(&str, Option<u64>)],
+    progress: &mut dyn FnMut(f64),
+) -> Result<Pipeline> {
+    let cuts = Cuts::of_tokens(corpus)?;
+    let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
+    let written =
+        cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut)));
+    let multiwords = MultiwordsFile::learn(&Vec::from_iter(written), &tagger)?;
+    let parameters = cuts.learn(list, &mut |done| progress((1.0 + done) / 2.0))?;
+    Pipeline::trained(parameters, Some(AnnotatorFile { multiwords, tagger }))
+}
+
+impl Pipeline {
+    pub(super) fn trained(
+        parameters: Parameters,
+        annotator: Option<AnnotatorFile>,
+    ) -> Result<Self> {
+        Ok(Self {
+            engine: AnyEngine::Trained(
+                Arc::new(TrainedEngine::new(parameters)?),
+                Default::default(),
+            ),
+            annotator: annotator.map(Annotator::new).transpose()?.map(Arc::new),
+        })
+    }
+}
