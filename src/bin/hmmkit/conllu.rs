@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::args::usage_error;
 use crate::context::Reader;
-use crate::lines::in_file;
+use crate::pipeline::lines::in_file;
 use crate::report::{Outcome, note};
 
 /// A sentence is held whole while it is tagged, so one that never ends must be refused.

@@ -26,6 +26,9 @@ pub struct Context {
 
 pub type Reader = TextReader<Box<dyn Read + Send>>;
 
+/// The command reads every model with strings for labels.
+pub type TextModel = hmmkit::Model<String, String>;
+
 impl Context {
     pub fn new(options: GlobalOptions) -> Result<Self> {
         if let Some(missing) = options.model_dir.iter().find(|dir| !dir.is_dir()) {

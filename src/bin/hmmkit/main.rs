@@ -6,8 +6,8 @@ mod conllu;
 mod context;
 mod json;
 mod ledger;
-mod lines;
-mod ordered;
+mod options;
+mod pipeline;
 mod report;
 mod tagging;
 

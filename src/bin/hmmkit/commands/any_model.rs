@@ -6,10 +6,7 @@ use anyhow::Result;
 use hmmkit::ModelKind;
 use hmmkit::text::{Segmenter, Tagger};
 
-use crate::context::Context;
-
-/// The command reads every model with strings for labels.
-pub type TextModel = hmmkit::Model<String, String>;
+use crate::context::{Context, TextModel};
 
 pub enum AnyModel {
     Plain(Arc<TextModel>),

@@ -9,12 +9,12 @@ use hmmkit::format::Lines;
 use hmmkit::text::{Segmenter, Token};
 
 use super::cut_conllu::SentenceWriter;
-use super::search::Search;
-use super::words::WordLists;
 use crate::args::usage_error;
 use crate::context::{Context, is_model_path};
 use crate::json;
-use crate::lines::{self, Answers, Style, write_spaced, write_word};
+use crate::options::search::Search;
+use crate::options::words::WordLists;
+use crate::pipeline::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::report::{Outcome, note};
 
 /// Cut text into words, with tags if the model has them

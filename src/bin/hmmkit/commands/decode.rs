@@ -11,12 +11,11 @@ use clap::Args;
 use hmmkit::format::Lines;
 use hmmkit::{Decoder, NBest};
 
-use super::any_model::TextModel;
-use super::search::Search;
-use super::symbols::{Splitting, UnknownCount};
-use crate::context::Context;
+use crate::context::{Context, TextModel};
 use crate::json;
-use crate::lines::{self, Answers, Style, write_spaced, write_word};
+use crate::options::search::Search;
+use crate::options::symbols::{Splitting, UnknownCount};
+use crate::pipeline::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::report::Outcome;
 
 /// Each path that has been written still takes a few hundred bytes.

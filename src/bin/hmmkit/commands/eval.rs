@@ -10,8 +10,8 @@ use hmmkit::text::{
 };
 use serde_json::{Value, json};
 
-use super::corpus::CorpusOptions;
 use crate::context::Context;
+use crate::options::corpus::CorpusOptions;
 use crate::report::{note, print};
 
 const CONFUSIONS_SHOWN: usize = 10;

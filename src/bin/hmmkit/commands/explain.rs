@@ -7,11 +7,10 @@ use anyhow::{Context as _, Result};
 use clap::Args;
 use hmmkit::limits::MAX_PICTURE_POSITIONS;
 
-use super::any_model::TextModel;
-use super::search::Search;
-use super::symbols::{Splitting, UnknownCount};
-use crate::context::Context;
-use crate::lines::in_file;
+use crate::context::{Context, TextModel};
+use crate::options::search::Search;
+use crate::options::symbols::{Splitting, UnknownCount};
+use crate::pipeline::lines::in_file;
 use crate::report::note;
 
 /// Draw the trellis of one line as SVG

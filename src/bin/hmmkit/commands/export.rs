@@ -6,9 +6,8 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use hmmkit::format::{export_cppjieba, export_json};
 
-use super::any_model::TextModel;
 use crate::args::{ScaleArg, usage_error};
-use crate::context::Context;
+use crate::context::{Context, TextModel};
 
 /// Write a model in another tool's format
 #[derive(Args)]

@@ -9,11 +9,10 @@ use hmmkit::limits::MAX_STATES;
 use hmmkit::{BaumWelch, StopReason};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::any_model::TextModel;
-use super::learning::{Corpus, UpdateRules};
-use super::symbols::Splitting;
 use crate::args::amount;
-use crate::context::{Context, start_thread_pool};
+use crate::context::{Context, TextModel, start_thread_pool};
+use crate::options::learning::{Corpus, UpdateRules};
+use crate::options::symbols::Splitting;
 use crate::report::note;
 
 /// Learn a model from unlabelled sequences, by Baum-Welch

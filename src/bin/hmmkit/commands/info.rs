@@ -4,9 +4,9 @@ use anyhow::Result;
 use clap::Args;
 use hmmkit::Score;
 
-use super::any_model::{AnyModel, TextModel};
+use super::any_model::AnyModel;
 use crate::args::usage_error;
-use crate::context::Context;
+use crate::context::{Context, TextModel};
 use crate::report::print;
 
 /// Describe one model: its kind, its size, and anything odd about it

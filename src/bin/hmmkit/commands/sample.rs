@@ -6,10 +6,9 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::any_model::TextModel;
-use crate::context::Context;
+use crate::context::{Context, TextModel};
 use crate::json;
-use crate::lines::{write_spaced, write_word};
+use crate::pipeline::lines::{write_spaced, write_word};
 
 /// Draw sequences of symbols from a model
 #[derive(Args)]

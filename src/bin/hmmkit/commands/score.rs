@@ -7,11 +7,10 @@ use anyhow::Result;
 use clap::Args;
 use hmmkit::format::Lines;
 
-use super::any_model::TextModel;
-use super::symbols::{Splitting, UnknownCount};
-use crate::context::Context;
+use crate::context::{Context, TextModel};
 use crate::json;
-use crate::lines::{self, Answers, Style};
+use crate::options::symbols::{Splitting, UnknownCount};
+use crate::pipeline::lines::{self, Answers, Style};
 use crate::report::Outcome;
 
 /// Print the log likelihood of each line of symbols

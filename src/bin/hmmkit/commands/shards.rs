@@ -8,10 +8,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use hmmkit::{Counts, Load};
 
-use super::any_model::TextModel;
-use super::learning::{Corpus, UpdateRules};
-use super::symbols::Splitting;
-use crate::context::{Context, start_thread_pool};
+use crate::context::{Context, TextModel, start_thread_pool};
+use crate::options::learning::{Corpus, UpdateRules};
+use crate::options::symbols::Splitting;
 
 type TextCounts = Counts<String, String>;
 

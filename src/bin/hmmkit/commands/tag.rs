@@ -10,12 +10,12 @@ use hmmkit::ModelKind;
 use hmmkit::format::Lines;
 use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Segmenter, Tagger, TaggerWorker};
 
-use super::search::Search;
 use crate::args::usage_error;
 use crate::conllu::Filler;
 use crate::context::{Context, start_thread_pool};
 use crate::json;
-use crate::lines::{self, Answers, Style, write_spaced, write_word};
+use crate::options::search::Search;
+use crate::pipeline::lines::{self, Answers, Style, write_spaced, write_word};
 use crate::report::Outcome;
 use crate::tagging::tag_words;
 

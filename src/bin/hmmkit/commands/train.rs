@@ -7,10 +7,10 @@ use clap::{Args, ValueEnum};
 use hmmkit::text::{CorpusReader, Trainer};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::corpus::CorpusOptions;
-use super::words::WordLists;
 use crate::args::usage_error;
 use crate::context::Context;
+use crate::options::corpus::CorpusOptions;
+use crate::options::words::WordLists;
 use crate::report::note;
 
 /// The bar moves in so many steps.

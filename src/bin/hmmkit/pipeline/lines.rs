@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use anyhow::Result;
 use hmmkit::format::Lines;
 
+use super::ordered::{Batch, Queue, lock};
 use crate::context::Reader;
 use crate::json;
-use crate::ordered::{Batch, Queue, lock};
 use crate::report::Outcome;
 
 /// A longer line is answered while no other thread starts on one, so that memory does not grow

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Args;
 
-use super::any_model::TextModel;
+use crate::context::TextModel;
 use crate::report::note;
 
 #[derive(Args, Clone, Copy)]
