@@ -44,7 +44,22 @@ pub enum ErrorKind {
     Io,
 }
 
-/// Any failure in this crate: a [kind](Error::kind), a message and, where it has one, a place.
+/// Something that a caller says about a text. A front end that gets one from [`Error::setting`]
+/// adds its own name for it to the message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Setting {
+    /// The encoding of a text.
+    Encoding,
+    /// The format of a corpus.
+    Format,
+    /// The column that holds the words.
+    WordColumn,
+    /// The column that holds the tags.
+    TagColumn,
+}
+
+/// Any failure in this crate: a [kind](Error::kind), a message and, where it has one, a location.
 ///
 /// ```
 /// use hmmkit::{ErrorKind, Model};
@@ -63,6 +78,7 @@ impl std::panic::RefUnwindSafe for Error {}
 struct Details {
     kind: ErrorKind,
     message: String,
+    setting: Option<Setting>,
     position: Option<usize>,
     sequence: Option<usize>,
     file: Option<PathBuf>,
@@ -77,6 +93,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             message: message.to_string(),
+            setting: None,
             position: None,
             sequence: None,
             file: None,
@@ -84,6 +101,12 @@ impl Error {
             column: None,
             source: None,
         }))
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn about(mut self, setting: Setting) -> Self {
+        self.0.setting = Some(setting);
+        self
     }
 
     pub(crate) fn at_position(mut self, position: usize) -> Self {
@@ -127,6 +150,15 @@ impl Error {
     /// The cause in words, without the file, line and sequence that `Display` puts before it.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// The setting that may mend the failure, if it is given or changed.
+    pub fn setting(&self) -> Option<Setting> {
+        match self.0.kind {
+            ErrorKind::AmbiguousWordColumn => Some(Setting::WordColumn),
+            ErrorKind::AmbiguousTagColumn => Some(Setting::TagColumn),
+            _ => self.0.setting,
+        }
     }
 
     /// The position in the input, counted from 0.

@@ -29,6 +29,9 @@ fn decode(reader: impl Read) -> Result<String> {
 }
 
 fn invalid_at(line: usize) -> Error {
-    error!(Encoding, "not valid UTF-8; save the model as UTF-8 (--encoding does not apply to RON)")
-        .at_line(line)
+    error!(
+        Encoding,
+        "not valid UTF-8; save the model as UTF-8, whatever the encoding of other text"
+    )
+    .at_line(line)
 }

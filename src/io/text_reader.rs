@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::decoder::{Decoder, Encoding};
 use super::line_ends::{LineEnds, with_line_feeds};
 use super::size::{check_file_size, count_bytes};
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, Setting, error};
 use crate::limits::MAX_LINE_BYTES;
 use crate::memory;
 
@@ -202,7 +202,7 @@ impl Fault {
     fn at_line(self, line: usize) -> Error {
         let error = match self {
             Fault::Invalid(encoding) => {
-                error!(Encoding, "not valid {encoding}; name the text's encoding with --encoding")
+                error!(Encoding, "not valid {encoding}").about(Setting::Encoding)
             }
             Fault::TooLong => {
                 error!(LimitExceeded, "the line is too long: the limit is {MAX_LINE_BYTES} bytes")

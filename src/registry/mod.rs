@@ -1,6 +1,7 @@
 //! Models by name.
 
 mod builtin;
+pub(crate) mod source;
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};

@@ -14,13 +14,16 @@
 //! ```
 
 mod annotate;
+mod any_model;
 mod bmes;
+mod conllu;
 mod corpus;
 mod dictionary;
 mod engine;
 mod eval;
 mod legacy;
 mod linear;
+mod offsets;
 mod scan;
 mod segmenter;
 mod tagger;
@@ -28,11 +31,15 @@ mod tagger;
 mod tantivy;
 mod trainer;
 
+pub use self::any_model::AnyModel;
+pub use self::conllu::{ConlluFiller, ConlluWriter};
 pub use self::corpus::{
-    ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
+    ConlluLine, ConlluParser, ConlluSentence, CorpusColumn, CorpusFormat, CorpusReader, Sentence,
+    TagColumn,
 };
 pub use self::dictionary::{Dictionary, UserWord, UserWords};
 pub use self::eval::{Confusion, EntityCounts, EntityReport, SegmenterReport, TaggerReport};
+pub use self::offsets::Offsets;
 pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
 #[cfg(feature = "tantivy")]

@@ -133,7 +133,7 @@ fn invalid_bytes_fail_their_own_line_alone() {
     assert_error(
         TextReader::new(&bytes[..]).read_to_string(),
         ErrorKind::Encoding,
-        "line 2: not valid UTF-8; name the text's encoding with --encoding",
+        "line 2: not valid UTF-8",
     );
 }
 

@@ -82,10 +82,10 @@ fn a_column_is_counted_from_one() {
 fn what_is_unclear_or_means_nothing_is_refused() {
     let (tagged, words) = (CorpusReader::tagged, CorpusReader::words);
     for (corpus, name, text, kind, cause) in [
-        (words(), "a.txt", "我_PN 爱_VV 北京_NR", InvalidOption, "--format underscore"),
+        (words(), "a.txt", "我_PN 爱_VV 北京_NR", InvalidOption, "`underscore`"),
         (words(), "a.tsv", "B\t北\nE\t京", AmbiguousWordColumn, "before the words"),
         (tagged(), "a.tsv", "By: me\nword\ttag\na\tB", Syntax, "line 2: this is a heading"),
-        (words(), "a.seg", "我 r\n北京 ns", InvalidOption, "--format columns"),
+        (words(), "a.seg", "我 r\n北京 ns", InvalidOption, "`columns`"),
         (words(), "a.tsv", "北\tB-LOC\n京\tI-LOC\n是\tO", Syntax, "no place in a word"),
         (tagged(), "a.tsv", "DET\tthe\nNOUN\tdog", AmbiguousWordColumn, "before the words"),
         (tagged(), "a.pos", "DT/the NN/dog", AmbiguousWordColumn, "before the words"),
@@ -93,13 +93,13 @@ fn what_is_unclear_or_means_nothing_is_refused() {
         (tagged(), "a.conllu", "1\t_\t_\tX\t_\t_\t_\t_\t_\t_", InvalidInput, "withheld"),
         (CorpusReader::tagged_words(), "a.tsv", "北\tB\n京\tE", InvalidInput, "has no tag"),
         (tagged(), "a.tsv", "a DT\nNew York NNP", Syntax, "line 2: the first row has 2"),
-        (column(tagged(), "xpos"), "a.pos", "a/B", InvalidOption, "--column does not apply"),
+        (column(tagged(), "xpos"), "a.pos", "a/B", InvalidOption, "does not apply"),
         (column(tagged(), "xpos"), "a.tsv", "a\tB", InvalidOption, "a number"),
         (column(tagged(), "3"), "a.tsv", "a\tB", AmbiguousTagColumn, "2 columns"),
         (column(tagged(), "1"), "a.tsv", "a\tB", AmbiguousWordColumn, "holds no tags"),
         (column(tagged(), "11"), "a.conllu", CONLLU, InvalidOption, "no column 11"),
-        (column(words(), "upos"), "a.conllu", CONLLU, InvalidOption, "--column does not apply"),
-        (column(words(), "2"), "a.tsv", "北京\tns", InvalidOption, "--column does not apply"),
+        (column(words(), "upos"), "a.conllu", CONLLU, InvalidOption, "does not apply"),
+        (column(words(), "2"), "a.tsv", "北京\tns", InvalidOption, "does not apply"),
     ] {
         assert_error(read(corpus, name, text), kind, cause);
     }

@@ -12,6 +12,7 @@ mod dictionary;
 mod dictionary_models;
 #[cfg(feature = "cli")]
 mod examples;
+mod front_ends;
 mod frozen;
 #[cfg(feature = "interchange")]
 mod interchange;

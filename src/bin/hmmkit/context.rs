@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result};
 use hmmkit::format::{Encoding, TextReader, check_writable, write_file};
-use hmmkit::{Load, ModelKind, Registry, Save};
+use hmmkit::text::AnyModel;
+use hmmkit::{Load, ModelKind, ModelSource, Registry, Save};
 
 use crate::args::{GlobalOptions, usage_error};
 use crate::ledger::{Ledger, Place};
@@ -60,24 +61,22 @@ impl Context {
 
     /// Loads a model that the command's output may replace.
     pub fn load_to_replace<T: Load + Send + Sync + 'static>(&self, model: &str) -> Result<Arc<T>> {
-        Ok(if is_model_path(model) {
-            Arc::new(T::load(model)?)
-        } else {
-            self.registry.load(model)?
-        })
+        Ok(ModelSource::from(model).load(&self.registry)?)
+    }
+
+    /// [`load`](Self::load), for a model of any kind.
+    pub fn load_any(&self, model: &str) -> Result<AnyModel> {
+        self.will_read(self.model_file(model))?;
+        Ok(AnyModel::load(&self.registry, model)?)
     }
 
     /// The kind of model that [`load`](Self::load) would find.
     pub fn kind(&self, model: &str) -> Result<ModelKind> {
-        Ok(if is_model_path(model) {
-            ModelKind::of_file(model)?
-        } else {
-            self.registry.kind(model)?
-        })
+        Ok(ModelSource::from(model).kind(&self.registry)?)
     }
 
     fn model_file(&self, model: &str) -> Option<PathBuf> {
-        if is_model_path(model) { Some(model.into()) } else { self.registry.file(model) }
+        ModelSource::from(model).file(&self.registry)
     }
 
     /// Opens `file`, or standard input if there is none or it is `-`.
@@ -154,5 +153,5 @@ pub fn start_thread_pool(context: &Context) -> Result<()> {
 }
 
 pub fn is_model_path(model: &str) -> bool {
-    model.to_ascii_lowercase().ends_with(".ron")
+    matches!(model.into(), ModelSource::Path(_))
 }

@@ -2,14 +2,13 @@
 
 mod args;
 mod commands;
-mod conllu;
 mod context;
 mod json;
 mod ledger;
 mod options;
 mod pipeline;
+mod plain;
 mod report;
-mod tagging;
 
 use std::process::ExitCode;
 

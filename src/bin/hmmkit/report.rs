@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::Result;
+use hmmkit::Setting;
 
 /// Whether every line of the input got its answer. Those that did not are already reported.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +27,27 @@ pub fn exit_with(error: &anyhow::Error) -> ! {
     // The library's message has the words of its source already.
     let own = error.chain().position(|cause| cause.is::<hmmkit::Error>());
     let causes = error.chain().take(own.map_or(usize::MAX, |at| at + 1));
-    note(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "));
+    let hint = error.chain().find_map(|cause| cause.downcast_ref()).map_or("", hint);
+    note(causes.map(ToString::to_string).collect::<Vec<_>>().join(": ") + hint);
     std::process::exit(1);
+}
+
+/// What to put after the library's message: the option that may mend the failure, if one may.
+pub fn hint(error: &hmmkit::Error) -> &'static str {
+    match error.setting() {
+        Some(Setting::Encoding) => "; name the text's encoding with --encoding",
+        Some(Setting::Format) => "; --format names the format",
+        Some(Setting::WordColumn) => "; --word-column N names the column of words",
+        Some(Setting::TagColumn) => "; --column names the column of tags",
+        _ => "",
+    }
+}
+
+pub fn in_file(file: Option<&Path>, message: String) -> String {
+    match file {
+        Some(file) => format!("{}: {message}", file.display()),
+        None => message,
+    }
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -5,7 +5,7 @@ use super::column::{CorpusColumn, TagColumn, TagSource};
 use super::conllu_line::{ConlluLine, ConlluParser, Id, comment};
 use super::sentence::Sentence;
 use super::spacing::is_unspaced;
-use crate::error::{Result, error};
+use crate::error::{Result, Setting, error};
 
 pub(super) struct Conllu {
     parser: ConlluParser,
@@ -101,7 +101,7 @@ impl Conllu {
         // In the other columns, such as FEATS, `_` is a value like any other.
         let is_tag = |tag: &&str| !tag.is_empty() && (*tag != "_" || row.name_of(column).is_none());
         row.field(column).filter(is_tag).ok_or_else(|| {
-            error!(Syntax, "{:?} has no {column} tag; --column chooses another", row.form())
+            error!(Syntax, "{:?} has no {column} tag", row.form()).about(Setting::TagColumn)
         })
     }
 }

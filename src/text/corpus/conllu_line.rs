@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::column::{CorpusColumn, TagColumn};
-use crate::error::{Result, error};
+use crate::error::{Result, Setting, error};
 
 const MAX_COLUMNS: usize = 1000;
 
@@ -119,7 +119,7 @@ impl ConlluParser {
     pub fn check_column(&self, column: impl Into<CorpusColumn>) -> Result<()> {
         let column = column.into();
         self.layout.tag_index(column).map(drop).ok_or_else(|| {
-            error!(InvalidOption, "these rows have no {column} for tags: give another --column")
+            error!(InvalidOption, "these rows have no {column} for tags").about(Setting::TagColumn)
         })
     }
 }

@@ -44,7 +44,7 @@ impl CorpusFormat {
         }
     }
 
-    /// What a message calls the format, and its name after `--format`.
+    /// What a message calls the format, and its short name.
     pub(super) fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Conllu(_) | Self::ConlluWords => ("CoNLL-U", "conllu"),

@@ -1,7 +1,7 @@
 //! Corpora of characters, each marked with its place in its word.
 
 use super::sentence::Sentence;
-use crate::error::{Result, error};
+use crate::error::{Result, Setting, error};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -58,8 +58,9 @@ pub(super) fn join(marked: &Sentence, wants_tags: bool) -> Result<Sentence> {
                 return Err(error!(
                     Syntax,
                     "{character:?} is marked {label:?}, which is no place in a word: a character a \
-                     line needs B, M, E and S, or B and I; --column chooses another column"
-                ));
+                     line needs B, M, E and S, or B and I"
+                )
+                .about(Setting::TagColumn));
             }
         }
     }

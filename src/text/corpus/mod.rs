@@ -1,11 +1,13 @@
-//! Reading labelled text.
+//! Reading labelled text, and CoNLL-U in both directions.
 
 mod checks;
 mod collector;
 mod column;
 mod columns;
 mod conllu;
+mod conllu_fill;
 mod conllu_line;
+mod conllu_write;
 mod copies;
 mod format;
 mod marks;
@@ -17,7 +19,10 @@ mod word_tag;
 
 pub(super) use self::column::TagSource;
 pub use self::column::{CorpusColumn, TagColumn};
+pub(super) use self::conllu_fill::Batches;
+pub use self::conllu_fill::ConlluSentence;
 pub use self::conllu_line::{ConlluLine, ConlluParser};
+pub(super) use self::conllu_write::{TokenRow, WordRow, write_sentence};
 pub(super) use self::copies::without_copies;
 pub use self::format::CorpusFormat;
 pub(super) use self::marks::join_if_marked;

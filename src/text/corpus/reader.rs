@@ -12,7 +12,7 @@ use super::format::CorpusFormat;
 use super::sample::Sample;
 use super::sentence::Sentence;
 use super::{checks, marks, word_tag};
-use crate::error::{Result, error};
+use crate::error::{Result, Setting, error};
 use crate::format::TextReader;
 
 /// Reads labelled corpora. Unless it is told the format, it goes by a file's name and first lines.
@@ -166,16 +166,18 @@ impl CorpusReader {
             (Some(named @ (Conllu(_) | Columns)), _) | (Some(named), Words) => Ok(named),
             (None, Words) => Err(error!(
                 InvalidOption,
-                "the name does not tell the format: give --format conllu, slash, underscore, \
+                "the name does not tell the format: say whether it is conllu, slash, underscore, \
                  columns or words"
-            )),
+            )
+            .about(Setting::Format)),
             // Any text can be read as words, so only its user knows whether these are tags.
             (Some(Words), _) if self.wanted == Wanted::Words => {
                 let (look, name) = shape.names();
                 Err(error!(
                     InvalidOption,
-                    "this looks like {look}: give --format {name}, or --format words if it is not"
-                ))
+                    "this looks like {look}: give the format `{name}`, or `words` if it is not"
+                )
+                .about(Setting::Format))
             }
             _ => Ok(shape),
         }
@@ -183,7 +185,7 @@ impl CorpusReader {
 
     fn parser(&self, format: CorpusFormat, sample: &Sample) -> Result<Parser> {
         use CorpusFormat as Format;
-        let refuse = |cause: &str| Err(error!(InvalidOption, "{cause}"));
+        let refuse = |setting, cause: &str| Err(error!(InvalidOption, "{cause}").about(setting));
         let word_column = self.word_column.map(NonZeroUsize::get);
         match (format, word_column) {
             (_, None)
@@ -191,12 +193,13 @@ impl CorpusReader {
             | (Format::Slash | Format::Underscore, Some(1 | 2))
             | (Format::Conllu(_) | Format::ConlluWords, Some(2)) => {}
             (_, Some(number)) => {
-                return refuse(&format!("{} has no words in a column {number}", format.names().0));
+                let cause = format!("{} has no words in a column {number}", format.names().0);
+                return refuse(Setting::WordColumn, &cause);
             }
         }
         match (format, self.wanted, self.column) {
             (Format::Words | Format::ConlluWords, Wanted::Tags | Wanted::TaggedWords, _) => {
-                refuse("a tagger needs tags, and the format `words` has none")
+                refuse(Setting::Format, "a tagger needs tags, and the format `words` has none")
             }
             (Format::Conllu(default), Wanted::Tags | Wanted::TaggedWords, column) => {
                 let column = column.unwrap_or_else(|| self.conllu_column(default, sample));
@@ -205,14 +208,19 @@ impl CorpusReader {
             (Format::Conllu(_) | Format::ConlluWords, _, None) => {
                 Ok(Parser::Conllu(Box::new(Conllu::new(None))))
             }
-            (Format::Conllu(_) | Format::ConlluWords, ..) => {
-                refuse("--column does not apply: a segmenter reads no tags from CoNLL-U")
-            }
-            (Format::Columns, _, Some(CorpusColumn::Named(_))) => {
-                refuse("only CoNLL-U has UPOS and XPOS: give --column a number, counted from 1")
-            }
+            (Format::Conllu(_) | Format::ConlluWords, ..) => refuse(
+                Setting::TagColumn,
+                "a column of tags does not apply: a segmenter reads no tags from CoNLL-U",
+            ),
+            (Format::Columns, _, Some(CorpusColumn::Named(_))) => refuse(
+                Setting::TagColumn,
+                "only CoNLL-U has UPOS and XPOS: give a number, counted from 1",
+            ),
             (Format::Columns, ..) => Ok(Parser::Columns(self.columns(sample))),
-            (.., Some(_)) => refuse(&format!("--column does not apply to {}", format.names().0)),
+            (.., Some(_)) => {
+                let cause = format!("a column of tags does not apply to {}", format.names().0);
+                refuse(Setting::TagColumn, &cause)
+            }
             (Format::Slash, ..) if word_column == Some(2) => Ok(Parser::TagFirst('/')),
             (Format::Underscore, ..) if word_column == Some(2) => Ok(Parser::TagFirst('_')),
             (Format::Slash, ..) => Ok(Parser::Tagged('/')),
@@ -281,9 +289,10 @@ impl CorpusReader {
         } else if let Some(column) = self.column.filter(|_| !wants_tags) {
             return Err(error!(
                 InvalidOption,
-                "--column does not apply: a segmenter reads no tags, and {column} does not mark \
-                 characters with B, M, E and S, or B and I"
-            ));
+                "a column of tags does not apply: a segmenter reads no tags, and {column} does not \
+                 label characters with B, M, E and S, or B and I"
+            )
+            .about(Setting::TagColumn));
         }
         for sentence in sentences.iter_mut().filter(|each| each.words().any(marks::is_space)) {
             *sentence = sentence.without_space_words();

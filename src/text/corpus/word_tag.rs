@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::sentence::Sentence;
-use crate::error::{Result, error};
+use crate::error::{Result, Setting, error};
 
 /// The items of a line, without the id that People's Daily puts first.
 pub(super) fn items(line: &str) -> impl Iterator<Item = &str> + Clone {
@@ -47,7 +47,7 @@ pub(super) fn read_tagged(line: &str, separator: char) -> Result<Sentence> {
     let mut open: Vec<usize> = Vec::new();
     for item in items(line) {
         let (mut word, mut tag) = split(item, separator).ok_or_else(|| {
-            error!(Syntax, "{item:?} is not `word{separator}tag`; --format names another format")
+            error!(Syntax, "{item:?} is not `word{separator}tag`").about(Setting::Format)
         })?;
         let mut closed = 0;
         while closed < open.len()

@@ -51,7 +51,7 @@ impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
 /// Tags sentences, and reuses its buffers between them. Made by [`Tagger::worker`].
 #[derive(Clone, Debug)]
 pub struct TaggerWorker<'t> {
-    tagger: &'t Tagger,
+    pub(in crate::text) tagger: &'t Tagger,
     decoder: dense::Decoder<'t>,
     buffers: Scratch<'t, Buffers>,
 }

@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use hmmkit::format::Lines;
-use hmmkit::text::{Segmenter, Token};
+use hmmkit::text::{ConlluWriter, Segmenter, Token};
 
-use super::cut_conllu::SentenceWriter;
 use crate::args::usage_error;
 use crate::context::{Context, is_model_path};
 use crate::json;
 use crate::options::search::Search;
 use crate::options::words::WordLists;
-use crate::pipeline::lines::{self, Answers, Style, write_spaced, write_word};
+use crate::pipeline::lines::{self, Answers, Style};
+use crate::plain::{write_spaced, write_word};
 use crate::report::{Outcome, note};
 
 /// Cut text into words, with tags if the model has them
@@ -50,7 +50,7 @@ pub struct Cut {
 impl Cut {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
         let segmenter = &self.segmenter(context)?;
-        let (has_tags, conllu) = (segmenter.has_tags(), SentenceWriter::new(segmenter));
+        let (has_tags, conllu) = (segmenter.has_tags(), ConlluWriter::new(segmenter));
         let style = if self.conllu { Style::Blocks } else { Style::new(self.json) };
         let reader = context.open(self.file.as_deref())?;
         lines::answer(reader, context.threads, style, || {
@@ -126,7 +126,7 @@ impl Cut {
         &self,
         output: &mut impl Write,
         has_tags: bool,
-        conllu: Option<(SentenceWriter, usize)>,
+        conllu: Option<(ConlluWriter, usize)>,
         tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
     ) -> Result<()> {
         if let Some((writer, number)) = conllu {

@@ -15,7 +15,8 @@ use crate::context::{Context, TextModel};
 use crate::json;
 use crate::options::search::Search;
 use crate::options::symbols::{Splitting, UnknownCount};
-use crate::pipeline::lines::{self, Answers, Style, write_spaced, write_word};
+use crate::pipeline::lines::{self, Answers, Style};
+use crate::plain::{write_spaced, write_word};
 use crate::report::Outcome;
 
 /// Each path that has been written still takes a few hundred bytes.

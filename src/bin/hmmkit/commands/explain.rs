@@ -10,7 +10,7 @@ use hmmkit::limits::MAX_PICTURE_POSITIONS;
 use crate::context::{Context, TextModel};
 use crate::options::search::Search;
 use crate::options::symbols::{Splitting, UnknownCount};
-use crate::pipeline::lines::in_file;
+use crate::report::in_file;
 use crate::report::note;
 
 /// Draw the trellis of one line as SVG

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clap::Args;
 use hmmkit::Score;
+use hmmkit::text::AnyModel;
 
-use super::any_model::AnyModel;
 use crate::args::usage_error;
 use crate::context::{Context, TextModel};
 use crate::report::print;
@@ -23,7 +23,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let rows = match AnyModel::load(context, &self.model)? {
+        let rows = match context.load_any(&self.model)? {
             AnyModel::Plain(model) if self.probabilities => {
                 [describe(&model), tables(&model)].concat()
             }
@@ -82,10 +82,10 @@ fn tables(model: &TextModel) -> Vec<(&'static str, String)> {
         cells.collect::<Vec<_>>().join("  ")
     };
     let mut rows = vec![("start", by_state(|model, state| model.start(state)))];
-    let moves = model.transitions().map(|entry| ("transition", entry));
+    let transitions = model.transitions().map(|entry| ("transition", entry));
     let mut current = None;
     for (table, (state, label, weight)) in
-        moves.chain(model.emissions().map(|entry| ("emission", entry)))
+        transitions.chain(model.emissions().map(|entry| ("emission", entry)))
     {
         if current.replace((table, state)) != Some((table, state)) {
             rows.push((table, format!("{state}:")));

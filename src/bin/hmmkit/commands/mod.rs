@@ -1,8 +1,6 @@
 //! One file for each command.
 
-mod any_model;
 mod cut;
-mod cut_conllu;
 mod decode;
 mod dispatch;
 mod eval;

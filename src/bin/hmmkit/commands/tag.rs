@@ -6,18 +6,20 @@ use std::sync::Once;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use hmmkit::ModelKind;
 use hmmkit::format::Lines;
-use hmmkit::text::{ConlluParser, CorpusColumn, CorpusFormat, Segmenter, Tagger, TaggerWorker};
+use hmmkit::text::{
+    ConlluFiller, ConlluParser, CorpusColumn, CorpusFormat, Segmenter, Tagger, TaggerWorker,
+};
+use hmmkit::{ErrorKind, ModelKind};
 
 use crate::args::usage_error;
-use crate::conllu::Filler;
-use crate::context::{Context, start_thread_pool};
+use crate::context::{Context, Reader};
 use crate::json;
 use crate::options::search::Search;
-use crate::pipeline::lines::{self, Answers, Style, write_spaced, write_word};
-use crate::report::Outcome;
-use crate::tagging::tag_words;
+use crate::pipeline::lines::{self, Answers, Style};
+use crate::pipeline::sentences;
+use crate::plain::{write_spaced, write_word};
+use crate::report::{Outcome, hint};
 
 const LOOKS_LIKE_CONLLU: &str =
     "this looks like CoNLL-U: give --format conllu, or --format words if it is not";
@@ -71,9 +73,7 @@ impl Tag {
         let worker = tagger.worker().with_options(self.search.options());
         let reader = context.open(self.file.as_deref())?;
         if is_conllu {
-            start_thread_pool(context)?;
-            let column = self.column.unwrap_or(tagger.conllu_column());
-            return Filler { worker, column, with_confidence: self.confidence }.run(reader);
+            return self.fill(context, worker, reader);
         }
         let named = self.file.as_ref().and_then(CorpusFormat::of_extension);
         if self.format.is_none() && named == Some(CorpusFormat::Columns) {
@@ -91,6 +91,18 @@ impl Tag {
                     refusal.call_once(|| refuse(LOOKS_LIKE_COLUMNS));
                 }
                 answers.each(lines, |line, output| self.answer(&mut worker, line, output));
+            }
+        })
+    }
+
+    fn fill(&self, context: &Context, worker: TaggerWorker, reader: Reader) -> Result<Outcome> {
+        let filler = self.column.into_iter().fold(ConlluFiller::new(worker), ConlluFiller::column);
+        let filler = if self.confidence { filler.with_confidence() } else { filler };
+        sentences::fill(reader, context.threads, &filler).map_err(|error| {
+            match (error.kind(), error.setting()) {
+                (ErrorKind::InvalidOption, None) => usage_error(format!("--confidence: {error}")),
+                (ErrorKind::InvalidOption, _) => usage_error(format!("{error}{}", hint(&error))),
+                _ => error.into(),
             }
         })
     }
@@ -149,6 +161,19 @@ impl Tag {
         });
         json::write(output, &json::array(tokens))
     }
+}
+
+fn tag_words<'t, 'w>(
+    worker: &mut TaggerWorker<'t>,
+    words: impl Iterator<Item = &'w str>,
+    with_confidence: bool,
+) -> hmmkit::Result<Vec<(&'t str, Option<f64>)>> {
+    Ok(match with_confidence {
+        true => {
+            worker.tag_with_confidence(words)?.into_iter().map(|(tag, p)| (tag, Some(p))).collect()
+        }
+        false => worker.tag(words)?.into_iter().map(|tag| (tag, None)).collect(),
+    })
 }
 
 /// Exits at once, because another thread may be waiting for input that never comes.

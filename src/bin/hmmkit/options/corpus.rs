@@ -10,6 +10,7 @@ use hmmkit::text::{CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn
 
 use crate::args::usage_error;
 use crate::context::Context;
+use crate::report::hint;
 
 #[derive(Args)]
 pub struct CorpusOptions {
@@ -60,13 +61,9 @@ impl CorpusOptions {
         let reader = self.word_column.into_iter().fold(reader, CorpusReader::word_column);
         let corpus =
             reader.read(context.open(Some(file))?).map_err(|error| match error.kind() {
-                ErrorKind::InvalidOption => usage_error(error),
-                ErrorKind::AmbiguousWordColumn => {
-                    usage_error(format!("{error}; --word-column N names the column of words"))
-                }
-                ErrorKind::AmbiguousTagColumn => {
-                    usage_error(format!("{error}; --column N names the column of tags"))
-                }
+                ErrorKind::InvalidOption
+                | ErrorKind::AmbiguousWordColumn
+                | ErrorKind::AmbiguousTagColumn => usage_error(format!("{error}{}", hint(&error))),
                 _ => error.into(),
             })?;
         anyhow::ensure!(!corpus.is_empty(), "{}: the corpus has no words", file.display());

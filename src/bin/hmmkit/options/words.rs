@@ -31,7 +31,7 @@ impl WordLists {
                 context.open(Some(file))?.encoding(self.words_encoding.unwrap_or_default());
             UserWords::read(reader).map_err(|error| match error.kind() {
                 ErrorKind::Encoding => {
-                    anyhow::anyhow!(error.to_string().replace("--encoding", "--words-encoding"))
+                    anyhow::anyhow!("{error}; name the text's encoding with --words-encoding")
                 }
                 _ => error.into(),
             })

@@ -2,3 +2,5 @@
 
 pub mod lines;
 mod ordered;
+pub mod sentences;
+mod threads;

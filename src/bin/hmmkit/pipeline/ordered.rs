@@ -29,10 +29,10 @@ struct Pending {
     failures: Vec<String>,
 }
 
-/// The output for one batch of lines.
+/// The output for one batch of input.
 pub struct Batch<'q> {
     queue: &'q Queue,
-    place: usize,
+    index: usize,
     pending: Pending,
 }
 
@@ -42,10 +42,10 @@ impl Queue {
         Self { state: Mutex::new(state), has_advanced: Condvar::new(), lead }
     }
 
-    /// Starts the batch that comes at `place`, counted from 0.
-    pub fn batch(&self, place: usize, capacity: usize) -> Batch<'_> {
+    /// Starts the batch that comes at `index`, counted from 0.
+    pub fn batch(&self, index: usize, capacity: usize) -> Batch<'_> {
         let pending = Pending { bytes: Vec::with_capacity(capacity), failures: Vec::new() };
-        Batch { queue: self, place, pending }
+        Batch { queue: self, index, pending }
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -84,25 +84,25 @@ impl Batch<'_> {
 
     /// Hands the batch over, and returns how many bytes it held.
     pub fn finish(mut self) -> usize {
-        let Self { queue, place, .. } = self;
+        let Self { queue, index, .. } = self;
         let pending = std::mem::take(&mut self.pending);
         let size = pending.bytes.len();
         let mut guard = lock(&queue.state);
         let state = &mut *guard;
-        state.ready.insert(place, pending);
+        state.ready.insert(index, pending);
         while let Some(mut pending) = state.ready.remove(&state.next) {
             state.write(&mut pending);
             state.next += 1;
             queue.has_advanced.notify_all();
         }
-        drop(queue.wait_while(guard, |next| place >= next + queue.lead));
+        drop(queue.wait_while(guard, |next| index >= next + queue.lead));
         size
     }
 
     #[cold]
     fn spill(&mut self) {
         let queue = self.queue;
-        queue.wait_while(lock(&queue.state), |next| next != self.place).write(&mut self.pending);
+        queue.wait_while(lock(&queue.state), |next| next != self.index).write(&mut self.pending);
     }
 }
 

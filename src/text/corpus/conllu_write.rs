@@ -1,0 +1,83 @@
+//! Writing a sentence of CoNLL-U from plain words.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, Write};
+
+/// A token as the text has it, with its words: itself, or those of a multiword token.
+pub(in crate::text) struct TokenRow<'a, W> {
+    pub form: &'a str,
+    /// Whether the next token follows without a space.
+    pub touches_next: bool,
+    pub confidence: Option<f64>,
+    pub is_multiword: bool,
+    pub words: W,
+}
+
+/// A word's columns. An empty one is written as `_`.
+#[derive(Clone, Copy, Default)]
+pub(in crate::text) struct WordRow<'a> {
+    pub form: &'a str,
+    pub upos: &'a str,
+    pub xpos: &'a str,
+    pub feats: &'a str,
+}
+
+/// Writes nothing if there are no tokens.
+pub(in crate::text) fn write_sentence<'a, W: Iterator<Item = WordRow<'a>> + Clone>(
+    output: &mut impl Write,
+    id: usize,
+    tokens: impl Iterator<Item = TokenRow<'a, W>> + Clone,
+) -> io::Result<()> {
+    if tokens.clone().next().is_none() {
+        return Ok(());
+    }
+    write!(output, "# sent_id = {id}\n# text = ")?;
+    let mut space = "";
+    for token in tokens.clone() {
+        write!(output, "{space}{}", Field(token.form))?;
+        space = if token.touches_next { "" } else { " " };
+    }
+    writeln!(output)?;
+    let mut number = 1;
+    for token in tokens {
+        let mut misc: &str = &token.misc();
+        if token.is_multiword {
+            let last = number + token.words.clone().count() - 1;
+            let form = Field(token.form);
+            writeln!(output, "{number}-{last}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}")?;
+            misc = "_";
+        }
+        for word in token.words {
+            let [form, upos, xpos, feats] =
+                [word.form, word.upos, word.xpos, word.feats].map(Field);
+            // UD's evaluator reads only trees, so every word hangs from the first.
+            let head = if number == 1 { "0\troot" } else { "1\tdep" };
+            writeln!(output, "{number}\t{form}\t_\t{upos}\t{xpos}\t{feats}\t{head}\t_\t{misc}")?;
+            number += 1;
+        }
+    }
+    writeln!(output)
+}
+
+impl<W> TokenRow<'_, W> {
+    fn misc(&self) -> Cow<'static, str> {
+        match (self.confidence, self.touches_next) {
+            (None, false) => "_".into(),
+            (None, true) => "SpaceAfter=No".into(),
+            (Some(p), false) => format!("Confidence={p:.4}").into(),
+            (Some(p), true) => format!("Confidence={p:.4}|SpaceAfter=No").into(),
+        }
+    }
+}
+
+/// Text in which any white space is one plain space, so that it ends no column and no line.
+struct Field<'a>(&'a str);
+
+impl fmt::Display for Field<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut parts = self.0.split_whitespace();
+        f.write_str(parts.next().unwrap_or("_"))?;
+        parts.try_for_each(|part| write!(f, " {part}"))
+    }
+}
