@@ -27,6 +27,7 @@ mod offsets;
 mod scan;
 mod segmenter;
 mod tagger;
+mod tags;
 #[cfg(feature = "tantivy")]
 mod tantivy;
 mod trainer;

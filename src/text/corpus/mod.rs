@@ -1,5 +1,6 @@
 //! Reading labelled text, and CoNLL-U in both directions.
 
+mod characters;
 mod checks;
 mod collector;
 mod column;
@@ -10,13 +11,13 @@ mod conllu_line;
 mod conllu_write;
 mod copies;
 mod format;
-mod marks;
 mod reader;
 mod sample;
 mod sentence;
 mod spacing;
 mod word_tag;
 
+pub(super) use self::characters::join_if_marked;
 pub(super) use self::column::TagSource;
 pub use self::column::{CorpusColumn, TagColumn};
 pub(super) use self::conllu_fill::Batches;
@@ -25,6 +26,5 @@ pub use self::conllu_line::{ConlluLine, ConlluParser};
 pub(super) use self::conllu_write::{TokenRow, WordRow, write_sentence};
 pub(super) use self::copies::without_copies;
 pub use self::format::CorpusFormat;
-pub(super) use self::marks::join_if_marked;
 pub use self::reader::CorpusReader;
 pub use self::sentence::Sentence;

@@ -11,7 +11,7 @@ use super::conllu::Conllu;
 use super::format::CorpusFormat;
 use super::sample::Sample;
 use super::sentence::Sentence;
-use super::{checks, marks, word_tag};
+use super::{characters, checks, word_tag};
 use crate::error::{Result, Setting, error};
 use crate::format::TextReader;
 
@@ -282,9 +282,10 @@ impl CorpusReader {
     /// Joins marked characters, and takes a word that is white space for the gap that it is.
     fn make_words(&self, sentences: &mut [Sentence]) -> Result<()> {
         let wants_tags = self.wanted == Wanted::TaggedWords;
-        if marks::are_marked(sentences.iter().flat_map(|each| each.words().zip(each.tags()))) {
+        if characters::are_marked(sentences.iter().flat_map(|each| each.words().zip(each.tags()))) {
             for (at, sentence) in sentences.iter_mut().enumerate() {
-                *sentence = marks::join(sentence, wants_tags).map_err(|e| e.in_sequence(at))?;
+                *sentence =
+                    characters::join(sentence, wants_tags).map_err(|e| e.in_sequence(at))?;
             }
         } else if let Some(column) = self.column.filter(|_| !wants_tags) {
             return Err(error!(
@@ -294,7 +295,7 @@ impl CorpusReader {
             )
             .about(Setting::TagColumn));
         }
-        for sentence in sentences.iter_mut().filter(|each| each.words().any(marks::is_space)) {
+        for sentence in sentences.iter_mut().filter(|each| each.words().any(characters::is_space)) {
             *sentence = sentence.without_space_words();
         }
         Ok(())

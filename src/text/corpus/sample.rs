@@ -3,7 +3,7 @@
 use super::column::TagColumn;
 use super::conllu_line::ConlluParser;
 use super::format::CorpusFormat;
-use super::{columns, marks, word_tag};
+use super::{characters, columns, word_tag};
 
 const LINES: usize = 500;
 const BYTES: usize = 1 << 16;
@@ -97,7 +97,7 @@ impl Sample {
         let rows = self.rows();
         (0..rows.first()?.len()).filter(|&column| column != word).find(|&column| {
             let pairs = rows.iter().filter_map(|row| row.get(word).zip(row.get(column)));
-            marks::are_marked(pairs.map(|(word, mark)| (word.as_str(), mark.as_str())))
+            characters::are_marked(pairs.map(|(word, mark)| (word.as_str(), mark.as_str())))
         })
     }
 

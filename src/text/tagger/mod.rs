@@ -1,10 +1,6 @@
 //! Tagging words. A scorer gives each word a few candidate tags, and the decoder picks among them.
 
-mod columns;
 mod contextual;
-mod counted;
-mod counts;
-mod marks;
 mod model;
 mod worker;
 

@@ -4,16 +4,16 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::columns::RareTags;
 use super::contextual::{Contextual, TaggerFile};
-use super::counted::{Counted, CountedFile};
-use super::counts::{Tag, load_tags};
 use crate::dense::{self, Hmm, State};
 use crate::error::Result;
 use crate::format::document::{self, Document, Load, Save, TAGGER_VERSION};
 use crate::format::kind::ModelKind;
 use crate::model::{Key, Labels};
 use crate::text::corpus::TagSource;
+use crate::text::legacy::tagger::{Counted, CountedFile};
+use crate::text::tags::columns::RareTags;
+use crate::text::tags::counts::{Tag, load_tags};
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a

@@ -1,8 +1,6 @@
 //! The per-thread half of a tagger.
 
-use super::columns::{Columns, RareTags};
 use super::contextual::Window;
-use super::counts::Tag;
 use super::model::{Scorer, Tagger};
 use crate::decode::owned::{Owned, Reusable};
 use crate::dense::input::bound::BoundInput;
@@ -13,6 +11,8 @@ use crate::model::Key;
 use crate::score::Score;
 use crate::search::options::{Floor, SearchOptions};
 use crate::search::scratch::Scratch;
+use crate::text::tags::columns::{Columns, RareTags};
+use crate::text::tags::counts::Tag;
 
 /// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

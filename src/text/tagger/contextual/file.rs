@@ -7,7 +7,7 @@ use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::corpus::TagSource;
 use crate::text::linear::Weights;
-use crate::text::tagger::counts::{SavedCounts, Tag};
+use crate::text::tags::counts::{SavedCounts, Tag};
 
 /// A tag is given by its place in `tags`.
 #[derive(Clone, Serialize, Deserialize)]

@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::text::linear::Fingerprint;
-use crate::text::tagger::counts::{Tag, TagCounts};
-use crate::text::tagger::marks::Mark;
+use crate::text::tags::counts::{Tag, TagCounts};
+use crate::text::tags::punctuation::Mark;
 
 /// The most candidates that counts give a word.
 pub(super) const MOST_CANDIDATES: usize = 48;

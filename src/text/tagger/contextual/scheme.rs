@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::tagger::counts::Tag;
+use crate::text::tags::counts::Tag;
 
 /// A corpus follows a scheme if at most one in this many of its spans breaks it.
 const SLIPS_ONE_IN: usize = 5;

@@ -9,7 +9,7 @@ use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::score::Scale;
 use crate::text::linear::{Chain, Link};
-use crate::text::tagger::counts::Tag;
+use crate::text::tags::counts::Tag;
 
 #[derive(Debug)]
 pub(super) struct Links<'a> {

@@ -9,12 +9,12 @@ use crate::format::document::Version;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::linear::Weights;
-use crate::text::tagger::counts::{SavedCounts, check_counts};
+use crate::text::tags::counts::{SavedCounts, check_counts};
 
 /// Tags and states are given by their places in `tags` and `states`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]
-pub(in crate::text::tagger) struct CountedFile {
+pub(in crate::text) struct CountedFile {
     version: Version,
     pub column: TagColumn,
     pub tags: Vec<String>,

@@ -9,7 +9,7 @@ const LEAST_SHARE: f64 = 0.25;
 
 /// A word without letters or digits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Mark {
+pub(in crate::text) enum Mark {
     Punctuation,
     Symbol,
 }
@@ -26,7 +26,7 @@ impl Mark {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct MarkTags([Vec<Tag>; 2]);
+pub(in crate::text) struct MarkTags([Vec<Tag>; 2]);
 
 impl MarkTags {
     pub fn new(words: &WordCounts) -> Self {

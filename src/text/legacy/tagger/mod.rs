@@ -6,5 +6,5 @@ mod lexicon;
 mod scorer;
 mod states;
 
-pub(super) use self::file::CountedFile;
-pub(super) use self::scorer::Counted;
+pub(in crate::text) use self::file::CountedFile;
+pub(in crate::text) use self::scorer::Counted;

@@ -10,7 +10,7 @@ const WORD_BYTES: usize = 96;
 const CANDIDATE_BYTES: usize = 40;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Columns {
+pub(in crate::text) struct Columns {
     pub input: dense::Input,
     pub rare_tags: RareTags,
     bytes: usize,
@@ -39,7 +39,7 @@ impl Columns {
 
 /// Which tag a spare state stands for at each position, in order of position.
 #[derive(Clone, Debug, Default)]
-pub(super) struct RareTags(Vec<(usize, Tag)>);
+pub(in crate::text) struct RareTags(Vec<(usize, Tag)>);
 
 impl RareTags {
     pub fn push(&mut self, position: usize, tag: Tag) {

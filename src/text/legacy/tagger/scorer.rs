@@ -10,9 +10,9 @@ use super::states::States;
 use crate::dense::{Hmm, State};
 use crate::error::Result;
 use crate::memory;
-use crate::text::tagger::columns::Columns;
-use crate::text::tagger::counts::{Tag, TagCounts, load_words};
-use crate::text::tagger::marks::MarkTags;
+use crate::text::tags::columns::Columns;
+use crate::text::tags::counts::{Tag, TagCounts, load_words};
+use crate::text::tags::punctuation::MarkTags;
 
 /// The guess from a word's spelling counts as this many sightings of it.
 const GUESS_COUNT: f64 = 0.5;
@@ -23,7 +23,7 @@ const LEAST_SHARE: f64 = 1e-3;
 
 type Candidates = SmallVec<[(State, f64); 4]>;
 
-pub(in crate::text::tagger) struct Counted {
+pub(in crate::text) struct Counted {
     pub file: CountedFile,
     pub hmm: Hmm,
     lexicon: Lexicon,

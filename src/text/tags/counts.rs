@@ -13,11 +13,11 @@ use crate::text::linear::Class;
 const MAX_COUNT: u64 = 1 << 36;
 
 /// A tag, by its place in the tagger's list.
-pub(super) type Tag = Class;
+pub(in crate::text) type Tag = Class;
 
 /// Counts by tag, sorted.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct TagCounts(SmallVec<[(Tag, u64); 1]>);
+pub(in crate::text) struct TagCounts(SmallVec<[(Tag, u64); 1]>);
 
 impl TagCounts {
     pub fn add(&mut self, tag: Tag, count: u64) {
@@ -56,16 +56,19 @@ impl TagCounts {
     }
 }
 
-pub(super) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>;
+pub(in crate::text) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>;
 
 /// Counts in a file, by the place of a tag or a state in its list.
-pub(super) type SavedCounts = Pairs<u16, u64>;
+pub(in crate::text) type SavedCounts = Pairs<u16, u64>;
 
-pub(super) fn save_words(words: &WordCounts) -> Pairs<Box<str>, SavedCounts> {
+pub(in crate::text) fn save_words(words: &WordCounts) -> Pairs<Box<str>, SavedCounts> {
     words.iter().map(|(word, counts)| (word.clone(), counts.iter().collect())).collect()
 }
 
-pub(super) fn load_words(saved: &Pairs<Box<str>, SavedCounts>, tags: usize) -> Result<WordCounts> {
+pub(in crate::text) fn load_words(
+    saved: &Pairs<Box<str>, SavedCounts>,
+    tags: usize,
+) -> Result<WordCounts> {
     let mut words = WordCounts::default();
     for (word, row) in &saved.0 {
         check_counts(row, tags, &|| format!("words[{word:?}]"))?;
@@ -76,14 +79,14 @@ pub(super) fn load_words(saved: &Pairs<Box<str>, SavedCounts>, tags: usize) -> R
     Ok(words)
 }
 
-pub(super) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
+pub(in crate::text) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
     crate::dense::check_state_count(saved.len())?;
     let mut tags = Labels::default();
     saved.iter().try_for_each(|tag| tags.add_new(tag.clone(), "tags").map(drop))?;
     Ok(tags)
 }
 
-pub(super) fn check_counts(
+pub(in crate::text) fn check_counts(
     row: &SavedCounts,
     keys: usize,
     place: &dyn Fn() -> String,
