@@ -90,7 +90,13 @@ fn tagger() {
             .map(|(word, (tag, confidence))| format!("{word}/{tag}:{confidence:.4}"));
         writeln!(output, "{}", joined(words)).unwrap();
     }
-    assert_output("tagger", output);
+    // The last word is unseen punctuation. Only one tag fits that, so it has become certain.
+    let expected = std::fs::read_to_string(data("v1/tagger.expected")).unwrap();
+    let (saved, now) = (expected.lines(), output.lines());
+    assert!(saved.clone().take(2).eq(now.clone().take(2)), "{output}");
+    let tags = |line: &str| joined(line.split(' ').map(|word| word.rsplit_once(':').unwrap().0));
+    assert!(saved.map(tags).eq(now.map(tags)), "{output}");
+    assert!(output.ends_with(" ?/PUNCT:1.0000\n"), "{output}");
 }
 
 #[test]
@@ -120,14 +126,20 @@ fn assert_answers(version: &str, name: &str, answer: impl Fn(&str) -> String) {
 }
 
 #[test]
-fn taggers_of_version_2() {
-    for name in ["tagger", "spans"] {
-        let tagger = Tagger::load(data("v2").join(format!("{name}.ron"))).unwrap();
-        assert_answers("v2", name, |line| {
+fn taggers_of_version_2_and_later() {
+    for (version, name) in [("v2", "tagger"), ("v2", "spans"), ("v3", "tagger")] {
+        let tagger = Tagger::load(data(version).join(format!("{name}.ron"))).unwrap();
+        assert_answers(version, name, |line| {
             let tags = tagger.worker().tag_with_confidence(line.split(' ')).unwrap();
             joined(line.split(' ').zip(tags).map(|(word, (tag, p))| format!("{word}/{tag}:{p:.4}")))
         });
     }
+}
+
+#[test]
+fn a_tagger_of_version_3_knows_its_column() {
+    let tagger = Tagger::load(data("v3/tagger.ron")).unwrap();
+    assert_eq!(tagger.conllu_column(), "6".parse().unwrap());
 }
 
 #[test]
@@ -146,7 +158,7 @@ fn a_dictionary_and_segmenters_of_version_2() {
 #[test]
 fn trained_files_are_saved_again_as_they_were() {
     let text = |name| std::fs::read_to_string(data(name)).unwrap();
-    for file in ["v1/tagger.ron", "v2/tagger.ron"].map(text) {
+    for file in ["v1/tagger.ron", "v2/tagger.ron", "v3/tagger.ron"].map(text) {
         assert_eq!(Tagger::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
     for file in [

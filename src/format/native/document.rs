@@ -83,8 +83,8 @@ pub trait Save: Document {
 
 /// The version in which counts are saved. Every version up to it loads.
 pub(crate) const COUNTS_VERSION: u64 = 3;
-/// The version in which new taggers are saved. Every version up to it loads.
-pub(crate) const TAGGER_VERSION: u64 = 2;
+/// The latest version of a tagger. Every version up to it loads.
+pub(crate) const TAGGER_VERSION: u64 = 3;
 /// The version in which newly trained segmenters are saved. Every version up to it loads.
 pub(crate) const SEGMENTER_VERSION: u64 = 2;
 

@@ -11,7 +11,7 @@ use crate::format::document::{self, Document, Load, Save, TAGGER_VERSION};
 use crate::format::kind::ModelKind;
 use crate::model::{Key, Labels};
 use crate::text::corpus::TagSource;
-use crate::text::legacy::tagger::{Counted, CountedFile};
+use crate::text::legacy::tagger::Counted;
 use crate::text::tags::columns::RareTags;
 use crate::text::tags::counts::{Tag, load_tags};
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
@@ -40,6 +40,7 @@ pub struct Tagger {
 #[derive(Clone)]
 pub(super) enum Scorer {
     Contextual(Arc<Contextual>),
+    /// The scorer of a version 1 file.
     Counted(Arc<Counted>),
 }
 
@@ -51,28 +52,21 @@ impl Tagger {
     }
 
     pub(in crate::text) fn from_file(file: TaggerFile) -> Result<Self> {
-        let (tags, column) = (load_tags(&file.tags)?, file.column);
-        Self::new(tags, column, Scorer::Contextual(Arc::new(Contextual::new(file)?)))
+        let tags = Arc::new(load_tags(&file.tags)?);
+        Ok(Self::new(tags, file.column, Scorer::Contextual(Arc::new(Contextual::new(file)?))))
     }
 
-    fn from_counted_file(file: CountedFile) -> Result<Self> {
-        let (tags, column) = (load_tags(&file.tags)?, file.column);
-        Self::new(tags, column, Scorer::Counted(Arc::new(Counted::new(file)?)))
+    fn from_counted(scorer: Counted) -> Self {
+        Self::new(scorer.tags.clone(), scorer.column(), Scorer::Counted(Arc::new(scorer)))
     }
 
-    fn new(tags: Labels<String>, column: TagColumn, scorer: Scorer) -> Result<Self> {
-        let tagger = Self { tags: Arc::new(tags), column, scorer };
+    fn new(tags: Arc<Labels<String>>, column: TagColumn, scorer: Scorer) -> Self {
+        let tagger = Self { tags, column, scorer };
         // Lays out the tables now, so that the first sentence is as quick as the rest.
         let mut input = dense::Input::new();
         (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
         _ = tagger.hmm().decoder().decode(&input);
-        Ok(tagger)
-    }
-
-    /// Records which CoNLL-U column the tags belong in. It is saved with the tagger.
-    #[must_use]
-    pub fn with_column(self, column: TagColumn) -> Self {
-        Self { column, ..self }
+        tagger
     }
 
     /// The CoNLL-U column that the tags belong in. It is XPOS if the corpus was read from
@@ -104,7 +98,7 @@ impl Tagger {
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         let words = match &self.scorer {
             Scorer::Contextual(scorer) => &scorer.file.words,
-            Scorer::Counted(scorer) => &scorer.file.words,
+            Scorer::Counted(scorer) => scorer.words(),
         };
         words.0.iter().map(|(word, _)| &**word)
     }
@@ -178,7 +172,7 @@ impl Load for Tagger {
     fn from_ron(text: &str) -> Result<Self> {
         match document::version_of(text) {
             2..=TAGGER_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
-            _ => Self::from_counted_file(document::parse(text, "Tagger", PhantomData)?),
+            _ => Counted::from_ron(text).map(Self::from_counted),
         }
     }
 }
@@ -187,16 +181,8 @@ impl Load for Tagger {
 impl Save for Tagger {
     fn to_ron(&self) -> Result<String> {
         match &self.scorer {
-            Scorer::Contextual(scorer) => {
-                let mut file = scorer.file.clone();
-                file.column = self.column;
-                document::print(&file)
-            }
-            Scorer::Counted(scorer) => {
-                let mut file = scorer.file.clone();
-                file.column = self.column;
-                document::print(&file)
-            }
+            Scorer::Contextual(scorer) => document::print(&scorer.file),
+            Scorer::Counted(scorer) => scorer.to_ron(),
         }
     }
 }

@@ -245,28 +245,12 @@ impl<'t> TaggerWorker<'t> {
                 scorer.finish(window, columns)
             }
             Scorer::Counted(scorer) => {
-                let mut marks = Vec::new();
                 for (at, word) in words {
-                    let fitting = scorer.push(word.text, word.fixed_tag(tagger, at)?, columns)?;
-                    marks.extend(fitting.map(|states| (at, states)));
+                    scorer.push(word.text, word.fixed_tag(tagger, at)?, columns)?;
                 }
-                self.mend_marks(marks)
+                Ok(())
             }
         }
-    }
-
-    /// Limits a counted tagger's unseen marks to the states that fit them, if one would get
-    /// another. Otherwise its answer, confidence included, stays what it was when it was saved.
-    fn mend_marks(&mut self, marks: Vec<(usize, Vec<State>)>) -> Result<()> {
-        if marks.is_empty() {
-            return Ok(());
-        }
-        let Buffers { columns, path, .. } = &mut *self.buffers;
-        self.decoder.decode_into(&columns.input, path)?;
-        if marks.iter().any(|(at, fitting)| !fitting.contains(&path.states()[*at])) {
-            marks.into_iter().for_each(|(at, fitting)| _ = columns.input.constrain(at, fitting));
-        }
-        Ok(())
     }
 }
 

@@ -108,6 +108,8 @@ fn a_tagger_fills_the_column_that_it_learned() {
         shell.output(&format!("train {kind} a.conllu --column 6 -o m.ron"), "");
         assert_eq!(shell.output("tag -m m.ron b.conllu", ""), row("Number=Plur"));
     }
+    assert!(shell.output("train tagger a.conllu --column 6 -o -", "").contains("version: 3,"));
+    assert!(shell.output("train tagger a.conllu -o -", "").contains("version: 2,"));
 }
 
 #[test]

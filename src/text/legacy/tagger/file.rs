@@ -14,7 +14,7 @@ use crate::text::tags::counts::{SavedCounts, check_counts};
 /// Tags and states are given by their places in `tags` and `states`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]
-pub(in crate::text) struct CountedFile {
+pub(super) struct CountedFile {
     version: Version,
     pub column: TagColumn,
     pub tags: Vec<String>,

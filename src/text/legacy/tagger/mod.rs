@@ -6,5 +6,4 @@ mod lexicon;
 mod scorer;
 mod states;
 
-pub(in crate::text) use self::file::CountedFile;
 pub(in crate::text) use self::scorer::Counted;

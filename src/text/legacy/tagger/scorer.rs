@@ -1,5 +1,8 @@
 //! Scoring a word by its counts and its spelling.
 
+use std::marker::PhantomData;
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -9,9 +12,13 @@ use super::lexicon::{Lexicon, Spelling};
 use super::states::States;
 use crate::dense::{Hmm, State};
 use crate::error::Result;
+use crate::format::document;
+use crate::format::pairs::Pairs;
 use crate::memory;
+use crate::model::Labels;
+use crate::text::TagColumn;
 use crate::text::tags::columns::Columns;
-use crate::text::tags::counts::{Tag, TagCounts, load_words};
+use crate::text::tags::counts::{SavedCounts, Tag, TagCounts, load_tags, load_words};
 use crate::text::tags::punctuation::MarkTags;
 
 /// The guess from a word's spelling counts as this many sightings of it.
@@ -24,7 +31,8 @@ const LEAST_SHARE: f64 = 1e-3;
 type Candidates = SmallVec<[(State, f64); 4]>;
 
 pub(in crate::text) struct Counted {
-    pub file: CountedFile,
+    file: CountedFile,
+    pub tags: Arc<Labels<String>>,
     pub hmm: Hmm,
     lexicon: Lexicon,
     states: States,
@@ -33,14 +41,17 @@ pub(in crate::text) struct Counted {
 }
 
 impl Counted {
-    pub fn new(file: CountedFile) -> Result<Self> {
+    pub fn from_ron(text: &str) -> Result<Self> {
+        let file: CountedFile = document::parse(text, "Tagger", PhantomData)?;
+        let tags = Arc::new(load_tags(&file.tags)?);
         let (words, states) = (load_words(&file.words, file.tags.len())?, file.states()?);
         file.weights.check_classes(file.tags.len())?;
         let (lexicon, marks, hmm) = (Lexicon::new(&words), MarkTags::new(&words), states.hmm()?);
-        let mut counted = Self { file, hmm, lexicon, states, marks, known: HashMap::default() };
+        let mut counted =
+            Self { file, tags, hmm, lexicon, states, marks, known: HashMap::default() };
         let mut bytes = 0;
         for (at, (word, counts)) in words.into_iter().enumerate() {
-            let candidates = counted.score(&word, &counts, &[]);
+            let candidates = counted.score(&word, &counts, None);
             bytes += size_of_val(&candidates[..]) as u64;
             if at % 1024 == 0 {
                 memory::check(bytes / 4)?;
@@ -48,6 +59,18 @@ impl Counted {
             counted.known.insert(word, candidates);
         }
         Ok(counted)
+    }
+
+    pub fn to_ron(&self) -> Result<String> {
+        document::print(&self.file)
+    }
+
+    pub fn column(&self) -> TagColumn {
+        self.file.column
+    }
+
+    pub fn words(&self) -> &Pairs<Box<str>, SavedCounts> {
+        &self.file.words
     }
 
     pub fn knows(&self, word: &str) -> bool {
@@ -58,29 +81,20 @@ impl Counted {
         self.states.kinds[state.index()].tag()
     }
 
-    /// Adds a word's column. For an unseen mark it gives the states that fit.
-    pub fn push(
-        &self,
-        word: &str,
-        fixed: Option<Tag>,
-        columns: &mut Columns,
-    ) -> Result<Option<Vec<State>>> {
-        let state_of = || self.states.of(word, &word.to_lowercase());
+    /// Adds a word's column.
+    pub fn push(&self, word: &str, fixed: Option<Tag>, columns: &mut Columns) -> Result<()> {
         if let Some(tag) = fixed {
-            columns.push(&[(state_of()(tag), 0.0)])?;
+            columns.push(&[(self.states.of(word, &word.to_lowercase())(tag), 0.0)])
         } else if let Some(candidates) = self.known.get(word) {
-            columns.push(candidates)?;
+            columns.push(candidates)
         } else {
-            let fitting = self.marks.fitting(word);
-            columns.push(&self.score(word, &TagCounts::default(), fitting.unwrap_or_default()))?;
-            return Ok(fitting.map(|tags| tags.iter().copied().map(state_of()).collect()));
+            columns.push(&self.score(word, &TagCounts::default(), self.marks.fitting(word)))
         }
-        Ok(None)
     }
 
-    /// Scores each likely tag, and each of `kept`, by P(tag | word) over its state's count, which
-    /// by Bayes' rule ranks paths as P(word | state) would.
-    fn score(&self, word: &str, counts: &TagCounts, kept: &[Tag]) -> Candidates {
+    /// Scores the `only` tags, or else the likely ones, by P(tag | word) over the state's count,
+    /// which by Bayes' rule ranks paths as P(word | state) would.
+    fn score(&self, word: &str, counts: &TagCounts, only: Option<&[Tag]>) -> Candidates {
         let spelling = self.lexicon.spelling(word, counts);
         let mut weights = self.guess(&spelling);
         let others = &spelling.others;
@@ -94,8 +108,9 @@ impl Counted {
         let total: f64 = weights.iter().sum();
         let least = weights.iter().copied().fold(0.0, f64::max) * LEAST_SHARE;
         let state_of = self.states.of(word, &spelling.lower);
-        let likely =
-            (0..).zip(weights).filter(|(tag, weight)| *weight >= least || kept.contains(tag));
+        let likely = (0..)
+            .zip(weights)
+            .filter(|(tag, weight)| only.map_or(*weight >= least, |only| only.contains(tag)));
         let score = |(tag, weight): (Tag, f64)| {
             let state = state_of(tag);
             (state, (weight.max(f64::MIN_POSITIVE) / total / self.states.frequency(state)).ln())

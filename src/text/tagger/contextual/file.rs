@@ -1,4 +1,4 @@
-//! The tagger file, version 2.
+//! The tagger file, version 2 and later. Each version adds fields whose absence means the old behaviour.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,7 @@ use crate::text::tags::counts::{SavedCounts, Tag};
 pub(in crate::text) struct TaggerFile {
     pub(super) version: u64,
     pub column: TagColumn,
+    /// Since version 3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<TagSource>,
     pub tags: Vec<String>,
@@ -31,6 +32,11 @@ pub(in crate::text) struct TaggerFile {
 }
 
 impl TaggerFile {
+    /// The first version that has the fields in use, which the most releases can read.
+    pub(super) fn version_for(source: Option<TagSource>) -> u64 {
+        if source.is_some() { 3 } else { 2 }
+    }
+
     /// Each word, with its commonest tag.
     pub fn usual_tags(&self) -> impl Iterator<Item = (&str, Tag)> {
         self.words.0.iter().filter_map(|(word, counts)| {

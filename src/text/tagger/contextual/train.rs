@@ -12,7 +12,6 @@ use super::scheme::Scheme;
 use super::states::Links;
 use crate::dense::check_state_count;
 use crate::error::{Result, error};
-use crate::format::document::TAGGER_VERSION;
 use crate::memory;
 use crate::model::Labels;
 use crate::text::corpus::{TagSource, without_copies};
@@ -95,7 +94,7 @@ impl TaggerFile {
         let fitted = examples.fit(chain, schedule(len), fitting)?;
         let moves = fitted.moves.into_iter().map(FromIterator::from_iter).enumerate();
         Ok(Self {
-            version: TAGGER_VERSION,
+            version: Self::version_for(corpus.source),
             column: corpus.column,
             source: corpus.source,
             scheme,
