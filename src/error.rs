@@ -42,6 +42,8 @@ pub enum ErrorKind {
     LimitExceeded,
     /// Reading or writing failed.
     Io,
+    /// A progress callback stopped the training.
+    Cancelled,
 }
 
 /// Something that a caller says about a text. A front end that gets one from [`Error::setting`]

@@ -1,11 +1,13 @@
 //! Training with more say than `train` gives.
 
 use std::fmt;
+use std::ops::ControlFlow;
 
 use super::corpus::{Sentence, join_if_marked};
+use super::linear::OnProgress;
 use super::segmenter::{self, Segmenter};
 use super::tagger::{Tagger, TaggerFile};
-use crate::error::Result;
+use crate::error::{Result, error};
 
 /// Trains a tagger, a segmenter, or a segmenter that also tags.
 ///
@@ -23,13 +25,30 @@ use crate::error::Result;
 #[must_use]
 pub struct Trainer<'a> {
     words: Vec<(&'a str, Option<u64>)>,
-    progress: Box<dyn FnMut(f64) + 'a>,
+    progress: Box<OnProgress<'a>>,
+}
+
+/// What a progress callback may return. Other crates cannot name this trait.
+pub trait Reply {
+    fn flow(self) -> ControlFlow<()>;
+}
+
+impl Reply for () {
+    fn flow(self) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+impl Reply for ControlFlow<()> {
+    fn flow(self) -> ControlFlow<()> {
+        self
+    }
 }
 
 impl<'a> Trainer<'a> {
     /// A trainer without a word list, which reports nothing.
     pub fn new() -> Self {
-        Self { words: Vec::new(), progress: Box::new(|_| {}) }
+        Self { words: Vec::new(), progress: Box::new(|_| Ok(())) }
     }
 
     /// Adds words, each with its frequency if that is known, for a segmenter to use as evidence of
@@ -41,14 +60,35 @@ impl<'a> Trainer<'a> {
     }
 
     /// Calls `report` now and then with the share of the work that is done, and last with 1.
-    pub fn progress(self, report: impl FnMut(f64) + 'a) -> Self {
-        Self { progress: Box::new(report), ..self }
+    ///
+    /// It returns `()` or a [`ControlFlow`]. `Break` ends the training with a
+    /// [`Cancelled`](crate::ErrorKind::Cancelled) error. To cancel from another thread, have it
+    /// read a flag that the thread sets:
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use std::sync::atomic::{AtomicBool, Ordering};
+    ///
+    /// let stop = AtomicBool::new(false);
+    /// let trainer = hmmkit::text::Trainer::new().progress(|_| match stop.load(Ordering::Relaxed) {
+    ///     true => ControlFlow::Break(()),
+    ///     false => ControlFlow::Continue(()),
+    /// });
+    /// ```
+    pub fn progress<R: Reply>(self, mut report: impl FnMut(f64) -> R + 'a) -> Self {
+        let progress = move |done| match report(done).flow() {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(error!(Cancelled, "the training was cancelled")),
+        };
+        Self { progress: Box::new(progress), ..self }
     }
 
     /// As [`Tagger::train`].
     pub fn tagger<'c>(mut self, corpus: impl IntoIterator<Item = &'c Sentence>) -> Result<Tagger> {
         let file = TaggerFile::learn(&Vec::from_iter(corpus), &mut self.progress)?;
-        Tagger::from_file(file).inspect(|_| (self.progress)(1.0))
+        let trained = Tagger::from_file(file)?;
+        (self.progress)(1.0)?;
+        Ok(trained)
     }
 
     /// As [`Segmenter::train`].
@@ -57,7 +97,7 @@ impl<'a> Trainer<'a> {
         corpus: impl IntoIterator<Item = &'c Sentence>,
     ) -> Result<Segmenter> {
         let pipeline = segmenter::learn(&Vec::from_iter(corpus), &self.words, &mut self.progress)?;
-        (self.progress)(1.0);
+        (self.progress)(1.0)?;
         Ok(Segmenter::of(pipeline))
     }
 
@@ -71,7 +111,7 @@ impl<'a> Trainer<'a> {
         let joined = join_if_marked(&corpus)?;
         let corpus = joined.as_ref().map_or(corpus, Vec::from_iter);
         let pipeline = segmenter::learn_with_tags(&corpus, &self.words, &mut self.progress)?;
-        (self.progress)(1.0);
+        (self.progress)(1.0)?;
         Ok(Segmenter::of(pipeline))
     }
 }

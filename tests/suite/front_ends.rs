@@ -1,7 +1,10 @@
-//! What the library offers to a front end: offsets, loading, errors that name a setting.
+//! What the library offers to a front end: offsets, loading, errors that name a setting, cancelling.
+
+use std::ops::ControlFlow;
+use std::sync::mpsc;
 
 use hmmkit::format::TextReader;
-use hmmkit::text::{AnyModel, ConlluFiller, CorpusReader, Offsets, Tagger};
+use hmmkit::text::{AnyModel, ConlluFiller, CorpusReader, Offsets, Sentence, Tagger, Trainer};
 use hmmkit::{ErrorKind, Load, ModelSource, Registry, Setting};
 
 use crate::support::*;
@@ -65,4 +68,39 @@ fn filling_keeps_every_line_and_locates_the_bad_ones() {
     let failures = sentences.flat_map(|sentence| filler.fill(sentence, &mut output));
     assert_eq!(Vec::from_iter(failures.map(|error| error.line().unwrap())), [3, 4]);
     assert_eq!(output, "# a\n1\tthe\t_\tDET\t_\t_\t_\t_\t_\t_\n\nbad row\n");
+}
+
+#[test]
+fn training_stops_at_whichever_report_cancels_it() {
+    let corpus = [Sentence::tagged([("我们", "PRON"), ("喜欢", "VERB")])];
+    let kinds: [&dyn Fn(Trainer) -> hmmkit::Result<()>; 3] = [
+        &|trainer| trainer.tagger(&corpus).map(drop),
+        &|trainer| trainer.segmenter(&corpus).map(drop),
+        &|trainer| trainer.segmenter_with_tags(&corpus).map(drop),
+    ];
+    for train in kinds {
+        let mut all = 0;
+        train(Trainer::new().progress(|_| all += 1)).unwrap();
+        for last in [1, all / 4, all * 3 / 4, all] {
+            let mut calls = 0;
+            let outcome = train(Trainer::new().progress(|_| {
+                calls += 1;
+                if calls == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            }));
+            assert_error(outcome, ErrorKind::Cancelled, "cancelled");
+            assert_eq!(calls, last);
+        }
+    }
+}
+
+#[test]
+fn another_thread_cancels_training() {
+    let (orders, received) = mpsc::sync_channel(0);
+    let training = std::thread::spawn(move || {
+        let corpus = [Sentence::tagged([("Dogs", "NOUN"), ("bark", "VERB")])];
+        Trainer::new().progress(|_| received.recv().unwrap()).tagger(&corpus)
+    });
+    orders.send(ControlFlow::Continue(())).unwrap();
+    orders.send(ControlFlow::Break(())).unwrap();
+    assert_error(training.join().unwrap(), ErrorKind::Cancelled, "cancelled");
 }

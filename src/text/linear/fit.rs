@@ -6,6 +6,7 @@
 use super::chain::{Cell, Chain, Link, Marginals};
 use super::examples::{Examples, Stretch};
 use super::features::Class;
+use super::progress::OnProgress;
 use super::weights::{UNIT, Weights};
 use crate::error::Result;
 
@@ -94,7 +95,7 @@ impl Examples {
         &self,
         chain: Chain,
         schedule: Schedule,
-        progress: &mut dyn FnMut(f64),
+        progress: &mut OnProgress,
     ) -> Result<Fitted> {
         let epochs = schedule.epochs.max(LEAST_STEPS / self.stretches.len().max(1));
         let schedule = Schedule { epochs, ..schedule };
@@ -119,7 +120,7 @@ impl Examples {
             for (done, stretch) in order.iter().enumerate() {
                 if done % 1024 == 0 {
                     let epochs = epoch as f64 + done as f64 / order.len() as f64;
-                    progress(epochs / schedule.epochs as f64);
+                    progress(epochs / schedule.epochs as f64)?;
                 }
                 learner.learn(stretch);
             }

@@ -7,6 +7,7 @@ mod chain;
 mod examples;
 mod features;
 mod fit;
+mod progress;
 mod table;
 mod weights;
 
@@ -14,5 +15,6 @@ pub(super) use self::chain::{Chain, Link};
 pub(super) use self::examples::{Examples, FeatureId};
 pub(super) use self::features::{Class, Features, Fingerprint, numeral};
 pub(super) use self::fit::Schedule;
+pub(super) use self::progress::OnProgress;
 pub(super) use self::table::{Row, Sums, Table};
 pub(super) use self::weights::{UNIT, Weights};

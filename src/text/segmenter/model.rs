@@ -74,7 +74,7 @@ impl Segmenter {
     /// Learns to cut text as `corpus` is cut. Its tags, if it has any, are not used: a
     /// [`Trainer`](crate::text::Trainer) can learn those too, and can take a word list.
     pub fn train<'a>(corpus: impl IntoIterator<Item = &'a Sentence>) -> Result<Self> {
-        train::learn(&Vec::from_iter(corpus), &[], &mut |_| {}).map(Self::of)
+        train::learn(&Vec::from_iter(corpus), &[], &mut |_| Ok(())).map(Self::of)
     }
 
     /// This segmenter with a user's words added, or taken away. It shares all else with this one,

@@ -8,13 +8,14 @@ use crate::text::annotate::{Annotator, AnnotatorFile, MultiwordsFile, written_to
 use crate::text::corpus::Sentence;
 use crate::text::engine::AnyEngine;
 use crate::text::engine::trained::{Cuts, Parameters, TrainedEngine};
+use crate::text::linear::OnProgress;
 use crate::text::tagger::TaggerFile;
 
 /// Learns where the words of `corpus` end. `list` has words with their frequencies, as evidence.
 pub(crate) fn learn(
     corpus: &[&Sentence],
     list: &[(&str, Option<u64>)],
-    progress: &mut dyn FnMut(f64),
+    progress: &mut OnProgress,
 ) -> Result<Pipeline> {
     Pipeline::trained(Cuts::of_words(corpus)?.learn(list, progress)?, None)
 }
@@ -23,7 +24,7 @@ pub(crate) fn learn(
 pub(crate) fn learn_with_tags(
     corpus: &[&Sentence],
     list: &[(&str, Option<u64>)],
-    progress: &mut dyn FnMut(f64),
+    progress: &mut OnProgress,
 ) -> Result<Pipeline> {
     let cuts = Cuts::of_tokens(corpus)?;
     let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;

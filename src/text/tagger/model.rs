@@ -48,7 +48,7 @@ impl Tagger {
     /// Learns to tag words as `corpus` tags them. A [`Trainer`](crate::text::Trainer) also
     /// reports its progress.
     pub fn train<'a>(corpus: impl IntoIterator<Item = &'a Sentence>) -> Result<Self> {
-        Self::from_file(TaggerFile::learn(&Vec::from_iter(corpus), &mut |_| {})?)
+        Self::from_file(TaggerFile::learn(&Vec::from_iter(corpus), &mut |_| Ok(()))?)
     }
 
     pub(in crate::text) fn from_file(file: TaggerFile) -> Result<Self> {

@@ -16,7 +16,7 @@ use crate::format::document::SEGMENTER_VERSION;
 use crate::memory;
 use crate::text::bmes::Bmes;
 use crate::text::corpus::{Sentence, without_copies};
-use crate::text::linear::{Chain, Class, Examples, Schedule};
+use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
 use crate::text::scan::script_name;
 
 /// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
@@ -154,7 +154,7 @@ impl<'a> Cuts<'a> {
         })
     }
 
-    pub fn learn(self, list: &[Listed], progress: &mut dyn FnMut(f64)) -> Result<Parameters> {
+    pub fn learn(self, list: &[Listed], progress: &mut OnProgress) -> Result<Parameters> {
         let Self { cuts: ref corpus, units, .. } = self;
         if corpus.iter().all(|cut| cut.chunks().next().is_none()) {
             return Err(error!(
@@ -171,7 +171,7 @@ impl<'a> Cuts<'a> {
         let any_label = Bmes::ALL.map(|label| (label as Class, 0.0));
         for (sentence, cut) in corpus.iter().enumerate() {
             if sentence % 256 == 0 {
-                progress(DESCRIBING * sentence as f64 / corpus.len() as f64);
+                progress(DESCRIBING * sentence as f64 / corpus.len() as f64)?;
             }
             // A passage's own words are left out, or known words would seem never to fail.
             let is_known = |node: &Node| {

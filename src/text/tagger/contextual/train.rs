@@ -15,7 +15,7 @@ use crate::error::{Result, error};
 use crate::memory;
 use crate::model::Labels;
 use crate::text::corpus::{TagSource, without_copies};
-use crate::text::linear::{Chain, Examples, FeatureId, Features, Schedule};
+use crate::text::linear::{Chain, Examples, FeatureId, Features, OnProgress, Schedule};
 use crate::text::tags::counts::{Tag, TagCounts, WordCounts, save_words};
 use crate::text::{Sentence, TagColumn};
 
@@ -71,7 +71,7 @@ struct Described {
 }
 
 impl TaggerFile {
-    pub fn learn(corpus: &[&Sentence], progress: &mut dyn FnMut(f64)) -> Result<Self> {
+    pub fn learn(corpus: &[&Sentence], progress: &mut OnProgress) -> Result<Self> {
         for (at, sentence) in corpus.iter().enumerate() {
             sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
         }
@@ -85,7 +85,7 @@ impl TaggerFile {
         memory::check((corpus.words.len() * WORD_BYTES) as u64)?;
         let (mut examples, len) = (Examples::default(), corpus.tokens.len());
         for fold in 0..FOLDS {
-            progress(DESCRIBING * fold as f64 / FOLDS as f64);
+            progress(DESCRIBING * fold as f64 / FOLDS as f64)?;
             corpus.describe(fold * len / FOLDS..(fold + 1) * len / FOLDS, &mut examples)?;
         }
         // No window is centred on the gap after the last sentence.
