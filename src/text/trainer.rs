@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::corpus::{Sentence, join_if_marked};
+use super::corpus::{Sentence, join_if_labelled};
 use super::linear::OnProgress;
 use super::segmenter::{self, Segmenter};
 use super::tagger::{Tagger, TaggerFile};
@@ -108,7 +108,7 @@ impl<'a> Trainer<'a> {
         corpus: impl IntoIterator<Item = &'c Sentence>,
     ) -> Result<Segmenter> {
         let corpus = Vec::from_iter(corpus);
-        let joined = join_if_marked(&corpus)?;
+        let joined = join_if_labelled(&corpus)?;
         let corpus = joined.as_ref().map_or(corpus, Vec::from_iter);
         let pipeline = segmenter::learn_with_tags(&corpus, &self.words, &mut self.progress)?;
         (self.progress)(1.0)?;

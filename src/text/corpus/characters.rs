@@ -1,58 +1,60 @@
-//! Corpora of characters, each marked with its place in its word.
+//! Corpora of characters, each with a B/M/E/S label or the like.
 
 use super::sentence::Sentence;
 use crate::error::{Result, Setting, error};
+use crate::text::bmes::Bmes;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
-    Starts,
-    Continues,
+enum Label {
+    InWord(Bmes),
     /// The `O` of named entities, which says nothing of words.
     Outside,
 }
 
-impl Mark {
-    /// A mark may have a tag joined to it, as in `B-NN`.
-    fn parse(tag: &str) -> Option<Self> {
-        match tag.split(['-', '_']).next()? {
-            "B" | "S" | "b" | "s" => Some(Self::Starts),
-            "M" | "I" | "E" | "m" | "i" | "e" | "B2" | "B3" => Some(Self::Continues),
+impl Label {
+    /// A label may have a tag joined to it, as in `B-NN`.
+    fn parse(label: &str) -> Option<Self> {
+        match label.split(['-', '_']).next()? {
+            "I" | "i" | "B2" | "B3" => Some(Self::InWord(Bmes::Middle)),
             "O" => Some(Self::Outside),
-            _ => None,
+            letter => Bmes::named(letter).map(Self::InWord),
         }
     }
 }
 
-/// Whether `(word, tag)` pairs are characters and their marks. A few may be something else: a
+/// Whether `(word, tag)` pairs are characters and their labels. A few may be something else: a
 /// number that is kept whole, or a slip that [`join`] then reports.
-pub(super) fn are_marked<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
-    let (mut all, mut characters, mut marks, mut has_beginning) = (0usize, 0, 0, false);
+pub(super) fn are_labelled<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
+    let [mut all, mut characters, mut labels] = [0_usize; 3];
+    let mut has_beginning = false;
     for (word, tag) in pairs {
-        let is_mark = Mark::parse(tag).is_some();
+        let is_label = Label::parse(tag).is_some();
         all += 1;
         characters += usize::from(word.chars().nth(1).is_none());
-        marks += usize::from(is_mark);
-        has_beginning |= is_mark && tag.starts_with(['B', 'b']);
+        labels += usize::from(is_label);
+        has_beginning |= is_label && tag.starts_with(['B', 'b']);
     }
-    has_beginning && 2 * characters > all && 4 * marks >= 3 * all
+    has_beginning && 2 * characters > all && 4 * labels >= 3 * all
 }
 
 /// The words that the characters of `corpus` make, with their tags, if it is one of characters.
-pub(in crate::text) fn join_if_marked(corpus: &[&Sentence]) -> Result<Option<Vec<Sentence>>> {
-    if !are_marked(corpus.iter().flat_map(|each| each.words().zip(each.tags()))) {
+pub(in crate::text) fn join_if_labelled(corpus: &[&Sentence]) -> Result<Option<Vec<Sentence>>> {
+    if !are_labelled(corpus.iter().flat_map(|each| each.words().zip(each.tags()))) {
         return Ok(None);
     }
     let joined = corpus.iter().enumerate();
     joined.map(|(at, each)| join(each, true).map(Some).map_err(|e| e.in_sequence(at))).collect()
 }
 
-/// The words that the characters of `marked` make. A word's tag is the one in its first mark.
-pub(super) fn join(marked: &Sentence, wants_tags: bool) -> Result<Sentence> {
+/// The words that the characters of `labelled` make. A word's tag is the one in its first label.
+pub(super) fn join(labelled: &Sentence, wants_tags: bool) -> Result<Sentence> {
     let mut words: Vec<(String, &str)> = Vec::new();
-    for (character, label) in marked.words().zip(marked.tags()) {
-        match (Mark::parse(label), words.last_mut()) {
-            (Some(Mark::Continues), Some((word, _))) if !is_space(word) => *word += character,
-            (Some(Mark::Starts | Mark::Continues), _) => words.push((character.into(), label)),
+    for (character, label) in labelled.words().zip(labelled.tags()) {
+        match (Label::parse(label), words.last_mut()) {
+            (Some(Label::InWord(bmes)), Some((word, _))) if !bmes.opens() && !is_space(word) => {
+                *word += character
+            }
+            (Some(Label::InWord(_)), _) => words.push((character.into(), label)),
             _ if is_space(character) => words.push((character.into(), label)),
             _ => {
                 return Err(error!(

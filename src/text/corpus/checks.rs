@@ -37,8 +37,8 @@ pub(super) fn check_words_are_not_tags(corpus: &[Sentence]) -> Result<()> {
     let looks_swapped = |word: &str, tag: &str| {
         is_well_known_tag(word) && !is_well_known_tag(tag) || word.is_ascii() && !tag.is_ascii()
     };
-    let is_swapped = characters::are_marked(pairs(corpus).map(|(word, tag)| (tag, word)))
-        && !characters::are_marked(pairs(corpus))
+    let is_swapped = characters::are_labelled(pairs(corpus).map(|(word, tag)| (tag, word)))
+        && !characters::are_labelled(pairs(corpus))
         || 2 * tags > 3 * words + 6
         || tags >= words && holds_for_most(corpus, looks_swapped);
     match pairs(corpus).next().filter(|_| is_swapped) {

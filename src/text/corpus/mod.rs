@@ -17,7 +17,7 @@ mod sentence;
 mod spacing;
 mod word_tag;
 
-pub(super) use self::characters::join_if_marked;
+pub(super) use self::characters::join_if_labelled;
 pub(super) use self::column::TagSource;
 pub use self::column::{CorpusColumn, TagColumn};
 pub(super) use self::conllu_fill::Batches;

@@ -64,13 +64,13 @@ impl CorpusReader {
         Self::new(Wanted::Tags)
     }
 
-    /// Reads words for a segmenter. Characters that are marked B, M, E and S, or B and I, are
+    /// Reads words for a segmenter. Characters that are labelled B, M, E and S, or B and I, are
     /// joined into words.
     pub fn words() -> Self {
         Self::new(Wanted::Words)
     }
 
-    /// Reads words with their tags, for a segmenter that tags. Characters that are marked like
+    /// Reads words with their tags, for a segmenter that tags. Characters that are labelled like
     /// `B-NN` and `E-NN` are joined into a word with the tag `NN`.
     pub fn tagged_words() -> Self {
         Self::new(Wanted::TaggedWords)
@@ -86,7 +86,7 @@ impl CorpusReader {
         Self { format: Some(format), ..self }
     }
 
-    /// Says which column holds the tags, or the marks of characters. The default is CoNLL-U's
+    /// Says which column holds the tags, or the B/M/E/S labels of characters. The default is CoNLL-U's
     /// UPOS, or in other files the column after the words.
     #[must_use]
     pub fn column(self, column: CorpusColumn) -> Self {
@@ -162,7 +162,7 @@ impl CorpusReader {
         let shape = sample.shape();
         match (named, shape) {
             (_, Conllu(_)) => Ok(shape),
-            (Some(Words), Columns) if sample.column_of_marks(0).is_some() => Ok(Columns),
+            (Some(Words), Columns) if sample.column_of_labels(0).is_some() => Ok(Columns),
             (Some(named @ (Conllu(_) | Columns)), _) | (Some(named), Words) => Ok(named),
             (None, Words) => Err(error!(
                 InvalidOption,
@@ -238,7 +238,7 @@ impl CorpusReader {
         };
         let tag = match self.column {
             Some(CorpusColumn::Number(number)) => Some(number.get() - 1),
-            _ => sample.column_of_marks(word).filter(|_| self.wanted != Wanted::Tags),
+            _ => sample.column_of_labels(word).filter(|_| self.wanted != Wanted::Tags),
         };
         let expected = || sample.column_of_tags(word, learned, &self.expected.as_ref()?.1);
         Columns::new(word, tag.or_else(expected))
@@ -279,10 +279,11 @@ impl CorpusReader {
         Ok(sentences)
     }
 
-    /// Joins marked characters, and takes a word that is white space for the gap that it is.
+    /// Joins labelled characters, and takes a word that is white space for the gap that it is.
     fn make_words(&self, sentences: &mut [Sentence]) -> Result<()> {
         let wants_tags = self.wanted == Wanted::TaggedWords;
-        if characters::are_marked(sentences.iter().flat_map(|each| each.words().zip(each.tags()))) {
+        if characters::are_labelled(sentences.iter().flat_map(|each| each.words().zip(each.tags())))
+        {
             for (at, sentence) in sentences.iter_mut().enumerate() {
                 *sentence =
                     characters::join(sentence, wants_tags).map_err(|e| e.in_sequence(at))?;

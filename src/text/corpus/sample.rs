@@ -91,13 +91,13 @@ impl Sample {
         steps > 0 && rows[0].len() > 2 && 2 * steps + 1 >= rows.len()
     }
 
-    /// The column that marks the characters in `word` with their places in words. Both are counted
+    /// The column that gives B/M/E/S labels to the characters in column `word`. Both are counted
     /// from 0.
-    pub fn column_of_marks(&self, word: usize) -> Option<usize> {
+    pub fn column_of_labels(&self, word: usize) -> Option<usize> {
         let rows = self.rows();
         (0..rows.first()?.len()).filter(|&column| column != word).find(|&column| {
             let pairs = rows.iter().filter_map(|row| row.get(word).zip(row.get(column)));
-            characters::are_marked(pairs.map(|(word, mark)| (word.as_str(), mark.as_str())))
+            characters::are_labelled(pairs.map(|(word, label)| (word.as_str(), label.as_str())))
         })
     }
 

@@ -21,7 +21,7 @@ pub struct Sentence {
     text: String,
     spans: Vec<Range<usize>>,
     tags: Strings,
-    /// Outside these, each span is one word.
+    /// The multiword tokens. Outside them, each span is one word.
     multiwords: Vec<Multiword>,
     /// The words of all the multiword tokens.
     parts: Strings,
@@ -31,7 +31,7 @@ pub struct Sentence {
     spacing: Spacing,
 }
 
-/// A token of several words, by its places among the sentence's spans, words and parts.
+/// A token of several words, by its indices among the sentence's spans, words and parts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Multiword {
     spans: Range<usize>,
@@ -44,7 +44,7 @@ struct Multiword {
 pub(in crate::text) struct SurfaceToken {
     /// Its bytes in [`Sentence::text`].
     pub span: Range<usize>,
-    /// The places of its words, for [`Sentence::word`] and [`Sentence::tag`].
+    /// The indices of its words, for [`Sentence::word`] and [`Sentence::tag`].
     pub words: Range<usize>,
 }
 

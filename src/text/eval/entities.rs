@@ -39,7 +39,7 @@ impl EntityCounts {
         share(self.correct, self.gold)
     }
 
-    /// The harmonic mean of the two.
+    /// The harmonic mean of precision and recall.
     pub fn f1(&self) -> f64 {
         share(2 * self.correct, self.gold + self.predicted)
     }

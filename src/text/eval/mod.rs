@@ -37,7 +37,7 @@ pub struct TaggerReport {
 pub struct Confusion {
     /// The corpus's tag.
     pub gold: String,
-    /// The tagger's.
+    /// The tagger's tag.
     pub predicted: String,
     /// How often.
     pub count: usize,
@@ -51,7 +51,7 @@ pub struct SegmenterReport {
     pub gold_words: usize,
     /// How many the segmenter cut.
     pub predicted_words: usize,
-    /// How many of those match a word of the corpus: by their place in the text, or inside a
+    /// How many of those match a word of the corpus: by their offsets in the text, or inside a
     /// multiword token by their spelling.
     pub correct: usize,
     /// How many of those also have the corpus's tag, if both it and the segmenter have tags.
@@ -64,7 +64,7 @@ impl TaggerReport {
         share(self.correct, self.words)
     }
 
-    /// The same for unknown words, if there were any.
+    /// The share of unknown words that got their tag, if there were any.
     pub fn unknown_accuracy(&self) -> Option<f64> {
         (self.unknown_words > 0).then(|| share(self.unknown_correct, self.unknown_words))
     }
@@ -81,12 +81,12 @@ impl SegmenterReport {
         share(self.correct, self.gold_words)
     }
 
-    /// The harmonic mean of the two.
+    /// The harmonic mean of precision and recall.
     pub fn f1(&self) -> f64 {
         share(2 * self.correct, self.gold_words + self.predicted_words)
     }
 
-    /// The same for words with their tags, if there are tags on both sides.
+    /// The F1 of words with their tags, if there are tags on both sides.
     pub fn tag_f1(&self) -> Option<f64> {
         Some(share(2 * self.correct_tags?, self.gold_words + self.predicted_words))
     }

@@ -1,37 +1,37 @@
-//! The moves between neighbouring classes, and their probabilities in a training sequence.
+//! The transitions between neighbouring classes, and their probabilities in a training sequence.
 
 use std::ops::Range;
 
 use super::features::Class;
 
-/// What the weight of a move depends on. Rare classes may share one.
-pub(in crate::text) type Link = usize;
+/// Classes whose transition weights are tied. Most classes are a group by themselves.
+pub(in crate::text) type Group = usize;
 
 /// Which classes may follow which.
 #[derive(Clone, Debug)]
 pub(in crate::text) struct Chain {
-    link_of_class: Vec<Link>,
-    /// The link that stands for both ends of a sequence. It is the last.
-    edge: Link,
-    /// The exponential of each move's weight, or 0 if the move is illegal.
+    group_of_class: Vec<Group>,
+    /// The group that stands for both ends of a sequence. It is the last.
+    edge: Group,
+    /// The exponential of each transition's weight, or 0 if the transition is illegal.
     pub(super) factors: Vec<f32>,
     pub(super) has_weights: bool,
 }
 
 impl Chain {
-    /// `is_legal` takes two links, of which `links` itself stands for an end of the sequence.
+    /// `is_legal` takes two groups, of which `groups` itself stands for an end of the sequence.
     pub fn new(
-        link_of_class: Vec<Link>,
-        links: usize,
-        is_legal: impl Fn(Link, Link) -> bool,
+        group_of_class: Vec<Group>,
+        groups: usize,
+        is_legal: impl Fn(Group, Group) -> bool,
     ) -> Self {
-        let moves = (0..=links).flat_map(|from| (0..=links).map(move |to| (from, to)));
-        let factors = moves.map(|(from, to)| f32::from(is_legal(from, to))).collect();
-        Self { link_of_class, edge: links, factors, has_weights: true }
+        let transitions = (0..=groups).flat_map(|from| (0..=groups).map(move |to| (from, to)));
+        let factors = transitions.map(|(from, to)| f32::from(is_legal(from, to))).collect();
+        Self { group_of_class, edge: groups, factors, has_weights: true }
     }
 
-    /// Starts each legal move from this weight instead of 0.
-    pub fn starting_from(mut self, weight: impl Fn(Link, Link) -> f32) -> Self {
+    /// Starts each legal transition from this weight instead of 0.
+    pub fn starting_from(mut self, weight: impl Fn(Group, Group) -> f32) -> Self {
         let width = self.width();
         for (index, factor) in self.factors.iter_mut().enumerate() {
             *factor *= weight(index / width, index % width).exp();
@@ -39,30 +39,30 @@ impl Chain {
         self
     }
 
-    /// Keeps every legal move as good as any other.
+    /// Keeps every legal transition as good as any other.
     pub fn without_weights(self) -> Self {
         Self { has_weights: false, ..self }
     }
 
     /// For positions that are each a sequence of their own.
-    pub fn unlinked(classes: usize) -> Self {
+    pub fn independent(classes: usize) -> Self {
         Self::new(vec![0; classes], 1, |_, _| true).without_weights()
     }
 
     pub(super) fn classes(&self) -> usize {
-        self.link_of_class.len()
+        self.group_of_class.len()
     }
 
     pub fn width(&self) -> usize {
         self.edge + 1
     }
 
-    pub fn link(&self, class: Option<Class>) -> Link {
-        class.map_or(self.edge, |class| self.link_of_class[usize::from(class)])
+    pub fn group(&self, class: Option<Class>) -> Group {
+        class.map_or(self.edge, |class| self.group_of_class[usize::from(class)])
     }
 
-    /// Where a move is in `factors`.
-    pub(super) fn index(&self, from: Link, to: Link) -> usize {
+    /// Where a transition is in `factors`.
+    pub(super) fn index(&self, from: Group, to: Group) -> usize {
         from * self.width() + to
     }
 }
@@ -71,7 +71,7 @@ impl Chain {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cell {
     pub class: Class,
-    pub link: Link,
+    pub group: Group,
     pub is_gold: bool,
     potential: f64,
     forward: f64,
@@ -79,8 +79,8 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    pub fn new(class: Class, link: Link, is_gold: bool, potential: f32) -> Self {
-        Self { class, link, is_gold, potential: potential.into(), forward: 1.0, backward: 1.0 }
+    pub fn new(class: Class, group: Group, is_gold: bool, potential: f32) -> Self {
+        Self { class, group, is_gold, potential: potential.into(), forward: 1.0, backward: 1.0 }
     }
 
     /// The gradient of the loss with respect to this cell's score.
@@ -114,14 +114,14 @@ impl Marginals {
         &self.cells[self.columns[position].clone()]
     }
 
-    /// Finds each cell's probability, and calls `each_move` with the index and the error of every
-    /// move. The gold path must be legal.
-    pub fn solve(&mut self, chain: &Chain, mut each_move: impl FnMut(usize, f32)) {
+    /// Finds each cell's probability, and calls `each_transition` with the index and the error of every
+    /// transition. The gold path must be legal.
+    pub fn solve(&mut self, chain: &Chain, mut each_transition: impl FnMut(usize, f32)) {
         for pair in self.columns.windows(2) {
             let (before, here) = self.cells[pair[0].start..pair[1].end].split_at_mut(pair[0].len());
             let mut total = 0.0;
             for to in here.iter_mut() {
-                let factor = |from: &Cell| chain.factors[chain.index(from.link, to.link)];
+                let factor = |from: &Cell| chain.factors[chain.index(from.group, to.group)];
                 let arriving: f64 = before.iter().map(|c| c.forward * f64::from(factor(c))).sum();
                 to.forward = arriving * to.potential;
                 total += to.forward;
@@ -137,11 +137,11 @@ impl Marginals {
             for from in before {
                 from.backward = 0.0;
                 for to in here.iter() {
-                    let index = chain.index(from.link, to.link);
+                    let index = chain.index(from.group, to.group);
                     let onward = f64::from(chain.factors[index]) * to.potential * to.backward;
                     from.backward += onward;
                     let gold = f32::from(from.is_gold && to.is_gold);
-                    each_move(index, (from.forward * onward) as f32 - gold);
+                    each_transition(index, (from.forward * onward) as f32 - gold);
                 }
             }
         }
@@ -158,19 +158,20 @@ mod tests {
         chain.factors = vec![0.5, 2.0, 1.5, 0.0, 3.0, 0.25, 1.0, 0.75, 1.0];
         let potentials = [[1.0, 0.3], [0.2, 1.0], [0.9, 0.4]];
         let weight = |path: usize| {
-            let links = [2, path & 1, path >> 1 & 1, path >> 2, 2];
-            let moves = links.windows(2).map(|pair| chain.factors[chain.index(pair[0], pair[1])]);
-            moves.chain((0..3).map(|at| potentials[at][links[at + 1]])).product::<f32>()
+            let groups = [2, path & 1, path >> 1 & 1, path >> 2, 2];
+            let transitions =
+                groups.windows(2).map(|pair| chain.factors[chain.index(pair[0], pair[1])]);
+            transitions.chain((0..3).map(|at| potentials[at][groups[at + 1]])).product::<f32>()
         };
         let mut marginals = Marginals::default();
         marginals.push([Cell::new(0, 2, false, 1.0)]);
         for column in potentials {
-            marginals.push([0, 1].map(|link| Cell::new(0, link, false, column[link])));
+            marginals.push([0, 1].map(|group| Cell::new(0, group, false, column[group])));
         }
         marginals.push([Cell::new(0, 2, false, 1.0)]);
-        let mut moves = 0.0;
-        marginals.solve(&chain, |_, probability| moves += probability);
-        assert!((moves - 4.0).abs() < 1e-5);
+        let mut transitions = 0.0;
+        marginals.solve(&chain, |_, probability| transitions += probability);
+        assert!((transitions - 4.0).abs() < 1e-5);
         let total: f32 = (0..8).map(weight).sum();
         for at in 0..3 {
             let through: f32 = (0..8).filter(|path| path >> at & 1 == 1).map(weight).sum();

@@ -11,7 +11,7 @@ use crate::memory;
 /// Weights are updated after at most this many positions, however long a sequence is.
 const STRETCH: usize = 128;
 
-/// About what training takes for each feature: its name, its place in a map and its weights.
+/// About what training takes for each feature: its name, its entry in a map and its weights.
 const FEATURE_BYTES: usize = 160;
 
 /// A feature, by the order in which it was first seen.

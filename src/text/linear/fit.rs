@@ -3,7 +3,7 @@
 //! A weight exists only once its feature has been part of a clear error for its class, so the
 //! model grows with what is hard in the corpus, and not with features times classes.
 
-use super::chain::{Cell, Chain, Link, Marginals};
+use super::chain::{Cell, Chain, Group, Marginals};
 use super::examples::{Examples, Stretch};
 use super::features::Class;
 use super::progress::OnProgress;
@@ -17,8 +17,8 @@ const SETTLED_ERROR: f32 = 0.005;
 const REST: u8 = 3;
 /// A class that scores this far below a position's best is passed over.
 const BEAM: f32 = 9.0;
-/// Keeps the exponential of a move's weight far from overflow.
-const LARGEST_MOVE: f32 = 20.0;
+/// Keeps the exponential of a transition's weight far from overflow.
+const LARGEST_TRANSITION: f32 = 20.0;
 
 /// A corpus of a few sentences gets more epochs, until about so many stretches have been learned.
 const LEAST_STEPS: usize = 240;
@@ -44,8 +44,8 @@ pub(in crate::text) struct Schedule {
 #[derive(Debug)]
 pub(in crate::text) struct Fitted {
     pub weights: Weights,
-    /// For each link and then the edge, the weights of the moves from it that are not small.
-    pub moves: Vec<Vec<(Link, i16)>>,
+    /// For each group and then the edge, the weights of the transitions from it that are not small.
+    pub transitions: Vec<Vec<(Group, i16)>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,12 +81,12 @@ struct Learner<'a> {
     /// By feature, sorted by class.
     rows: Vec<Vec<Parameter>>,
     uses: Vec<u32>,
-    moves: Vec<Parameter>,
+    transitions: Vec<Parameter>,
     /// By position: for how many more epochs it is taken to be right without a look.
     rests: Vec<u8>,
     scores: Vec<f32>,
     marginals: Marginals,
-    move_errors: Vec<(usize, f32)>,
+    transition_errors: Vec<(usize, f32)>,
 }
 
 impl Examples {
@@ -106,11 +106,11 @@ impl Examples {
             rows: vec![Vec::new(); uses.len()],
             uses,
             rests: vec![0; self.len()],
-            moves: chain.factors.iter().map(|&factor| Parameter::of_factor(factor)).collect(),
+            transitions: chain.factors.iter().map(|&factor| Parameter::of_factor(factor)).collect(),
             scores: vec![0.0; chain.classes()],
             chain,
             marginals: Marginals::default(),
-            move_errors: Vec::new(),
+            transition_errors: Vec::new(),
         };
         let mut order: Vec<&Stretch> =
             self.stretches.iter().filter(|stretch| learner.is_legal(stretch)).collect();
@@ -125,7 +125,7 @@ impl Examples {
                 learner.learn(stretch);
             }
             if epoch + averaged >= schedule.epochs {
-                for parameter in learner.rows.iter_mut().flatten().chain(&mut learner.moves) {
+                for parameter in learner.rows.iter_mut().flatten().chain(&mut learner.transitions) {
                     parameter.mean += parameter.weight / averaged as f32;
                 }
             }
@@ -138,15 +138,15 @@ impl Learner<'_> {
     /// A slip in the corpus can break the rules of its own tags. Nothing is learned from it.
     fn is_legal(&self, stretch: &Stretch) -> bool {
         let golds = stretch.positions.clone().map(|at| Some(self.examples.gold(at)));
-        let mut from = self.chain.link(stretch.before);
-        golds.chain([stretch.after]).map(|class| self.chain.link(class)).all(|to| {
+        let mut from = self.chain.group(stretch.before);
+        golds.chain([stretch.after]).map(|class| self.chain.group(class)).all(|to| {
             self.chain.factors[self.chain.index(std::mem::replace(&mut from, to), to)] > 0.0
         })
     }
 
     fn learn(&mut self, stretch: &Stretch) {
         let ends = [stretch.before, stretch.after];
-        let [before, after] = ends.map(|class| Cell::new(0, self.chain.link(class), true, 1.0));
+        let [before, after] = ends.map(|class| Cell::new(0, self.chain.group(class), true, 1.0));
         self.marginals.clear();
         self.marginals.push([before]);
         stretch.positions.clone().for_each(|at| self.score(at));
@@ -154,13 +154,13 @@ impl Learner<'_> {
 
         self.marginals.solve(&self.chain, |index, error| {
             if self.chain.has_weights && error.abs() >= LEAST_ERROR {
-                self.move_errors.push((index, error));
+                self.transition_errors.push((index, error));
             }
         });
-        for (index, error) in self.move_errors.drain(..) {
-            let parameter = &mut self.moves[index];
+        for (index, error) in self.transition_errors.drain(..) {
+            let parameter = &mut self.transitions[index];
             parameter.step(error, &self.schedule);
-            parameter.weight = parameter.weight.clamp(-LARGEST_MOVE, LARGEST_MOVE);
+            parameter.weight = parameter.weight.clamp(-LARGEST_TRANSITION, LARGEST_TRANSITION);
             self.chain.factors[index] = parameter.weight.exp();
         }
         (1..).zip(stretch.positions.clone()).for_each(|(column, at)| self.update(column, at));
@@ -170,7 +170,7 @@ impl Learner<'_> {
     fn score(&mut self, at: usize) {
         let (candidates, gold) = (self.examples.candidates(at), self.examples.gold(at));
         if candidates.len() == 1 || self.rests[at] > 0 {
-            return self.marginals.push([Cell::new(gold, self.chain.link(Some(gold)), true, 1.0)]);
+            return self.marginals.push([Cell::new(gold, self.chain.group(Some(gold)), true, 1.0)]);
         }
         let scores = &mut self.scores[..];
         for &(class, prior) in candidates {
@@ -192,7 +192,7 @@ impl Learner<'_> {
         let live = scored.filter(|&(class, score)| class == gold || score > best - BEAM);
         self.marginals.push(live.map(|(class, score)| {
             let potential = (score - best).max(-2.0 * BEAM).exp();
-            Cell::new(class, self.chain.link(Some(class)), class == gold, potential)
+            Cell::new(class, self.chain.group(Some(class)), class == gold, potential)
         }));
     }
 
@@ -215,9 +215,9 @@ impl Learner<'_> {
                 let found = match row.binary_search_by_key(&cell.class, |each| each.class) {
                     Ok(found) => found,
                     Err(_) if error.abs() < self.schedule.least_new_error => continue,
-                    Err(place) => {
-                        row.insert(place, Parameter { class: cell.class, ..Parameter::default() });
-                        place
+                    Err(index) => {
+                        row.insert(index, Parameter { class: cell.class, ..Parameter::default() });
+                        index
                     }
                 };
                 row[found].step(error, &self.schedule);
@@ -235,14 +235,14 @@ impl Learner<'_> {
                 weights.insert(name, &kept)?;
             }
         }
-        let moves = self.moves.chunks(self.chain.width()).map(|row| {
+        let transitions = self.transitions.chunks(self.chain.width()).map(|row| {
             let large = row
                 .iter()
                 .enumerate()
                 .filter(|(_, each)| each.mean.abs() >= self.schedule.least_weight);
             large.map(|(to, each)| (to, each.rounded())).collect()
         });
-        Ok(Fitted { weights, moves: moves.collect() })
+        Ok(Fitted { weights, transitions: transitions.collect() })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one linear model that taggers and trained segmenters share, and its training.
 //!
 //! A position's score for a class is the sum of its features' weights for that class. The decoder
-//! adds the weights of the moves between classes.
+//! adds the weights of the transitions between classes.
 
 mod chain;
 mod examples;
@@ -11,7 +11,7 @@ mod progress;
 mod table;
 mod weights;
 
-pub(super) use self::chain::{Chain, Link};
+pub(super) use self::chain::{Chain, Group};
 pub(super) use self::examples::{Examples, FeatureId};
 pub(super) use self::features::{Class, Features, Fingerprint, numeral};
 pub(super) use self::fit::Schedule;

@@ -198,7 +198,7 @@ impl<'t> TaggerWorker<'t> {
         crate::search::batch::answer_all(self, sentences, |worker, words| worker.tag(words))
     }
 
-    /// Sets `classes` to each word's place in [`Tagger::tags`] and its confidence, which is 1
+    /// Sets `classes` to each word's index in [`Tagger::tags`] and its confidence, which is 1
     /// unless it is `wanted`. After an error the list is empty.
     pub(in crate::text) fn classes<'a>(
         &mut self,

@@ -12,7 +12,7 @@ use crate::text::linear::Class;
 /// Counts stay below this, so that no sum of them overflows.
 const MAX_COUNT: u64 = 1 << 36;
 
-/// A tag, by its place in the tagger's list.
+/// A tag, by its index in the tagger's list.
 pub(in crate::text) type Tag = Class;
 
 /// Counts by tag, sorted.
@@ -58,7 +58,7 @@ impl TagCounts {
 
 pub(in crate::text) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>;
 
-/// Counts in a file, by the place of a tag or a state in its list.
+/// Counts in a file, by the index of a tag or a state in its list.
 pub(in crate::text) type SavedCounts = Pairs<u16, u64>;
 
 pub(in crate::text) fn save_words(words: &WordCounts) -> Pairs<Box<str>, SavedCounts> {
@@ -89,7 +89,7 @@ pub(in crate::text) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
 pub(in crate::text) fn check_counts(
     row: &SavedCounts,
     keys: usize,
-    place: &dyn Fn() -> String,
+    location: &dyn Fn() -> String,
 ) -> Result<()> {
     let is_valid =
         |&(key, count): &(u16, u64)| usize::from(key) < keys && (1..MAX_COUNT).contains(&count);
@@ -97,7 +97,7 @@ pub(in crate::text) fn check_counts(
         return Err(error!(
             InvalidModel,
             "{}: the keys must rise and be below {keys}, and the counts be from 1 to {MAX_COUNT}",
-            place()
+            location()
         ));
     }
     Ok(())

@@ -119,7 +119,9 @@ impl MultiwordsFile {
             clitics: clitics(&forms, &chosen, &splits),
             splits: splits.into_iter().zip(seen_tags).collect(),
             forms: chosen.into_iter().collect(),
-            weights: examples.fit(Chain::unlinked(MOST_SPLITS), SCHEDULE, &mut |_| Ok(()))?.weights,
+            weights: examples
+                .fit(Chain::independent(MOST_SPLITS), SCHEDULE, &mut |_| Ok(()))?
+                .weights,
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::text::TagColumn;
 use crate::text::linear::Weights;
 use crate::text::tags::counts::{SavedCounts, check_counts};
 
-/// Tags and states are given by their places in `tags` and `states`.
+/// Tags and states are given by their indices in `tags` and `states`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]
 pub(super) struct CountedFile {
@@ -29,8 +29,8 @@ pub(super) struct CountedFile {
 
 impl CountedFile {
     pub(super) fn states(&self) -> Result<States> {
-        let state_row = |row: &SavedCounts, place: &dyn Fn() -> String| {
-            check_counts(row, self.states.len(), place)?;
+        let state_row = |row: &SavedCounts, location: &dyn Fn() -> String| {
+            check_counts(row, self.states.len(), location)?;
             let mut counts = CountRow::default();
             row.0.iter().for_each(|&(state, n)| counts.add(State::unpack(state), n as f64));
             Ok::<_, Error>(counts)

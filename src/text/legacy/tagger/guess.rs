@@ -45,7 +45,7 @@ pub(super) fn describe(lexicon: &Lexicon, spelling: &Spelling, features: &mut im
     }
 }
 
-/// A letter for the case, then a mark for each of: digits, a hyphen, an address.
+/// A letter for the case, then a flag for each of: digits, a hyphen, an address.
 fn shape(word: &str) -> String {
     let mut shape = String::from(match word.starts_with(char::is_uppercase) {
         true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",
@@ -54,8 +54,8 @@ fn shape(word: &str) -> String {
         false => ".",
     });
     let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
-    let marks =
+    let flags =
         [(word.contains(char::is_numeric), '9'), (word.contains('-'), '-'), (is_address, '@')];
-    shape.extend(marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)));
+    shape.extend(flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
     shape
 }

@@ -19,7 +19,7 @@ use crate::model::Labels;
 use crate::text::TagColumn;
 use crate::text::tags::columns::Columns;
 use crate::text::tags::counts::{SavedCounts, Tag, TagCounts, load_tags, load_words};
-use crate::text::tags::punctuation::MarkTags;
+use crate::text::tags::punctuation::PunctuationTags;
 
 /// The guess from a word's spelling counts as this many sightings of it.
 const GUESS_COUNT: f64 = 0.5;
@@ -36,7 +36,7 @@ pub(in crate::text) struct Counted {
     pub hmm: Hmm,
     lexicon: Lexicon,
     states: States,
-    marks: MarkTags,
+    punctuation: PunctuationTags,
     known: HashMap<Box<str>, Candidates>,
 }
 
@@ -46,9 +46,10 @@ impl Counted {
         let tags = Arc::new(load_tags(&file.tags)?);
         let (words, states) = (load_words(&file.words, file.tags.len())?, file.states()?);
         file.weights.check_classes(file.tags.len())?;
-        let (lexicon, marks, hmm) = (Lexicon::new(&words), MarkTags::new(&words), states.hmm()?);
+        let (lexicon, punctuation, hmm) =
+            (Lexicon::new(&words), PunctuationTags::new(&words), states.hmm()?);
         let mut counted =
-            Self { file, tags, hmm, lexicon, states, marks, known: HashMap::default() };
+            Self { file, tags, hmm, lexicon, states, punctuation, known: HashMap::default() };
         let mut bytes = 0;
         for (at, (word, counts)) in words.into_iter().enumerate() {
             let candidates = counted.score(&word, &counts, None);
@@ -88,7 +89,7 @@ impl Counted {
         } else if let Some(candidates) = self.known.get(word) {
             columns.push(candidates)
         } else {
-            columns.push(&self.score(word, &TagCounts::default(), self.marks.fitting(word)))
+            columns.push(&self.score(word, &TagCounts::default(), self.punctuation.fitting(word)))
         }
     }
 

@@ -132,9 +132,9 @@ fn outcomes(
     edge: usize,
 ) -> impl Iterator<Item = (usize, f64)> {
     let row = if from.index() == edge { Some(&counts.start) } else { counts.transition.get(&from) };
-    let moves =
+    let transitions =
         row.into_iter().flat_map(|row| row.entries()).map(|&(to, count)| (to.index(), count));
-    moves.chain([(edge, counts.end(from))])
+    transitions.chain([(edge, counts.end(from))])
 }
 
 /// Turns counts into probabilities, adding `weight` counts of `prior` for each outcome seen.

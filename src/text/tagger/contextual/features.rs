@@ -5,7 +5,7 @@
 use super::lexicon::{Entry, Lexicon};
 use crate::text::linear::{Features, numeral};
 
-/// The places of a word's neighbours in a window of five.
+/// The slots of a word's neighbours in a window of five.
 pub(super) const NEIGHBOURS: [usize; 4] = [0, 1, 3, 4];
 
 /// The spelling of a word that was seen this often adds nothing to its counts.
@@ -33,7 +33,7 @@ impl<T> Traits<T> {
 }
 
 impl Traits<String> {
-    /// Those of what lies beyond either end of a sentence.
+    /// The traits of what lies beyond either end of a sentence.
     pub fn of_edge() -> Self {
         Traits::<()>::default().map(|()| " ".into())
     }
@@ -55,13 +55,13 @@ impl Traits<String> {
         set(&mut self.shape, case);
         if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
             let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
-            let marks = [
+            let flags = [
                 (word.contains(char::is_numeric), '9'),
                 (word.contains('-'), '-'),
                 (word.contains('.'), '.'),
                 (is_address, '@'),
             ];
-            self.shape.extend(marks.into_iter().filter_map(|(has, mark)| has.then_some(mark)));
+            self.shape.extend(flags.into_iter().filter_map(|(has, flag)| has.then_some(flag)));
         }
     }
 }
@@ -154,22 +154,22 @@ fn of_likely_tags(name: &str, entry: &Entry, features: &mut impl Features) {
     }
 }
 
-/// The features that a word, or an edge, gives to the word whose neighbour it is at `place`.
+/// The features that a word, or an edge, gives to the word whose neighbour it is at `slot`.
 #[inline(always)]
 pub(super) fn of_neighbour(
-    place: usize,
+    slot: usize,
     entry: Option<&Entry>,
     traits: &Traits<String>,
     features: &mut impl Features,
 ) {
-    let name = ["-2", "-1", "", "+1", "+2"][place];
+    let name = ["-2", "-1", "", "+1", "+2"][slot];
     features.add(&[name, "w", &traits.word]);
     features.add(&[name, "class", &traits.class]);
-    if let Some(entry) = entry.filter(|_| place.abs_diff(2) == 1) {
+    if let Some(entry) = entry.filter(|_| slot.abs_diff(2) == 1) {
         features.add(&[name, "shape", &traits.shape]);
         features.add(&[name, "ends ", last_characters(&entry.lower, 2)]);
         features.add(&[name, "last ", last_characters(&entry.lower, 1)]);
-        of_likely_tags(if place == 1 { "-1likely " } else { "+1likely " }, entry, features);
+        of_likely_tags(if slot == 1 { "-1likely " } else { "+1likely " }, entry, features);
     }
 }
 

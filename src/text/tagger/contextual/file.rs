@@ -9,7 +9,7 @@ use crate::text::corpus::TagSource;
 use crate::text::linear::Weights;
 use crate::text::tags::counts::{SavedCounts, Tag};
 
-/// A tag is given by its place in `tags`.
+/// A tag is given by its index in `tags`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]
 pub(in crate::text) struct TaggerFile {
@@ -22,11 +22,13 @@ pub(in crate::text) struct TaggerFile {
     pub(super) scheme: Scheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.
     pub(super) temperature: f32,
-    /// The tags that have moves of their own.
-    pub(super) linked: Vec<Tag>,
-    /// By places in `linked`. The next place is for all other tags, and the one after it for the
-    /// ends of a sentence. A move that is not listed weighs 0.
-    pub(super) moves: Pairs<usize, Pairs<usize, i16>>,
+    /// The tags that have transitions of their own.
+    #[serde(rename = "linked")]
+    pub(super) untied: Vec<Tag>,
+    /// By indices in `untied`. The next index is for all other tags, and the one after it for the
+    /// ends of a sentence. A transition that is not listed weighs 0.
+    #[serde(rename = "moves")]
+    pub(super) transitions: Pairs<usize, Pairs<usize, i16>>,
     pub words: Pairs<Box<str>, SavedCounts>,
     pub(super) weights: Weights,
 }

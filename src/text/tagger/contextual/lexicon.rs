@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::text::linear::Fingerprint;
 use crate::text::tags::counts::{Tag, TagCounts};
-use crate::text::tags::punctuation::Mark;
+use crate::text::tags::punctuation::NonWord;
 
 /// The most candidates that counts give a word.
 pub(super) const MOST_CANDIDATES: usize = 48;
@@ -171,10 +171,10 @@ fn case(word: &str) -> &'static str {
         true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",
         true => "C",
         false if word.contains(char::is_alphabetic) => "l",
-        false => match Mark::of(word) {
+        false => match NonWord::of(word) {
             None => "9",
-            Some(Mark::Punctuation) => ".",
-            Some(Mark::Symbol) => "$",
+            Some(NonWord::Punctuation) => ".",
+            Some(NonWord::Symbol) => "$",
         },
     }
 }

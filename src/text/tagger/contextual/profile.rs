@@ -9,11 +9,11 @@ use crate::text::tags::counts::{Tag, TagCounts};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Profile {
-    /// Each with the score that the word itself gives it, in the order of the tags.
+    /// The tags that the word may take, in order, each with its score out of context.
     pub candidates: SmallVec<[(Tag, i16); 4]>,
     pub traits: Traits<Fingerprint>,
-    /// What it gives to the word whose neighbour it is, for each of [`NEIGHBOURS`].
-    pub lent: [SmallVec<[Row; 2]>; 4],
+    /// The weights that this word adds to the scores of a word near it, for each of [`NEIGHBOURS`].
+    pub neighbour_rows: [SmallVec<[Row; 2]>; 4],
 }
 
 /// Which tags a word is given besides, or instead of, its likely ones.
@@ -113,15 +113,15 @@ impl Profile {
 
     fn set_context(&mut self, table: &Table, entry: Option<&Entry>, traits: &Traits<String>) {
         self.traits = traits.map(|text| Fingerprint::of(&[text]));
-        for (place, rows) in NEIGHBOURS.into_iter().zip(&mut self.lent) {
+        for (slot, rows) in NEIGHBOURS.into_iter().zip(&mut self.neighbour_rows) {
             rows.clear();
-            features::of_neighbour(place, entry, traits, &mut Found { table, rows });
+            features::of_neighbour(slot, entry, traits, &mut Found { table, rows });
         }
     }
 
-    /// Makes one row of what it lends to each side, where the table allows.
+    /// Sums the `neighbour_rows` of each side into one row, where the table allows.
     pub fn merge(&mut self, table: &mut Table, sums: &mut Sums) {
-        for rows in &mut self.lent {
+        for rows in &mut self.neighbour_rows {
             if let Some(merged) = table.merge(rows, sums) {
                 *rows = SmallVec::from_slice(&[merged]);
             }

@@ -43,9 +43,9 @@ fn parse(tag: Option<&str>) -> (Role, &str) {
 }
 
 impl Scheme {
-    /// The strictest scheme that a corpus follows. `moves` counts its pairs of tags, in which
+    /// The strictest scheme that a corpus follows. `transitions` counts its pairs of tags, in which
     /// `None` is an end of a sentence.
-    pub fn of(tags: &[String], moves: &[([Option<Tag>; 2], usize)]) -> Self {
+    pub fn of(tags: &[String], transitions: &[([Option<Tag>; 2], usize)]) -> Self {
         let roles = || tags.iter().map(|tag| parse(Some(tag)).0);
         let others = roles().filter(|&role| role == Role::Outside).count();
         let has = |wanted| roles().any(|role| role == wanted);
@@ -58,7 +58,8 @@ impl Scheme {
         }
         let name = |tag: Option<Tag>| tag.map(|tag| &*tags[usize::from(tag)]);
         let count = |is_counted: &dyn Fn(Option<&str>, Option<&str>) -> bool| -> usize {
-            let counted = moves.iter().filter(|([from, to], _)| is_counted(name(*from), name(*to)));
+            let counted =
+                transitions.iter().filter(|([from, to], _)| is_counted(name(*from), name(*to)));
             counted.map(|entry| entry.1).sum()
         };
         let spans = count(&|from, to| {

@@ -8,15 +8,15 @@ use super::file::TaggerFile;
 use super::lexicon::{Lexicon, MOST_CANDIDATES};
 use super::profile::{Knowledge, Offer, Profile, Profiler};
 use super::scheme::Scheme;
-use super::states::Links;
+use super::states::Groups;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::format::document::TAGGER_VERSION;
 use crate::memory;
-use crate::text::linear::{Fingerprint, Link, Row, Sums, Table, UNIT};
+use crate::text::linear::{Fingerprint, Group, Row, Sums, Table, UNIT};
 use crate::text::tags::columns::{Columns, RareTags};
 use crate::text::tags::counts::{Tag, TagCounts, WordCounts, load_words};
-use crate::text::tags::punctuation::MarkTags;
+use crate::text::tags::punctuation::PunctuationTags;
 
 /// A tag is dropped if its log odds against a word's best are lower than these: for the word alone,
 /// and in its context. The second best in context is kept, so that confidence has a rival to weigh.
@@ -34,15 +34,15 @@ pub(in crate::text::tagger) struct Contextual {
     /// What makes a log of a sum of weights.
     scale: f64,
     table: Table,
-    links: Vec<Link>,
+    groups: Vec<Group>,
     /// With a scheme, a tag that every word is offered, so that some path is always legal.
     neutral: Option<Tag>,
     words: WordCounts,
     lexicon: Lexicon,
-    marks: MarkTags,
+    punctuation: PunctuationTags,
     /// Where each word is in `words` and `profiles`. Keys inline save cache misses.
     known: HashMap<SmallVec<[u8; 16]>, usize>,
-    /// After those of the words comes that of the edge.
+    /// A profile for each known word, and a last one for the ends of a sentence.
     profiles: Vec<Profile>,
 }
 
@@ -64,7 +64,7 @@ struct Slot {
     known: Option<usize>,
     own: Profile,
     fixed: Option<Tag>,
-    /// Kept only with a scheme.
+    /// The word's text, which is kept only if the tags have a scheme.
     word: String,
 }
 
@@ -80,18 +80,18 @@ impl Contextual {
             return Err(error!(InvalidModel, "temperature: it must be from 0.1 to 100"));
         }
         let scale = 1.0 / f64::from(UNIT * file.temperature);
-        let (links, tags) = (Links::of_file(&file)?, file.tags.len());
+        let (groups, tags) = (Groups::of_file(&file)?, file.tags.len());
         file.weights.check_classes(tags)?;
         memory::check(file.words.0.len() as u64 * WORD_BYTES)?;
         let words = load_words(&file.words, tags)?;
         let mut tagger = Self {
-            hmm: links.hmm(&file, scale)?,
+            hmm: groups.hmm(&file, scale)?,
             scale,
             table: Table::new(&file.weights, tags),
-            links: links.of_each_tag(),
+            groups: groups.of_each_tag(),
             neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
             lexicon: Lexicon::new(words.iter().map(|(word, counts)| (&**word, counts))),
-            marks: MarkTags::new(&words),
+            punctuation: PunctuationTags::new(&words),
             known: words.keys().map(|word| word.as_bytes().into()).zip(0..).collect(),
             profiles: Vec::new(),
             words,
@@ -135,9 +135,9 @@ impl Contextual {
 
     #[inline]
     pub fn tag_of(&self, position: usize, state: State, rare_tags: &RareTags) -> Tag {
-        let linked = &self.file.linked;
-        let own = linked.get(state.index()).copied();
-        own.unwrap_or_else(|| rare_tags.get(position, state.index() - linked.len()))
+        let untied = &self.file.untied;
+        let own = untied.get(state.index()).copied();
+        own.unwrap_or_else(|| rare_tags.get(position, state.index() - untied.len()))
     }
 
     pub fn begin(&self, window: &mut Window) {
@@ -160,7 +160,7 @@ impl Contextual {
             word.clone_into(&mut slot.word);
         }
         if let Some(tag) = fixed {
-            // Its neighbours see a word that has always had this tag.
+            // To its neighbours, a fixed word looks like one that has always had its tag.
             let mut counts = TagCounts::default();
             counts.add(tag, 1000);
             slot.known = None;
@@ -172,7 +172,8 @@ impl Contextual {
             );
         } else if slot.known.is_none() {
             // A scheme's tags say where a word stands, and not what it is.
-            let fitting = self.marks.fitting(word).filter(|_| self.file.scheme == Scheme::Free);
+            let fitting =
+                self.punctuation.fitting(word).filter(|_| self.file.scheme == Scheme::Free);
             let only =
                 |tags| Offer::Only(&<[Tag]>::as_ref(tags)[..tags.len().min(MOST_CANDIDATES)]);
             let offer = fitting.map_or(self.offer(), only);
@@ -204,8 +205,8 @@ impl Contextual {
     fn add_column(&self, window: &mut Window, columns: &mut Columns) -> Result<()> {
         let Some(first) = window.len.checked_sub(5) else { return Ok(()) };
         let Window { slots, profiler, column, .. } = window;
-        let at = |place: usize| (first + place) % SLOTS;
-        // Beside a fixed tag, the only legal one may be any.
+        let at = |offset: usize| (first + offset) % SLOTS;
+        // A fixed neighbour may rule out all of a word's likely tags, so the word is offered every tag.
         let is_bound = self.neutral.is_some()
             && slots[at(2)].fixed.is_none()
             && [1, 3].iter().any(|&p| slots[at(p)].fixed.is_some());
@@ -215,15 +216,15 @@ impl Contextual {
             let counts = known.take().map_or(&unseen, |known| &self.words[known]);
             profiler.fill(self.knowledge(), (word, counts), Offer::Every, own);
         }
-        let profiles: [&Profile; 5] = std::array::from_fn(|place| {
-            let slot = &slots[at(place)];
+        let profiles: [&Profile; 5] = std::array::from_fn(|offset| {
+            let slot = &slots[at(offset)];
             slot.known.map_or(&slot.own, |known| &self.profiles[known])
         });
 
         column.clear();
-        let (position, shared, mut spares) = (columns.input.len(), self.file.linked.len(), 0);
+        let (position, shared, mut spares) = (columns.input.len(), self.file.untied.len(), 0);
         let mut offer = |tag: Tag, score: i16| {
-            let mut state = self.links[usize::from(tag)];
+            let mut state = self.groups[usize::from(tag)];
             if state == shared {
                 columns.rare_tags.push(position, tag);
                 (state, spares) = (state + spares, spares + 1);
@@ -260,16 +261,19 @@ impl Contextual {
             })
         };
         candidates.iter().for_each(|&(tag, score)| sums.set(tag, score));
-        let lent = std::array::from_fn::<_, 4, _>(|side| &window[NEIGHBOURS[side]].lent[side][..]);
-        match lent {
+        let neighbour_rows =
+            std::array::from_fn::<_, 4, _>(
+                |side| &window[NEIGHBOURS[side]].neighbour_rows[side][..],
+            );
+        match neighbour_rows {
             [&[a], &[b], &[c], &[d]] => self.table.add(&[a, b, c, d], candidates, sums),
-            _ => lent.iter().for_each(|rows| self.table.add(rows, candidates, sums)),
+            _ => neighbour_rows.iter().for_each(|rows| self.table.add(rows, candidates, sums)),
         }
         let [best, second] = largest(sums);
         if best.saturating_sub(second) > self.weight(CLEAR_LEAD) {
             return [best, second];
         }
-        // All are looked up before any is used, so that their cache misses overlap.
+        // All the rows are looked up before any is added, so that their cache misses overlap.
         let (mut rows, mut count) = ([Row::default(); features::OF_WINDOW], 0);
         features::of_window(
             window.map(|word| &word.traits),

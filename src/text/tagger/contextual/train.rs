@@ -9,7 +9,7 @@ use super::features::{self, NEIGHBOURS, Traits};
 use super::file::TaggerFile;
 use super::lexicon::{self, Lexicon, MOST_CANDIDATES};
 use super::scheme::Scheme;
-use super::states::Links;
+use super::states::Groups;
 use crate::dense::check_state_count;
 use crate::error::{Result, error};
 use crate::memory;
@@ -23,10 +23,10 @@ use crate::text::{Sentence, TagColumn};
 /// unknown words and misleading counts about as often as tagging will.
 const FOLDS: usize = 10;
 
-/// So many tags always have moves of their own. More do if the corpus has enough pairs of tags.
-const LINKED_TAGS: usize = 64;
-const MOVES_FOR_A_PAIR: usize = 16;
-const MOST_LINKED_TAGS: usize = 768;
+/// So many tags always have transitions of their own. More do if the corpus has enough pairs of tags.
+const UNTIED_TAGS: usize = 64;
+const TRANSITIONS_FOR_A_PAIR: usize = 16;
+const MOST_UNTIED_TAGS: usize = 768;
 
 /// About what each distinct word takes while a fold is described.
 const WORD_BYTES: usize = 1000;
@@ -57,7 +57,7 @@ struct Corpus {
     source: Option<TagSource>,
     tags: Vec<String>,
     words: WordCounts,
-    /// Each word's place in `words`, and its tag. Two gaps stand on each side of a sentence.
+    /// Each word's index in `words`, and its tag. Two gaps stand on each side of a sentence.
     tokens: Vec<Option<(usize, Tag)>>,
 }
 
@@ -66,7 +66,7 @@ struct Corpus {
 struct Described {
     traits: Traits<String>,
     candidates: Vec<(Tag, f32)>,
-    /// What it adds at each place of a window.
+    /// The features that it adds at each slot of a window.
     features: [Vec<FeatureId>; 5],
 }
 
@@ -76,11 +76,11 @@ impl TaggerFile {
             sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
         }
         let corpus = Corpus::new(&without_copies(corpus)?)?;
-        let moves = corpus.moves();
-        let (scheme, tags) = (Scheme::of(&corpus.tags, &moves), &corpus.tags);
-        let linked = corpus.linked_tags(scheme, moves.len());
-        let chain = Links { tags, scheme, linked: &linked }.chain()?;
-        let chain = with_counted_moves(chain, &moves);
+        let transitions = corpus.transitions();
+        let (scheme, tags) = (Scheme::of(&corpus.tags, &transitions), &corpus.tags);
+        let untied = corpus.untied_tags(scheme, transitions.len());
+        let chain = Groups { tags, scheme, untied: &untied }.chain()?;
+        let chain = with_counted_transitions(chain, &transitions);
 
         memory::check((corpus.words.len() * WORD_BYTES) as u64)?;
         let (mut examples, len) = (Examples::default(), corpus.tokens.len());
@@ -92,15 +92,15 @@ impl TaggerFile {
         examples.end_sequence();
         let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
         let fitted = examples.fit(chain, schedule(len), fitting)?;
-        let moves = fitted.moves.into_iter().map(FromIterator::from_iter).enumerate();
+        let transitions = fitted.transitions.into_iter().map(FromIterator::from_iter).enumerate();
         Ok(Self {
             version: Self::version_for(corpus.source),
             column: corpus.column,
             source: corpus.source,
             scheme,
             temperature: if len > LARGE { 3.0 } else { 3.5 },
-            linked,
-            moves: moves.collect(),
+            untied,
+            transitions: transitions.collect(),
             words: save_words(&corpus.words),
             tags: corpus.tags,
             weights: fitted.weights,
@@ -108,14 +108,14 @@ impl TaggerFile {
     }
 }
 
-/// Starts each move from how much more often it was seen than chance would have it. A small corpus
+/// Starts each transition from how much more often it was seen than chance would have it. A small corpus
 /// gives too few errors to learn that from.
-fn with_counted_moves(chain: Chain, moves: &[([Option<Tag>; 2], usize)]) -> Chain {
+fn with_counted_transitions(chain: Chain, transitions: &[([Option<Tag>; 2], usize)]) -> Chain {
     let (mut pairs, mut totals) = (HashMap::default(), vec![0_usize; chain.width()]);
-    for (pair, count) in moves {
-        let links = pair.map(|tag| chain.link(tag));
-        *pairs.entry(links).or_insert(0) += count;
-        totals[links[0]] += count;
+    for (pair, count) in transitions {
+        let groups = pair.map(|tag| chain.group(tag));
+        *pairs.entry(groups).or_insert(0) += count;
+        totals[groups[0]] += count;
     }
     let all = totals.iter().sum::<usize>() as f32;
     chain.starting_from(|from, to| {
@@ -161,7 +161,7 @@ impl Corpus {
     }
 
     /// How often each pair of tags was seen.
-    fn moves(&self) -> Vec<([Option<Tag>; 2], usize)> {
+    fn transitions(&self) -> Vec<([Option<Tag>; 2], usize)> {
         let mut counts = HashMap::default();
         for pair in self.tokens.windows(2).filter(|pair| pair != &[None; 2]) {
             *counts.entry([pair[0], pair[1]].map(|token| Some(token?.1))).or_default() += 1;
@@ -169,18 +169,19 @@ impl Corpus {
         counts.into_iter().collect()
     }
 
-    /// The commonest tags, as many as keep the table of moves in proportion to the `pairs` seen.
-    fn linked_tags(&self, scheme: Scheme, pairs: usize) -> Vec<Tag> {
+    /// The commonest tags, as many as keep the table of transitions in proportion to the `pairs` seen.
+    fn untied_tags(&self, scheme: Scheme, pairs: usize) -> Vec<Tag> {
         let mut counts = vec![0_usize; self.tags.len()];
         self.tokens.iter().flatten().for_each(|&(_, tag)| counts[usize::from(tag)] += 1);
-        let mut linked: Vec<Tag> = (0..self.tags.len() as Tag).collect();
+        let mut untied: Vec<Tag> = (0..self.tags.len() as Tag).collect();
         if scheme == Scheme::Free {
-            linked.sort_by_key(|&tag| Reverse(counts[usize::from(tag)]));
-            linked
-                .truncate((MOVES_FOR_A_PAIR * pairs).isqrt().clamp(LINKED_TAGS, MOST_LINKED_TAGS));
-            linked.sort_unstable();
+            untied.sort_by_key(|&tag| Reverse(counts[usize::from(tag)]));
+            untied.truncate(
+                (TRANSITIONS_FOR_A_PAIR * pairs).isqrt().clamp(UNTIED_TAGS, MOST_UNTIED_TAGS),
+            );
+            untied.sort_unstable();
         }
-        linked
+        untied
     }
 
     fn counts_outside(&self, fold: Range<usize>) -> Vec<TagCounts> {
@@ -227,9 +228,9 @@ impl Described {
             let add = &mut |name: &[&str]| ids[2].push(examples.id(name));
             features::of_word(lexicon, entry, traits, add);
         }
-        for place in NEIGHBOURS {
-            let add = &mut |name: &[&str]| ids[place].push(examples.id(name));
-            features::of_neighbour(place, entry, traits, add);
+        for slot in NEIGHBOURS {
+            let add = &mut |name: &[&str]| ids[slot].push(examples.id(name));
+            features::of_neighbour(slot, entry, traits, add);
         }
         described
     }
@@ -244,7 +245,7 @@ fn add_example(window: [&Described; 5], gold: Tag, examples: &mut Examples) -> R
         return examples.end_position(gold, missing);
     }
     if offered.len() > 1 || missing.is_some() {
-        (0..).zip(window).for_each(|(place, word)| examples.add_ids(&word.features[place]));
+        (0..).zip(window).for_each(|(slot, word)| examples.add_ids(&word.features[slot]));
         features::of_window(window.map(|word| &word.traits), |name, traits| {
             let part = |at: usize| traits.get(at).map_or("", |text| text);
             examples.add(&[name, part(0), part(1), part(2)]);
