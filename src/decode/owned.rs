@@ -59,7 +59,7 @@ impl<T: Reusable> Owned<T> {
     #[cfg(feature = "text")]
     #[inline]
     pub(crate) fn lend_buffers(&mut self) -> (&T, SearchOptions, Scratch<'_, T::Buffers>) {
-        (&self.model, self.options, Scratch::Lent(&mut self.buffers))
+        (&self.model, self.options, Scratch::Borrowed(&mut self.buffers))
     }
 
     #[inline]
@@ -68,8 +68,8 @@ impl<T: Reusable> Owned<T> {
         hmm_of: impl FnOnce(&T) -> &Hmm,
     ) -> (&T, Decoder<'_>, Scratch<'_, T::Buffers>) {
         let Hmm { weights, layouts } = hmm_of(&self.model);
-        let decoder = Decoder::new(weights, layouts, Scratch::Lent(&mut self.backend));
-        (&self.model, decoder.with_options(self.options), Scratch::Lent(&mut self.buffers))
+        let decoder = Decoder::new(weights, layouts, Scratch::Borrowed(&mut self.backend));
+        (&self.model, decoder.with_options(self.options), Scratch::Borrowed(&mut self.buffers))
     }
 }
 

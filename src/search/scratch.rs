@@ -3,11 +3,11 @@
 use std::ops::{Deref, DerefMut};
 use std::panic::UnwindSafe;
 
-/// Buffers that are a decoder's own, or on loan from an [`Owned`](crate::Owned).
+/// Buffers that are a decoder's own, or borrowed from an [`Owned`](crate::Owned).
 #[derive(Debug)]
 pub(crate) enum Scratch<'a, T> {
     Own(T),
-    Lent(&'a mut T),
+    Borrowed(&'a mut T),
 }
 
 impl<T: Default> Default for Scratch<'_, T> {
@@ -33,7 +33,7 @@ impl<T> Deref for Scratch<'_, T> {
     fn deref(&self) -> &T {
         match self {
             Self::Own(buffers) => buffers,
-            Self::Lent(buffers) => buffers,
+            Self::Borrowed(buffers) => buffers,
         }
     }
 }
@@ -43,7 +43,7 @@ impl<T> DerefMut for Scratch<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         match self {
             Self::Own(buffers) => buffers,
-            Self::Lent(buffers) => buffers,
+            Self::Borrowed(buffers) => buffers,
         }
     }
 }

@@ -48,7 +48,7 @@ impl Layout {
         let transition_scale = transition_scale(weights);
         let mut outgoing = Matrix::filled(states, width, 0.0);
         let mut incoming = Matrix::filled(states, width, 0.0);
-        for (from, to, weight) in weights.moves_above_floor() {
+        for (from, to, weight) in weights.transitions_above_floor() {
             let weight = probability(weight - transition_scale);
             outgoing.set(from, to, weight);
             incoming.set(to, from, weight);

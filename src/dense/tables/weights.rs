@@ -123,7 +123,7 @@ impl Weights {
     }
 
     /// The transitions that are above the floor, as `(from, to, weight)`.
-    pub fn moves_above_floor(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
+    pub fn transitions_above_floor(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
         self.transitions.iter().enumerate().flat_map(|(from, row)| {
             let kept = row.iter().filter(|entry| entry.1 > MIN_FLOAT);
             kept.map(move |&(to, weight)| (from, to.index(), weight))
@@ -138,7 +138,7 @@ impl Weights {
 
     /// The transitions above the floor as sorted rows, by source or by target, with their weights mapped.
     pub fn transition_rows(&self, by: TransitionsBy, map: impl Fn(f64) -> f64) -> Rows<Entry> {
-        let transitions = self.moves_above_floor().map(|(from, to, weight)| match by {
+        let transitions = self.transitions_above_floor().map(|(from, to, weight)| match by {
             TransitionsBy::Source => (from, (State::new(to), map(weight))),
             TransitionsBy::Target => (to, (State::new(from), map(weight))),
         });

@@ -78,7 +78,7 @@ impl Layout {
                 let fits =
                     SOURCES.iter().all(|&[first, second]| state_in[first] < state_in[second])
                         && weights
-                            .moves_above_floor()
+                            .transitions_above_floor()
                             .all(|(from, to, _)| SOURCES[lane_of[to] % 2].contains(&lane_of[from]));
                 fits.then_some((state_in, lane_of))
             })?;

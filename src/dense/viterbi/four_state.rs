@@ -33,7 +33,9 @@ impl Layout {
             .iter_mut()
             .zip(&weights.start)
             .for_each(|(slot, &weight)| *slot = above_floor(weight));
-        weights.moves_above_floor().for_each(|(from, to, weight)| transitions[from][to] = weight);
+        weights
+            .transitions_above_floor()
+            .for_each(|(from, to, weight)| transitions[from][to] = weight);
         Self { start, transitions, emissions: weights.candidates().table() }
     }
 }

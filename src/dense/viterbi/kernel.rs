@@ -46,7 +46,8 @@ pub(crate) fn tie_weight(
     if options.floor == Floor::Absorb { input.emission(position, state) } else { 0.0 }
 }
 
-/// The last cell of the best path and its score, from the last column's `(cell, state, score)`s in state order.
+/// The last cell of the best path and its score, from the last column's `(cell, state, score)`s in
+/// state order.
 #[inline(always)]
 pub(crate) fn best_ending(
     column: impl Iterator<Item = (usize, usize, f64)>,

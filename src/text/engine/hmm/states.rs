@@ -61,7 +61,7 @@ impl Roles {
         let edges = |role: &Role| u8::from(role.label.opens()) | u8::from(role.label.closes()) << 1;
         Ok(Self {
             has_one_path_for_each_word: BTreeSet::from_iter(&roles).len() == roles.len()
-                && hmm.weights.moves_above_floor().all(is_legal)
+                && hmm.weights.transitions_above_floor().all(is_legal)
                 && states().all(is_legal_start),
             by_tag: by_tag
                 .into_values()
