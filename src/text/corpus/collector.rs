@@ -19,19 +19,14 @@ pub(super) struct Collector {
     held: u64,
     /// The most that the open sentence may take.
     open_cost: u64,
-    next_check: u64,
+    growth: memory::Growth,
 }
 
 impl Collector {
     /// Refuses `line` unless there is room for it, and for the lists that hold the corpus to grow.
     pub fn make_room(&mut self, line: &str) -> Result<()> {
         self.open_cost += line.len() as u64 * COST_OF_BYTE;
-        let needed = self.held + self.open_cost;
-        if needed >= self.next_check {
-            memory::check(needed)?;
-            self.next_check = needed + needed / 8;
-        }
-        Ok(())
+        self.growth.check(self.held + self.open_cost)
     }
 
     pub fn end_sentence(&mut self) {

@@ -26,7 +26,7 @@ pub(in crate::text) struct Examples {
     positions: Vec<Position>,
     pub(super) stretches: Vec<Stretch>,
     /// The size at which memory is next asked for.
-    checked_bytes: usize,
+    growth: memory::Growth,
 }
 
 #[derive(Debug)]
@@ -82,12 +82,7 @@ impl Examples {
             + size_of_val(&self.features[..])
             + size_of_val(&self.candidates[..])
             + size_of_val(&self.positions[..]);
-        if bytes > self.checked_bytes {
-            self.checked_bytes = bytes + bytes / 8;
-            // Any of the lists may be about to double.
-            memory::check(bytes as u64)?;
-        }
-        Ok(())
+        self.growth.check(bytes as u64)
     }
 
     /// Makes a sequence of the positions since the last one.

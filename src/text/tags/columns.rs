@@ -15,23 +15,22 @@ pub(in crate::text) struct Columns {
     pub rare_tags: RareTags,
     bytes: usize,
     /// The size at which memory is next asked for.
-    checked_bytes: usize,
+    growth: memory::Growth,
 }
 
 impl Columns {
     pub fn clear(&mut self) {
         self.input.clear();
         self.rare_tags.0.clear();
-        (self.bytes, self.checked_bytes) = (0, 1 << 20);
+        self.bytes = 0;
+        self.growth = memory::Growth::default();
     }
 
     #[inline]
     pub fn push(&mut self, candidates: &[(State, f64)]) -> Result<()> {
         self.bytes += WORD_BYTES + CANDIDATE_BYTES * candidates.len();
-        if self.bytes > self.checked_bytes {
-            self.checked_bytes = self.bytes + self.bytes / 8;
-            memory::check(self.checked_bytes as u64)?;
-        }
+        // The search that follows needs room for the words that come before the next check too.
+        self.growth.check((self.bytes + self.bytes / 8) as u64)?;
         self.input.push_candidates(candidates.iter().copied());
         Ok(())
     }

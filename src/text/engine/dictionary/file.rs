@@ -85,10 +85,9 @@ pub(crate) fn import(
     hmm: HmmEngine,
 ) -> Result<DictionaryEngine> {
     let mut words: Words = Pairs(Vec::new());
+    let mut growth = memory::Growth::default();
     for_each_row(&mut reader, |row| {
-        if words.0.len() == words.0.capacity() {
-            memory::check(400 * words.0.len() as u64)?;
-        }
+        growth.check(400 * words.0.len() as u64)?;
         let tag = row.tag.unwrap_or_default();
         words.0.push((row.word.into(), (row.frequency.unwrap_or(1.0), tag.into())));
         Ok(())

@@ -51,12 +51,11 @@ impl Counted {
         let mut counted =
             Self { file, tags, hmm, lexicon, states, punctuation, known: HashMap::default() };
         let mut bytes = 0;
-        for (at, (word, counts)) in words.into_iter().enumerate() {
+        let mut growth = memory::Growth::default();
+        for (word, counts) in words {
             let candidates = counted.score(&word, &counts, None);
             bytes += size_of_val(&candidates[..]) as u64;
-            if at % 1024 == 0 {
-                memory::check(bytes / 4)?;
-            }
+            growth.check(bytes / 4)?;
             counted.known.insert(word, candidates);
         }
         Ok(counted)
