@@ -73,7 +73,8 @@ fn filling_keeps_every_line_and_locates_the_bad_ones() {
 #[test]
 fn training_stops_at_whichever_report_cancels_it() {
     let corpus = [Sentence::tagged([("我们", "PRON"), ("喜欢", "VERB")])];
-    let kinds: [&dyn Fn(Trainer) -> hmmkit::Result<()>; 3] = [
+    type Train<'a> = &'a dyn Fn(Trainer) -> hmmkit::Result<()>;
+    let kinds: [Train; 3] = [
         &|trainer| trainer.tagger(&corpus).map(drop),
         &|trainer| trainer.segmenter(&corpus).map(drop),
         &|trainer| trainer.segmenter_with_tags(&corpus).map(drop),
