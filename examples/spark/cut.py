@@ -1,7 +1,7 @@
 """Cuts or tags a text on Spark. Options that are not listed here go to `hmmkit cut` or `hmmkit tag`.
 
-The output is a new folder of JSON lines, in the text's order: {"line", "text", "tokens"}, or for a
-bad line {"line", "text", "error"}.
+The output is a new folder of JSON lines, in the text's order: {"file", "line", "text", "tokens"}.
+A bad line has "error" in place of "tokens".
 """
 
 import json
@@ -13,7 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from pyspark import Accumulator
-from shipping import Line, command, common_arguments, fetch, numbered_lines, renumber, ship, start
+from reading import Line, numbered_lines, renumber
+from shipping import command, common_arguments, fetch, parse, ship, start
 
 
 def answer(
@@ -30,7 +31,7 @@ def answer(
     lists = [f"--words={fetch(name)}" for name in words]
     with TemporaryFile() as text, TemporaryFile() as notes:
         # After a blank line, no bad line can pass for a byte-order mark.
-        text.writelines([b"\n", *(line + b"\n" for line, _ in lines)])
+        text.writelines([b"\n", *(line.text + b"\n" for line in lines)])
         text.seek(0)
         arguments = command(*options, *lists, "--json", "-m", fetch(model))
         results = subprocess.run(
@@ -39,14 +40,16 @@ def answer(
         if results.count(b"\n") != len(lines) + 1:
             notes.seek(0)
             raise RuntimeError(f"hmmkit stopped early: {notes.read().decode()}")
-    for (line, number), result in zip(
-        lines, map(json.loads, results.splitlines()[1:]), strict=True
-    ):
-        record = {"line": number, "text": line.decode(errors="backslashreplace")}
+    for line, result in zip(lines, map(json.loads, results.splitlines()[1:]), strict=True):
+        record = {
+            "file": line.file,
+            "line": line.number,
+            "text": line.text.decode(errors="backslashreplace"),
+        }
         if isinstance(result, list):
             record["tokens"] = result
         else:
-            record["error"] = renumber(result["error"], lines[0][1] - 2)
+            record["error"] = renumber(result["error"], lines[0].number - 2)
             failures.add(1)
         yield json.dumps(record, ensure_ascii=False)
 
@@ -55,7 +58,7 @@ def main(scratch: Path) -> None:
     parser = common_arguments(__doc__)
     parser.add_argument("--tag", action="store_true", help="tag words that white space separates")
     parser.add_argument("--words", action="append", default=[], metavar="FILE", help="a word list")
-    args, options = parser.parse_known_args()
+    args, options = parse(parser, ["--top-k", "--beam", "--floor", "--column", "--words-encoding"])
     spark, model = start(args, scratch)
     words = []
     for index, file in enumerate(args.words):
@@ -64,7 +67,7 @@ def main(scratch: Path) -> None:
 
     options = ["tag", "--format", "words", *options] if args.tag else ["cut", *options]
     failures = spark.sparkContext.accumulator(0)
-    records = numbered_lines(spark, args.file).mapPartitions(
+    records = numbered_lines(spark, args.file, args.partitions).mapPartitions(
         partial(answer, options, model, words, failures)
     )
     records.saveAsTextFile(args.output)

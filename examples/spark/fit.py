@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pyspark import RDD
-from shipping import Line, command, common_arguments, fetch, numbered_lines, renumber, ship, start
+from reading import Line, numbered_lines, renumber
+from shipping import command, common_arguments, fetch, parse, ship, start
 
 FAN_IN = 8
 Shard = tuple[int, bytes]
@@ -19,10 +20,13 @@ def count(model: str, options: list[str], index: int, partition: Iterable[Line])
     lines = list(partition)
     arguments = command("count", "-m", fetch(model), "-", "-o", "-", *options)
     done = subprocess.run(
-        arguments, input=b"\n".join(line for line, _ in lines), capture_output=True, check=False
+        arguments, input=b"\n".join(line.text for line in lines), capture_output=True, check=False
     )
     if done.returncode:
-        raise RuntimeError(renumber(done.stderr.decode(), lines[0][1] - 1 if lines else 0))
+        message = done.stderr.decode()
+        if lines:
+            message = f"{lines[0].file}: {renumber(message, lines[0].number - 1)}"
+        raise RuntimeError(message)
     yield index, done.stdout
 
 
@@ -58,18 +62,20 @@ def main(scratch: Path) -> None:
         "--tolerance", type=float, default=0.001, metavar="X", help="as in `hmmkit fit`"
     )
     parser.add_argument("--chars", action="store_true", help="take each character as a symbol")
-    args, rules = parser.parse_known_args()
+    args, rules = parse(
+        parser, ["--freeze", "--pseudo-count", "--min-state-prob", "--min-emission-prob"]
+    )
     output = Path(args.output)
     if (
         args.iterations < 1
-        or output.resolve() == Path(args.file).resolve()
+        or (output.exists() and output.resolve().is_relative_to(Path(args.file).resolve()))
         or not output.parent.is_dir()
     ):
         parser.error(
             "give at least 1 iteration, and an output in a folder that exists, apart from the input"
         )
     spark, model = start(args, scratch)
-    lines = numbered_lines(spark, args.file).cache()
+    lines = numbered_lines(spark, args.file, args.partitions).cache()
     if lines.isEmpty():
         sys.exit(f"{args.file} is empty")
 
