@@ -72,7 +72,7 @@ impl<'g> Routes<'g> {
         let mut parts = Vec::new();
         let mut start = clause.start;
         let mut furthest = start;
-        for unit in start..clause.end.saturating_sub(PART_UNITS) {
+        for unit in clause.start..clause.end.saturating_sub(PART_UNITS) {
             if furthest == unit && unit - start >= PART_UNITS {
                 let offset = run.units()[unit].start;
                 if let Ok(count) = best.binary_search_by_key(&offset, |word| word.start) {
