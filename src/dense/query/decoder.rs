@@ -217,8 +217,8 @@ impl<'m> Decoder<'m> {
         search(self, &input).map_err(|failure| explain(failure, &input, &self.options))
     }
 
-    // These take an input that is known to be valid, and leave a failure unexplained, so that a
-    // caller can go on from it in linear time.
+    // `best_path`, `rank_paths` and `posteriors_of` take an input that is known to be valid. They
+    // leave a failure unexplained, so that a segmenter can go on from a dead end in linear time.
 
     #[inline(always)]
     pub(crate) fn best_path(

@@ -77,7 +77,7 @@ impl Viterbi {
         Some(Score { hits: input.certain_hits(), ..score? })
     }
 
-    /// Takes over from the kernel that has given up.
+    /// Takes over from the kernel that has `failed`, which is `None` if no vector kernel suited.
     #[inline(never)]
     fn run_with_the_floor(
         &mut self,
@@ -98,7 +98,8 @@ impl Viterbi {
         self.run_exact(input, options, path)
     }
 
-    /// Runs a kernel on the widest vectors that the CPU has.
+    /// Runs a kernel on the widest vectors that the CPU has. The butterfly comes here only under
+    /// the absorbing floor, and the sparse kernel never: `run_vectors` runs those itself.
     #[inline(never)]
     fn run_widest(
         &mut self,
@@ -147,6 +148,7 @@ impl Viterbi {
     }
 }
 
+/// Steps `kernel` over `len` positions, at least one, and traces its best path back into `states`.
 #[inline(always)]
 fn drive(
     mut kernel: impl Kernel,
@@ -159,7 +161,7 @@ fn drive(
     }
     let (mut cell, score) = kernel.finish().ok_or(SearchFailure::Unfinished(len - 1))?;
 
-    // Whole blocks are filled without a call, in a loop that the CPU can predict.
+    // This is `resize`, but whole blocks need no call to `memset`, and their loop is predictable.
     states.reserve(len);
     while states.len() < len {
         states.extend_from_slice(&[State::default(); 32]);
