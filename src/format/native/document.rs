@@ -86,7 +86,7 @@ pub(crate) const COUNTS_VERSION: u64 = 3;
 /// The latest version of a tagger. Every version up to it loads.
 pub(crate) const TAGGER_VERSION: u64 = 3;
 /// The version in which newly trained segmenters are saved. Every version up to it loads.
-pub(crate) const SEGMENTER_VERSION: u64 = 2;
+pub(crate) const SEGMENTER_VERSION: u64 = 3;
 
 /// The `version` field of a file of version 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

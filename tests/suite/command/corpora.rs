@@ -110,6 +110,10 @@ fn a_tagger_fills_the_column_that_it_learned() {
     }
     assert!(shell.output("train tagger a.conllu --column 6 -o -", "").contains("version: 3,"));
     assert!(shell.output("train tagger a.conllu -o -", "").contains("version: 2,"));
+    // An earlier release reads only the outer version to tell that a file is too new for it.
+    let segmenter = shell.output("train segmenter --tags a.conllu --column 6 -o -", "");
+    let outer_version = segmenter.lines().find(|line| line.contains("version:"));
+    assert_eq!(outer_version.map(str::trim), Some("version: 3,"));
 }
 
 #[test]
