@@ -95,6 +95,29 @@ fn training_stops_at_whichever_report_cancels_it() {
 }
 
 #[test]
+fn the_multiword_splitter_reports_and_can_be_cancelled() {
+    let corpus = corpus("portuguese.conllu");
+    let (mut of_tagger, mut of_cuts, mut shares) = (0, 0, Vec::new());
+    Trainer::new().progress(|done| of_tagger += usize::from(done < 1.0)).tagger(&corpus).unwrap();
+    Trainer::new().progress(|_| of_cuts += 1).segmenter(&corpus).unwrap();
+    Trainer::new().progress(|done| shares.push(done)).segmenter_with_tags(&corpus).unwrap();
+    assert!(shares.is_sorted());
+
+    // The splitter trains after the tagger, and before the cuts.
+    let of_splitter = of_tagger..shares.len() - of_cuts;
+    assert!(!of_splitter.is_empty());
+    for last in [of_splitter.start, of_splitter.start + 1, of_splitter.end - 1] {
+        let mut calls = 0;
+        let trainer = Trainer::new().progress(|_| {
+            calls += 1;
+            if calls > last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        assert_error(trainer.segmenter_with_tags(&corpus), ErrorKind::Cancelled, "cancelled");
+        assert_eq!(calls, last + 1);
+    }
+}
+
+#[test]
 fn another_thread_cancels_training() {
     let (orders, received) = mpsc::sync_channel(0);
     let training = std::thread::spawn(move || {

@@ -30,8 +30,9 @@ pub(crate) fn learn_with_tags(
     let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
     let written =
         cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut)));
-    let multiwords = MultiwordsFile::learn(&Vec::from_iter(written), &tagger)?;
-    let parameters = cuts.learn(list, &mut |done| progress((1.0 + done) / 2.0))?;
+    let splitting = &mut |done| progress(0.5 + 0.05 * done);
+    let multiwords = MultiwordsFile::learn(&Vec::from_iter(written), &tagger, splitting)?;
+    let parameters = cuts.learn(list, &mut |done| progress(0.55 + 0.45 * done))?;
     Pipeline::trained(parameters, Some(AnnotatorFile { multiwords, tagger }))
 }
 

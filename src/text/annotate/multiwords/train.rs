@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use super::file::{MultiwordsFile, Split, describe, fold};
 use crate::error::Result;
 use crate::text::Sentence;
-use crate::text::linear::{Chain, Class, Examples, Schedule};
+use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
 use crate::text::tagger::TaggerFile;
 
 /// The most clitics that are tried, and the most letters of a host that one may ask for.
@@ -22,6 +22,9 @@ const LEAST_HOSTS: usize = 4;
 /// The most splits of one form, and the most words in one.
 pub(super) const MOST_SPLITS: usize = 16;
 const MOST_WORDS: usize = 16;
+
+/// The share of the work that each of the two passes over the corpus takes. Fitting takes the rest.
+const PASS: f64 = 0.25;
 
 const SCHEDULE: Schedule = Schedule {
     epochs: 10,
@@ -73,9 +76,16 @@ impl Written {
 
 impl MultiwordsFile {
     /// `tagger` was trained on the same sentences.
-    pub fn learn(corpus: &[(&Sentence, Vec<Written>)], tagger: &TaggerFile) -> Result<Self> {
+    pub fn learn(
+        corpus: &[(&Sentence, Vec<Written>)],
+        tagger: &TaggerFile,
+        progress: &mut OnProgress,
+    ) -> Result<Self> {
         let mut forms = Forms::default();
-        for (sentence, tokens) in corpus {
+        for (done, (sentence, tokens)) in corpus.iter().enumerate() {
+            if done % 1024 == 0 {
+                progress(PASS * done as f64 / corpus.len() as f64)?;
+            }
             for (form, words) in tokens.iter().map(|token| token.read(sentence)) {
                 *forms.entry(form).or_default().entry(words).or_default() += 1;
             }
@@ -91,7 +101,10 @@ impl MultiwordsFile {
         let usual_tag = |word| usual_tags.get(word).copied();
         let mut seen_tags = vec![Map::<Vec<Class>, usize>::default(); splits.len()];
         let mut examples = Examples::default();
-        for (sentence, tokens) in corpus {
+        for (done, (sentence, tokens)) in corpus.iter().enumerate() {
+            if done % 1024 == 0 {
+                progress(PASS + PASS * done as f64 / corpus.len() as f64)?;
+            }
             let text = |at: usize| tokens.get(at).map_or("", |t| &sentence.text()[t.span.clone()]);
             for (at, token) in tokens.iter().enumerate() {
                 let (form, words) = token.read(sentence);
@@ -115,13 +128,12 @@ impl MultiwordsFile {
         }
         seen_tags.iter_mut().for_each(commonest_first);
         let seen_tags = seen_tags.into_iter().map(|seen| seen.into_keys().collect());
+        let fitting = &mut |done| progress(2.0 * PASS + (1.0 - 2.0 * PASS) * done);
         Ok(Self {
             clitics: clitics(&forms, &chosen, &splits),
             splits: splits.into_iter().zip(seen_tags).collect(),
             forms: chosen.into_iter().collect(),
-            weights: examples
-                .fit(Chain::independent(MOST_SPLITS), SCHEDULE, &mut |_| Ok(()))?
-                .weights,
+            weights: examples.fit(Chain::independent(MOST_SPLITS), SCHEDULE, fitting)?.weights,
         })
     }
 }
