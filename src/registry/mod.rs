@@ -9,9 +9,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, fs};
 
-use self::builtin::BUILTIN;
+use self::builtin::{BUILTIN, Builtin};
 #[cfg(feature = "jieba")]
-pub(crate) use self::builtin::JIEBA_WORDS;
+pub(crate) use self::builtin::{JIEBA_POS, JIEBA_SEG, PackedModel};
 use crate::error::{Error, Result, error};
 use crate::format::document::{Load, Save};
 use crate::format::kind::ModelKind;
@@ -30,7 +30,7 @@ struct Added {
 enum Source<'a> {
     Memory(&'a Added),
     File(PathBuf),
-    Builtin(&'static str),
+    Builtin(&'static Builtin),
 }
 
 /// Finds models, taggers and segmenters by name, and parses each once. Threads can share it.
@@ -120,7 +120,9 @@ impl Registry {
         match self.find(name)? {
             Source::Memory(added) => Ok(added.kind),
             Source::File(file) => ModelKind::of_file(file),
-            Source::Builtin(text) => ModelKind::of_text(text),
+            Source::Builtin(Builtin::Text(text)) => ModelKind::of_text(text),
+            #[cfg(feature = "builtin")]
+            Source::Builtin(Builtin::Packed(_)) => Ok(ModelKind::Model),
         }
     }
 
@@ -154,12 +156,19 @@ impl Registry {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn parse<T: Load>(&self, name: &str) -> Result<T> {
+    fn parse<T: Load + 'static>(&self, name: &str) -> Result<T> {
         let named = |error: Error| error.in_file(Path::new(name));
         match self.find(name)? {
             Source::Memory(added) => T::from_ron(&(added.to_ron)()?).map_err(named),
             Source::File(file) => T::load(file),
-            Source::Builtin(text) => T::from_ron(text).map_err(named),
+            Source::Builtin(Builtin::Text(text)) => T::from_ron(text).map_err(named),
+            #[cfg(feature = "builtin")]
+            Source::Builtin(Builtin::Packed(packed)) => {
+                let model = packed.model();
+                T::from_model(&model)
+                    .unwrap_or_else(|| T::from_ron(&model.to_ron()?))
+                    .map_err(named)
+            }
         }
     }
 
@@ -178,7 +187,7 @@ impl Registry {
             return Ok(Source::File(file));
         }
         let builtin = BUILTIN.iter().find(|builtin| builtin.0 == name);
-        Ok(Source::Builtin(builtin.ok_or_else(|| self.miss(name))?.1))
+        Ok(Source::Builtin(&builtin.ok_or_else(|| self.miss(name))?.1))
     }
 
     fn miss(&self, name: &str) -> Error {

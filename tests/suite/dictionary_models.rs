@@ -258,3 +258,22 @@ fn whatever_can_be_made_can_be_saved() {
         }
     }
 }
+
+/// The build script has readers of its own.
+#[test]
+fn the_built_in_tables_hold_what_their_sources_do() {
+    let source = |name: &str| data("../../src/registry/builtin").join(name);
+    for name in ["jieba-seg", "jieba-pos"] {
+        let parsed = Model::<String, char>::load(source(&format!("{name}.ron"))).unwrap();
+        assert!(parsed == *builtin(name), "{name}");
+    }
+    let words = hmmkit::format::TextReader::open(source("jieba-words.txt")).unwrap();
+    let loaded = Segmenter::from_dictionary(words, &builtin("jieba-seg")).unwrap();
+    let without_licence = |segmenter: &Segmenter| {
+        let file = segmenter.to_ron().unwrap();
+        file[file.find("total:").unwrap()..].to_owned()
+    };
+    assert!(without_licence(&loaded) == without_licence(&Segmenter::jieba()));
+    let text = "γ射线和江南style，卡拉OK龘杭研";
+    assert_eq!(loaded.cut(text), Segmenter::jieba().cut(text));
+}

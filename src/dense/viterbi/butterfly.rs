@@ -110,12 +110,6 @@ impl Layout {
     pub fn by_lane<T: Copy>(&self, by_state: [T; 4]) -> [T; 4] {
         self.state_in.map(|state| by_state[state % 4])
     }
-
-    /// The emissions of a symbol by lane, unless it is unknown.
-    #[inline(always)]
-    pub fn emissions(&self, symbol: Symbol) -> Option<&[f64; 4]> {
-        self.emissions.get(symbol.index()).map(|lanes| &lanes.0)
-    }
 }
 
 #[derive(Clone, Debug, Default)]

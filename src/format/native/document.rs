@@ -1,5 +1,6 @@
 //! What every RON file of this crate has in common: a kind, a version, and a way in and out.
 
+use std::any::Any;
 use std::fmt;
 use std::fs::File;
 use std::io::{Read, Write};
@@ -15,11 +16,21 @@ use super::label::WRONG_LABEL;
 use super::parsing::{ENTRY_BYTES, LABEL_BYTES, check_memory, parse_error};
 use crate::error::{Error, Result, error};
 use crate::io::{check_file_size, read_text};
+use crate::model::Model;
 
 /// What has a file of its own. Other crates cannot name it, which seals [`Load`] and [`Save`].
 pub trait Document {
     /// The kind of its file.
     const KIND: ModelKind;
+
+    /// What the file of `model` would load as, if that can be had without writing it.
+    fn from_model(model: &Model<String, char>) -> Option<Result<Self>>
+    where
+        Self: Sized + 'static,
+    {
+        let copy: Box<dyn Any> = Box::new(model.clone());
+        copy.downcast().ok().map(|model| Ok(*model))
+    }
 }
 
 /// Reading a model, a tagger, a segmenter or counts from RON.

@@ -1,21 +1,37 @@
-//! The built-in models. `hmmkit import jieba` made the two Chinese HMMs from jieba 0.42.1.
+//! The built-in models. `hmmkit import jieba` made the two Chinese HMMs from jieba 0.42.1, and
+//! `jieba-words.txt` is its `dict.txt`, sorted by word.
 
-/// Each name and the text of its file, which is parsed only when it is asked for.
-pub(super) const BUILTIN: &[(&str, &str)] = &[
+#[cfg(feature = "builtin")]
+mod packed;
+
+#[cfg(feature = "builtin")]
+pub(crate) use self::packed::PackedModel;
+
+#[cfg_attr(not(feature = "builtin"), expect(dead_code))]
+pub(super) enum Builtin {
+    /// The text of a file, which is parsed only when it is asked for.
+    Text(&'static str),
     #[cfg(feature = "builtin")]
-    ("boxes", include_str!("boxes.ron")),
+    Packed(&'static PackedModel),
+}
+
+pub(super) static BUILTIN: &[(&str, Builtin)] = &[
+    #[cfg(feature = "builtin")]
+    ("boxes", Builtin::Text(include_str!("boxes.ron"))),
+    // A segmenter knows `JiebaWords` as jieba's dictionary with the HMM that it names.
     #[cfg(feature = "jieba")]
-    ("jieba", r#"JiebaWords(hmm: "jieba-seg")"#),
+    ("jieba", Builtin::Text("JiebaWords(hmm: Seg)")),
     #[cfg(feature = "builtin")]
-    ("jieba-pos", include_str!("jieba-pos.ron")),
+    ("jieba-pos", Builtin::Packed(&JIEBA_POS)),
     #[cfg(feature = "builtin")]
-    ("jieba-seg", include_str!("jieba-seg.ron")),
+    ("jieba-seg", Builtin::Packed(&JIEBA_SEG)),
     #[cfg(feature = "jieba")]
-    ("jieba-tagged", r#"JiebaWords(hmm: "jieba-pos")"#),
+    ("jieba-tagged", Builtin::Text("JiebaWords(hmm: Pos)")),
     #[cfg(feature = "builtin")]
-    ("weather", include_str!("weather.ron")),
+    ("weather", Builtin::Text(include_str!("weather.ron"))),
 ];
 
-/// The rows of jieba 0.42.1's `dict.txt`, sorted by word. Both `JiebaWords` above stand for them.
-#[cfg(feature = "jieba")]
-pub(crate) static JIEBA_WORDS: &str = include_str!("jieba-words.txt");
+#[cfg(feature = "builtin")]
+pub(crate) static JIEBA_SEG: PackedModel = include!(concat!(env!("OUT_DIR"), "/jieba-seg.rs"));
+#[cfg(feature = "builtin")]
+pub(crate) static JIEBA_POS: PackedModel = include!(concat!(env!("OUT_DIR"), "/jieba-pos.rs"));

@@ -36,12 +36,7 @@ impl<V> Dictionary<V> {
         let mut entries: Vec<_> =
             entries.into_iter().map(|(word, value)| (word, Some(value))).collect();
         let bytes: usize = entries.iter().map(|entry| entry.0.as_ref().len()).sum();
-        if bytes > MAX_DICTIONARY_BYTES {
-            return Err(error!(
-                LimitExceeded,
-                "too many words: the limit is {MAX_DICTIONARY_BYTES} bytes of them"
-            ));
-        }
+        check_bytes_of_words(bytes)?;
         memory::check(2 * bytes as u64 * size_of::<Node<V>>() as u64)?;
         if !entries.is_sorted_by(|a, b| a.0.as_ref() <= b.0.as_ref()) {
             entries.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
@@ -109,19 +104,16 @@ impl<V> Dictionary<V> {
     pub(crate) fn uses(&self, c: char) -> bool {
         self.codes.of(c).0 != 0
     }
+}
 
-    /// Every word and its value, in no order.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (String, &V)> {
-        self.nodes.iter().enumerate().filter_map(|(mut slot, node)| {
-            let (value, mut backwards) = (node.value.as_ref()?, String::new());
-            while let Some(node) = self.nodes.get(slot) {
-                let base = self.nodes.get(node.parent as usize).map_or(0, |parent| parent.base);
-                backwards.push(self.codes.characters[slot - base as usize]);
-                slot = node.parent as usize;
-            }
-            Some((backwards.chars().rev().collect(), value))
-        })
+pub(crate) fn check_bytes_of_words(bytes: usize) -> Result<()> {
+    if bytes > MAX_DICTIONARY_BYTES {
+        return Err(error!(
+            LimitExceeded,
+            "too many words: the limit is {MAX_DICTIONARY_BYTES} bytes of them"
+        ));
     }
+    Ok(())
 }
 
 impl<V> fmt::Debug for Dictionary<V> {

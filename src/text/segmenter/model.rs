@@ -42,6 +42,19 @@ use crate::text::tagger::Tagger;
 pub struct Segmenter(Arc<Pipeline>);
 
 impl Segmenter {
+    /// jieba's dictionary and its HMM for unknown words: the model that a [`Registry`](crate::Registry)
+    /// calls `jieba`. Its tables are part of the program, so there is nothing to load.
+    ///
+    /// ```
+    /// let jieba = hmmkit::text::Segmenter::jieba();
+    /// assert!(jieba.cut("我来到北京").iter().map(|token| token.text()).eq(["我", "来到", "北京"]));
+    /// ```
+    #[cfg(feature = "jieba")]
+    pub fn jieba() -> Self {
+        let engine = dictionary::DictionaryEngine::jieba(&crate::registry::JIEBA_SEG);
+        Self::of_engine(AnyEngine::Dictionary(engine))
+    }
+
     /// A segmenter for a model whose states display as `B`, `M`, `E` and `S`, or with a tag, as
     /// `B-nr`.
     ///
@@ -145,6 +158,10 @@ impl Owned<Segmenter> {
 
 impl Document for Segmenter {
     const KIND: ModelKind = ModelKind::Segmenter;
+
+    fn from_model(model: &Model<String, char>) -> Option<Result<Self>> {
+        Some(Self::new(model))
+    }
 }
 
 impl Load for Segmenter {

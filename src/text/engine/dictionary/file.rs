@@ -35,7 +35,11 @@ struct DictionaryFile {
 
 fn base_of(words: &Words, hmm: &HmmEngine, licence: Option<String>) -> Result<Base> {
     let rows = words.0.iter().map(|(word, (frequency, tag))| (&**word, *frequency, &**tag));
-    Base::new(rows, &hmm.alphabet, licence)
+    let base = Base::new(rows, &hmm.alphabet, licence)?;
+    if base.total == 0.0 {
+        return Err(error!(InvalidModel, "the dictionary has no word with a frequency above 0"));
+    }
+    Ok(base)
 }
 
 pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
@@ -65,11 +69,10 @@ pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
 /// The engine without any user's words.
 pub(crate) fn to_ron(engine: &DictionaryEngine) -> Result<String> {
     let base = &engine.lexicon.base;
-    let row = |(word, &class): (String, _)| {
+    let row = |(word, class): (String, _)| {
         (word.into(), (base.frequency(class), base.tag(class).unwrap_or_default().into()))
     };
-    let mut words: Words = base.words.entries().map(row).collect();
-    words.0.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    let words: Words = base.words.entries().into_iter().map(row).collect();
     document::print(&DictionaryFile {
         version: Version,
         licence: base.licence.clone().unwrap_or_default(),
@@ -100,30 +103,23 @@ pub(crate) fn import(
 /// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.
 #[cfg(feature = "jieba")]
 pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {
-    use crate::registry::{JIEBA_WORDS, Registry};
+    use crate::registry::{JIEBA_POS, JIEBA_SEG};
 
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct JiebaWords {
-        hmm: String,
+        hmm: Hmm,
+    }
+
+    #[derive(Deserialize)]
+    enum Hmm {
+        Seg,
+        Pos,
     }
 
     let JiebaWords { hmm } = document::parse(text, "JiebaWords", PhantomData)?;
-    let hmm: Model<String, char> = std::sync::Arc::unwrap_or_clone(Registry::new().load(&hmm)?);
-    let licence = hmm.about.licence.clone();
-    let hmm = HmmEngine::new(&hmm)?;
-    // The rows are known to be `word frequency tag`, and starting fast matters.
-    let (mut start, mut spaces) = (0, [0; 2]);
-    let rows = JIEBA_WORDS.bytes().enumerate().filter(|&(_, byte)| byte <= b' ').filter_map(
-        |(at, byte)| {
-            if byte == b' ' {
-                spaces = [spaces[1], at];
-                return None;
-            }
-            let word = &JIEBA_WORDS[std::mem::replace(&mut start, at + 1)..spaces[0]];
-            let frequency: u32 = JIEBA_WORDS[spaces[0] + 1..spaces[1]].parse().ok()?;
-            Some((word, f64::from(frequency), &JIEBA_WORDS[spaces[1] + 1..at]))
-        },
-    );
-    Ok(DictionaryEngine::new(Base::new(rows, &hmm.alphabet, licence)?, hmm))
+    Ok(DictionaryEngine::jieba(match hmm {
+        Hmm::Seg => &JIEBA_SEG,
+        Hmm::Pos => &JIEBA_POS,
+    }))
 }

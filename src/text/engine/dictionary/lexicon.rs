@@ -43,7 +43,7 @@ impl Lexicon {
     /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
     #[inline]
     pub fn frequency(&self, word: &str) -> Option<f64> {
-        let own = || Some(self.base.frequency(self.base.class_of(word)?));
+        let own = || Some(self.base.frequency(self.base.words.get(word)?));
         self.user_lists.frequency(word).or_else(own)
     }
 
@@ -54,7 +54,7 @@ impl Lexicon {
 
     /// The latest tag that the user gave `word`, or else the dictionary's.
     pub fn tag(&self, word: &str) -> Option<&str> {
-        self.user_lists.tag(word).or_else(|| self.base.tag(self.base.class_of(word)?))
+        self.user_lists.tag(word).or_else(|| self.base.tag(self.base.words.get(word)?))
     }
 
     /// The lists whose words the base's look-up by units does not find.
@@ -66,9 +66,10 @@ impl Lexicon {
 
     /// Calls `each(end, log frequency)` for the words that start at byte `start`, shortest first.
     pub fn for_each_word(&self, text: &str, start: usize, mut each: impl FnMut(usize, f64)) {
-        let own = self.base.words.prefixes(text, start);
-        let mut words: SmallVec<[(usize, f64); 8]> =
-            own.map(|(end, &class)| (end, self.base.log_frequencies[class as usize])).collect();
+        let log_frequency = self.base.log_frequencies();
+        let mut words = SmallVec::<[(usize, f64); 8]>::new();
+        let found = |len, class| words.push((start + len, log_frequency(class)));
+        self.base.words.for_each_prefix(&text[start..], found);
         for end in self.user_lists.lists().flat_map(|list| list.ends(text, start)) {
             let Some(frequency) = self.user_lists.frequency(&text[start..end]) else { continue };
             match words.binary_search_by_key(&end, |word| word.0) {

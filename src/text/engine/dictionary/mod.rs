@@ -3,12 +3,15 @@
 
 mod alternatives;
 mod base;
+#[cfg(feature = "jieba")]
+mod builtin;
 mod confidence;
 mod engine;
 pub(crate) mod file;
 mod lexicon;
 mod reader;
 mod route;
+mod trie;
 
 pub(super) use self::alternatives::Routes;
 pub(super) use self::engine::Buffers;

@@ -18,6 +18,9 @@ const LONGEST: usize = u64::BITS as usize;
 #[derive(Debug)]
 pub(super) struct Clauses {
     layout: Layout,
+    pub symbols: Symbols,
+    /// By symbol.
+    emissions: Vec<[f64; 4]>,
     closes_word: [u64; 4],
     end: [f64; 4],
     /// Whether the absorbing floor takes the shortcut too: jieba's ends must be those of whole
@@ -34,7 +37,13 @@ pub(super) struct WordEnds {
 }
 
 impl Clauses {
-    pub fn new(hmm: &Hmm, roles: &Roles) -> Option<Self> {
+    /// `hmm` need only have the states. `emissions` are those that are allowed and above the floor.
+    pub fn new(
+        hmm: &Hmm,
+        roles: &Roles,
+        symbols: Symbols,
+        emissions: impl Iterator<Item = (Symbol, State, f64)>,
+    ) -> Option<Self> {
         if !roles.has_one_path_for_each_word || roles.has_tags {
             return None;
         }
@@ -43,7 +52,12 @@ impl Clauses {
         let closes = states.map(|state| u64::from(roles.label(state).closes()) << (LONGEST - 1));
         let end = states.map(|state| roles.whole_word_end[state.index()]);
         let end = end.map(|weight| if weight > MIN_FLOAT { weight } else { IMPOSSIBLE });
+        let mut rows = vec![[IMPOSSIBLE; 4]; symbols.len()];
+        emissions.for_each(|(symbol, state, weight)| rows[symbol.index()][state.index()] = weight);
+        rows.iter_mut().for_each(|row| *row = layout.by_lane(*row));
         Some(Self {
+            symbols,
+            emissions: rows,
             closes_word: layout.by_lane(closes),
             end: layout.by_lane(end),
             can_absorb: roles.whole_word_end == roles.model_end
@@ -66,7 +80,6 @@ impl Clauses {
     pub fn cut<'g>(
         &self,
         alphabet: &Alphabet,
-        symbols: &Symbols,
         floor: Floor,
         text: &str,
         mut at: usize,
@@ -74,7 +87,9 @@ impl Clauses {
     ) -> usize {
         while at < text.len() {
             let characters = text.as_bytes()[at..].as_chunks().0.iter().take(LONGEST);
-            if let Some(ends) = self.decode(floor, characters.map_while(|&c| symbols.of_bytes(c))) {
+            if let Some(ends) =
+                self.decode(floor, characters.map_while(|&c| self.symbols.of_bytes(c)))
+            {
                 let end = at + 3 * ends.units;
                 if matches!(alphabet.class_at(text, end), Some(Class::Decoded | Class::Joined)) {
                     break;
@@ -96,7 +111,8 @@ impl Clauses {
     /// Takes all of `symbols`. `None` if there are none or too many, or the floor is needed.
     #[inline(always)]
     pub fn decode(&self, floor: Floor, symbols: impl Iterator<Item = Symbol>) -> Option<WordEnds> {
-        let emissions = |unknown| move |symbol| self.layout.emissions(symbol).unwrap_or(unknown);
+        let emissions =
+            |unknown| move |symbol: Symbol| self.emissions.get(symbol.index()).unwrap_or(unknown);
         match floor {
             Floor::Count => self.run::<false>(symbols.map(emissions(&[0.0; 4]))),
             Floor::Absorb => self.run::<true>(symbols.map(emissions(&[IMPOSSIBLE; 4]))),

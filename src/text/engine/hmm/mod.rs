@@ -9,6 +9,7 @@ mod observations;
 mod paths;
 mod states;
 mod symbols;
+mod tables;
 
 pub(super) use self::decode::{Decoding, Labeller};
 pub(super) use self::engine::Buffers;

@@ -1,17 +1,31 @@
 //! From a character to its symbol, by one look-up.
 
 use crate::dense::Symbol;
+use crate::text::scan::{Alphabet, Class};
 
-/// By code point: the symbol's index plus one, or 0 for a character that has none.
-#[derive(Debug)]
-pub(super) struct Symbols(Box<[u32]>);
+#[derive(Clone, Debug)]
+pub(super) struct Symbols {
+    /// By code point: the symbol's index plus one, or 0 for a character that has none.
+    table: Box<[u32]>,
+    len: usize,
+}
 
 impl Symbols {
-    pub fn new(symbols: impl Iterator<Item = (char, Symbol)> + Clone) -> Self {
-        let len = symbols.clone().map(|(c, _)| c as usize + 1).max().unwrap_or(0);
-        let mut table = vec![0; len];
-        symbols.for_each(|(c, symbol)| table[c as usize] = symbol.index() as u32 + 1);
-        Self(table.into())
+    /// Takes a model's characters in order. Only those that `alphabet` decodes are looked up.
+    pub fn new(characters: impl Iterator<Item = char> + Clone, alphabet: &Alphabet) -> Self {
+        let mut table = vec![0; characters.clone().max().map_or(0, |last| last as usize + 1)];
+        let mut len = 0;
+        for c in characters {
+            len += 1;
+            if alphabet.class(c) == Class::Decoded {
+                table[c as usize] = len;
+            }
+        }
+        Self { table: table.into(), len: len as usize }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
     }
 
     #[inline(always)]
@@ -28,6 +42,6 @@ impl Symbols {
 
     #[inline(always)]
     fn of_code_point(&self, code_point: usize) -> Option<Symbol> {
-        Some(Symbol::new(self.0.get(code_point)?.checked_sub(1)? as usize))
+        Some(Symbol::new(self.table.get(code_point)?.checked_sub(1)? as usize))
     }
 }

@@ -1,0 +1,222 @@
+//! Reading a trie. No step branches on what it finds, so many can wait for memory at once.
+
+use std::fmt;
+use std::hint::select_unpredictable;
+
+use super::tables::{END, MIXER, Shape, Trie, WordClass};
+
+/// A character's number in a trie. The default is that of one that no longer word has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Code(u32);
+
+/// A prefix of two characters or more, as the number in its slot. The default is no word's prefix.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Node(u32);
+
+/// A trie's tables, borrowed so that a loop keeps them in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<'a> {
+    shape: Shape,
+    characters: &'a [u8],
+    last_character: usize,
+    pair_bases: &'a [[u8; 4]],
+    pairs: &'a [u8],
+    longer: &'a [u8],
+}
+
+impl Steps<'_> {
+    /// The label and the number of a slot.
+    #[inline(always)]
+    fn slot(&self, table: &[u8], index: usize) -> (u32, u32) {
+        let Shape { code_bits, width, .. } = self.shape;
+        let bytes = table[index * width..index * width + 8].try_into().unwrap_or_default();
+        let slot = u64::from_le_bytes(bytes) & u64::MAX >> (64 - 8 * width);
+        (slot as u32 & ((1 << code_bits) - 1), (slot >> code_bits) as u32)
+    }
+
+    #[inline(always)]
+    fn in_row(&self, table: &[u8], base: u32, label: u32) -> Node {
+        let (found, number) = self.slot(table, (base + label) as usize);
+        Node(select_unpredictable(found == label, number, 0))
+    }
+
+    /// The code of `c`, and its class as a word.
+    #[inline(always)]
+    pub fn character(&self, c: char) -> (Code, WordClass) {
+        let (code, class) = self.slot(self.characters, (c as usize).min(self.last_character));
+        (Code(code), class)
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, first: Code, second: Code) -> Node {
+        let (row, label) = self.shape.hash(first.0, second.0);
+        self.in_row(self.pairs, u32::from_le_bytes(self.pair_bases[row]), label)
+    }
+
+    /// Whether some word goes on from `node`.
+    #[inline(always)]
+    pub fn goes_on(&self, node: Node) -> bool {
+        node.0 >= self.shape.classes
+    }
+
+    /// One character more than a `node` that goes on.
+    #[inline(always)]
+    pub fn child(&self, node: Node, code: Code) -> Node {
+        self.in_row(self.longer, node.0 - self.shape.classes, code.0)
+    }
+
+    /// The class of a `node` that goes on.
+    #[inline(always)]
+    pub fn inner_class(&self, node: Node) -> WordClass {
+        self.child(node, Code(END)).0
+    }
+
+    /// The class of `node` if it does not go on, and otherwise none.
+    #[inline(always)]
+    pub fn leaf_class(&self, node: Node) -> WordClass {
+        select_unpredictable(self.goes_on(node), 0, node.0)
+    }
+
+    #[inline(always)]
+    fn class(&self, node: Node) -> WordClass {
+        if self.goes_on(node) { self.inner_class(node) } else { node.0 }
+    }
+
+    /// Each taken slot of `table` as its row's base, its label and its node, sorted.
+    fn rows(&self, table: &[u8]) -> Vec<(u32, u32, Node)> {
+        let slots =
+            (0..(table.len() - 8) / self.shape.width).map(|index| (index, self.slot(table, index)));
+        let taken = slots.filter(|(_, (_, number))| *number != 0);
+        let mut rows = Vec::from_iter(
+            taken.map(|(index, (label, number))| (index as u32 - label, label, Node(number))),
+        );
+        rows.sort_unstable_by_key(|slot| (slot.0, slot.1));
+        rows
+    }
+}
+
+impl Trie {
+    #[inline(always)]
+    pub fn steps(&self) -> Steps<'_> {
+        Steps {
+            shape: self.shape,
+            characters: &self.characters,
+            last_character: ((self.characters.len() - 8) >> self.shape.width.ilog2()) - 1,
+            pair_bases: self.pair_bases.as_chunks().0,
+            pairs: &self.pairs,
+            longer: &self.longer,
+        }
+    }
+
+    /// Calls `each` with the length in bytes and the class of every word that `text` starts with.
+    #[inline]
+    pub fn for_each_prefix(&self, text: &str, mut each: impl FnMut(usize, WordClass)) {
+        let steps = self.steps();
+        let mut rest = text.chars();
+        let Some(first) = rest.next() else { return };
+        let (first, mut class) = steps.character(first);
+        let mut node = None;
+        loop {
+            if class != 0 {
+                each(text.len() - rest.as_str().len(), class);
+            }
+            let Some(next) = rest.next() else { return };
+            let (code, _) = steps.character(next);
+            let longer = match node {
+                None => steps.pair(first, code),
+                Some(node) if steps.goes_on(node) => steps.child(node, code),
+                Some(_) => return,
+            };
+            class = steps.class(longer);
+            node = Some(longer);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, word: &str) -> Option<WordClass> {
+        let mut found = None;
+        self.for_each_prefix(word, |len, class| found = (len == word.len()).then_some(class));
+        found
+    }
+
+    /// Every word and its class, sorted.
+    pub fn entries(&self) -> Vec<(String, WordClass)> {
+        let steps = self.steps();
+        let Shape { code_bits, pair_label_bits, classes, .. } = self.shape;
+        let mut entries = Vec::new();
+        let mut characters = vec!['\0'; 1 << code_bits];
+        for c in ('\0'..=char::MAX).take_while(|&c| (c as usize) < steps.last_character) {
+            let (code, class) = steps.character(c);
+            characters[code.0 as usize] = c;
+            entries.extend((class != 0).then(|| (c.to_string(), class)));
+        }
+        // Newton's iteration doubles the right bits of an inverse each time.
+        let refine =
+            |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(MIXER.wrapping_mul(inverse)));
+        let unmixer = (0..5).fold(MIXER, refine);
+        let [pairs, longer] = [steps.pairs, steps.longer].map(|table| steps.rows(table));
+        let mut waiting = Vec::new();
+        for (row, &base) in (0u64..).zip(steps.pair_bases) {
+            for &(_, label, node) in row_at(&pairs, u32::from_le_bytes(base)) {
+                let pair = (row << pair_label_bits | u64::from(label)).wrapping_mul(unmixer);
+                let character = |code: u64| characters[code as usize & ((1 << code_bits) - 1)];
+                waiting.push((String::from_iter([pair >> code_bits, pair].map(character)), node));
+            }
+        }
+        while let Some((prefix, node)) = waiting.pop() {
+            if !steps.goes_on(node) {
+                entries.push((prefix, node.0));
+                continue;
+            }
+            for &(_, code, child) in row_at(&longer, node.0 - classes) {
+                let mut longer = prefix.clone();
+                longer.extend((code != END).then(|| characters[code as usize]));
+                waiting.push((longer, child));
+            }
+        }
+        entries.sort_unstable();
+        entries
+    }
+}
+
+fn row_at(rows: &[(u32, u32, Node)], base: u32) -> &[(u32, u32, Node)] {
+    &rows[rows.partition_point(|slot| slot.0 < base)..rows.partition_point(|slot| slot.0 <= base)]
+}
+
+impl fmt::Debug for Trie {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Trie").field("shape", &self.shape).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn a_trie_holds_its_words_and_no_others() {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
+        let shapes = [(1, 0, 2), (1, 3, 2), (3, 40, 9), (40, 3000, 500), (70_000, 20_000, 1 << 20)];
+        for (letters, count, classes) in shapes {
+            let mut word = || {
+                let len = rng.random_range(1..7);
+                let mut letter = || char::from_u32(0xe000 + rng.random_range(0..letters)).unwrap();
+                (String::from_iter((0..len).map(|_| letter())), rng.random_range(1..classes))
+            };
+            let words: BTreeMap<String, WordClass> = (0..count).map(|_| word()).collect();
+            let sorted = Vec::from_iter(words.iter().map(|(word, &class)| (&**word, class)));
+            let trie = Trie::new(&sorted, classes);
+            assert_eq!(trie.shape.width, if letters > 100 { 8 } else { 4 });
+            assert_eq!(trie.entries(), Vec::from_iter(words.clone()));
+            for word in words.keys().cloned().chain((0..3000).map(|_| word().0)) {
+                assert_eq!(trie.get(&word), words.get(&word).copied());
+                assert_eq!(trie.get(&(word + "a")), None);
+            }
+        }
+    }
+}

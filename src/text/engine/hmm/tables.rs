@@ -1,0 +1,118 @@
+//! What an HMM's engine makes of its model. A built-in model waits until a text needs each part, so
+//! that a program starts at once.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+#[cfg(feature = "jieba")]
+use std::sync::OnceLock;
+
+use super::clauses::Clauses;
+use super::decode::Labeller;
+use super::symbols::Symbols;
+use crate::dense::Symbol;
+use crate::error::{Result, error};
+use crate::model::{About, Label, Labels, Model};
+#[cfg(feature = "jieba")]
+use crate::registry::PackedModel;
+use crate::text::scan::Alphabet;
+
+pub(super) enum Tables {
+    Made(Whole, Option<Clauses>),
+    #[cfg(feature = "jieba")]
+    Packed(&'static PackedModel, OnceLock<Whole>, OnceLock<Option<Clauses>>),
+}
+
+/// All of a model, for the decoder and for saving.
+pub(super) struct Whole {
+    pub symbols: Symbols,
+    pub labeller: Labeller,
+    state_names: Vec<String>,
+    characters: Vec<char>,
+    about: About,
+}
+
+#[cfg_attr(not(feature = "jieba"), expect(unused_variables))]
+impl Tables {
+    pub fn new<S: Label + Display>(model: &Model<S, char>, alphabet: &Alphabet) -> Result<Self> {
+        let whole = Whole::new(model, alphabet)?;
+        let Labeller { hmm, roles } = &whole.labeller;
+        let emissions = (0..hmm.symbol_count()).map(Symbol::new).flat_map(|symbol| {
+            let row = hmm.weights.candidates().of(symbol).iter();
+            row.map(move |&(state, weight)| (symbol, state, weight))
+        });
+        let clauses = Clauses::new(hmm, roles, whole.symbols.clone(), emissions);
+        Ok(Self::Made(whole, clauses))
+    }
+
+    #[cfg(feature = "jieba")]
+    pub fn of_packed(packed: &'static PackedModel) -> Self {
+        Self::Packed(packed, OnceLock::new(), OnceLock::new())
+    }
+
+    #[inline]
+    pub fn whole(&self, alphabet: &Alphabet) -> &Whole {
+        match self {
+            Self::Made(whole, _) => whole,
+            #[cfg(feature = "jieba")]
+            Self::Packed(packed, whole, _) => whole.get_or_init(|| {
+                Whole::new(&packed.model(), alphabet).expect("built-in states are B/M/E/S labels")
+            }),
+        }
+    }
+
+    /// The shortcut, if the model has the shape for it.
+    #[inline(always)]
+    pub fn clauses(&self, alphabet: &Alphabet) -> Option<&Clauses> {
+        match self {
+            Self::Made(_, clauses) => clauses.as_ref(),
+            #[cfg(feature = "jieba")]
+            Self::Packed(packed, _, clauses) => {
+                clauses.get_or_init(|| clauses_of(packed, alphabet)).as_ref()
+            }
+        }
+    }
+}
+
+/// A built-in model with allowed sets also has tags, and so no shortcut.
+#[cfg(feature = "jieba")]
+#[cold]
+fn clauses_of(packed: &PackedModel, alphabet: &Alphabet) -> Option<Clauses> {
+    let hmm = packed.without_symbols();
+    let roles = super::states::Roles::new(&hmm, packed.states).ok()?;
+    let rows = packed.emissions();
+    let emissions =
+        rows.flat_map(|(state, row)| row.map(move |(symbol, weight)| (symbol, state, weight)));
+    Clauses::new(&hmm, &roles, Symbols::new(packed.characters.chars(), alphabet), emissions)
+}
+
+impl Whole {
+    fn new<S: Label + Display>(model: &Model<S, char>, alphabet: &Alphabet) -> Result<Self> {
+        let state_names: Vec<String> = model.states().map(S::to_string).collect();
+        Ok(Self {
+            symbols: Symbols::new(model.symbols().copied(), alphabet),
+            labeller: Labeller::new(Arc::clone(&model.hmm), &state_names)?,
+            characters: model.symbols().copied().collect(),
+            about: model.about.clone(),
+            state_names,
+        })
+    }
+
+    pub fn model(&self) -> Result<Model<String, char>> {
+        let states: Labels<String> = self.state_names.iter().cloned().collect();
+        if states.len() < self.state_names.len() {
+            return Err(error!(Unsupported, "a file cannot hold two states that display alike"));
+        }
+        Ok(Model {
+            states,
+            symbols: self.characters.iter().copied().collect(),
+            hmm: Arc::clone(&self.labeller.hmm),
+            about: self.about.clone(),
+        })
+    }
+}
+
+impl fmt::Debug for Tables {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tables").finish_non_exhaustive()
+    }
+}
