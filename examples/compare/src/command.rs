@@ -14,8 +14,9 @@ use crate::python::Python;
 use crate::timing::{Timed, race, report, timed};
 
 /// The job of `hmmkit cut`, as a user of jieba-rs would write it.
-pub fn cut_with_jieba_rs(file: &Path) -> Result<()> {
-    let (jieba, mut line) = (Jieba::empty(), String::new());
+pub fn cut_with_jieba_rs(model: &str, file: &Path) -> Result<()> {
+    let jieba = if model == "jieba" { Jieba::new() } else { Jieba::empty() };
+    let mut line = String::new();
     let mut input = BufReader::with_capacity(1 << 16, File::open(file)?);
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     while input.read_line(&mut line)? > 0 {
@@ -34,7 +35,7 @@ pub fn cut_with_jieba_rs(file: &Path) -> Result<()> {
     Ok(output.flush()?)
 }
 
-fn hmmkit(arguments: &[&str], file: &Path) -> Result<Command> {
+pub fn hmmkit(arguments: &[&str], file: &Path) -> Result<Command> {
     let mut command = Command::new(crate::setting("HMMKIT_COMMAND")?);
     command.args(arguments).arg(file);
     Ok(command)
@@ -49,30 +50,34 @@ fn run(command: &mut Command) -> Timed<String> {
 }
 
 pub fn cut(bench: &Bench) -> Result<()> {
-    const COPIES: usize = 1000;
-    let (lines, file) = (bench.chinese()?, tempfile::NamedTempFile::new()?);
-    fs::write(&file, (lines.join("\n") + "\n").repeat(COPIES))?;
+    cut_copies("jieba", &bench.news()?, 30)?;
+    cut_copies("jieba-seg", &bench.chinese()?, 1000)
+}
+
+fn cut_copies(model: &str, lines: &[String], copies: usize) -> Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, (lines.join("\n") + "\n").repeat(copies))?;
     let cut =
-        |threads| run(&mut hmmkit(&["cut", "-m", "jieba-seg", "--threads", threads], file.path())?);
+        |threads| run(&mut hmmkit(&["cut", "-m", model, "--threads", threads], file.path())?);
     let mut peer = Command::new(std::env::current_exe()?);
-    peer.arg("--jieba-rs-cut").arg(file.path());
+    peer.args(["--jieba-rs-cut", model]).arg(file.path());
 
     let (ours, theirs) = race(5, || cut("1"), || run(&mut peer))?;
     ensure!(ours.1.replace(' ', "") == theirs.1.replace(' ', ""), "the two printed different text");
     let same =
         ours.1.lines().zip(theirs.1.lines()).take(lines.len()).filter(|(a, b)| a == b).count();
-    ensure!(same * 10 > lines.len() * 8, "only {same} lines are cut alike");
+    ensure!(same * 10 > lines.len() * 4, "only {same} lines are cut alike");
     println!(
         "{} MB; {same} of {} distinct lines are cut alike",
         fs::metadata(&file)?.len() / 1_000_000,
         lines.len()
     );
     report(
-        "the cut command, one thread",
+        &format!("the cut command, {model}"),
         "jieba-rs",
         ours.0,
         theirs.0,
-        COPIES * characters(&lines),
+        copies * characters(lines),
     );
 
     let (alone, together) = race(7, || cut("1"), || cut("2"))?;

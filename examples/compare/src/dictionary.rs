@@ -1,5 +1,6 @@
-//! The models with jieba's dictionary, against jieba-rs and jieba.
+//! The models with jieba's dictionary, against jieba-rs.
 
+use std::collections::BTreeSet;
 use std::hint::black_box;
 use std::process::Command;
 
@@ -7,12 +8,10 @@ use anyhow::{Context, Result, ensure};
 use hmmkit::Registry;
 use hmmkit::text::{Segmenter, UserWords};
 use jieba_rs::Jieba;
-use serde_json::json;
 
 use crate::Bench;
 use crate::chinese::characters;
 use crate::growth::peak_megabytes;
-use crate::python::Python;
 use crate::timing::{Timed, best_of, race, report, time_each, timed};
 
 pub fn cutting(bench: &Bench) -> Result<()> {
@@ -25,37 +24,52 @@ pub fn cutting(bench: &Bench) -> Result<()> {
     let alike = clauses.iter().filter(is_alike).count();
     ensure!(alike * 100 >= clauses.len() * 99, "only {alike} clauses are cut alike");
 
-    let (ours, theirs) = race(
-        200,
-        || time_each(&texts, |text| Ok(segmenter.cut(text))),
-        || time_each(&texts, |text| Ok(jieba.cut(text, true))),
-    )?;
-    report("jieba, cut", "jieba-rs", ours.0, theirs.0, characters(&texts));
-    let (ours, theirs) = race(
-        200,
-        || time_each(&texts, |text| Ok(segmenter.cut_for_search(text))),
-        || time_each(&texts, |text| Ok(jieba.cut_for_search(text, true))),
-    )?;
-    report("jieba, cut_for_search", "jieba-rs", ours.0, theirs.0, characters(&texts));
+    let news = bench.news()?;
+    let tagged = bench.registry.load::<Segmenter>("jieba-tagged")?;
+    for (name, texts, rounds) in [("news", &news, 15), ("sentences", &texts, 200)] {
+        let compare = |work: &str, ours: &dyn Fn(&str) -> usize, theirs: &dyn Fn(&str) -> usize| {
+            let (ours, theirs) = race(
+                rounds,
+                || time_each(texts, |text| Ok(ours(text))),
+                || time_each(texts, |text| Ok(theirs(text))),
+            )?;
+            report(&format!("{name}, {work}"), "jieba-rs", ours.0, theirs.0, characters(texts));
+            anyhow::Ok(())
+        };
+        let cut = |segmenter: &Segmenter, text: &str| black_box(segmenter.cut(text)).len();
+        compare("cut", &|text| cut(&segmenter, text), &|text| black_box(jieba.cut(text, true)).len())?;
+        compare("search", &|text| black_box(segmenter.cut_for_search(text)).len(), &|text| {
+            black_box(jieba.cut_for_search(text, true)).len()
+        })?;
+        compare("tags", &|text| cut(&tagged, text), &|text| black_box(jieba.tag(text, true)).len())?;
 
-    let (tagged, mut python) =
-        (bench.registry.load::<Segmenter>("jieba-tagged")?, Python::start()?);
-    let (ours, theirs) = race(
-        3,
-        || best_of(10, || time_each(&texts, |text| Ok(tagged.cut(text)))),
-        || python.run::<usize>("posseg_cut", &json!({"texts": texts})),
-    )?;
-    report("jieba-tagged, cut", "posseg", ours.0, theirs.0, characters(&texts));
+        // Words of the text itself, so that they are found.
+        let starts = texts.iter().flat_map(|text| text.split('，')).filter_map(|clause| clause.get(..12));
+        let words: BTreeSet<&str> = starts.filter(|word| word.chars().all(is_han)).take(1000).collect();
+        let ours = segmenter.with_words(&UserWords::new(&words)?)?;
+        let mut theirs = jieba.clone();
+        words.iter().for_each(|word| _ = theirs.add_word(word, None, None));
+        compare("user words", &|text| cut(&ours, text), &|text| black_box(theirs.cut(text, true)).len())?;
+    }
     Ok(())
 }
 
-/// Cuts one word, and prints the peak megabytes.
+fn is_han(c: char) -> bool {
+    ('\u{4e00}'..='\u{9fd5}').contains(&c)
+}
+
+/// Its last name is in no dictionary, so the HMM must start too.
+const SENTENCE: &str = "他来到了网易杭研大厦";
+
+/// Cuts one sentence, and prints the peak megabytes.
 pub fn first_token_here(library: &str) -> Result<()> {
     let words = match library {
-        "hmmkit" => Registry::new().load::<Segmenter>("jieba")?.cut("北京").len(),
-        _ => Jieba::new().cut("北京", true).len(),
+        "Segmenter::jieba" => Segmenter::jieba().cut(SENTENCE).len(),
+        "by name" => Registry::new().load::<Segmenter>("jieba")?.cut(SENTENCE).len(),
+        "nothing" => 6,
+        _ => Jieba::new().cut(SENTENCE, true).len(),
     };
-    ensure!(black_box(words) == 1);
+    ensure!(black_box(words) == 6);
     println!("{}", peak_megabytes()?);
     Ok(())
 }
@@ -66,26 +80,24 @@ pub fn loading(bench: &Bench) -> Result<()> {
         let (seconds, output) = timed(|| Ok(command.args(["--first-token", library]).output()?))?;
         Ok((seconds, serde_json::from_slice(&output.stdout).context("no peak memory")?))
     };
-    let (ours, theirs) = race(15, || first_token("hmmkit"), || first_token("jieba-rs"))?;
-    let [our_ms, their_ms] = [ours.0, theirs.0].map(|seconds| 1e3 * seconds);
-    println!(
-        "start to first token: {our_ms:.0} ms; jieba-rs {their_ms:.0} ms; {:.2}x",
-        theirs.0 / ours.0
-    );
-    println!(
-        "peak memory: {:.0} MB; jieba-rs {:.0} MB; {:.2} of it",
-        ours.1,
-        theirs.1,
-        ours.1 / theirs.1
-    );
+    let print = |name: &str, ours: f64, theirs: f64| {
+        let [our_ms, their_ms] = [ours, theirs].map(|seconds| 1e3 * seconds);
+        println!("start to first token, {name}: {our_ms:.1} ms; jieba-rs {their_ms:.0} ms; {:.0}x", theirs / ours);
+    };
+    for library in ["Segmenter::jieba", "by name", "nothing"] {
+        let (ours, theirs) = race(15, || first_token(library), || first_token("jieba-rs"))?;
+        print(library, ours.0, theirs.0);
+        println!("  peak memory: {:.1} MB; jieba-rs {:.0} MB", ours.1, theirs.1);
+    }
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, SENTENCE)?;
+    let mut command = crate::command::hmmkit(&["cut"], file.path())?;
+    let (ours, theirs) = race(15, || timed(|| Ok(command.output()?)), || first_token("jieba-rs"))?;
+    print("the command", ours.0, theirs.0);
 
-    let (segmenter, clauses) = (bench.registry.load::<Segmenter>("jieba")?, bench.clauses()?);
+    let (segmenter, clauses) = (Segmenter::jieba(), bench.clauses()?);
     let words = clauses.iter().filter_map(|clause| clause.get(..12)).take(1000);
-    let (load, add) = race(
-        15,
-        || timed(|| Ok(Registry::new().load::<Segmenter>("jieba")?)),
-        || timed(|| Ok(segmenter.with_words(&UserWords::new(words.clone())?)?)),
-    )?;
-    println!("adding 1,000 words: {:.2} ms, 1/{:.0} of loading", 1e3 * add.0, load.0 / add.0);
+    let add = best_of(15, || timed(|| Ok(segmenter.with_words(&UserWords::new(words.clone())?)?)))?;
+    println!("adding 1,000 words: {:.2} ms", 1e3 * add.0);
     Ok(())
 }

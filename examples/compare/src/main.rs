@@ -70,7 +70,12 @@ impl Bench {
         Ok(sentences.iter().map(|sentence| sentence.text().to_owned()).collect())
     }
 
-    /// The runs of Han in them.
+    /// A million characters of news that do not repeat, a paragraph a line.
+    fn news(&self) -> Result<Vec<String>> {
+        Ok(python::Python::start()?.run("news", &serde_json::json!({}))?.1)
+    }
+
+    /// The runs of Han in the sentences.
     fn clauses(&self) -> Result<Vec<String>> {
         let text = self.chinese()?.join(" ");
         let runs = text.split(|c| !('\u{4e00}'..='\u{9fd5}').contains(&c));
@@ -87,7 +92,7 @@ fn main() -> Result<()> {
     let bench = |corpora: &str| Bench { corpora: corpora.into(), registry: Registry::new() };
     // The flags run this program again, for what needs a process of its own.
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--jieba-rs-cut", file] => command::cut_with_jieba_rs(Path::new(file)),
+        ["--jieba-rs-cut", model, file] => command::cut_with_jieba_rs(model, Path::new(file)),
         ["--first-token", library] => dictionary::first_token_here(library),
         ["--measure", corpora, job, model, len] => {
             growth::measure_here(&bench(corpora), job, model, len.parse()?)
