@@ -21,6 +21,7 @@ mod corpus;
 mod dictionary;
 mod engine;
 mod eval;
+mod fold;
 mod legacy;
 mod linear;
 mod offsets;

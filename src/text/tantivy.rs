@@ -35,7 +35,9 @@ pub struct TantivyTokenizer {
     segmenter: Owned<Segmenter>,
     has_subwords: bool,
     unit: PositionUnit,
-    spans: Vec<Range<usize>>,
+    spans: Vec<Span>,
+    /// The folded forms of the spans, one after another.
+    terms: String,
     token: api::Token,
 }
 
@@ -54,6 +56,7 @@ impl TantivyTokenizer {
             has_subwords: false,
             unit: PositionUnit::Word,
             spans: Vec::new(),
+            terms: String::new(),
             token: api::Token::default(),
         }
     }
@@ -89,22 +92,38 @@ impl api::Tokenizer for TantivyTokenizer {
     type TokenStream<'a> = Tokens<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
-        let Self { segmenter, has_subwords, unit, spans, token } = self;
+        let Self { segmenter, has_subwords, unit, spans, terms, token } = self;
         spans.clear();
+        terms.clear();
         let mut worker = segmenter.worker();
-        let keep = |word: Token| {
-            if word.text().contains(is_indexed) {
-                spans.push(word.range());
+        let mut keep = |token: Token, word| {
+            if token.text().contains(is_indexed) {
+                let term = terms.len();
+                terms.push_str(&token.folded());
+                spans.push(Span { bytes: token.range(), term: term..terms.len(), word });
             }
         };
         if *has_subwords {
-            worker.cut_for_search(text).into_iter().for_each(keep);
-            spans.sort_by_key(|span| (span.start, span.end));
-            spans.dedup();
+            // A word comes after the tokens that start in it, and ends before the next word starts.
+            let mut word = usize::MAX;
+            for token in worker.cut_for_search(text).into_iter().rev() {
+                word = if token.end() <= word { token.start() } else { word };
+                keep(token, word);
+            }
+            spans.sort_by_key(|span| (span.bytes.start, span.bytes.end));
         } else {
-            worker.cut_each(text, keep);
+            worker.cut_each(text, |token| keep(token, token.start()));
         }
-        Tokens { text, spans: spans.iter(), unit: *unit, covered: None, position: 0, token }
+        Tokens {
+            text,
+            terms,
+            spans: spans.iter(),
+            unit: *unit,
+            word: 0,
+            covered: None,
+            position: 0,
+            token,
+        }
     }
 }
 
@@ -140,11 +159,24 @@ fn character_positions(text: &str) -> usize {
     text.chars().filter_map(kind_of).filter(starts_position).count()
 }
 
+/// A token to index.
+#[derive(Clone, Debug)]
+struct Span {
+    bytes: Range<usize>,
+    /// Its folded form, among the terms.
+    term: Range<usize>,
+    /// Where the word starts that it starts in.
+    word: usize,
+}
+
 /// The tokens of one text.
 #[derive(Debug)]
 pub struct Tokens<'a> {
     text: &'a str,
-    spans: std::slice::Iter<'a, Range<usize>>,
+    terms: &'a str,
+    spans: std::slice::Iter<'a, Span>,
+    /// Where the word of the latest token starts.
+    word: usize,
     unit: PositionUnit,
     /// From the start of the latest token to the furthest end of any so far.
     covered: Option<Range<usize>>,
@@ -154,12 +186,12 @@ pub struct Tokens<'a> {
 
 impl api::TokenStream for Tokens<'_> {
     fn advance(&mut self) -> bool {
-        let Some(span) = self.spans.next() else { return false };
+        let Some(Span { bytes: span, term, word: start }) = self.spans.next() else { return false };
         let word = &self.text[span.clone()];
         let mut end = span.end;
         if let Some(covered) = &self.covered {
             self.position += match self.unit {
-                PositionUnit::Word => usize::from(span.start >= covered.end),
+                PositionUnit::Word => usize::from(*start != self.word),
                 PositionUnit::Character => {
                     character_positions(&self.text[covered.start..span.start])
                 }
@@ -168,6 +200,7 @@ impl api::TokenStream for Tokens<'_> {
             // that. Any token may be the last, once filters have dropped others.
             end = end.max(covered.end);
         }
+        self.word = *start;
         self.covered = Some(span.start..end);
         self.token.offset_from = span.start;
         self.token.offset_to = end;
@@ -176,7 +209,7 @@ impl api::TokenStream for Tokens<'_> {
             PositionUnit::Word => 1,
             PositionUnit::Character => character_positions(word),
         };
-        word.clone_into(&mut self.token.text);
+        self.terms[term.clone()].clone_into(&mut self.token.text);
         true
     }
 

@@ -15,4 +15,13 @@ impl<'g> Label<'g> {
     pub fn of_word(tag: Option<&'g str>) -> Self {
         tag.map_or(Self::Words(None), Self::Tag)
     }
+
+    /// A multiword token has the tags of its words, with `+` between them.
+    #[inline(always)]
+    pub fn tag(self) -> Option<&'g str> {
+        match self {
+            Self::Tag(tag) => Some(tag),
+            Self::Words(words) => words.map(|words| &*words.joined_tags),
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::text::fold::Folding;
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Multiword {
     parts: Arc<[Part]>,
@@ -49,9 +51,7 @@ impl Part {
     /// What `parts` make of `token`.
     pub fn words<'a>(parts: &'a [Part], token: &'a str) -> impl Iterator<Item = &'a str> + Clone {
         parts.iter().enumerate().map(move |(at, part)| match part {
-            Part::Written(start, end) => {
-                token.get(start.byte(token)..end.byte(token)).unwrap_or(token)
-            }
+            Part::Written(start, end) => written(token, *start, *end).unwrap_or(token),
             Part::Restored([lower, capitalised, upper]) => match token
                 .starts_with(char::is_uppercase)
             {
@@ -63,6 +63,15 @@ impl Part {
             },
         })
     }
+}
+
+/// Offsets count the characters of the folded token, and the word is the original's.
+fn written(token: &str, start: Offset, end: Offset) -> Option<&str> {
+    let bytes = |token| start.byte(token)..end.byte(token);
+    let folded = Folding::Common.fold(token);
+    token.get(
+        folded.as_ref().map_or_else(|| bytes(token), |folded| folded.original(bytes(&folded.text))),
+    )
 }
 
 impl Offset {

@@ -80,10 +80,21 @@ impl<V> Dictionary<V> {
         text: &str,
         start: usize,
     ) -> impl Iterator<Item = (usize, &'d V)> {
+        self.prefixes_as(text, start, |c| c)
+    }
+
+    /// [`prefixes`](Self::prefixes) of the text with each character replaced by `fold`.
+    #[inline]
+    pub(crate) fn prefixes_as<'d>(
+        &'d self,
+        text: &str,
+        start: usize,
+        fold: impl Fn(char) -> char,
+    ) -> impl Iterator<Item = (usize, &'d V)> {
         let (mut rest, mut place) = (text.get(start..).unwrap_or_default().chars(), (ROOT, 0));
         let words = std::iter::from_fn(move || {
             loop {
-                if let Some(value) = &self.descend(&mut place, rest.next()?)?.value {
+                if let Some(value) = &self.descend(&mut place, fold(rest.next()?))?.value {
                     return Some((text.len() - rest.as_str().len(), value));
                 }
             }

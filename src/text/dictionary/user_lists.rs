@@ -77,16 +77,29 @@ impl UserLists {
         self.lists().flat_map(WordList::rows)
     }
 
-    /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
+    /// The frequency of the folded `word`, if it is listed. It is 0 if the word was taken away.
     #[inline]
     pub fn frequency(&self, word: &str) -> Option<f64> {
-        let mut layers = self.layers.iter().rev();
-        layers.find_map(|layer| layer.frequencies.get(layer.list.find(word)?).copied())
+        self.frequency_by(WordList::find, word)
+            .or_else(|| self.frequency_by(WordList::find_loosely, word))
     }
 
-    /// The latest tag that `word` was given.
+    /// The latest tag that the folded `word` was given.
     #[inline]
     pub fn tag(&self, word: &str) -> Option<&str> {
-        self.layers.iter().rev().find_map(|Layer { list, .. }| list.row(list.find(word)?).tag)
+        let is_spelt_so = self.lists().any(|list| list.find(word).is_some());
+        let find = if is_spelt_so { WordList::find } else { WordList::find_loosely };
+        self.layers.iter().rev().find_map(|Layer { list, .. }| list.row(find(list, word)?).tag)
+    }
+
+    /// The frequency in the latest list in which `find` finds `word`.
+    #[inline]
+    pub fn frequency_by(
+        &self,
+        find: impl Fn(&WordList, &str) -> Option<usize>,
+        word: &str,
+    ) -> Option<f64> {
+        let mut layers = self.layers.iter().rev();
+        layers.find_map(|layer| layer.frequencies.get(find(&layer.list, word)?).copied())
     }
 }

@@ -9,6 +9,7 @@ use super::trained::{self, TrainedEngine};
 use crate::error::{Result, error};
 use crate::score::Score;
 use crate::text::dictionary::{UserLists, WordList};
+use crate::text::fold::Folding;
 use crate::text::scan::Segment;
 
 /// An engine with a user's words. In a dictionary they compete, and elsewhere they are kept whole.
@@ -107,7 +108,31 @@ impl AnyEngine {
         }
     }
 
+    #[inline]
+    pub fn folding(&self) -> Folding {
+        match self {
+            Self::Hmm(engine, _) => engine.folding,
+            Self::Dictionary(engine) => engine.lexicon.base.folding,
+            Self::Trained(..) => Folding::Common,
+        }
+    }
+
+    /// Calls `each` with the end of every listed word that starts at byte `start`.
+    #[inline]
+    pub fn for_each_listed_word(&self, text: &str, start: usize, mut each: impl FnMut(usize)) {
+        match self {
+            Self::Dictionary(engine) => {
+                engine.lexicon.for_each_word(text, start, |end, _| each(end))
+            }
+            Self::Hmm(_, lists) | Self::Trained(_, lists) => {
+                let ends = lists.lists().flat_map(|list| list.ends(text, start));
+                ends.filter(|&end| lists.frequency(&text[start..end]) != Some(0.0)).for_each(each)
+            }
+        }
+    }
+
     pub fn add_words(&mut self, list: &WordList) -> Result<()> {
+        let list = &list.folded_by(self.folding())?;
         match self {
             Self::Hmm(_, lists) | Self::Trained(_, lists) => lists.add_whole(list),
             Self::Dictionary(engine) => engine.add_words(list),

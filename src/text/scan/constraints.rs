@@ -30,6 +30,25 @@ impl<'g> Constraints<'g> {
         self.add_boundary(span.end);
     }
 
+    /// The same constraints for another spelling of the text, to which `offset_of` leads. A span loses
+    /// any white space that it has gained at its edges.
+    pub fn moved(&self, text: &str, offset_of: impl Fn(usize) -> usize) -> Self {
+        let mut moved = Self(self.0.keys().map(|&boundary| (offset_of(boundary), None)).collect());
+        for span in self.spans() {
+            let bytes = offset_of(span.start)..offset_of(span.end);
+            let word = text[bytes.clone()].trim_start();
+            let start = bytes.end - word.len();
+            if !word.is_empty() {
+                moved.add_span(Segment::new(start..start + word.trim_end().len(), span.tag));
+            }
+        }
+        moved
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = &Segment<'g>> {
+        self.0.values().flatten()
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -74,7 +93,7 @@ impl<'g> Constraints<'g> {
         len: usize,
         can_decode: impl Fn(&Segment) -> bool,
     ) -> impl Iterator<Item = Piece<'g>> {
-        let mut kept = self.0.values().flatten().filter(move |span| !can_decode(span)).peekable();
+        let mut kept = self.spans().filter(move |span| !can_decode(span)).peekable();
         let mut at = 0;
         std::iter::from_fn(move || {
             let open = at..kept.peek().map_or(len, |span| span.start);

@@ -5,6 +5,7 @@ mod keep_whole;
 mod model;
 mod n_best;
 mod pipeline;
+mod prepared;
 mod subwords;
 mod text;
 mod token;

@@ -127,10 +127,11 @@ impl Segmenter {
         self.worker().cut(text)
     }
 
-    /// The words to index, as jieba's `cut_for_search` gives them: before each word of
-    /// [`cut`](Self::cut), the listed words of two and of three characters inside it.
+    /// The words to index. Before each word of [`cut`](Self::cut) come the listed words of two
+    /// characters or more inside it, and its runs of letters and of digits, the shortest first.
     ///
-    /// The words are the dictionary's and the user's, so with neither this is `cut`.
+    /// A listed word that a user's word has taken characters from comes too, before the word in which
+    /// it starts. Index each token's [`folded`](Token::folded) form.
     pub fn cut_for_search<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
         self.worker().cut_for_search(text)
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::text::Text;
+use super::prepared::Prepared;
 use super::token::Token;
 use crate::score::Score;
 use crate::search::options::SearchOptions;
@@ -16,7 +16,7 @@ use crate::text::tagger::Wanted;
 /// [`SegmenterWorker::n_best`](crate::text::SegmenterWorker::n_best).
 #[derive(Clone, Debug)]
 pub struct Segmentations<'t, 'g> {
-    text: Text<'t, 'g>,
+    text: Prepared<'t, 'g>,
     options: SearchOptions,
     /// The parts of the text. Each is cut on its own, and their scores add up.
     parts: Vec<Ranked<'g>>,
@@ -72,7 +72,7 @@ impl<'g> Ranked<'g> {
 
 impl<'t, 'g> Segmentations<'t, 'g> {
     pub(super) fn new(
-        text: Text<'t, 'g>,
+        text: Prepared<'t, 'g>,
         options: SearchOptions,
         parts: Vec<Part<'g, AnyCuts<'g>>>,
         annotator: Option<&'g Annotator>,
@@ -131,8 +131,10 @@ impl<'t, 'g> Iterator for Segmentations<'t, 'g> {
         let mut ranks = vec![0; self.parts.len()];
         choice.iter().for_each(|&(index, rank)| ranks[self.order[index]] = rank);
         let mut tokens = Vec::new();
-        let Text { text, constraints, .. } = &self.text;
-        let emit = |word: Annotated<'g>| tokens.push(self.text.token(word.bytes, word.label));
+        let (text, constraints) = (self.text.text(), &self.text.constraints);
+        let emit = |word: Annotated<'g>| {
+            self.text.emit(word.bytes, word.label, &mut |token| tokens.push(token))
+        };
         let buffers = &mut None;
         let mut sink = Sink::new(self.annotator, text, constraints, Wanted::Tags, buffers, emit);
         let words = self.parts.iter().zip(ranks).flat_map(|(part, rank)| part.words(rank));

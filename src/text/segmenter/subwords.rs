@@ -1,50 +1,135 @@
-//! Search mode: the shorter listed words inside a token.
+//! Search mode: what an index needs beside each word.
 
 use std::cell::LazyCell;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::token::Token;
-use crate::text::annotate::Label;
-use crate::text::engine::AnyEngine;
-use crate::text::scan::{WordEdges, is_common_han};
+use crate::search::options::SearchOptions;
+use crate::text::engine::{AnyEngine, Buffers, Request};
+use crate::text::scan::{
+    Constraints, Segment, WordEdges, has_case, is_common_han, is_wide_punctuation,
+};
 
-/// Adds the listed words of two characters inside `token`, and then those of three, as jieba's
-/// `cut_for_search` finds them. None cuts into a number or a word of an alphabet.
-#[inline(always)]
-pub(super) fn for_each_subword<'t, 'g>(
+type Parts = SmallVec<[Range<usize>; 16]>;
+
+/// Finds the parts of each word of a text, in order.
+pub(super) struct Subwords<'a, 'g> {
     engine: &'g AnyEngine,
-    token: Token<'t, 'g>,
-    tokens: &mut Vec<Token<'t, 'g>>,
-) {
-    let word = token.text();
-    // No branch asks whether it is one character or two, which is a coin toss.
-    let is_wide = |at: usize| word.as_bytes().get(at).is_some_and(|&byte| byte >= 0xe0);
-    let is_han_or_two = (word.len() <= 6) & is_wide(0) & is_wide(word.len().saturating_sub(3));
-    if (word.len() >= 3) & !is_han_or_two {
-        search(engine, token, tokens);
+    text: &'a str,
+    options: &'a SearchOptions,
+    /// The clause in which a user's word was last met, and what the index would hold of it without
+    /// the user's words.
+    clause: Range<usize>,
+    without_user_words: Vec<Range<usize>>,
+}
+
+impl<'a, 'g> Subwords<'a, 'g> {
+    pub fn new(engine: &'g AnyEngine, text: &'a str, options: &'a SearchOptions) -> Self {
+        Self { engine, text, options, clause: 0..0, without_user_words: Vec::new() }
+    }
+
+    /// Calls `each` with what is indexed before `word`: the shortest first, as jieba has it.
+    #[inline(always)]
+    pub fn of(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
+        let bytes = &self.text.as_bytes()[word.bytes()];
+        // No branch asks whether it is one Han character or two, which is a coin toss.
+        let is_han = |at: usize| bytes.get(at).is_some_and(|byte| (0xe3..=0xe9).contains(byte));
+        let is_short = (bytes.len() <= 6) & is_han(0) & is_han(bytes.len().saturating_sub(3));
+        if !(is_short | (bytes.len() == 1) | (bytes.len() == 3) & (bytes[0] >= 0xe0))
+            || !self.engine.user_lists().is_empty()
+        {
+            self.search(word, each);
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
+        let mut parts = self.inside(word.bytes());
+        if self.engine.user_lists().frequency(&self.text[word.bytes()]).is_some()
+            && word.end > self.clause.end
+        {
+            self.cut_without_user_words(word.bytes());
+        }
+        let displaced = &self.without_user_words;
+        let starting = |offset| displaced.partition_point(|part| part.start < offset);
+        parts.extend(displaced[starting(word.start)..starting(word.end)].iter().cloned());
+        parts.sort_unstable_by_key(|part| (part.len(), part.start));
+        parts.dedup();
+        for part in parts.into_iter().filter(|part| *part != word.bytes()) {
+            let tag = self
+                .engine
+                .dictionary()
+                .map_or(word.tag, |dictionary| dictionary.tag(&self.text[part.clone()]));
+            each(Segment::new(part, tag));
+        }
+    }
+
+    /// The listed words of two characters or more in `bytes`, and their runs of letters and digits.
+    fn inside(&self, bytes: Range<usize>) -> Parts {
+        let word = &self.text[bytes.clone()];
+        let is_han = word.chars().all(is_common_han);
+        let edges = LazyCell::new(|| WordEdges::of(word));
+        let mut parts = Parts::new();
+        for (start, first) in word.char_indices() {
+            self.engine.for_each_listed_word(word, start, |end| {
+                if end > start + first.len_utf8()
+                    && (is_han || edges.allow_start(start) && edges.allow_end(end))
+                {
+                    parts.push(start..end);
+                }
+            });
+        }
+        if !is_han {
+            let is_letter = |c: char| has_case(c) || ('\u{300}'..='\u{36f}').contains(&c);
+            push_runs(word, is_letter, &mut parts);
+            push_runs(word, char::is_numeric, &mut parts);
+            push_runs(word, |c| is_letter(c) || c.is_numeric(), &mut parts);
+        }
+        parts.iter_mut().for_each(|part| *part = bytes.start + part.start..bytes.start + part.end);
+        parts
+    }
+
+    /// A user's word can take its characters from other words. They are still to be found, so the
+    /// rest of its clause is cut again by the dictionary alone.
+    #[cold]
+    fn cut_without_user_words(&mut self, word: Range<usize>) {
+        let Some(engine) = self.engine.dictionary() else { return };
+        let is_gap = |c: char| c.is_whitespace() || is_wide_punctuation(c);
+        let before = &self.text[self.clause.end.min(word.start)..word.start];
+        let start = word.start - before.rsplit(is_gap).next().map_or(0, str::len);
+        let end = word.end + self.text[word.end..].split(is_gap).next().map_or(0, str::len);
+        let text = &self.text[start..end];
+        let request = Request {
+            text,
+            constraints: &Constraints::default(),
+            removals: None,
+            options: self.options,
+        };
+        let mut found = Vec::new();
+        AnyEngine::Dictionary(engine.without_user_words()).cut(
+            &request,
+            &mut Buffers::default(),
+            &mut |own| {
+                let bytes = start + own.start..start + own.end;
+                let own = &text[own.bytes()];
+                found.extend(self.inside(bytes.clone()));
+                if engine.lexicon.has(own) || own.contains(|c: char| has_case(c) || c.is_numeric())
+                {
+                    found.push(bytes);
+                }
+            },
+        );
+        found.sort_unstable_by_key(|part| part.start);
+        self.without_user_words = found;
+        self.clause = start..end;
     }
 }
 
-#[inline(never)]
-fn search<'t, 'g>(engine: &'g AnyEngine, token: Token<'t, 'g>, tokens: &mut Vec<Token<'t, 'g>>) {
-    let word = token.text();
-    let is_listed = |part: &str| match engine.dictionary() {
-        Some(dictionary) => dictionary.lexicon.has(part),
-        None => engine.user_lists().frequency(part).is_some_and(|frequency| frequency > 0.0),
-    };
-    let offsets: SmallVec<[usize; 16]> =
-        word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
-    let edges = LazyCell::new(|| (!word.chars().all(is_common_han)).then(|| WordEdges::of(word)));
-    for len in [2, 3].into_iter().filter(|len| len + 1 < offsets.len()) {
-        for (&start, &end) in offsets.iter().zip(&offsets[len..]) {
-            let part = &word[start..end];
-            let fits = |edges: &WordEdges| edges.allow_start(start) && edges.allow_end(end);
-            if is_listed(part) && edges.as_ref().is_none_or(fits) {
-                let tag =
-                    engine.dictionary().map_or(token.tag(), |dictionary| dictionary.tag(part));
-                tokens.push(Token::new(part, token.start() + start, Label::of_word(tag)));
-            }
-        }
-    }
+/// Adds each longest stretch of `word` whose characters are all `is_inside`.
+fn push_runs(word: &str, is_inside: impl Fn(char) -> bool, parts: &mut Parts) {
+    parts.extend(word.split(|c| !is_inside(c)).filter(|run| !run.is_empty()).map(|run| {
+        let start = run.as_ptr().addr() - word.as_ptr().addr();
+        start..start + run.len()
+    }));
 }

@@ -2,12 +2,8 @@
 
 use std::ops::Range;
 
-use super::token::Token;
 use crate::error::{Result, error};
-use crate::search::options::SearchOptions;
-use crate::text::annotate::Label;
 use crate::text::dictionary::UserLists;
-use crate::text::engine::Request;
 use crate::text::scan::{Constraints, Segment, is_grapheme_edge};
 
 /// A text to cut, with spans to keep whole and offsets that must be boundaries.
@@ -30,7 +26,7 @@ pub struct Text<'t, 'g> {
     pub(super) text: &'t str,
     pub(super) constraints: Constraints<'g>,
     /// Word lists that take some word away. No model may then give it.
-    removals: Option<&'g UserLists>,
+    pub(super) removals: Option<&'g UserLists>,
 }
 
 impl<'t, 'g> Text<'t, 'g> {
@@ -89,28 +85,6 @@ impl<'t, 'g> Text<'t, 'g> {
             }
             None => Ok(()),
         }
-    }
-
-    #[inline]
-    pub(super) fn take_away(&mut self, lists: &'g UserLists) {
-        if lists.has_removals() {
-            self.removals = Some(lists);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn request<'a>(&'a self, options: &'a SearchOptions) -> Request<'a, 'g> {
-        Request {
-            text: self.text,
-            constraints: &self.constraints,
-            removals: self.removals,
-            options,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn token(&self, bytes: Range<usize>, label: Label<'g>) -> Token<'t, 'g> {
-        Token::new(&self.text[bytes.clone()], bytes.start, label)
     }
 }
 

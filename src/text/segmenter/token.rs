@@ -1,11 +1,13 @@
 //! A word cut from a text.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
 use crate::text::annotate::{Label, Multiword};
+use crate::text::fold::Folding;
 
-/// One word of a text. Only white space lies between one token and the next.
+/// One word of a text. Only white space and invisible characters lie between one token and the next.
 ///
 /// Its word borrows from the text for `'t`. Its tag borrows from the segmenter or the marks for
 /// `'g`, so the word can outlive them.
@@ -16,17 +18,30 @@ pub struct Token<'t, 'g> {
     text: &'t str,
     start: usize,
     label: Label<'g>,
+    folding: Folding,
 }
 
 impl<'t, 'g> Token<'t, 'g> {
     #[inline(always)]
-    pub(super) fn new(text: &'t str, start: usize, label: Label<'g>) -> Self {
-        Self { text, start, label }
+    pub(super) fn new(text: &'t str, start: usize, label: Label<'g>, folding: Folding) -> Self {
+        Self { text, start, label, folding }
     }
 
     /// The word, borrowed from the text.
     pub fn text(&self) -> &'t str {
         self.text
+    }
+
+    /// The form to index and to search for, which is the same for every spelling that looks alike:
+    /// composed, without invisible characters, with straight quotes, and with letters and digits
+    /// narrow and in lower case. With a model of simplified Chinese it is simplified too.
+    ///
+    /// ```
+    /// let jieba = hmmkit::text::Segmenter::jieba();
+    /// assert!(jieba.cut("Ｔ恤與手機").iter().map(|token| token.folded()).eq(["t恤", "与", "手机"]));
+    /// ```
+    pub fn folded(&self) -> Cow<'t, str> {
+        self.folding.key(self.text)
     }
 
     /// The byte offset at which it starts.
@@ -48,10 +63,7 @@ impl<'t, 'g> Token<'t, 'g> {
     /// its words, with `+` between them.
     #[inline]
     pub fn tag(&self) -> Option<&'g str> {
-        match self.label {
-            Label::Tag(tag) => Some(tag),
-            Label::Words(words) => words.map(|words| &*words.joined_tags),
-        }
+        self.label.tag()
     }
 
     /// Whether it holds several words, as Portuguese `do` holds `de` and `o`. Only a segmenter that

@@ -81,7 +81,8 @@ impl<'s> SegmenterWorker<'s> {
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
-    /// allocates nothing, unless it comes from a segmenter file of version 1, or tags unknown words.
+    /// allocates nothing, unless the text needs folding or holds an address, or the segmenter comes
+    /// from a file of version 1 or tags unknown words.
     #[inline]
     pub fn cut_each<'t, 'g>(
         &mut self,

@@ -6,6 +6,7 @@ use super::trie::{Shape, Trie};
 use crate::registry::PackedModel;
 use crate::text::dictionary::{UserWord, WordList};
 use crate::text::engine::hmm::HmmEngine;
+use crate::text::fold::Folding;
 
 include!(concat!(env!("OUT_DIR"), "/words.rs"));
 
@@ -34,6 +35,7 @@ impl DictionaryEngine {
             tags: TAGS.iter().map(|&tag| tag.into()).collect(),
             mixed: WordList::of(MIXED.iter().copied().map(UserWord::new))
                 .expect("a few valid words"),
+            folding: Folding::ToSimplified,
             total: TOTAL,
             licence: Some(hmm.licence.into()),
         };

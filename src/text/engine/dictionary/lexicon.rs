@@ -18,14 +18,9 @@ pub(crate) struct Lexicon {
 }
 
 impl Lexicon {
-    pub(super) fn new(base: Base) -> Self {
+    pub(super) fn new(base: Arc<Base>) -> Self {
         let total = base.total;
-        Self {
-            base: Arc::new(base),
-            user_lists: UserLists::default(),
-            total,
-            log_total: total.ln(),
-        }
+        Self { base, user_lists: UserLists::default(), total, log_total: total.ln() }
     }
 
     #[inline]
@@ -43,8 +38,13 @@ impl Lexicon {
     /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
     #[inline]
     pub fn frequency(&self, word: &str) -> Option<f64> {
-        let own = || Some(self.base.frequency(self.base.words.get(word)?));
-        self.user_lists.frequency(word).or_else(own)
+        // The exact spelling wins, wherever it is listed.
+        let lists = &self.user_lists;
+        let in_base = |class| self.base.frequency(class);
+        (lists.frequency_by(WordList::find, word))
+            .or_else(|| self.base.words.get(word).map(in_base))
+            .or_else(|| lists.frequency_by(WordList::find_loosely, word))
+            .or_else(|| self.base.find_loosely(word).map(in_base))
     }
 
     #[inline]
@@ -54,7 +54,8 @@ impl Lexicon {
 
     /// The latest tag that the user gave `word`, or else the dictionary's.
     pub fn tag(&self, word: &str) -> Option<&str> {
-        self.user_lists.tag(word).or_else(|| self.base.tag(self.base.words.get(word)?))
+        let class = || self.base.words.get(word).or_else(|| self.base.find_loosely(word));
+        self.user_lists.tag(word).or_else(|| self.base.tag(class()?))
     }
 
     /// The lists whose words the base's look-up by units does not find.
@@ -70,8 +71,8 @@ impl Lexicon {
         let mut words = SmallVec::<[(usize, f64); 8]>::new();
         let found = |len, class| words.push((start + len, log_frequency(class)));
         self.base.words.for_each_prefix(&text[start..], found);
-        for end in self.user_lists.lists().flat_map(|list| list.ends(text, start)) {
-            let Some(frequency) = self.user_lists.frequency(&text[start..end]) else { continue };
+        for end in self.other_lists().flat_map(|list| list.ends(text, start)) {
+            let Some(frequency) = self.frequency(&text[start..end]) else { continue };
             match words.binary_search_by_key(&end, |word| word.0) {
                 Ok(index) => words[index].1 = frequency.ln(),
                 Err(index) => words.insert(index, (end, frequency.ln())),

@@ -1,0 +1,40 @@
+//! The folds of one character to another.
+
+use std::borrow::Cow;
+
+/// `'` for any kind of apostrophe or single quote, and `"` for any kind of double quote.
+#[inline]
+pub(crate) fn fold_quote(c: char) -> char {
+    match c {
+        '’' | '‘' | '‚' | '‛' | '‹' | '›' | 'ʼ' => '\'',
+        '“' | '”' | '„' | '‟' | '«' | '»' => '"',
+        _ => c,
+    }
+}
+
+/// The form in which listed words are found: letters and digits narrow and in lower case, and quotes
+/// straight.
+#[inline(always)]
+pub(crate) fn loose(c: char) -> char {
+    match c {
+        '\u{3000}'..='\u{9fff}' => c,
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ => loose_beyond_ascii(c),
+    }
+}
+
+/// `word` with each character [`loose`].
+pub(crate) fn loose_form(word: Cow<'_, str>) -> Cow<'_, str> {
+    if word.chars().all(|c| loose(c) == c) { word } else { word.chars().map(loose).collect() }
+}
+
+fn loose_beyond_ascii(c: char) -> char {
+    match c {
+        '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => {
+            char::from((c as u32 - '０' as u32) as u8 + b'0').to_ascii_lowercase()
+        }
+        'ς' => 'σ',
+        _ if c.is_uppercase() => c.to_lowercase().next().unwrap_or(c),
+        _ => fold_quote(c),
+    }
+}

@@ -1,0 +1,15 @@
+//! From what is written to what models see: one spelling for text that looks the same.
+//!
+//! It has two levels. [`Folding::fold`] rewrites a text where its spelling changes how it divides,
+//! which is rare. [`fold_quote`] and [`loose`] change one character for another, and are left to the
+//! tables that look characters up, where they cost next to nothing.
+
+mod characters;
+mod folded;
+mod folding;
+mod han;
+mod invisible;
+
+pub(super) use self::characters::{loose, loose_form};
+pub(super) use self::folded::Folded;
+pub(super) use self::folding::Folding;
