@@ -43,11 +43,7 @@ pub fn pack() {
     write("words.pairs", pairs);
     write("words.longer", longer);
     let frequencies = classes.iter().map(|class| class.0);
-    write("words.frequencies", Vec::from_iter(frequencies.clone().flat_map(f64::to_le_bytes)));
-    write(
-        "words.log_frequencies",
-        Vec::from_iter(frequencies.map(f64::ln).flat_map(f64::to_le_bytes)),
-    );
+    write("words.frequencies", Vec::from_iter(frequencies.flat_map(f64::to_le_bytes)));
     write(
         "words.class_tags",
         Vec::from_iter(classes.iter().flat_map(|class| class.1.to_le_bytes())),

@@ -230,6 +230,16 @@ impl<'m> Decoder<'m> {
         viterbi.best_path(*level, &self.layouts.viterbi, input, &self.options, path)
     }
 
+    #[cfg(feature = "jieba")]
+    pub(crate) fn best_path_by_butterfly(
+        &mut self,
+        input: &BoundInput,
+        path: &mut Path<State>,
+    ) -> Result<(), SearchFailure> {
+        let viterbi = &mut Algorithms::of(&mut self.buffers).viterbi;
+        viterbi.best_path_by_butterfly(&self.layouts.viterbi, input, &self.options, path)
+    }
+
     pub(crate) fn rank_paths(&mut self, input: &BoundInput) -> Result<NBest<'m>, SearchFailure> {
         let stepper = &mut Algorithms::of(&mut self.buffers).n_best;
         NBest::new(self.weights, self.layouts, input, &self.options, stepper)

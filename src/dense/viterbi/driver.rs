@@ -54,6 +54,30 @@ impl Viterbi {
         Ok(())
     }
 
+    /// The states of [`best_path`](Self::best_path), by the butterfly kernel or else the exact one. A
+    /// program with only a B/M/E/S model then links no others, which take half a megabyte.
+    #[cfg(feature = "jieba")]
+    pub fn best_path_by_butterfly(
+        &mut self,
+        layouts: &Layouts,
+        input: &BoundInput,
+        options: &SearchOptions,
+        path: &mut Path<State>,
+    ) -> Result<(), SearchFailure> {
+        let suits = options.floor == Floor::Count
+            && input.extras.is_none()
+            && !options.prunes(four_state::STATES)
+            && options.allows_trellis((input.len() * four_state::POSITION_BYTES) as u64);
+        if let Some(layout) = layouts.butterfly(input.weights).filter(|_| suits) {
+            let kernel = self.butterfly.kernel::<false>(input, layout);
+            if drive(kernel, input.len(), &mut path.states).is_ok() {
+                return Ok(());
+            }
+        }
+        path.clear();
+        self.run_exact(input, options, path).map(drop)
+    }
+
     /// Runs the chosen kernel. It finds the best path if that touches the floor only where every
     /// path must. The sparse kernel also finds most paths that touch it elsewhere.
     #[inline(always)]

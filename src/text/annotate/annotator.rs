@@ -27,6 +27,8 @@ pub(crate) struct Annotator {
     pub tagger: Tagger,
     splitter: Splitter,
     pub file: AnnotatorFile,
+    /// As a pointer, it lets a program that makes no annotator leave the tagger out.
+    split_and_tag: fn(&mut Tagging),
 }
 
 /// A token without its text.
@@ -71,7 +73,8 @@ impl std::fmt::Debug for Annotator {
 impl Annotator {
     pub fn new(file: AnnotatorFile) -> Result<Self> {
         let tagger = Tagger::from_file(file.tagger.clone())?;
-        Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, tagger, file })
+        let splitter = Splitter::new(&file.multiwords, &tagger)?;
+        Ok(Self { splitter, tagger, file, split_and_tag: |tagging| tagging.split_and_tag() })
     }
 }
 
@@ -124,7 +127,7 @@ impl<'g> Tagging<'_, 'g> {
 
     #[inline(never)]
     fn end_sentence(&mut self, each: &mut dyn FnMut(Annotated<'g>)) {
-        self.split_and_tag();
+        (self.annotator.split_and_tag)(self);
         let Annotator { tagger, splitter, .. } = self.annotator;
         let Buffers { tokens, splits, tags, .. } = &mut *self.buffers;
         let mut tags = &tags[..];

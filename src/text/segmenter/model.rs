@@ -51,7 +51,7 @@ impl Segmenter {
     /// ```
     #[cfg(feature = "jieba")]
     pub fn jieba() -> Self {
-        let engine = dictionary::DictionaryEngine::jieba(&crate::registry::JIEBA_SEG);
+        let engine = dictionary::DictionaryEngine::jieba(HmmEngine::jieba_seg());
         Self::of_engine(AnyEngine::Dictionary(engine))
     }
 

@@ -18,6 +18,7 @@ pub(super) struct Subwords<'a, 'g> {
     engine: &'g AnyEngine,
     text: &'a str,
     options: &'a SearchOptions,
+    has_user_words: bool,
     /// The clause in which a user's word was last met, and what the index would hold of it without
     /// the user's words.
     clause: Range<usize>,
@@ -26,7 +27,8 @@ pub(super) struct Subwords<'a, 'g> {
 
 impl<'a, 'g> Subwords<'a, 'g> {
     pub fn new(engine: &'g AnyEngine, text: &'a str, options: &'a SearchOptions) -> Self {
-        Self { engine, text, options, clause: 0..0, without_user_words: Vec::new() }
+        let has_user_words = !engine.user_lists().is_empty();
+        Self { engine, text, options, has_user_words, clause: 0..0, without_user_words: Vec::new() }
     }
 
     /// Calls `each` with what is indexed before `word`: the shortest first, as jieba has it.
@@ -37,7 +39,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
         let is_han = |at: usize| bytes.get(at).is_some_and(|byte| (0xe3..=0xe9).contains(byte));
         let is_short = (bytes.len() <= 6) & is_han(0) & is_han(bytes.len().saturating_sub(3));
         if !(is_short | (bytes.len() == 1) | (bytes.len() == 3) & (bytes[0] >= 0xe0))
-            || !self.engine.user_lists().is_empty()
+            || self.has_user_words
         {
             self.search(word, each);
         }
@@ -46,7 +48,8 @@ impl<'a, 'g> Subwords<'a, 'g> {
     #[inline(never)]
     fn search(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
         let mut parts = self.inside(word.bytes());
-        if self.engine.user_lists().frequency(&self.text[word.bytes()]).is_some()
+        if self.has_user_words
+            && self.engine.user_lists().frequency(&self.text[word.bytes()]).is_some()
             && word.end > self.clause.end
         {
             self.cut_without_user_words(word.bytes());
@@ -69,8 +72,14 @@ impl<'a, 'g> Subwords<'a, 'g> {
     fn inside(&self, bytes: Range<usize>) -> Parts {
         let word = &self.text[bytes.clone()];
         let is_han = word.chars().all(is_common_han);
-        let edges = LazyCell::new(|| WordEdges::of(word));
         let mut parts = Parts::new();
+        if let Some(engine) = self.engine.dictionary().filter(|_| is_han && !self.has_user_words) {
+            engine.lexicon.for_each_inner_word(word, |part| {
+                parts.push(bytes.start + part.start..bytes.start + part.end)
+            });
+            return parts;
+        }
+        let edges = LazyCell::new(|| WordEdges::of(word));
         for (start, first) in word.char_indices() {
             self.engine.for_each_listed_word(word, start, |end| {
                 if end > start + first.len_utf8()

@@ -1,9 +1,9 @@
 //! jieba's dictionary, in the tables that the build script made of `registry/builtin/jieba-words.txt`.
 
-use super::base::Base;
+use super::base::{Base, lead_of};
 use super::engine::DictionaryEngine;
 use super::trie::{Shape, Trie};
-use crate::registry::PackedModel;
+use crate::registry::JIEBA_SEG;
 use crate::text::dictionary::{UserWord, WordList};
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::fold::Folding;
@@ -19,7 +19,12 @@ macro_rules! table {
 
 impl DictionaryEngine {
     /// jieba's dictionary, with one of its HMMs.
-    pub fn jieba(hmm: &'static PackedModel) -> Self {
+    pub fn jieba(hmm: HmmEngine) -> Self {
+        let frequencies: &[u8] = table!("frequencies");
+        let frequencies =
+            Vec::from_iter(frequencies.as_chunks().0.iter().copied().map(f64::from_le_bytes));
+        let mixed =
+            WordList::of(MIXED.iter().copied().map(UserWord::new)).expect("a few valid words");
         let base = Base {
             words: Trie {
                 shape: SHAPE,
@@ -29,16 +34,16 @@ impl DictionaryEngine {
                 longer: table!("longer"),
             },
             len: LEN,
-            frequencies: table!("frequencies"),
-            log_frequencies: table!("log_frequencies"),
+            log_frequencies: frequencies.iter().map(|frequency| frequency.ln()).collect(),
+            frequencies,
             class_tags: table!("class_tags"),
             tags: TAGS.iter().map(|&tag| tag.into()).collect(),
-            mixed: WordList::of(MIXED.iter().copied().map(UserWord::new))
-                .expect("a few valid words"),
+            mixed_lead: lead_of(&mixed, &hmm.alphabet),
+            mixed,
             folding: Folding::ToSimplified,
             total: TOTAL,
-            licence: Some(hmm.licence.into()),
+            licence: Some(JIEBA_SEG.licence.into()),
         };
-        Self::new(base, HmmEngine::of_packed(hmm))
+        Self::new(base, hmm)
     }
 }

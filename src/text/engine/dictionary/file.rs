@@ -103,8 +103,6 @@ pub(crate) fn import(
 /// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.
 #[cfg(feature = "jieba")]
 pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {
-    use crate::registry::{JIEBA_POS, JIEBA_SEG};
-
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct JiebaWords {
@@ -119,7 +117,7 @@ pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {
 
     let JiebaWords { hmm } = document::parse(text, "JiebaWords", PhantomData)?;
     Ok(DictionaryEngine::jieba(match hmm {
-        Hmm::Seg => &JIEBA_SEG,
-        Hmm::Pos => &JIEBA_POS,
+        Hmm::Seg => HmmEngine::jieba_seg(),
+        Hmm::Pos => HmmEngine::jieba_pos(),
     }))
 }

@@ -1,10 +1,12 @@
 //! A shared dictionary, under the words that a user has laid over it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::base::Base;
+use super::trie::{Code, with_steps};
 use crate::text::dictionary::{UserLists, WordList};
 
 /// A clone shares every word.
@@ -65,11 +67,28 @@ impl Lexicon {
         mixed.into_iter().chain(self.user_lists.lists())
     }
 
+    /// Calls `each` with the bytes of every word of two characters or more inside `word`, but for
+    /// itself. It must be common Han, which without the user's lists needs the base alone.
+    #[inline]
+    pub fn for_each_inner_word(&self, word: &str, mut each: impl FnMut(Range<usize>)) {
+        with_steps!(self.base.words, |steps| {
+            let codes: SmallVec<[Code; 16]> = word.chars().map(|c| steps.character(c).0).collect();
+            for start in 0..codes.len() - 1 {
+                let end = codes.len() - usize::from(start == 0);
+                steps.for_each_longer_word(codes[start..end].iter().copied(), |len, class| {
+                    if self.base.is_word(class) {
+                        each(3 * start..3 * (start + len));
+                    }
+                });
+            }
+        })
+    }
+
     /// Calls `each(end, log frequency)` for the words that start at byte `start`, shortest first.
     pub fn for_each_word(&self, text: &str, start: usize, mut each: impl FnMut(usize, f64)) {
-        let log_frequency = self.base.log_frequencies();
         let mut words = SmallVec::<[(usize, f64); 8]>::new();
-        let found = |len, class| words.push((start + len, log_frequency(class)));
+        let found =
+            |len, class| words.push((start + len, self.base.log_frequencies[class as usize]));
         self.base.words.for_each_prefix(&text[start..], found);
         for end in self.other_lists().flat_map(|list| list.ends(text, start)) {
             let Some(frequency) = self.frequency(&text[start..end]) else { continue };

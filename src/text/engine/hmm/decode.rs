@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::confidence::word_posterior;
 use super::observations::Observations;
 use super::states::Roles;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::query::{decoder, posteriors};
 use crate::dense::shared::Path;
 use crate::dense::{Decoder, Hmm, Posteriors, State};
@@ -23,7 +24,15 @@ const RETRY_UNITS: usize = 1 << 12;
 pub(crate) struct Labeller {
     pub(super) hmm: Arc<Hmm>,
     pub(super) roles: Roles,
+    viterbi: Viterbi,
 }
+
+/// How a labeller finds a best path. As a pointer, it lets a program leave out the kernels that it
+/// never needs.
+pub(super) type Viterbi =
+    fn(&mut Decoder, &BoundInput, &mut Path<State>) -> Result<(), SearchFailure>;
+
+pub(super) const ANY_KERNEL: Viterbi = |decoder, input, path| decoder.best_path(input, path);
 
 /// The observations to decode, and the buffers for decoding them.
 #[derive(Debug, Default)]
@@ -52,7 +61,15 @@ pub(super) struct Decoded<'a, 'g> {
 
 impl Labeller {
     pub fn new(hmm: Arc<Hmm>, state_names: &[impl AsRef<str>]) -> Result<Self> {
-        Ok(Self { roles: Roles::new(&hmm, state_names)?, hmm })
+        Self::with_viterbi(hmm, state_names, ANY_KERNEL)
+    }
+
+    pub(super) fn with_viterbi(
+        hmm: Arc<Hmm>,
+        state_names: &[impl AsRef<str>],
+        viterbi: Viterbi,
+    ) -> Result<Self> {
+        Ok(Self { roles: Roles::new(&hmm, state_names)?, hmm, viterbi })
     }
 
     /// Ends the observations at byte `end`, after which they can be decoded.
@@ -189,7 +206,7 @@ impl Labeller {
         };
         let mut end = preferred;
         loop {
-            match decoder.best_path(&observations.bind(&self.hmm, units.clone(), end), path) {
+            match (self.viterbi)(decoder, &observations.bind(&self.hmm, units.clone(), end), path) {
                 Ok(()) => return Some(end),
                 Err(SearchFailure::Unfinished(_)) => end = &self.roles.any_end,
                 Err(failure) => {

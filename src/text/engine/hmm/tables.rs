@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::OnceLock;
 
 use super::clauses::Clauses;
-use super::decode::Labeller;
+use super::decode::{ANY_KERNEL, Labeller, Viterbi};
 use super::symbols::Symbols;
 use crate::dense::Symbol;
 use crate::error::{Result, error};
@@ -19,7 +19,12 @@ use crate::text::scan::Alphabet;
 pub(super) enum Tables {
     Made(Whole, Option<Clauses>),
     #[cfg(feature = "jieba")]
-    Packed(&'static PackedModel, OnceLock<Whole>, OnceLock<Option<Clauses>>),
+    Packed {
+        packed: &'static PackedModel,
+        viterbi: Viterbi,
+        whole: OnceLock<Whole>,
+        clauses: OnceLock<Option<Clauses>>,
+    },
 }
 
 /// All of a model, for the decoder and for saving.
@@ -34,8 +39,8 @@ pub(super) struct Whole {
 #[cfg_attr(not(feature = "jieba"), expect(unused_variables))]
 impl Tables {
     pub fn new<S: Label + Display>(model: &Model<S, char>, alphabet: &Alphabet) -> Result<Self> {
-        let whole = Whole::new(model, alphabet)?;
-        let Labeller { hmm, roles } = &whole.labeller;
+        let whole = Whole::new(model, alphabet, ANY_KERNEL)?;
+        let Labeller { hmm, roles, .. } = &whole.labeller;
         let emissions = (0..hmm.symbol_count()).map(Symbol::new).flat_map(|symbol| {
             let row = hmm.weights.candidates().of(symbol).iter();
             row.map(move |&(state, weight)| (symbol, state, weight))
@@ -45,8 +50,8 @@ impl Tables {
     }
 
     #[cfg(feature = "jieba")]
-    pub fn of_packed(packed: &'static PackedModel) -> Self {
-        Self::Packed(packed, OnceLock::new(), OnceLock::new())
+    pub fn of_packed(packed: &'static PackedModel, viterbi: Viterbi) -> Self {
+        Self::Packed { packed, viterbi, whole: OnceLock::new(), clauses: OnceLock::new() }
     }
 
     #[inline]
@@ -54,8 +59,9 @@ impl Tables {
         match self {
             Self::Made(whole, _) => whole,
             #[cfg(feature = "jieba")]
-            Self::Packed(packed, whole, _) => whole.get_or_init(|| {
-                Whole::new(&packed.model(), alphabet).expect("built-in states are B/M/E/S labels")
+            Self::Packed { packed, viterbi, whole, .. } => whole.get_or_init(|| {
+                Whole::new(&packed.model(), alphabet, *viterbi)
+                    .expect("built-in states are B/M/E/S labels")
             }),
         }
     }
@@ -66,7 +72,7 @@ impl Tables {
         match self {
             Self::Made(_, clauses) => clauses.as_ref(),
             #[cfg(feature = "jieba")]
-            Self::Packed(packed, _, clauses) => {
+            Self::Packed { packed, clauses, .. } => {
                 clauses.get_or_init(|| clauses_of(packed, alphabet)).as_ref()
             }
         }
@@ -86,11 +92,15 @@ fn clauses_of(packed: &PackedModel, alphabet: &Alphabet) -> Option<Clauses> {
 }
 
 impl Whole {
-    fn new<S: Label + Display>(model: &Model<S, char>, alphabet: &Alphabet) -> Result<Self> {
+    fn new<S: Label + Display>(
+        model: &Model<S, char>,
+        alphabet: &Alphabet,
+        viterbi: Viterbi,
+    ) -> Result<Self> {
         let state_names: Vec<String> = model.states().map(S::to_string).collect();
         Ok(Self {
             symbols: Symbols::new(model.symbols().copied(), alphabet),
-            labeller: Labeller::new(Arc::clone(&model.hmm), &state_names)?,
+            labeller: Labeller::with_viterbi(Arc::clone(&model.hmm), &state_names, viterbi)?,
             characters: model.symbols().copied().collect(),
             about: model.about.clone(),
             state_names,

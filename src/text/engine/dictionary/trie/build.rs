@@ -4,10 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::placement;
-use super::tables::{END, Shape, Trie, WordClass};
-
-/// The most pairs in an average row. More would pack worse, and fewer would need more bases.
-const PAIRS_IN_ROW: usize = 6;
+use super::tables::{END, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass, hash};
 
 /// A node, before it has a slot.
 #[derive(Clone, Copy)]
@@ -22,7 +19,7 @@ impl Trie {
     /// `words` are sorted, distinct and not empty, and their classes are below `classes`.
     pub fn new(words: &[(&str, WordClass)], classes: u32) -> Self {
         let codes = codes(words);
-        let code_bits = bits_for(codes.iter().copied().max().unwrap_or(0).max(END));
+        let code_bits = bits_for(codes.iter().copied().max().unwrap_or(0)).max(NARROW_LABEL);
         let mut singles = vec![0; codes.len()];
         // The row of a pair is at first its first code.
         let mut pairs: Vec<Child> = Vec::new();
@@ -70,23 +67,19 @@ impl Trie {
             }
         }
 
-        let row_bits =
-            bits_for((pairs.len() / PAIRS_IN_ROW) as u32).clamp(code_bits, 2 * code_bits);
-        let mut shape =
-            Shape { code_bits, pair_label_bits: 2 * code_bits - row_bits, width: 4, classes };
         for pair in &mut pairs {
-            let (row, label) = shape.hash(pair.row, pair.label);
+            let (row, label) = hash(code_bits, pair.row, pair.label);
             *pair = Child { row: row as u32, label, ..*pair };
         }
-        let pair_bases = place(&pairs, 1 << row_bits);
+        let pair_bases = place(&pairs, 4 << code_bits);
         let bases = place(&longer, rows as usize);
-        if code_bits + bits_for(classes + bases.iter().copied().max().unwrap_or(0)) > 32 {
-            shape.width = 8;
-        }
+        let number_bits = bits_for(classes + bases.iter().copied().max().unwrap_or(0));
+        let is_wide = code_bits > NARROW_LABEL || NARROW_LABEL + number_bits > 32;
+        let shape = Shape { is_wide, code_bits, classes };
 
         let table = |children: &[Child], own_bases: &[u32]| {
             // Any base plus any label is then a slot.
-            let len = own_bases.iter().copied().max().unwrap_or(0) as usize + (1 << code_bits);
+            let len = own_bases.iter().copied().max().unwrap_or(0) as usize + (1 << shape.code_bits);
             let slots = children.iter().map(|child| {
                 let row = child.number.checked_sub(classes);
                 let number = row.map_or(child.number, |row| shape.classes + bases[row as usize]);
@@ -149,10 +142,11 @@ fn write(
     len: usize,
     slots: impl Iterator<Item = (usize, u32, u32)>,
 ) -> Cow<'static, [u8]> {
-    let mut bytes = vec![0; len * shape.width + 8];
+    let (width, label_bits) = if shape.is_wide { (8, WIDE_LABEL) } else { (4, NARROW_LABEL) };
+    let mut bytes = vec![0; len * width];
     for (index, label, number) in slots {
-        let slot = (u64::from(number) << shape.code_bits | u64::from(label)).to_le_bytes();
-        bytes[index * shape.width..][..shape.width].copy_from_slice(&slot[..shape.width]);
+        let slot = (u64::from(number) << label_bits | u64::from(label)).to_le_bytes();
+        bytes[index * width..][..width].copy_from_slice(&slot[..width]);
     }
     bytes.into()
 }

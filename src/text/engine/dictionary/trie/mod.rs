@@ -8,7 +8,7 @@ mod placement;
 mod search;
 mod tables;
 
-pub(super) use self::search::{Code, Node};
+pub(super) use self::search::{Code, Node, Steps, with_steps};
 #[cfg(feature = "jieba")]
 pub(super) use self::tables::Shape;
 pub(super) use self::tables::{Trie, WordClass};

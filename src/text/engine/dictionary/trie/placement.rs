@@ -9,7 +9,7 @@ const LOOK_BACK: usize = 1 << 10;
 /// A distinct base above 0 for each row of labels, such that no two labels share a slot. An empty
 /// row gets 0.
 pub(super) fn bases(rows: &[&[u32]]) -> Vec<u32> {
-    let mut order: Vec<usize> = (0..rows.len()).collect();
+    let mut order: Vec<usize> = (0..rows.len()).filter(|&row| !rows[row].is_empty()).collect();
     // The largest rows are hardest to place, and the rest fill the gaps that they leave.
     order.sort_by_key(|&row| Reverse(size_class(rows[row])));
     let mut bases = vec![0; rows.len()];

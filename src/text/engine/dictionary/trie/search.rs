@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hint::select_unpredictable;
 
-use super::tables::{END, MIXER, Shape, Trie, WordClass};
+use super::tables::{END, MIXER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass, hash};
 
 /// A character's number in a trie. The default is that of one that no longer word has.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,43 +13,59 @@ pub(crate) struct Code(u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Node(u32);
 
-/// A trie's tables, borrowed so that a loop keeps them in registers.
+/// A trie's tables, borrowed so that a loop keeps them in registers. A slot has `WIDTH` bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Steps<'a> {
+pub(crate) struct Steps<'a, const WIDTH: usize> {
     shape: Shape,
-    characters: &'a [u8],
-    last_character: usize,
+    characters: &'a [[u8; WIDTH]],
     pair_bases: &'a [[u8; 4]],
-    pairs: &'a [u8],
-    longer: &'a [u8],
+    pairs: &'a [[u8; WIDTH]],
+    longer: &'a [[u8; WIDTH]],
 }
 
-impl Steps<'_> {
+/// Evaluates `$body` with the [`Steps`] of a trie, for which it is compiled in either width.
+macro_rules! with_steps {
+    ($trie:expr, |$steps:ident| $body:expr) => {
+        if $trie.shape.is_wide {
+            let $steps = $trie.steps::<8>();
+            $body
+        } else {
+            let $steps = $trie.steps::<4>();
+            $body
+        }
+    };
+}
+pub(crate) use with_steps;
+
+impl<const WIDTH: usize> Steps<'_, WIDTH> {
     /// The label and the number of a slot.
     #[inline(always)]
-    fn slot(&self, table: &[u8], index: usize) -> (u32, u32) {
-        let Shape { code_bits, width, .. } = self.shape;
-        let bytes = table[index * width..index * width + 8].try_into().unwrap_or_default();
-        let slot = u64::from_le_bytes(bytes) & u64::MAX >> (64 - 8 * width);
-        (slot as u32 & ((1 << code_bits) - 1), (slot >> code_bits) as u32)
+    fn slot(bytes: &[u8; WIDTH]) -> (u32, u32) {
+        let label_bits = if WIDTH == 8 { WIDE_LABEL } else { NARROW_LABEL };
+        let mut slot = [0; 8];
+        slot[..WIDTH].copy_from_slice(bytes);
+        let slot = u64::from_le_bytes(slot);
+        ((slot & ((1 << label_bits) - 1)) as u32, (slot >> label_bits) as u32)
     }
 
     #[inline(always)]
-    fn in_row(&self, table: &[u8], base: u32, label: u32) -> Node {
-        let (found, number) = self.slot(table, (base + label) as usize);
+    fn in_row(&self, table: &[[u8; WIDTH]], base: u32, label: u32) -> Node {
+        let (found, number) = Self::slot(&table[(base + label) as usize]);
         Node(select_unpredictable(found == label, number, 0))
     }
 
     /// The code of `c`, and its class as a word.
     #[inline(always)]
     pub fn character(&self, c: char) -> (Code, WordClass) {
-        let (code, class) = self.slot(self.characters, (c as usize).min(self.last_character));
+        let (code, class) =
+            Self::slot(&self.characters[(c as usize).min(self.characters.len() - 1)]);
         (Code(code), class)
     }
 
     #[inline(always)]
     pub fn pair(&self, first: Code, second: Code) -> Node {
-        let (row, label) = self.shape.hash(first.0, second.0);
+        let code_bits = if WIDTH == 8 { self.shape.code_bits } else { NARROW_LABEL };
+        let (row, label) = hash(code_bits, first.0, second.0);
         self.in_row(self.pairs, u32::from_le_bytes(self.pair_bases[row]), label)
     }
 
@@ -82,71 +98,42 @@ impl Steps<'_> {
         if self.goes_on(node) { self.inner_class(node) } else { node.0 }
     }
 
+    /// Calls `each` with the length and the class of every word of two characters or more that
+    /// `codes` start with.
+    #[inline(always)]
+    pub fn for_each_longer_word(
+        &self,
+        mut codes: impl Iterator<Item = Code>,
+        mut each: impl FnMut(usize, WordClass),
+    ) {
+        let (Some(first), Some(second)) = (codes.next(), codes.next()) else { return };
+        let mut node = self.pair(first, second);
+        for len in 2.. {
+            let class = self.class(node);
+            if class != 0 {
+                each(len, class);
+            }
+            let Some(next) = self.goes_on(node).then(|| codes.next()).flatten() else { return };
+            node = self.child(node, next);
+        }
+    }
+
     /// Each taken slot of `table` as its row's base, its label and its node, sorted.
-    fn rows(&self, table: &[u8]) -> Vec<(u32, u32, Node)> {
-        let slots =
-            (0..(table.len() - 8) / self.shape.width).map(|index| (index, self.slot(table, index)));
-        let taken = slots.filter(|(_, (_, number))| *number != 0);
+    fn rows(table: &[[u8; WIDTH]]) -> Vec<(u32, u32, Node)> {
+        let taken = (0..).zip(table.iter().map(Self::slot)).filter(|(_, (_, number))| *number != 0);
         let mut rows = Vec::from_iter(
-            taken.map(|(index, (label, number))| (index as u32 - label, label, Node(number))),
+            taken.map(|(index, (label, number))| (index - label, label, Node(number))),
         );
         rows.sort_unstable_by_key(|slot| (slot.0, slot.1));
         rows
     }
-}
 
-impl Trie {
-    #[inline(always)]
-    pub fn steps(&self) -> Steps<'_> {
-        Steps {
-            shape: self.shape,
-            characters: &self.characters,
-            last_character: ((self.characters.len() - 8) >> self.shape.width.ilog2()) - 1,
-            pair_bases: self.pair_bases.as_chunks().0,
-            pairs: &self.pairs,
-            longer: &self.longer,
-        }
-    }
-
-    /// Calls `each` with the length in bytes and the class of every word that `text` starts with.
-    #[inline]
-    pub fn for_each_prefix(&self, text: &str, mut each: impl FnMut(usize, WordClass)) {
-        let steps = self.steps();
-        let mut rest = text.chars();
-        let Some(first) = rest.next() else { return };
-        let (first, mut class) = steps.character(first);
-        let mut node = None;
-        loop {
-            if class != 0 {
-                each(text.len() - rest.as_str().len(), class);
-            }
-            let Some(next) = rest.next() else { return };
-            let (code, _) = steps.character(next);
-            let longer = match node {
-                None => steps.pair(first, code),
-                Some(node) if steps.goes_on(node) => steps.child(node, code),
-                Some(_) => return,
-            };
-            class = steps.class(longer);
-            node = Some(longer);
-        }
-    }
-
-    #[inline]
-    pub fn get(&self, word: &str) -> Option<WordClass> {
-        let mut found = None;
-        self.for_each_prefix(word, |len, class| found = (len == word.len()).then_some(class));
-        found
-    }
-
-    /// Every word and its class, sorted.
-    pub fn entries(&self) -> Vec<(String, WordClass)> {
-        let steps = self.steps();
-        let Shape { code_bits, pair_label_bits, classes, .. } = self.shape;
+    fn entries(&self) -> Vec<(String, WordClass)> {
+        let Shape { code_bits, classes, .. } = self.shape;
         let mut entries = Vec::new();
         let mut characters = vec!['\0'; 1 << code_bits];
-        for c in ('\0'..=char::MAX).take_while(|&c| (c as usize) < steps.last_character) {
-            let (code, class) = steps.character(c);
+        for c in ('\0'..=char::MAX).take_while(|&c| (c as usize) < self.characters.len()) {
+            let (code, class) = self.character(c);
             characters[code.0 as usize] = c;
             entries.extend((class != 0).then(|| (c.to_string(), class)));
         }
@@ -154,17 +141,17 @@ impl Trie {
         let refine =
             |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(MIXER.wrapping_mul(inverse)));
         let unmixer = (0..5).fold(MIXER, refine);
-        let [pairs, longer] = [steps.pairs, steps.longer].map(|table| steps.rows(table));
+        let [pairs, longer] = [self.pairs, self.longer].map(|table| Self::rows(table));
         let mut waiting = Vec::new();
-        for (row, &base) in (0u64..).zip(steps.pair_bases) {
+        for (row, &base) in (0u64..).zip(self.pair_bases) {
             for &(_, label, node) in row_at(&pairs, u32::from_le_bytes(base)) {
-                let pair = (row << pair_label_bits | u64::from(label)).wrapping_mul(unmixer);
+                let pair = (row << (code_bits - 2) | u64::from(label)).wrapping_mul(unmixer);
                 let character = |code: u64| characters[code as usize & ((1 << code_bits) - 1)];
                 waiting.push((String::from_iter([pair >> code_bits, pair].map(character)), node));
             }
         }
         while let Some((prefix, node)) = waiting.pop() {
-            if !steps.goes_on(node) {
+            if !self.goes_on(node) {
                 entries.push((prefix, node.0));
                 continue;
             }
@@ -176,6 +163,46 @@ impl Trie {
         }
         entries.sort_unstable();
         entries
+    }
+}
+
+impl Trie {
+    #[inline(always)]
+    pub fn steps<const WIDTH: usize>(&self) -> Steps<'_, WIDTH> {
+        Steps {
+            shape: self.shape,
+            characters: self.characters.as_chunks().0,
+            pair_bases: self.pair_bases.as_chunks().0,
+            pairs: self.pairs.as_chunks().0,
+            longer: self.longer.as_chunks().0,
+        }
+    }
+
+    /// Calls `each` with the length in bytes and the class of every word that `text` starts with.
+    #[inline]
+    pub fn for_each_prefix(&self, text: &str, mut each: impl FnMut(usize, WordClass)) {
+        let Some(first) = text.chars().next() else { return };
+        let bytes = |len| text.chars().take(len).map(char::len_utf8).sum();
+        with_steps!(self, |steps| {
+            let (_, class) = steps.character(first);
+            if class != 0 {
+                each(first.len_utf8(), class);
+            }
+            let codes = text.chars().map(|c| steps.character(c).0);
+            steps.for_each_longer_word(codes, |len, class| each(bytes(len), class))
+        })
+    }
+
+    #[inline]
+    pub fn get(&self, word: &str) -> Option<WordClass> {
+        let mut found = None;
+        self.for_each_prefix(word, |len, class| found = (len == word.len()).then_some(class));
+        found
+    }
+
+    /// Every word and its class, sorted.
+    pub fn entries(&self) -> Vec<(String, WordClass)> {
+        with_steps!(self, |steps| steps.entries())
     }
 }
 
@@ -211,7 +238,7 @@ mod tests {
             let words: BTreeMap<String, WordClass> = (0..count).map(|_| word()).collect();
             let sorted = Vec::from_iter(words.iter().map(|(word, &class)| (&**word, class)));
             let trie = Trie::new(&sorted, classes);
-            assert_eq!(trie.shape.width, if letters > 100 { 8 } else { 4 });
+            assert_eq!(trie.shape.is_wide, letters > 100);
             assert_eq!(trie.entries(), Vec::from_iter(words.clone()));
             for word in words.keys().cloned().chain((0..3000).map(|_| word().0)) {
                 assert_eq!(trie.get(&word), words.get(&word).copied());

@@ -22,29 +22,30 @@ pub(super) const END: u32 = 1;
 /// Odd, so that multiplying by it is one-to-one.
 pub(super) const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// The bits of a label in a slot of 4 bytes, and in one of 8.
+pub(super) const NARROW_LABEL: u32 = 13;
+pub(super) const WIDE_LABEL: u32 = 32;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
-    /// The bits of a code, and so of a slot's label.
+    /// Whether a slot has 8 bytes, as it must for many characters or words, and not 4.
+    pub is_wide: bool,
+    /// The bits of a code. In narrow slots they are those of a label.
     pub code_bits: u32,
-    /// The bits of a pair's hash that are its label. The rest are its row.
-    pub pair_label_bits: u32,
-    /// The bytes of a slot: 4 or 8.
-    pub width: usize,
     /// A slot's number is a class if it is less than this, and otherwise this plus a base.
     pub classes: u32,
 }
 
-impl Shape {
-    /// The row and the label of a pair of codes.
-    #[inline(always)]
-    pub fn hash(&self, first: u32, second: u32) -> (usize, u32) {
-        let pair = u64::from(first) << self.code_bits | u64::from(second);
-        let hash = pair.wrapping_mul(MIXER) & ((1 << (2 * self.code_bits)) - 1);
-        ((hash >> self.pair_label_bits) as usize, hash as u32 & ((1 << self.pair_label_bits) - 1))
-    }
+/// The row and the label of a pair of codes. There are four rows for each code, which for Chinese
+/// makes some five pairs a row.
+#[inline(always)]
+pub(super) fn hash(code_bits: u32, first: u32, second: u32) -> (usize, u32) {
+    let pair = u64::from(first) << code_bits | u64::from(second);
+    let hash = pair.wrapping_mul(MIXER) & ((1 << (2 * code_bits)) - 1);
+    ((hash >> (code_bits - 2)) as usize, hash as u32 & ((1 << (code_bits - 2)) - 1))
 }
 
-/// Every number is little-endian, and every table of slots ends in 8 spare bytes.
+/// Every number is little-endian.
 #[derive(Clone)]
 pub(crate) struct Trie {
     pub shape: Shape,
