@@ -25,6 +25,7 @@ mod model_file;
 mod mutation;
 mod owned;
 mod properties;
+mod real_text;
 mod registry;
 mod segmenter;
 mod shortcuts;

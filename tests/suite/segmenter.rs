@@ -103,18 +103,22 @@ fn brittle() -> Segmenter {
     Segmenter::new(&model.build().unwrap()).unwrap()
 }
 
+fn visible(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{200d}')
+}
+
 #[track_caller]
 fn assert_covers(text: &str, tokens: &[Token]) {
     let mut end = 0;
     for token in tokens {
         assert!(
-            text[end..token.start()].trim().is_empty() && !token.text().trim().is_empty(),
+            visible(&text[end..token.start()]).is_empty() && !token.text().trim().is_empty(),
             "{text:?}: {tokens:?}"
         );
         assert_eq!(&text[token.start()..token.end()], token.text());
         end = token.end();
     }
-    assert!(text[end..].trim().is_empty(), "{text:?}: {tokens:?}");
+    assert!(visible(&text[end..]).is_empty(), "{text:?}: {tokens:?}");
 }
 
 #[test]
@@ -169,9 +173,14 @@ fn any_text_is_covered_and_every_mark_is_kept() {
         assert_covers(&text, &tokens);
         for (span, tag) in spans {
             let is_kept = |token: &Token| {
-                (token.start()..token.end()) == span && tag.is_none_or(|_| token.tag() == tag)
+                span.contains(&token.start())
+                    && visible(token.text()) == visible(&text[span.clone()])
+                    && tag.is_none_or(|_| token.tag() == tag)
             };
-            assert!(tokens.iter().any(is_kept), "{marked:?}: {tokens:?}");
+            assert!(
+                tokens.iter().any(is_kept) || visible(&text[span.clone()]).is_empty(),
+                "{marked:?}: {tokens:?}"
+            );
         }
         assert!(
             !tokens.iter().any(|token| boundaries

@@ -79,7 +79,8 @@ impl Trie {
 
         let table = |children: &[Child], own_bases: &[u32]| {
             // Any base plus any label is then a slot.
-            let len = own_bases.iter().copied().max().unwrap_or(0) as usize + (1 << shape.code_bits);
+            let len =
+                own_bases.iter().copied().max().unwrap_or(0) as usize + (1 << shape.code_bits);
             let slots = children.iter().map(|child| {
                 let row = child.number.checked_sub(classes);
                 let number = row.map_or(child.number, |row| shape.classes + bases[row as usize]);
