@@ -30,6 +30,7 @@
 //! |---|---|
 //! | `builtin` | The models `jieba-seg`, `jieba-pos`, `weather` and `boxes` |
 //! | `jieba` | The models `jieba` and `jieba-tagged`, with jieba's dictionary; implies `builtin` and `text` |
+//! | `keywords` | Keywords by TF-IDF and TextRank, with jieba's table of IDF; implies `jieba` |
 //! | `files` | Text in any encoding, and [`Save::save`] |
 //! | `text` | Segmenters, taggers and corpora; implies `files` |
 //! | `interchange` | Other tools' formats; implies `files` |

@@ -5,8 +5,12 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
+#[cfg(feature = "keywords")]
+mod idf;
 #[cfg(feature = "builtin")]
 mod models;
+#[cfg(feature = "jieba")]
+mod trie;
 #[cfg(feature = "jieba")]
 mod words;
 
@@ -16,6 +20,8 @@ fn main() {
     ["jieba-seg", "jieba-pos"].into_iter().for_each(models::pack);
     #[cfg(feature = "jieba")]
     words::pack();
+    #[cfg(feature = "keywords")]
+    idf::pack();
 }
 
 #[cfg_attr(not(feature = "builtin"), expect(dead_code))]

@@ -2,15 +2,8 @@
 
 use std::collections::HashMap;
 
-use self::tables::Trie;
+use crate::trie::write_trie;
 use crate::{read, write};
-
-#[path = "../text/engine/dictionary/trie/build.rs"]
-mod build;
-#[path = "../text/engine/dictionary/trie/placement.rs"]
-mod placement;
-#[path = "../text/engine/dictionary/trie/tables.rs"]
-mod tables;
 
 pub fn pack() {
     let text = read("jieba-words.txt");
@@ -36,12 +29,7 @@ pub fn pack() {
         words.pop_if(|last| last.0 == word);
         words.push((word, class));
     }
-    let Trie { shape, characters, pair_bases, pairs, longer } =
-        Trie::new(&words, classes.len() as u32);
-    write("words.characters", characters);
-    write("words.pair_bases", pair_bases);
-    write("words.pairs", pairs);
-    write("words.longer", longer);
+    let shape = write_trie("words", &words, classes.len());
     let frequencies = classes.iter().map(|class| class.0);
     write("words.frequencies", Vec::from_iter(frequencies.flat_map(f64::to_le_bytes)));
     write(
@@ -54,7 +42,7 @@ pub fn pack() {
     write(
         "words.rs",
         format!(
-            "const SHAPE: Shape = {shape:?};\nconst LEN: usize = {};\nconst TOTAL: f64 = {total:?};\n\
+            "{shape}const LEN: usize = {};\nconst TOTAL: f64 = {total:?};\n\
              const TAGS: &[&str] = &{tags:?};\nconst MIXED: &[&str] = &{mixed:?};\n",
             words.len()
         ),

@@ -22,6 +22,8 @@ mod dictionary;
 mod engine;
 mod eval;
 mod fold;
+#[cfg(feature = "keywords")]
+mod keywords;
 mod legacy;
 mod linear;
 mod offsets;
@@ -41,8 +43,10 @@ pub use self::corpus::{
 };
 pub use self::dictionary::{Dictionary, UserWord, UserWords};
 pub use self::eval::{Confusion, EntityCounts, EntityReport, SegmenterReport, TaggerReport};
+#[cfg(feature = "keywords")]
+pub use self::keywords::{Idf, Keyword, Keywords};
 pub use self::offsets::Offsets;
-pub use self::segmenter::{Segmentations, Segmenter, SegmenterWorker, Text, Token};
+pub use self::segmenter::{ListedWord, Segmentations, Segmenter, SegmenterWorker, Text, Token};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
 #[cfg(feature = "tantivy")]
 pub use self::tantivy::TantivyTokenizer;

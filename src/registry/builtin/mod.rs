@@ -1,5 +1,5 @@
 //! The built-in models. `hmmkit import jieba` made the two Chinese HMMs from jieba 0.42.1, and
-//! `jieba-words.txt` is its `dict.txt`, sorted by word.
+//! `jieba-words.txt` and `jieba-idf.txt` are its `dict.txt` and `idf.txt`, sorted by word.
 
 #[cfg(feature = "builtin")]
 mod packed;

@@ -1,16 +1,17 @@
 //! The choice of an engine, which is made once for a text.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::dictionary::{self, DictionaryEngine, Routes};
 use super::hmm::{HmmEngine, Paths};
-use super::interface::{Part, Request, cut, cut_with_confidence, parts};
+use super::interface::{Part, Request, cut, cut_with_confidence, for_each_run, parts};
 use super::trained::{self, TrainedEngine};
 use crate::error::{Result, error};
 use crate::score::Score;
-use crate::text::dictionary::{UserLists, WordList};
+use crate::text::dictionary::{UserLists, UserWord, WordList};
 use crate::text::fold::Folding;
-use crate::text::scan::Segment;
+use crate::text::scan::{JiebaRules, Segment};
 
 /// An engine with a user's words. In a dictionary they compete, and elsewhere they are kept whole.
 #[derive(Clone)]
@@ -92,6 +93,41 @@ impl AnyEngine {
         }
     }
 
+    /// Full mode. Only a dictionary has more words than those of its best cut.
+    pub fn cut_all<'g>(
+        &'g self,
+        request: &Request<'_, 'g>,
+        buffers: &mut Buffers,
+        mut each: &mut dyn FnMut(Segment<'g>),
+    ) {
+        let Self::Dictionary(engine) = self else { return self.cut(request, buffers, &mut each) };
+        let Ok(()) = for_each_run::<_, Infallible>(
+            engine,
+            request,
+            each,
+            |each, word| each(word),
+            |each, bytes| Ok(engine.all_words(request, bytes, &mut buffers.dictionary, each)),
+        );
+    }
+
+    #[inline]
+    pub fn jieba_rules(&self) -> Option<JiebaRules> {
+        self.dictionary()?.lexicon.jieba_rules
+    }
+
+    pub fn without_user_words(&self) -> Self {
+        match self {
+            Self::Hmm(engine, _) => Self::Hmm(Arc::clone(engine), UserLists::default()),
+            Self::Dictionary(engine) => Self::Dictionary(engine.without_user_words()),
+            Self::Trained(engine, _) => Self::Trained(Arc::clone(engine), UserLists::default()),
+        }
+    }
+
+    /// Adds rows one after another, as if each had come in a list of its own.
+    pub fn add_in_turn<'a>(&mut self, rows: impl IntoIterator<Item = UserWord<'a>>) -> Result<()> {
+        WordList::in_turn(rows)?.iter().try_for_each(|list| self.add_words(list))
+    }
+
     #[inline]
     pub fn user_lists(&self) -> &UserLists {
         match self {
@@ -112,7 +148,10 @@ impl AnyEngine {
     pub fn folding(&self) -> Folding {
         match self {
             Self::Hmm(engine, _) => engine.folding,
-            Self::Dictionary(engine) => engine.lexicon.base.folding,
+            Self::Dictionary(engine) => match engine.lexicon.jieba_rules {
+                Some(_) => Folding::AsWritten,
+                None => engine.lexicon.base.folding,
+            },
             Self::Trained(..) => Folding::Common,
         }
     }
@@ -132,6 +171,9 @@ impl AnyEngine {
     }
 
     pub fn add_words(&mut self, list: &WordList) -> Result<()> {
+        if list.len() == 0 {
+            return Ok(());
+        }
         let list = &list.folded_by(self.folding())?;
         match self {
             Self::Hmm(_, lists) | Self::Trained(_, lists) => lists.add_whole(list),

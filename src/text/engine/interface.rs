@@ -83,7 +83,7 @@ pub(crate) trait Engine {
 /// Takes an engine through a text. `kept` gets each word that is settled beforehand, and `ask` the
 /// rest, one run at a time. Both write to `output`.
 #[inline(always)]
-fn scan<'g, O: ?Sized, E>(
+pub(super) fn for_each_run<'g, O: ?Sized, E>(
     engine: &'g impl Engine,
     request: &Request<'_, 'g>,
     output: &mut O,
@@ -116,7 +116,8 @@ pub(super) fn cut<'g, E: Engine, F: FnMut(Segment<'g>)>(
     each: &mut F,
 ) {
     let best = |each: &mut F, bytes| Ok(engine.best(request, bytes, buffers, each));
-    let Ok(()) = scan::<_, Infallible>(engine, request, each, |each, word| each(word), best);
+    let Ok(()) =
+        for_each_run::<_, Infallible>(engine, request, each, |each, word| each(word), best);
 }
 
 pub(super) fn cut_with_confidence<'g, E: Engine>(
@@ -125,7 +126,7 @@ pub(super) fn cut_with_confidence<'g, E: Engine>(
     buffers: &mut E::Buffers,
     each: &mut dyn FnMut(Segment<'g>, f64),
 ) -> Result<()> {
-    scan(
+    for_each_run(
         engine,
         request,
         each,
@@ -148,6 +149,6 @@ pub(super) fn parts<'g, E: Engine, C>(
             Part::Open(cuts) => parts.push(Part::Open(wrap(cuts))),
         })
     };
-    scan(engine, request, &mut parts, |parts, word| parts.push(Part::Fixed(word)), ask)?;
+    for_each_run(engine, request, &mut parts, |parts, word| parts.push(Part::Fixed(word)), ask)?;
     Ok(parts)
 }

@@ -11,7 +11,7 @@ use crate::error::{Result, error};
 use crate::format::document::{self, Load, SEGMENTER_VERSION, Save, Version, kind_of};
 use crate::model::Model;
 use crate::text::annotate::AnnotatorFile;
-use crate::text::dictionary::{UserWord, WordList};
+use crate::text::dictionary::UserWord;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::trained::{Parameters, Rules, Saved, TrainedEngine};
 use crate::text::engine::{AnyEngine, dictionary};
@@ -30,12 +30,14 @@ struct TrainedFile {
     tagging: Option<AnnotatorFile>,
 }
 
-/// Any other file, with what a user has changed.
+/// A segmenter that a user has changed: the file of the one that it was made from, and the changes.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "CustomSegmenter", deny_unknown_fields)]
 struct CustomFile {
     version: Version,
     without_hmm: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    like_jieba: bool,
     /// Each word as it was given, with any frequency and tag, in the order in which they were added.
     words: Vec<(String, Option<f64>, Option<String>)>,
     /// A whole file of another kind.
@@ -49,13 +51,15 @@ pub(super) fn from_ron(text: &str) -> Result<Pipeline> {
     let file: CustomFile = document::parse(text, "CustomSegmenter", PhantomData)?;
     let mut pipeline = base_from_ron(file.base.get_ron())
         .map_err(|cause| error!(InvalidModel, "base: {cause}"))?;
+    if file.like_jieba {
+        pipeline.engine = AnyEngine::Dictionary(pipeline.engine.need_dictionary()?.like_jieba());
+    }
     let words = file.words.iter().map(|(word, frequency, tag)| UserWord {
         word,
         frequency: *frequency,
         tag: tag.as_deref(),
     });
-    let lists = WordList::in_turn(words).map_err(|cause| error!(InvalidModel, "words: {cause}"))?;
-    lists.iter().try_for_each(|list| pipeline.engine.add_words(list))?;
+    pipeline.engine.add_in_turn(words).map_err(|cause| error!(InvalidModel, "words: {cause}"))?;
     if file.without_hmm {
         pipeline.engine = pipeline.engine.without_hmm()?;
     }
@@ -79,6 +83,7 @@ fn base_from_ron(text: &str) -> Result<Pipeline> {
                 tagging,
             );
         }
+        // The parser of version 1 also names the fault of a later version, or of another kind of file.
         Some(_) => {
             let engine = TrainedEngine::of_legacy(legacy::segmenter::Scorer::from_ron(text)?)?;
             AnyEngine::Trained(Arc::new(engine), Default::default())
@@ -93,12 +98,14 @@ pub(super) fn to_ron(pipeline: &Pipeline) -> Result<String> {
     let rows = pipeline.engine.user_lists().rows();
     let words =
         Vec::from_iter(rows.map(|row| (row.word.into(), row.frequency, row.tag.map(Into::into))));
-    if words.is_empty() && !without_hmm {
+    let like_jieba = pipeline.engine.jieba_rules().is_some();
+    if words.is_empty() && !without_hmm && !like_jieba {
         return Ok(base);
     }
     document::print(&CustomFile {
         version: Version,
         without_hmm,
+        like_jieba,
         words,
         base: document::nest(&base)?,
     })

@@ -10,6 +10,7 @@ mod subwords;
 mod text;
 mod token;
 mod train;
+mod words;
 mod worker;
 
 pub use self::model::Segmenter;
@@ -17,4 +18,5 @@ pub use self::n_best::Segmentations;
 pub use self::text::Text;
 pub use self::token::Token;
 pub(super) use self::train::{learn, learn_with_tags};
+pub use self::words::ListedWord;
 pub use self::worker::SegmenterWorker;

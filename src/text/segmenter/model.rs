@@ -1,5 +1,6 @@
 //! A segmenter: making, loading and saving one.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
@@ -101,6 +102,42 @@ impl Segmenter {
         Ok(Self::of(pipeline))
     }
 
+    /// This segmenter as if the user had never added these words, nor taken them away. It takes time
+    /// for all the user's other words, which are added again.
+    pub fn without_words(&self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let words = BTreeSet::from_iter(words.into_iter().map(|word| word.as_ref().to_owned()));
+        let mut engine = self.0.engine.without_user_words();
+        engine.add_in_turn(
+            self.0.engine.user_lists().rows().filter(|row| !words.contains(row.word)),
+        )?;
+        Ok(Self::of(Pipeline { engine, annotator: self.0.annotator.clone() }))
+    }
+
+    /// This segmenter with no word at all, the user's neither, for [`with_words`](Self::with_words) to
+    /// fill by frequency. It is an error for one without a dictionary.
+    pub fn with_empty_dictionary(&self) -> Result<Self> {
+        Ok(Self::of_engine(AnyEngine::Dictionary(self.0.engine.need_dictionary()?.emptied()?)))
+    }
+
+    /// This segmenter under the rules of jieba 0.42.1, to give its very tokens: those of `jieba.cut`
+    /// or, if it has tags, of `posseg.cut`. White space is then a token, nothing is folded, and the floor
+    /// is always [absorbed](crate::Floor::Absorb). It is an error for one without a dictionary.
+    ///
+    /// ```
+    /// let jieba = hmmkit::text::Segmenter::jieba().like_jieba()?;
+    /// assert!(jieba.cut("café 北京").iter().map(|token| token.text()).eq(["caf", "é", " ", "北京"]));
+    /// # Ok::<(), hmmkit::Error>(())
+    /// ```
+    pub fn like_jieba(&self) -> Result<Self> {
+        let mut engine = AnyEngine::Dictionary(self.0.engine.need_dictionary()?.like_jieba());
+        engine.add_in_turn(self.0.engine.user_lists().rows())?;
+        Ok(Self::of_engine(engine))
+    }
+
+    pub(in crate::text) fn engine(&self) -> &AnyEngine {
+        &self.0.engine
+    }
+
     /// This segmenter with its dictionary alone, as jieba's `HMM=False`: characters that are in no
     /// word stay single. It is an error for one without a dictionary.
     pub fn without_hmm(&self) -> Result<Self> {
@@ -134,6 +171,12 @@ impl Segmenter {
     /// it starts. Index each token's [`folded`](Token::folded) form.
     pub fn cut_for_search<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
         self.worker().cut_for_search(text)
+    }
+
+    /// Full mode: every word of the dictionary and of the user that the text holds, by start and then
+    /// by length, and whatever is in none of them. Without a dictionary this is [`cut`](Self::cut).
+    pub fn cut_all<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
+        self.worker().cut_all(text)
     }
 
     /// A worker with the default options, which reuses its buffers from text to text, and has

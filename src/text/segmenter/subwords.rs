@@ -6,6 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::search::options::SearchOptions;
+use crate::text::engine::dictionary::DictionaryEngine;
 use crate::text::engine::{AnyEngine, Buffers, Request};
 use crate::text::scan::{
     Constraints, Segment, WordEdges, has_case, is_common_han, is_wide_punctuation,
@@ -47,6 +48,11 @@ impl<'a, 'g> Subwords<'a, 'g> {
 
     #[inline(never)]
     fn search(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
+        if let Some(engine) =
+            self.engine.dictionary().filter(|_| self.engine.jieba_rules().is_some())
+        {
+            return like_jieba(engine, self.text, word.bytes(), each);
+        }
         let mut parts = self.inside(word.bytes());
         if self.has_user_words
             && self.engine.user_lists().frequency(&self.text[word.bytes()]).is_some()
@@ -132,6 +138,24 @@ impl<'a, 'g> Subwords<'a, 'g> {
         found.sort_unstable_by_key(|part| part.start);
         self.without_user_words = found;
         self.clause = start..end;
+    }
+}
+
+/// jieba's own sub-words: the listed ones of two characters, and then those of three.
+fn like_jieba<'g>(
+    engine: &'g DictionaryEngine,
+    text: &str,
+    word: Range<usize>,
+    each: &mut dyn FnMut(Segment<'g>),
+) {
+    let starts = text[word.clone()].char_indices().map(|(at, _)| word.start + at);
+    let offsets: SmallVec<[usize; 16]> = starts.chain([word.end]).collect();
+    for len in [2, 3].into_iter().filter(|len| len + 1 < offsets.len()) {
+        for (&start, &end) in offsets.iter().zip(&offsets[len..]) {
+            if engine.lexicon.has(&text[start..end]) {
+                each(Segment::new(start..end, engine.tag(&text[start..end])));
+            }
+        }
     }
 }
 

@@ -29,13 +29,13 @@ impl<'s> SegmenterWorker<'s> {
         options: SearchOptions,
         buffers: Scratch<'s, Buffers>,
     ) -> Self {
-        Self { pipeline, options: within_range(options), buffers }
+        Self { pipeline, options: within_range(pipeline, options), buffers }
     }
 
     /// Replaces all the options.
     #[must_use]
     pub fn with_options(mut self, options: SearchOptions) -> Self {
-        self.options = within_range(options);
+        self.options = within_range(self.pipeline, options);
         self
     }
 
@@ -103,6 +103,14 @@ impl<'s> SegmenterWorker<'s> {
         self.pipeline.tokens_for_search(text.into(), &self.options, &mut self.buffers)
     }
 
+    /// The words of `text` as [`Segmenter::cut_all`](crate::text::Segmenter::cut_all) gives them.
+    pub fn cut_all<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>>
+    where
+        's: 'g,
+    {
+        self.pipeline.all_tokens(text.into(), &self.options, &mut self.buffers)
+    }
+
     /// Cuts each text, on every core, and returns the results in order.
     #[cfg(feature = "parallel")]
     pub fn cut_batch<'t, 'g>(
@@ -146,9 +154,10 @@ impl<'s> SegmenterWorker<'s> {
 }
 
 #[inline]
-fn within_range(options: SearchOptions) -> SearchOptions {
+fn within_range(pipeline: &Pipeline, options: SearchOptions) -> SearchOptions {
     let (top_k, beam) = (options.top_k.map(|k| k.max(1)), options.beam.map(|beam| beam.max(0.0)));
-    SearchOptions { top_k, beam, ..options }
+    let floor = if pipeline.engine.jieba_rules().is_some() { Floor::Absorb } else { options.floor };
+    SearchOptions { top_k, beam, floor, ..options }
 }
 
 impl fmt::Debug for SegmenterWorker<'_> {

@@ -31,6 +31,12 @@ pub struct Cut {
     /// Also print the shorter listed words inside each word, for a search index
     #[arg(long = "search", conflicts_with_all = ["confidence", "conllu"])]
     for_search: bool,
+    /// Print every listed word in the text, as jieba's full mode does
+    #[arg(long, conflicts_with_all = ["confidence", "conllu", "for_search"])]
+    all: bool,
+    /// Give the very tokens of jieba 0.42.1, with its white space and without folding
+    #[arg(long, conflicts_with = "conllu")]
+    like_jieba: bool,
     /// Use the model's dictionary alone, and leave unknown characters single
     #[arg(long)]
     no_hmm: bool,
@@ -70,6 +76,8 @@ impl Cut {
                     }
                     if self.for_search {
                         tokens = worker.cut_for_search(line);
+                    } else if self.all {
+                        tokens = worker.cut_all(line);
                     } else {
                         tokens.clear();
                         worker.cut_each(line, |token| tokens.push(token));
@@ -85,8 +93,15 @@ impl Cut {
         let mut segmenter = Segmenter::clone(&loaded);
         let (lists, has_dictionary) =
             (self.words.read(context)?, segmenter.dictionary_len().is_some());
-        if self.no_hmm && !has_dictionary {
-            return Err(usage_error("--no-hmm needs a model with a dictionary, such as jieba"));
+        let flags =
+            [(self.no_hmm, "--no-hmm"), (self.all, "--all"), (self.like_jieba, "--like-jieba")];
+        if let Some((_, flag)) = flags.iter().find(|flag| flag.0 && !has_dictionary) {
+            return Err(usage_error(&format!(
+                "{flag} needs a model with a dictionary, such as jieba"
+            )));
+        }
+        if self.like_jieba {
+            segmenter = segmenter.like_jieba()?;
         }
         if self.for_search && !has_dictionary && lists.is_empty() {
             return Err(usage_error(

@@ -4,7 +4,8 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use super::{
-    cut, decode, eval, explain, export, fit, import, info, sample, score, shards, tag, train,
+    cut, decode, eval, explain, export, fit, import, info, keywords, sample, score, shards, tag,
+    train,
 };
 use crate::context::Context;
 use crate::report::{Outcome, print};
@@ -12,6 +13,7 @@ use crate::report::{Outcome, print};
 #[derive(Subcommand)]
 pub enum Command {
     Cut(cut::Cut),
+    Keywords(keywords::Keywords),
     Tag(tag::Tag),
     Decode(decode::Decode),
     Score(score::Score),
@@ -46,6 +48,7 @@ impl Command {
         }
         match self {
             Command::Cut(command) => return command.run(context),
+            Command::Keywords(command) => return command.run(context),
             Command::Tag(command) => return command.run(context),
             Command::Decode(command) => return command.run(context),
             Command::Score(command) => return command.run(context),

@@ -9,6 +9,7 @@ mod export;
 mod fit;
 mod import;
 mod info;
+mod keywords;
 mod sample;
 mod score;
 mod shards;

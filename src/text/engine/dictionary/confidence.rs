@@ -51,17 +51,24 @@ pub(super) fn weigh_clause<'g>(
             let posterior = shares[units.start - clause.start].word;
             reader.word(units).into_iter().for_each(|word| each(word, posterior));
         }
+        Step::ByRule(units, tag) => {
+            let own = units.start - clause.start..units.end - clause.start;
+            each(reader.word_by_rule(units, tag), all_single(&shares[own]));
+        }
         Step::Unknown(units) if outcome.is_ok() => {
             let shares = &shares[units.start - clause.start..];
             let each = &mut |word, own: Range<usize>, in_hmm: f64| {
-                let given_boundary = |at: &Shares| at.word / at.boundary.max(f64::MIN_POSITIVE);
-                let later: f64 =
-                    shares[own.start + 1..own.end].iter().map(given_boundary).product();
-                each(word, in_hmm * shares[own.start].word * later);
+                each(word, in_hmm * all_single(&shares[own]));
             };
             outcome = hmm.cut_clause_with_confidence(request, run, units, decoding, each);
         }
         Step::Unknown(_) => {}
     });
     outcome
+}
+
+/// The posterior that a route leaves each of these units single, as the best does.
+fn all_single(units: &[Shares]) -> f64 {
+    let given_boundary = |at: &Shares| at.word / at.boundary.max(f64::MIN_POSITIVE);
+    units[0].word * units[1..].iter().map(given_boundary).product::<f64>()
 }

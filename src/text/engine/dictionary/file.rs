@@ -2,13 +2,14 @@
 
 use std::io::Read;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::base::Base;
 use super::engine::DictionaryEngine;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::io::TextReader;
@@ -36,10 +37,14 @@ struct DictionaryFile {
 fn base_of(words: &Words, hmm: &HmmEngine, licence: Option<String>) -> Result<Base> {
     let rows = words.0.iter().map(|(word, (frequency, tag))| (&**word, *frequency, &**tag));
     let base = Base::new(rows, &hmm.alphabet, licence)?;
-    if base.total == 0.0 {
-        return Err(error!(InvalidModel, "the dictionary has no word with a frequency above 0"));
+    if base.total == 0.0 && base.len() > 0 {
+        return Err(no_words());
     }
     Ok(base)
+}
+
+fn no_words() -> Error {
+    error!(InvalidModel, "the dictionary has no word with a frequency above 0")
 }
 
 pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
@@ -59,11 +64,12 @@ pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
     if base.len() < words.0.len() {
         return Err(error!(InvalidModel, "words: a word is listed twice"));
     }
-    if !(f64::MIN_POSITIVE..1e100).contains(&total) {
+    let is_empty = base.len() == 0 && total == 0.0;
+    if !is_empty && !(f64::MIN_POSITIVE..1e100).contains(&total) {
         return Err(error!(InvalidModel, "total: it must be above 0 and below 1e100, not {total}"));
     }
     base.total = total;
-    Ok(DictionaryEngine::new(base, hmm))
+    Ok(DictionaryEngine::new(base, Arc::new(hmm)))
 }
 
 /// The engine without any user's words.
@@ -95,9 +101,11 @@ pub(crate) fn import(
         words.0.push((row.word.into(), (row.frequency.unwrap_or(1.0), tag.into())));
         Ok(())
     })?;
-    let base =
-        base_of(&words, &hmm, None).map_err(|error| error.in_optional_file(reader.file()))?;
-    Ok(DictionaryEngine::new(base, hmm))
+    let has_words = if words.0.is_empty() { Err(no_words()) } else { Ok(()) };
+    let base = has_words
+        .and_then(|()| base_of(&words, &hmm, None))
+        .map_err(|error| error.in_optional_file(reader.file()))?;
+    Ok(DictionaryEngine::new(base, Arc::new(hmm)))
 }
 
 /// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::base::Base;
-use super::trie::{Code, with_steps};
+use super::trie::{Code, WordClass, with_steps};
 use crate::text::dictionary::{UserLists, WordList};
+use crate::text::scan::JiebaRules;
 
 /// A clone shares every word.
 #[derive(Clone, Debug)]
 pub(crate) struct Lexicon {
     pub base: Arc<Base>,
+    /// With these, words are found only as they are spelt, and the mixed ones need no list.
+    pub jieba_rules: Option<JiebaRules>,
     pub(super) user_lists: UserLists,
     /// What the frequencies are shares of.
     pub(super) total: f64,
@@ -20,9 +23,33 @@ pub(crate) struct Lexicon {
 }
 
 impl Lexicon {
-    pub(super) fn new(base: Arc<Base>) -> Self {
+    pub(super) fn new(base: Arc<Base>, jieba_rules: Option<JiebaRules>) -> Self {
         let total = base.total;
-        Self { base, user_lists: UserLists::default(), total, log_total: total.ln() }
+        Self {
+            base,
+            jieba_rules,
+            user_lists: UserLists::default(),
+            total,
+            log_total: log_of(total),
+        }
+    }
+
+    /// How often `words` would come in a row by chance, rounded down.
+    pub fn expected_frequency<'w>(&self, words: impl Iterator<Item = &'w str>) -> f64 {
+        let share = |word| self.frequency(word).unwrap_or(1.0) / self.total.max(1.0);
+        (words.map(share).product::<f64>() * self.total).floor()
+    }
+
+    /// The mixed words, if a route needs them.
+    #[inline]
+    pub(super) fn mixed(&self) -> Option<&WordList> {
+        Some(&self.base.mixed).filter(|mixed| mixed.len() > 0 && self.jieba_rules.is_none())
+    }
+
+    /// The class of a word of the base that is listed in another case, width or spelling.
+    fn find_loosely(&self, word: &str) -> Option<WordClass> {
+        let mixed = self.mixed()?;
+        self.base.words.get(mixed.row(mixed.find_loosely(word)?).word)
     }
 
     #[inline]
@@ -34,7 +61,7 @@ impl Lexicon {
     pub(super) fn admit(&mut self, frequency: f64) {
         self.user_lists.admit(frequency);
         self.total += frequency;
-        self.log_total = self.total.ln();
+        self.log_total = log_of(self.total);
     }
 
     /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
@@ -46,7 +73,7 @@ impl Lexicon {
         (lists.frequency_by(WordList::find, word))
             .or_else(|| self.base.words.get(word).map(in_base))
             .or_else(|| lists.frequency_by(WordList::find_loosely, word))
-            .or_else(|| self.base.find_loosely(word).map(in_base))
+            .or_else(|| self.find_loosely(word).map(in_base))
     }
 
     #[inline]
@@ -56,15 +83,14 @@ impl Lexicon {
 
     /// The latest tag that the user gave `word`, or else the dictionary's.
     pub fn tag(&self, word: &str) -> Option<&str> {
-        let class = || self.base.words.get(word).or_else(|| self.base.find_loosely(word));
+        let class = || self.base.words.get(word).or_else(|| self.find_loosely(word));
         self.user_lists.tag(word).or_else(|| self.base.tag(class()?))
     }
 
     /// The lists whose words the base's look-up by units does not find.
     #[inline]
     pub(super) fn other_lists(&self) -> impl Iterator<Item = &WordList> {
-        let mixed = Some(&self.base.mixed).filter(|mixed| mixed.len() > 0);
-        mixed.into_iter().chain(self.user_lists.lists())
+        self.mixed().into_iter().chain(self.user_lists.lists())
     }
 
     /// Calls `each` with the bytes of every word of two characters or more inside `word`, but for
@@ -99,4 +125,9 @@ impl Lexicon {
         }
         words.into_iter().filter(|word| word.1.is_finite()).for_each(|(end, log)| each(end, log));
     }
+}
+
+/// An empty dictionary has no total, and every route through it is as good as another.
+fn log_of(total: f64) -> f64 {
+    if total > 0.0 { total.ln() } else { 0.0 }
 }

@@ -8,6 +8,7 @@ mod builtin;
 mod confidence;
 mod engine;
 pub(crate) mod file;
+mod full_mode;
 mod lexicon;
 mod reader;
 mod route;
@@ -16,3 +17,5 @@ mod trie;
 pub(super) use self::alternatives::Routes;
 pub(super) use self::engine::Buffers;
 pub(crate) use self::engine::DictionaryEngine;
+#[cfg(feature = "keywords")]
+pub(crate) use self::trie::{Shape, Trie, packed_trie};

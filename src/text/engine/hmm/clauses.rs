@@ -1,6 +1,7 @@
 //! A shortcut for nearly all that a plain B/M/E/S model decodes: short clauses without constraints
 //! that have a path clear of the floor. It goes from characters to word ends in one pass, with no
-//! trellis and no traceback.
+//! trellis and no traceback. For an HMM alone it reads such clauses straight from the text, without
+//! the scanner.
 
 use super::states::Roles;
 use super::symbols::Symbols;

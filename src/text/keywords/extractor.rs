@@ -1,0 +1,164 @@
+//! Choosing the words that may be keywords, and ranking them.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::idf::Idf;
+use super::text_rank;
+use crate::error::{Result, error};
+use crate::text::fold::loose_form;
+use crate::text::segmenter::{Segmenter, Token};
+
+/// jieba's.
+const STOP_WORDS: &str = "the of is and to in that we for an are by be as on with can if from which you it \
+                          this then at have all not one has or";
+
+/// jieba's nouns and verbs, and those of Universal Dependencies.
+const TEXT_RANK_TAGS: [&str; 7] = ["ns", "n", "vn", "v", "NOUN", "PROPN", "VERB"];
+
+/// Finds the keywords of documents. A keyword has at least two characters, and is no stop word.
+/// Spellings that [fold](Token::folded) alike count as one word.
+///
+/// ```
+/// use hmmkit::text::{Idf, Keywords, Segmenter};
+///
+/// let keywords = Keywords::tf_idf(&Segmenter::jieba(), Idf::jieba()).with_stop_words(["今天"]);
+/// let best = keywords.extract("今天纽约的天气真好，纽约的烤鸭也好", 2);
+/// assert!(best.iter().map(|keyword| keyword.text()).eq(["纽约", "烤鸭"]));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Keywords {
+    segmenter: Segmenter,
+    method: Method,
+    /// Folded, and in lower case.
+    stop_words: HashSet<String>,
+    /// Empty if any tag will do.
+    tags: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Method {
+    TfIdf(Idf),
+    TextRank,
+}
+
+/// A word of a document, as it is first written there, with its weight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keyword<'t> {
+    text: &'t str,
+    weight: f64,
+}
+
+impl<'t> Keyword<'t> {
+    /// The word, borrowed from the document.
+    pub fn text(&self) -> &'t str {
+        self.text
+    }
+
+    /// Its TF-IDF, or its TextRank scaled so that the best is 1.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+}
+
+/// How a word is first written in a document, and how often it occurs.
+struct Seen<'t> {
+    text: &'t str,
+    count: f64,
+}
+
+impl Keywords {
+    /// Weighs a word by its share of the document's words, times its value in `idf`.
+    pub fn tf_idf(segmenter: &Segmenter, idf: Idf) -> Self {
+        Self::new(segmenter, Method::TfIdf(idf))
+    }
+
+    /// Weighs nouns and verbs by how central they are among those that occur near each other. It is an
+    /// error for a segmenter without tags.
+    pub fn text_rank(segmenter: &Segmenter) -> Result<Self> {
+        Self::new(segmenter, Method::TextRank).with_tags(TEXT_RANK_TAGS)
+    }
+
+    fn new(segmenter: &Segmenter, method: Method) -> Self {
+        let stop_words = STOP_WORDS.split(' ').map(String::from).collect();
+        Self { segmenter: segmenter.clone(), method, stop_words, tags: Vec::new() }
+    }
+
+    /// Adds words that are never keywords, in any case, to jieba's few English ones.
+    #[must_use]
+    pub fn with_stop_words(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let folding = self.segmenter.engine().folding();
+        let key = |word: &str| loose_form(folding.spelling(word.trim())).into_owned();
+        self.stop_words.extend(words.into_iter().map(|word| key(word.as_ref())));
+        self
+    }
+
+    /// Takes only words with one of these tags, or with any if there are none. It is an error for a
+    /// segmenter without tags.
+    pub fn with_tags(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+        let tags = Vec::from_iter(tags.into_iter().map(Into::into));
+        if !tags.is_empty() && !self.segmenter.has_tags() {
+            return Err(error!(
+                WrongKind,
+                "the wrong kind of model: keywords by tag need a segmenter with tags, such as jieba-tagged"
+            ));
+        }
+        Ok(Self { tags, ..self })
+    }
+
+    /// The `top` keywords of `document`, best first. Of equals, the one that occurs first comes first.
+    pub fn extract<'t>(&self, document: &'t str, top: usize) -> Vec<Keyword<'t>> {
+        let room = (document.len() / 12).min(1 << 12);
+        let mut words =
+            IndexMap::<Cow<str>, Seen, _>::with_capacity_and_hasher(room, RandomState::default());
+        let mut tokens = Vec::new();
+        self.segmenter.worker().cut_each(document, |token| {
+            let index = self.candidate(&token).map(|word| {
+                let entry = words.entry(word);
+                let index = entry.index() as u32;
+                entry.or_insert(Seen { text: token.text(), count: 0.0 }).count += 1.0;
+                index
+            });
+            if matches!(self.method, Method::TextRank) {
+                tokens.push(index);
+            }
+        });
+        let mut weights = match &self.method {
+            Method::TextRank => {
+                text_rank::weights(&tokens, &Vec::from_iter(words.keys().map(|word| &**word)))
+            }
+            Method::TfIdf(idf) => {
+                let total: f64 = words.values().map(|seen| seen.count).sum();
+                let weigh = |(word, seen): (&Cow<str>, &Seen)| {
+                    seen.count * (idf.of([word, seen.text]) / total)
+                };
+                words.iter().map(weigh).enumerate().collect()
+            }
+        };
+        let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        if top < weights.len() {
+            weights.select_nth_unstable_by(top, order);
+            weights.truncate(top);
+        }
+        weights.sort_unstable_by(order);
+        weights
+            .into_iter()
+            .map(|(word, weight)| Keyword { text: words[word].text, weight })
+            .collect()
+    }
+
+    /// The form under which `token` is counted, if it may be a keyword.
+    #[inline]
+    fn candidate<'t>(&self, token: &Token<'t, '_>) -> Option<Cow<'t, str>> {
+        token.text().chars().nth(1).filter(|_| token.text() != "\r\n")?;
+        let has_tag = |tag: &String| token.tag() == Some(tag);
+        if !self.tags.is_empty() && !self.tags.iter().any(has_tag) {
+            return None;
+        }
+        let word = token.folded();
+        (!self.stop_words.contains(&*loose_form(Cow::Borrowed(&word)))).then_some(word)
+    }
+}

@@ -1,0 +1,122 @@
+//! Inverse document frequencies.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::io::Read;
+use std::sync::Arc;
+
+use crate::error::{Result, error};
+use crate::io::TextReader;
+use crate::limits::MAX_WORD_CHARS;
+use crate::text::dictionary::check_bytes_of_words;
+use crate::text::engine::dictionary::{Shape, Trie, packed_trie};
+use crate::text::segmenter::Segmenter;
+
+include!(concat!(env!("OUT_DIR"), "/idf.rs"));
+
+/// How rare each word is among documents. As in jieba, a word that it lacks gets its median. A
+/// clone shares the words.
+#[derive(Clone)]
+pub struct Idf(Arc<Table>);
+
+struct Table {
+    /// A word's class is its index in `values`. The first value is the median.
+    words: Trie,
+    values: Vec<f64>,
+}
+
+impl Idf {
+    /// jieba's table, which is part of the program.
+    pub fn jieba() -> Self {
+        static VALUES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/idf.values"));
+        let values = VALUES.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();
+        Self(Arc::new(Table { words: packed_trie!("idf", SHAPE), values }))
+    }
+
+    /// A table of these words and values. A word that is listed twice keeps its last.
+    pub fn new(words: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Result<Self> {
+        let words: BTreeMap<String, f64> =
+            words.into_iter().map(|(word, value)| (word.into(), value)).collect();
+        words.iter().try_for_each(|(word, &value)| check(word, value))?;
+        check_bytes_of_words(words.keys().map(String::len).sum())?;
+        let mut values = Vec::from_iter(words.values().copied());
+        values.sort_unstable_by(f64::total_cmp);
+        let median = *values
+            .get(values.len() / 2)
+            .ok_or_else(|| error!(InvalidInput, "the table of IDF has no word"))?;
+        values.dedup();
+        let class = |value: f64| 1 + values.partition_point(|&other| other < value) as u32;
+        let classes = Vec::from_iter(words.iter().map(|(word, &value)| (&**word, class(value))));
+        let words = Trie::new(&classes, 1 + values.len() as u32);
+        values.insert(0, median);
+        Ok(Self(Arc::new(Table { words, values })))
+    }
+
+    /// Reads `word value` on each line, as in jieba's `idf.txt`. A bad row is an error with its line.
+    pub fn read(mut reader: TextReader<impl Read>) -> Result<Self> {
+        let mut words = Vec::new();
+        reader.for_each_line(|line| {
+            let line = line.trim();
+            if line.is_empty() {
+                return Ok(());
+            }
+            let row = line.rsplit_once(char::is_whitespace);
+            let row = row.and_then(|(word, value)| Some((word.trim_end(), value.parse().ok()?)));
+            let (word, value) = row.ok_or_else(|| {
+                error!(Syntax, "{line:.40?} is not a word and its IDF, with a space between")
+            })?;
+            check(word, value)?;
+            words.push((word.to_owned(), value));
+            Ok(())
+        })?;
+        Self::new(words).map_err(|error| error.in_optional_file(reader.file()))
+    }
+
+    /// Counts a table from `documents`: for each word, 1 + ln(all of them / those that hold it). The 1
+    /// keeps a word that is in every document from weighing nothing.
+    pub fn count(
+        segmenter: &Segmenter,
+        documents: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self> {
+        let mut worker = segmenter.worker();
+        let mut holding = BTreeMap::<String, f64>::new();
+        let mut all = 0.0;
+        for document in documents {
+            let tokens = worker.cut(document.as_ref());
+            let words = BTreeSet::from_iter(tokens.iter().map(|token| token.folded()));
+            for word in words.into_iter().filter(|word| check(word, 0.0).is_ok()) {
+                *holding.entry(word.into_owned()).or_default() += 1.0;
+            }
+            all += 1.0;
+        }
+        Self::new(holding.into_iter().map(|(word, holding)| (word, 1.0 + f64::ln(all / holding))))
+    }
+
+    /// The value of the first of a word's `spellings` that the table has.
+    pub(super) fn of(&self, spellings: [&str; 2]) -> f64 {
+        let distinct = &spellings[..1 + usize::from(spellings[0] != spellings[1])];
+        self.0.values[distinct.iter().find_map(|word| self.0.words.get(word)).unwrap_or(0) as usize]
+    }
+}
+
+fn check(word: &str, value: f64) -> Result<()> {
+    if word.is_empty() || word.chars().nth(MAX_WORD_CHARS).is_some() {
+        return Err(error!(
+            InvalidInput,
+            "{word:.40?} is empty, or longer than {MAX_WORD_CHARS} characters"
+        ));
+    }
+    if !value.is_finite() {
+        return Err(error!(
+            InvalidInput,
+            "the IDF of {word:.40?} must be a finite number, not {value}"
+        ));
+    }
+    Ok(())
+}
+
+impl fmt::Debug for Idf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Idf").field("median", &self.0.values[0]).finish_non_exhaustive()
+    }
+}

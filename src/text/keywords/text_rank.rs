@@ -1,0 +1,49 @@
+//! TextRank, by Mihalcea and Tarau: PageRank on the graph of words that occur near each other. The
+//! constants and the order of the updates are jieba's.
+
+/// Two words are linked if they lie in a window of this many tokens.
+const WINDOW: usize = 5;
+const DAMPING: f64 = 0.85;
+const ROUNDS: usize = 10;
+
+/// The weight of each word that has a neighbour. `tokens` has the index in `words` of each token
+/// that is one of them.
+pub(super) fn weights(tokens: &[Option<u32>], words: &[&str]) -> Vec<(usize, f64)> {
+    let for_each_link = |each: &mut dyn FnMut(usize, usize)| {
+        for (at, &word) in tokens.iter().enumerate() {
+            let Some(word) = word else { continue };
+            for &other in tokens[at + 1..].iter().take(WINDOW - 1).flatten() {
+                each(word as usize, other as usize);
+                each(other as usize, word as usize);
+            }
+        }
+    };
+    // A word's neighbours lie from its start to the next word's, once for each time that they meet.
+    let mut starts = vec![0; words.len() + 1];
+    for_each_link(&mut |word, _| starts[word + 1] += 1);
+    let degrees = Vec::from_iter(starts[1..].iter().map(|&degree| degree as f64));
+    (0..words.len()).for_each(|word| starts[word + 1] += starts[word]);
+    let mut neighbours = vec![0; starts[words.len()]];
+    let mut next = starts.clone();
+    for_each_link(&mut |word, other| {
+        neighbours[next[word]] = other as u32;
+        next[word] += 1;
+    });
+
+    let mut linked = Vec::from_iter((0..words.len()).filter(|&word| degrees[word] > 0.0));
+    linked.sort_unstable_by_key(|&word| words[word]);
+    // What a word passes along each of its links.
+    let mut shares =
+        Vec::from_iter(degrees.iter().map(|degree| 1.0 / linked.len() as f64 / degree));
+    for _ in 0..ROUNDS {
+        for &word in &linked {
+            let own = neighbours[starts[word]..starts[word + 1]].iter();
+            let arriving: f64 = own.map(|&other| shares[other as usize]).sum();
+            shares[word] = (1.0 - DAMPING + DAMPING * arriving) / degrees[word];
+        }
+    }
+    let ranks = linked.iter().map(|&word| shares[word] * degrees[word]);
+    let floor = ranks.clone().fold(f64::INFINITY, f64::min) / 10.0;
+    let most = ranks.clone().fold(0.0, f64::max);
+    linked.iter().copied().zip(ranks.map(|rank| (rank - floor) / (most - floor))).collect()
+}
