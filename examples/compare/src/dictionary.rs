@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use hmmkit::Registry;
-use hmmkit::text::{Segmenter, UserWords};
-use jieba_rs::Jieba;
+use hmmkit::text::{Idf, Keywords, Segmenter, UserWords};
+use jieba_rs::{Jieba, KeywordExtract, TextRank, TfIdf};
 
 use crate::Bench;
 use crate::chinese::characters;
@@ -26,7 +26,7 @@ pub fn cutting(bench: &Bench) -> Result<()> {
 
     let news = bench.news()?;
     let tagged = bench.registry.load::<Segmenter>("jieba-tagged")?;
-    for (name, texts, rounds) in [("news", &news, 15), ("sentences", &texts, 200)] {
+    for (name, texts, rounds) in [("news", &news, 7), ("sentences", &texts, 100)] {
         let compare = |work: &str, ours: &dyn Fn(&str) -> usize, theirs: &dyn Fn(&str) -> usize| {
             let (ours, theirs) = race(
                 rounds,
@@ -42,6 +42,8 @@ pub fn cutting(bench: &Bench) -> Result<()> {
             black_box(jieba.cut_for_search(text, true)).len()
         })?;
         compare("tags", &|text| cut(&tagged, text), &|text| black_box(jieba.tag(text, true)).len())?;
+        let like_jieba = segmenter.like_jieba()?;
+        compare("like_jieba", &|text| cut(&like_jieba, text), &|text| black_box(jieba.cut(text, true)).len())?;
 
         // Words of the text itself, so that they are found.
         let starts = texts.iter().flat_map(|text| text.split('，')).filter_map(|clause| clause.get(..12));
@@ -52,6 +54,24 @@ pub fn cutting(bench: &Bench) -> Result<()> {
         compare("user words", &|text| cut(&ours, text), &|text| black_box(theirs.cut(text, true)).len())?;
     }
     Ok(())
+}
+
+pub fn keywords(bench: &Bench) -> Result<()> {
+    let jieba = Jieba::new();
+    let documents = Vec::from_iter(bench.news()?.chunks(10).map(|paragraphs| paragraphs.join(" ")));
+    let compare = |work: &str, ours: Keywords, theirs: &dyn KeywordExtract, tags: &[&str]| {
+        let tags = || tags.iter().map(|&tag| tag.to_owned()).collect();
+        let (ours, theirs) = race(
+            7,
+            || time_each(&documents, |text| Ok(ours.extract(text, 20))),
+            || time_each(&documents, |text| Ok(theirs.extract_keywords(&jieba, text, 20, tags()))),
+        )?;
+        report(work, "jieba-rs", ours.0, theirs.0, characters(&documents));
+        anyhow::Ok(())
+    };
+    compare("TF-IDF", Keywords::tf_idf(&Segmenter::jieba(), Idf::jieba()), &TfIdf::default(), &[])?;
+    let tagged = bench.registry.load::<Segmenter>("jieba-tagged")?;
+    compare("TextRank", Keywords::text_rank(&tagged)?, &TextRank::default(), &["ns", "n", "vn", "v"])
 }
 
 fn is_han(c: char) -> bool {

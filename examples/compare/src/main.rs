@@ -32,6 +32,7 @@ type Section = fn(&Bench) -> Result<()>;
 const SECTIONS: &[(&str, Section)] = &[
     ("jieba", dictionary::cutting),
     ("jieba-load", dictionary::loading),
+    ("keywords", dictionary::keywords),
     ("seg", chinese::segmenting),
     ("pos", chinese::part_of_speech),
     ("export", chinese::export),
