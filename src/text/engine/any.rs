@@ -51,8 +51,9 @@ impl AnyEngine {
         &'g self,
         request: &Request<'_, 'g>,
         buffers: &mut Buffers,
-        each: &mut impl FnMut(Segment<'g>),
+        mut each: impl FnMut(Segment<'g>),
     ) {
+        let each = &mut each;
         match self {
             Self::Hmm(engine, _) => cut(&**engine, request, &mut buffers.dictionary.hmm, each),
             Self::Dictionary(engine) => cut(engine, request, &mut buffers.dictionary, each),
@@ -98,9 +99,9 @@ impl AnyEngine {
         &'g self,
         request: &Request<'_, 'g>,
         buffers: &mut Buffers,
-        mut each: &mut dyn FnMut(Segment<'g>),
+        each: &mut dyn FnMut(Segment<'g>),
     ) {
-        let Self::Dictionary(engine) = self else { return self.cut(request, buffers, &mut each) };
+        let Self::Dictionary(engine) = self else { return self.cut(request, buffers, each) };
         let Ok(()) = for_each_run::<_, Infallible>(
             engine,
             request,

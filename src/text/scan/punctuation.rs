@@ -28,6 +28,6 @@ pub(crate) fn stands_alone(text: &str, at: usize) -> bool {
     }
 }
 
-pub(super) fn is_digit(c: char) -> bool {
+pub(crate) fn is_digit(c: char) -> bool {
     matches!(c, '0'..='9' | '０'..='９')
 }

@@ -9,7 +9,7 @@ use crate::search::options::SearchOptions;
 use crate::text::engine::dictionary::DictionaryEngine;
 use crate::text::engine::{AnyEngine, Buffers, Request};
 use crate::text::scan::{
-    Constraints, Segment, WordEdges, has_case, is_common_han, is_wide_punctuation,
+    Constraints, Segment, WordEdges, has_case, is_common_han, is_digit, is_wide_punctuation,
 };
 
 type Parts = SmallVec<[Range<usize>; 16]>;
@@ -32,27 +32,41 @@ impl<'a, 'g> Subwords<'a, 'g> {
         Self { engine, text, options, has_user_words, clause: 0..0, without_user_words: Vec::new() }
     }
 
-    /// Calls `each` with what is indexed before `word`: the shortest first, as jieba has it.
+    /// Whether nothing is indexed before `word`, by a quick test that most words pass.
     #[inline(always)]
-    pub fn of(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
+    pub fn are_none(&self, word: Segment) -> bool {
         let bytes = &self.text.as_bytes()[word.bytes()];
-        // No branch asks whether it is one Han character or two, which is a coin toss.
-        let is_han = |at: usize| bytes.get(at).is_some_and(|byte| (0xe3..=0xe9).contains(byte));
-        let is_short = (bytes.len() <= 6) & is_han(0) & is_han(bytes.len().saturating_sub(3));
-        if !(is_short | (bytes.len() == 1) | (bytes.len() == 3) & (bytes[0] >= 0xe0))
-            || self.has_user_words
-        {
-            self.search(word, each);
+        // No branch asks whether it is one wide character or two Han, which is a coin toss.
+        let is_wide = |at: usize| bytes.get(at).is_some_and(|&byte| byte >= 0xe0);
+        let is_short = (bytes.len() <= 6) & is_wide(0) & is_wide(bytes.len().wrapping_sub(3));
+        let is_wide_ascii = (bytes.len() == 6) & bytes.first().is_some_and(|&byte| byte == 0xef);
+        is_short & !is_wide_ascii & !self.has_user_words
+    }
+
+    /// Calls `each` with what is indexed before `word`: the shortest first, as jieba has it.
+    #[inline(never)]
+    pub fn of(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
+        if let Some(engine) = self.engine.dictionary() {
+            if self.engine.jieba_rules().is_some() {
+                return like_jieba(engine, self.text, word.bytes(), each);
+            }
+            let text = &self.text[word.bytes()];
+            let has_tags = engine.hmm.has_tags();
+            let give = |part: Range<usize>| {
+                let tag = has_tags.then(|| engine.tag(&text[part.clone()])).flatten();
+                each(Segment::new(word.start + part.start..word.start + part.end, tag))
+            };
+            if engine.lexicon.for_each_inner_word(text, give)
+                || text.chars().all(is_digit) && !self.has_user_words
+            {
+                return;
+            }
         }
+        self.search(word, each);
     }
 
     #[inline(never)]
     fn search(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
-        if let Some(engine) =
-            self.engine.dictionary().filter(|_| self.engine.jieba_rules().is_some())
-        {
-            return like_jieba(engine, self.text, word.bytes(), each);
-        }
         let mut parts = self.inside(word.bytes());
         if self.has_user_words
             && self.engine.user_lists().frequency(&self.text[word.bytes()]).is_some()
@@ -79,12 +93,6 @@ impl<'a, 'g> Subwords<'a, 'g> {
         let word = &self.text[bytes.clone()];
         let is_han = word.chars().all(is_common_han);
         let mut parts = Parts::new();
-        if let Some(engine) = self.engine.dictionary().filter(|_| is_han && !self.has_user_words) {
-            engine.lexicon.for_each_inner_word(word, |part| {
-                parts.push(bytes.start + part.start..bytes.start + part.end)
-            });
-            return parts;
-        }
         let edges = LazyCell::new(|| WordEdges::of(word));
         for (start, first) in word.char_indices() {
             self.engine.for_each_listed_word(word, start, |end| {
@@ -125,7 +133,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
         AnyEngine::Dictionary(engine.without_user_words()).cut(
             &request,
             &mut Buffers::default(),
-            &mut |own| {
+            |own| {
                 let bytes = start + own.start..start + own.end;
                 let own = &text[own.bytes()];
                 found.extend(self.inside(bytes.clone()));

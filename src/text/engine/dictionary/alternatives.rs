@@ -67,7 +67,7 @@ impl<'g> Routes<'g> {
     ) -> Vec<Self> {
         let Reader { lexicon, request, run, .. } = reader;
         let mut best = Vec::new();
-        reader.emit(clause.clone(), reader.best(), &mut None, &mut |word| best.push(word));
+        reader.emit(clause.clone(), &mut None, &mut |word| best.push(word));
         let mut best = &best[..];
         let mut parts = Vec::new();
         let mut start = clause.start;
@@ -166,11 +166,12 @@ impl<'g> Routes<'g> {
 
     /// The words of a beginning, with those of its singles and of its last word.
     fn finish(&mut self, request: &Request<'_, 'g>, beginning: &Beginning) -> Words {
+        let Beginning { mut words, ref singles, end, .. } = *beginning;
+        singles.clone().for_each(|unit| self.route.take(unit, 1));
+        self.route.take(singles.end, end - singles.end);
         let Self { lexicon, hmm, unknown, ref run, ref route, .. } = *self;
         let reader = Reader { lexicon, hmm, unknown, request, run, positions: route.positions() };
-        let Beginning { mut words, ref singles, end, .. } = *beginning;
-        let len_of = |unit| if unit == singles.end { end - unit } else { 1 };
-        reader.emit(singles.start..end, len_of, &mut None, &mut |word| {
+        reader.emit(singles.start..end, &mut None, &mut |word| {
             words = Some(self.words.insert_full((words, word)).0);
         });
         words

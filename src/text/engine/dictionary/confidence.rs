@@ -40,13 +40,13 @@ pub(super) fn weigh_clause<'g>(
     for (span, posterior) in lattice.posteriors()? {
         let start = span.range().start;
         shares[start].boundary += posterior;
-        if span.range().len() == reader.best()(clause.start + start) {
+        if span.range().len() == reader.positions[clause.start + start].len as usize {
             shares[start].word += posterior;
         }
     }
 
     let mut outcome = Ok(());
-    reader.read(clause.clone(), reader.best(), |step| match step {
+    reader.read(clause.clone(), |step| match step {
         Step::Word(units) => {
             let posterior = shares[units.start - clause.start].word;
             reader.word(units).into_iter().for_each(|word| each(word, posterior));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::base::Base;
 use super::trie::{Code, WordClass, with_steps};
 use crate::text::dictionary::{UserLists, WordList};
-use crate::text::scan::JiebaRules;
+use crate::text::scan::{JiebaRules, is_common_han};
 
 /// A clone shares every word.
 #[derive(Clone, Debug)]
@@ -93,21 +93,32 @@ impl Lexicon {
         self.mixed().into_iter().chain(self.user_lists.lists())
     }
 
-    /// Calls `each` with the bytes of every word of two characters or more inside `word`, but for
-    /// itself. It must be common Han, which without the user's lists needs the base alone.
+    /// Calls `each` with the bytes of every shorter word of two characters or more inside `word`, the
+    /// shortest first. Says whether it could: that takes a few common Han, and no user's list.
     #[inline]
-    pub fn for_each_inner_word(&self, word: &str, mut each: impl FnMut(Range<usize>)) {
+    pub fn for_each_inner_word(&self, word: &str, mut each: impl FnMut(Range<usize>)) -> bool {
+        const LONGEST: usize = 8;
         with_steps!(self.base.words, |steps| {
-            let codes: SmallVec<[Code; 16]> = word.chars().map(|c| steps.character(c).0).collect();
-            for start in 0..codes.len() - 1 {
-                let end = codes.len() - usize::from(start == 0);
-                steps.for_each_longer_word(codes[start..end].iter().copied(), |len, class| {
-                    if self.base.is_word(class) {
+            let mut codes = [Code::default(); LONGEST];
+            let count = word.len() / 3;
+            if count > LONGEST || !self.user_lists.is_empty() {
+                return false;
+            }
+            for (index, c) in word.chars().enumerate() {
+                if !is_common_han(c) {
+                    return false;
+                }
+                codes[index % LONGEST] = steps.character(c).0;
+            }
+            for len in 2..count {
+                for (start, part) in codes[..count].windows(len).enumerate() {
+                    if self.base.is_word(steps.class_of(part)) {
                         each(3 * start..3 * (start + len));
                     }
-                });
+                }
             }
-        })
+        });
+        true
     }
 
     /// Calls `each(end, log frequency)` for the words that start at byte `start`, shortest first.

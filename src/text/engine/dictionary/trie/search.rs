@@ -98,10 +98,20 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         if self.goes_on(node) { self.inner_class(node) } else { node.0 }
     }
 
+    /// The class of the word that has these codes, which are two or more.
+    #[inline(always)]
+    pub fn class_of(&self, codes: &[Code]) -> WordClass {
+        let step = |node, &code| self.goes_on(node).then(|| self.child(node, code));
+        codes[2..]
+            .iter()
+            .try_fold(self.pair(codes[0], codes[1]), step)
+            .map_or(0, |node| self.class(node))
+    }
+
     /// Calls `each` with the length and the class of every word of two characters or more that
     /// `codes` start with.
     #[inline(always)]
-    pub fn for_each_longer_word(
+    fn for_each_longer_word(
         &self,
         mut codes: impl Iterator<Item = Code>,
         mut each: impl FnMut(usize, WordClass),
