@@ -36,7 +36,7 @@ fn what_looks_the_same_is_cut_the_same() {
     );
     for expected in [
         "他 在 \u{2f24}学 读 \u{2f42}学",
-        "辦理 手機 門號",
+        "辦理 手機 業務",
         "买 t恤 和 Ｕ盘",
         "می\u{200c}خواهم ， 👨\u{200d}👩\u{200d}👧 ， क्\u{200d}ष",
     ] {
@@ -108,7 +108,7 @@ fn marks_are_in_the_offsets_of_the_original() {
     let text = "e\u{301}\u{200e}清华\u{ad}大学生";
     let marked = Text::new(text).keep_tagged(6..17, "x").unwrap().split_at(20).unwrap();
     assert_eq!(joined(Segmenter::jieba().cut(marked)), "e\u{301} 清华\u{ad}大/x 学 生");
-    let words = UserWords::new([("华大", "y")]).unwrap();
+    let words = UserWords::new([("华大", Some("y"))]).unwrap();
     assert_eq!(Segmenter::jieba().cut(words.mark(text))[2].to_string(), "华\u{ad}大/y");
 }
 

@@ -89,6 +89,16 @@ impl UserLists {
     pub fn tag(&self, word: &str) -> Option<&str> {
         let is_spelt_so = self.lists().any(|list| list.find(word).is_some());
         let find = if is_spelt_so { WordList::find } else { WordList::find_loosely };
+        self.tag_by(find, word)
+    }
+
+    /// The latest tag in the lists in which `find` finds `word`.
+    #[inline]
+    pub fn tag_by(
+        &self,
+        find: impl Fn(&WordList, &str) -> Option<usize>,
+        word: &str,
+    ) -> Option<&str> {
         self.layers.iter().rev().find_map(|Layer { list, .. }| list.row(find(list, word)?).tag)
     }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::search::options::SearchOptions;
+use crate::text::dictionary::WordList;
 use crate::text::engine::dictionary::DictionaryEngine;
 use crate::text::engine::{AnyEngine, Buffers, Request};
 use crate::text::scan::{
@@ -20,7 +21,7 @@ pub(super) struct Subwords<'a, 'g> {
     text: &'a str,
     options: &'a SearchOptions,
     has_user_words: bool,
-    /// The clause in which a user's word was last met, and what the index would hold of it without
+    /// The latest clause and, if it has a user's word, what the index would hold of it without
     /// the user's words.
     clause: Range<usize>,
     without_user_words: Vec<Range<usize>>,
@@ -68,11 +69,8 @@ impl<'a, 'g> Subwords<'a, 'g> {
     #[inline(never)]
     fn search(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
         let mut parts = self.inside(word.bytes());
-        if self.has_user_words
-            && self.engine.user_lists().frequency(&self.text[word.bytes()]).is_some()
-            && word.end > self.clause.end
-        {
-            self.cut_without_user_words(word.bytes());
+        if self.has_user_words && word.end > self.clause.end {
+            self.enter_clause(word.bytes());
         }
         let displaced = &self.without_user_words;
         let starting = |offset| displaced.partition_point(|part| part.start < offset);
@@ -113,15 +111,20 @@ impl<'a, 'g> Subwords<'a, 'g> {
         parts
     }
 
-    /// A user's word can take its characters from other words. They are still to be found, so the
-    /// rest of its clause is cut again by the dictionary alone.
-    #[cold]
-    fn cut_without_user_words(&mut self, word: Range<usize>) {
-        let Some(engine) = self.engine.dictionary() else { return };
+    /// Moves on to the clause that starts with `word`. A user's word can take its characters from
+    /// others, which are still to be found, so a clause that has one is cut again without them.
+    fn enter_clause(&mut self, word: Range<usize>) {
         let is_gap = |c: char| c.is_whitespace() || is_wide_punctuation(c);
-        let before = &self.text[self.clause.end.min(word.start)..word.start];
-        let start = word.start - before.rsplit(is_gap).next().map_or(0, str::len);
+        let start = word.start;
         let end = word.end + self.text[word.end..].split(is_gap).next().map_or(0, str::len);
+        self.clause = start..end;
+        self.without_user_words.clear();
+        let has_word =
+            |list: &WordList| (start..end).any(|at| list.ends(self.text, at).next().is_some());
+        let Some(engine) = self.engine.dictionary() else { return };
+        if !self.engine.user_lists().lists().any(has_word) {
+            return;
+        }
         let text = &self.text[start..end];
         let request = Request {
             text,
@@ -145,7 +148,6 @@ impl<'a, 'g> Subwords<'a, 'g> {
         );
         found.sort_unstable_by_key(|part| part.start);
         self.without_user_words = found;
-        self.clause = start..end;
     }
 }
 

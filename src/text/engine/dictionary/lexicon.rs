@@ -83,8 +83,12 @@ impl Lexicon {
 
     /// The latest tag that the user gave `word`, or else the dictionary's.
     pub fn tag(&self, word: &str) -> Option<&str> {
-        let class = || self.base.words.get(word).or_else(|| self.find_loosely(word));
-        self.user_lists.tag(word).or_else(|| self.base.tag(class()?))
+        match self.base.words.get(word) {
+            Some(class) => {
+                self.user_lists.tag_by(WordList::find, word).or_else(|| self.base.tag(class))
+            }
+            None => self.user_lists.tag(word).or_else(|| self.base.tag(self.find_loosely(word)?)),
+        }
     }
 
     /// The lists whose words the base's look-up by units does not find.
