@@ -5,109 +5,164 @@ use std::fs;
 use std::path::PathBuf;
 
 use hmmkit::format::TextReader;
-use hmmkit::text::{Segmenter, Token, UserWords};
-use hmmkit::{Floor, Load, Model, Registry, Save};
+use hmmkit::text::{Idf, Keywords, Segmenter, Token, UserWords};
+use hmmkit::{Load, Model, Registry, Save};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use serde::Deserialize;
 
 use crate::{ask_python, treebank};
 
+type Lines = Vec<Vec<String>>;
+
 #[derive(Deserialize)]
 struct Cuts {
-    cut: Vec<Vec<String>>,
-    no_hmm: Vec<Vec<String>>,
-    search: Vec<Vec<String>>,
-    tagged: Vec<Vec<String>>,
+    cut: Lines,
+    no_hmm: Lines,
+    search: Lines,
+    all: Lines,
+    tagged: Lines,
+    tagged_no_hmm: Lines,
     folder: PathBuf,
 }
 
-/// Common characters, each followed by its traditional form.
-const TRADITIONAL: &str = "国國为為会會学學时時个個来來发發对對开開长長东東与與于於后後这這说說们們经經过過动動现現\
-    业業电電区區车車军軍门門华華间間产產体體两兩进進号號机機关關从從并並称稱县縣实實战戰员員湾灣书書马馬";
-
-/// Every clause of the treebank, and each again in traditional characters and with a rare one.
-fn clauses() -> Vec<String> {
-    let pairs: Vec<char> = TRADITIONAL.chars().collect();
-    let traditional = |c| pairs.chunks(2).find(|pair| pair[0] == c).map_or(c, |pair| pair[1]);
-    let sentences = [treebank("zh_gsdsimp-dev"), treebank("zh_gsdsimp-test")].concat();
-    let clauses = sentences
-        .iter()
-        .flat_map(|sentence| sentence.text().split(|c| !('\u{4e00}'..='\u{9fd5}').contains(&c)));
-    let forms = |(number, clause): (usize, &str)| {
-        let mut with_rare: Vec<char> = clause.chars().collect();
-        with_rare.insert(number % (with_rare.len() + 1), ['龘', '镕', '讚'][number % 3]);
-        [clause.to_owned(), clause.chars().map(traditional).collect(), String::from_iter(with_rare)]
-    };
-    clauses.filter(|clause| !clause.is_empty()).enumerate().flat_map(forms).collect()
+/// Real lines of reviews and of the treebank, the sentences of jieba's own tests if their folder is in
+/// `HMMKIT_JIEBA_TESTS`, and lines generated from what jieba's rules tell apart.
+fn lines() -> Vec<String> {
+    let mut lines: Vec<String> = ask_python(&["jieba-lines"], "");
+    lines.extend(treebank("zh_gsdsimp-test").iter().map(|sentence| sentence.text().to_owned()));
+    let pieces = [
+        "北京", "大学", "的", "了", "杭研", "龘", "學", "恤", "射线", "〇", "𠮷", "T", "IP", "C",
+        "ab", "γ", "é", "1", "30", "４", ".", "%", "-", "+", "#", "&", "_", " ", "\t", "，", "(",
+        "\u{200b}", "\u{301}",
+    ];
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
+    lines.extend((0..3000).map(|_| {
+        String::from_iter((0..rng.random_range(1..14)).map(|_| *pieces.choose(rng).unwrap()))
+    }));
+    lines
 }
 
-fn assert_same(
-    what: &str,
-    clauses: &[String],
-    theirs: &[Vec<String>],
-    mut cut: impl FnMut(&str) -> Vec<String>,
-) {
-    assert!(theirs.len() == clauses.len() && clauses.len() > 10_000);
-    clauses
-        .iter()
-        .zip(theirs)
-        .for_each(|(clause, words)| assert_eq!(&cut(clause), words, "{what}"));
-    println!("{what}: all {} clauses are the same", clauses.len());
+fn assert_cuts_alike(models: [&Segmenter; 2], lines: &[String], cuts: &Cuts) {
+    let [plain, tagged] = models.map(|model| model.like_jieba().unwrap());
+    let [plain_alone, tagged_alone] = [&plain, &tagged].map(|model| model.without_hmm().unwrap());
+    let words =
+        |tokens: Vec<Token>| Vec::from_iter(tokens.iter().map(|token| token.text().to_owned()));
+    let pairs = |tokens: Vec<Token>| Vec::from_iter(tokens.iter().map(Token::to_string));
+    assert!(cuts.cut.len() == lines.len() && lines.len() > 4000);
+    let mut unfollowed = 0;
+    for (at, line) in lines.iter().enumerate() {
+        assert_eq!(words(plain.cut(line)), cuts.cut[at]);
+        assert_eq!(words(plain_alone.cut(line)), cuts.no_hmm[at]);
+        assert_eq!(words(plain.cut_for_search(line)), cuts.search[at]);
+        assert_eq!(pairs(tagged_alone.cut(line)), cuts.tagged_no_hmm[at]);
+        // jieba is not followed where it loses, repeats or makes up text.
+        let written = cuts.tagged[at].iter().map(|pair| pair.rsplit_once('/').unwrap().0);
+        let is_whole = String::from_iter(written) == *line;
+        assert!(pairs(tagged.cut(line)) == cuts.tagged[at] || !is_whole, "{line}");
+        let is_real = cuts.all[at].iter().all(|word| line.contains(word));
+        assert!(
+            words(plain.cut_all(line)) == cuts.all[at] || !is_real,
+            "{line}: {:?}",
+            cuts.all[at]
+        );
+        unfollowed += usize::from(!is_whole || !is_real);
+    }
+    println!(
+        "{} lines are the same in every mode, but for {unfollowed} that jieba garbles",
+        lines.len()
+    );
+    assert!(unfollowed * 100 < lines.len());
 }
 
-fn assert_cuts_alike(jieba: &Segmenter, clauses: &[String], cuts: &Cuts) {
-    let words = |tokens: Vec<Token>| tokens.iter().map(|token| token.text().into()).collect();
-    let (mut worker, no_hmm) = (jieba.worker().floor(Floor::Absorb), jieba.without_hmm().unwrap());
-    assert_same("cut", clauses, &cuts.cut, |clause| words(worker.cut(clause)));
-    assert_same("cut without the HMM", clauses, &cuts.no_hmm, |clause| words(no_hmm.cut(clause)));
-    assert_same("cut for search", clauses, &cuts.search, |clause| {
-        words(worker.cut_for_search(clause))
-    });
+fn builtins() -> [Segmenter; 2] {
+    ["jieba", "jieba-tagged"].map(|name| Segmenter::clone(&Registry::new().load(name).unwrap()))
 }
 
 #[test]
 #[ignore = "needs Python and treebanks"]
 fn words_and_tags_are_jiebas() {
-    let (clauses, registry) = (clauses(), Registry::new());
-    let cuts: Cuts = ask_python(&["jieba-cuts"], &clauses.join("\n"));
-    let [jieba, tagged] =
-        ["jieba", "jieba-tagged"].map(|name| registry.load::<Segmenter>(name).unwrap());
-    assert_cuts_alike(&jieba, &clauses, &cuts);
-    let mut worker = tagged.worker().floor(Floor::Absorb);
-    assert_same("posseg.cut", &clauses, &cuts.tagged, |clause| {
-        worker.cut(clause).iter().map(Token::to_string).collect()
-    });
+    let lines = lines();
+    let cuts: Cuts = ask_python(&["jieba-cuts"], &lines.join("\n"));
+    let [jieba, tagged] = builtins();
+    assert_cuts_alike([&jieba, &tagged], &lines, &cuts);
 
     let dictionary = TextReader::open(cuts.folder.join("dict.txt")).unwrap();
-    let hmm = registry.load::<Model<String, char>>("jieba-seg").unwrap();
+    let hmm = Registry::new().load::<Model<String, char>>("jieba-seg").unwrap();
     let file = Segmenter::from_dictionary(dictionary, &hmm).unwrap().to_ron().unwrap();
     let from_total = |file: &str| file[file.find("total:").unwrap()..].to_owned();
     assert!(
         from_total(&file) == from_total(&jieba.to_ron().unwrap()),
         "the built-in words are not dict.txt"
     );
-    assert_cuts_alike(&Segmenter::from_ron(&file).unwrap(), &clauses, &cuts);
+    assert_cuts_alike([&Segmenter::from_ron(&file).unwrap(), &tagged], &lines, &cuts);
 }
 
 #[test]
 #[ignore = "needs Python and treebanks"]
 fn user_words_compete_as_in_jieba() {
-    let (clauses, mut seen) = (clauses(), HashSet::new());
-    let starts = clauses
+    let lines = lines();
+    let mut seen = HashSet::new();
+    let starts = lines
         .iter()
         .step_by(7)
         .enumerate()
-        .map(|(at, clause)| String::from_iter(clause.chars().take(2 + at % 3)));
-    let words = starts.filter(|word| word.chars().count() > 1 && seen.insert(word.clone()));
+        .map(|(at, line)| String::from_iter(line.chars().take(2 + at % 3)));
+    let is_plain = |word: &String| {
+        word.chars().all(|c| c.is_alphanumeric() || c == '-') && word.contains(char::is_alphabetic)
+    };
+    let words = starts.filter(|word| is_plain(word) && seen.insert(word.clone()));
     let list: String = words
         .zip(["", " 0", "", " 50", " 2000 n"].iter().cycle())
         .map(|(word, rest)| format!("{word}{rest}\n"))
         .collect();
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, list).unwrap();
-    let cuts = ask_python(&["jieba-cuts", file.path().to_str().unwrap()], &clauses.join("\n"));
+    let cuts = ask_python(&["jieba-cuts", file.path().to_str().unwrap()], &lines.join("\n"));
     let words = UserWords::read(TextReader::open(file.path()).unwrap()).unwrap();
-    let jieba = Registry::new().load::<Segmenter>("jieba").unwrap();
-    assert_cuts_alike(&jieba.with_words(&words).unwrap(), &clauses, &cuts);
+    let [jieba, tagged] = builtins().map(|model| model.with_words(&words).unwrap());
+    assert_cuts_alike([&jieba, &tagged], &lines, &cuts);
+}
+
+#[test]
+#[ignore = "needs Python and treebanks"]
+fn keywords_have_jiebas_weights() {
+    let documents = Vec::from_iter(lines().chunks(10).take(100).map(|lines| lines.join(" ")));
+    let answers: Vec<[Vec<(String, f64)>; 2]> =
+        ask_python(&["jieba-keywords"], &documents.join("\n"));
+    let [plain, tagged] = builtins().map(|model| model.like_jieba().unwrap());
+    let methods = [Keywords::tf_idf(&plain, Idf::jieba()), Keywords::text_rank(&tagged).unwrap()];
+    assert_eq!(answers.len(), 100);
+    for (document, answers) in documents.iter().zip(answers) {
+        for (method, theirs) in methods.iter().zip(answers) {
+            let ours = method.extract(document, usize::MAX);
+            assert_eq!(ours.len(), theirs.len(), "{document}");
+            for (word, weight) in theirs {
+                let own = ours.iter().find(|keyword| keyword.text() == word).unwrap();
+                assert!((own.weight() - weight).abs() < 1e-9, "{word} in {document}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Python and treebanks"]
+fn search_mode_finds_jiebas_latin_words() {
+    let mut lines: Vec<String> = ask_python(&["jieba-lines"], "");
+    lines.extend(treebank("en_ewt-dev").iter().map(|sentence| format!("见{}。", sentence.text())));
+    let cuts: Cuts = ask_python(&["jieba-cuts"], &lines.join("\n"));
+    let jieba = Segmenter::jieba();
+    let mut found = Vec::new();
+    for (line, theirs) in lines.iter().zip(&cuts.search) {
+        let ours: HashSet<_> = jieba.cut_for_search(line).iter().map(Token::text).collect();
+        let is_latin = |word: &&String| word.contains(|c: char| c.is_ascii_alphabetic());
+        found.extend(theirs.iter().filter(is_latin).map(|word| ours.contains(word.as_str())));
+    }
+    let recall =
+        100.0 * found.iter().filter(|&&is_found| is_found).count() as f64 / found.len() as f64;
+    println!("{recall:.2}% of jieba's {} Latin words are indexed", found.len());
+    assert!(recall >= 99.5);
 }
 
 #[test]

@@ -16,9 +16,12 @@ mod front_ends;
 mod frozen;
 #[cfg(feature = "interchange")]
 mod interchange;
+#[cfg(feature = "keywords")]
+mod keywords;
 mod known_answers;
 mod layers;
 mod learning;
+mod like_jieba;
 mod memory;
 mod model_file;
 #[cfg(all(feature = "interchange", feature = "random"))]

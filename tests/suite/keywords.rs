@@ -1,0 +1,72 @@
+//! Keywords. The expected weights are those of jieba 0.42.1.
+
+use hmmkit::ErrorKind;
+use hmmkit::text::{Idf, Keywords, Segmenter};
+
+use crate::support::*;
+
+const TEXT: &str =
+    "公司拟对全资子公司增资，增资后，子公司的注册资本增加，主要经营房地产开发业务。The 公司";
+
+#[track_caller]
+fn assert_weights(keywords: &Keywords, text: &str, expected: &[(&str, f64)]) {
+    let found = keywords.extract(text, expected.len());
+    assert_eq!(
+        joined(found.iter().map(|keyword| keyword.text())),
+        joined(expected.iter().map(|pair| pair.0))
+    );
+    found
+        .iter()
+        .zip(expected)
+        .for_each(|(keyword, pair)| assert_near(keyword.weight(), pair.1, 1e-9));
+}
+
+#[test]
+fn the_weights_are_jiebas() {
+    let [plain, tagged] =
+        ["jieba", "jieba-tagged"].map(|name| builtin::<Segmenter>(name).like_jieba().unwrap());
+    assert_weights(
+        &Keywords::tf_idf(&plain, Idf::jieba()),
+        TEXT,
+        &[
+            ("增资", 1.127409209504),
+            ("子公司", 0.980020180251),
+            ("全资", 0.576762681757),
+            ("注册资本", 0.574891083729),
+        ],
+    );
+    assert_weights(
+        &Keywords::text_rank(&tagged).unwrap(),
+        TEXT,
+        &[
+            ("子公司", 1.000000000000),
+            ("增资", 0.922242190159),
+            ("经营", 0.726640738422),
+            ("全资", 0.562820554998),
+        ],
+    );
+    assert_eq!(Keywords::text_rank(&tagged).unwrap().extract("", 5), []);
+    assert_error(Keywords::text_rank(&plain), ErrorKind::WrongKind, "with tags");
+}
+
+#[test]
+fn a_users_table_stop_words_and_tags_count() {
+    let tagged = builtin::<Segmenter>("jieba-tagged");
+    let idf = Idf::read(reader("\u{feff}手机 4\r\n\r\n喜欢\t2\r\n北京 1")).unwrap();
+    let keywords = Keywords::tf_idf(&tagged, idf).with_stop_words(["NEWS"]);
+    let text = "上海喜欢手機，北京喜欢手机 news";
+    assert_weights(
+        &keywords,
+        text,
+        &[("手機", 8.0 / 6.0), ("喜欢", 4.0 / 6.0), ("上海", 2.0 / 6.0)],
+    );
+    assert_weights(&keywords.with_tags(["ns"]).unwrap(), text, &[("上海", 1.0), ("北京", 0.5)]);
+
+    let counted = Keywords::tf_idf(&tagged, Idf::count(&tagged, ["北京大", "北京 上海"]).unwrap());
+    assert_weights(&counted, "北京上海", &[("上海", (1.0 + 2.0_f64.ln()) / 2.0), ("北京", 0.5)]);
+    for (table, cause) in
+        [("北京", "not a word and its IDF"), ("北京 NaN", "finite"), ("", "no word")]
+    {
+        assert!(Idf::read(reader(table)).unwrap_err().message().contains(cause), "{table}");
+    }
+}
