@@ -41,18 +41,20 @@ pub fn pack(name: &str) {
         let heading = format!("    {table}: {{");
         let lines = text.lines().skip_while(|line| *line != heading).skip(1);
         let mut numbers: Vec<u16> = Vec::new();
+        let mut last = 0;
         for line in lines.take_while(|line| line.starts_with("        ")) {
             let (key, row) = line.trim().trim_end_matches(',').split_once(": ").expect(line);
-            numbers.push(label(key));
             if !row.starts_with(['{', '[']) {
-                numbers.push(weights.of(row));
+                numbers.extend([step_to(label(key), &mut last), weights.of(row)]);
                 continue;
             }
+            numbers.push(label(key));
+            last = 0;
             let len_at = numbers.len();
             numbers.push(0);
             for item in items(row) {
                 match item.split_once(": ") {
-                    Some((key, weight)) => numbers.extend([label(key), weights.of(weight)]),
+                    Some((key, weight)) => numbers.extend([step_to(label(key), &mut last), weights.of(weight)]),
                     None => numbers.push(label(item)),
                 }
             }
@@ -72,6 +74,10 @@ pub fn pack(name: &str) {
              characters: {characters:?}, {tables} }}"
         ),
     );
+}
+
+fn step_to(key: u16, last: &mut u16) -> u16 {
+    key.wrapping_sub(std::mem::replace(last, key))
 }
 
 /// The items between the brackets of a list or a map.

@@ -1,5 +1,6 @@
 //! Packing jieba's dictionary for `text/engine/dictionary/builtin.rs`, as `Base::new` would.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use crate::trie::write_trie;
@@ -8,23 +9,28 @@ use crate::{read, write};
 pub fn pack() {
     let text = read("jieba-words.txt");
     let mut tags = vec![""];
-    // By class: a frequency, and an index in `tags`. The first class is that of no word.
-    let mut classes: Vec<(f64, u32)> = vec![(0.0, 0)];
-    let mut class_of = HashMap::new();
+    // By class: a frequency, and an index in `tags`. The first two are no word's.
+    let mut classes: Vec<(f64, u32)> = vec![(0.0, 0), (1.0, 0)];
+    // The rows are `word frequency tag`, sorted by word.
+    let rows = Vec::from_iter(text.lines().map(|row| row.split_once(' ').expect(row)));
+    let mut class_of: HashMap<&str, u32> = rows.iter().map(|&(_, notes)| (notes, 0)).collect();
+    let mut distinct = Vec::from_iter(class_of.keys().map(|&notes| {
+        let (frequency, tag) = notes.split_once(' ').expect(notes);
+        (Reverse(frequency.parse::<u64>().expect(notes)), tag, notes)
+    }));
+    // The frequencies of common words then lie together in the cache.
+    distinct.sort_unstable();
+    for (Reverse(frequency), tag, notes) in distinct {
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+        class_of.insert(notes, classes.len() as u32);
+        classes.push((frequency as f64, tags.iter().take_while(|&&known| known != tag).count() as u32));
+    }
     let mut words: Vec<(&str, u32)> = Vec::new();
     let mut total = 0.0;
-    // The rows are `word frequency tag`, sorted by word.
-    for row in text.lines() {
-        let (word, notes) = row.split_once(' ').expect(row);
-        let class = *class_of.entry(notes).or_insert_with(|| {
-            let (frequency, tag) = notes.split_once(' ').expect(row);
-            if !tags.contains(&tag) {
-                tags.push(tag);
-            }
-            let tag = tags.iter().take_while(|&&known| known != tag).count();
-            classes.push((frequency.parse().expect(row), tag as u32));
-            classes.len() as u32 - 1
-        });
+    for (word, notes) in rows {
+        let class = class_of[notes];
         total += classes[class as usize].0;
         words.pop_if(|last| last.0 == word);
         words.push((word, class));

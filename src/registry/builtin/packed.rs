@@ -8,7 +8,8 @@ use crate::model::{About, Model};
 use crate::score::Scale;
 
 /// A table is a list of little-endian `u16`s, each a state, a symbol or an index in `weights`. In a
-/// table of rows, each is its key, how many numbers it has, and those.
+/// table of rows, each is its key, how many numbers it has, and those. The key of a weight is
+/// written as the step from the one before, which compresses well.
 pub(crate) struct PackedModel {
     pub description: &'static str,
     pub licence: &'static str,
@@ -73,8 +74,10 @@ impl PackedModel {
     ) -> impl Iterator<Item = (K, f64)> {
         let weights = self.weights.as_chunks().0;
         let pairs = row.as_chunks::<4>().0.iter();
+        let mut index = 0_u16;
         pairs.map(move |&[a, b, c, d]| {
-            (key(number([a, b])), f64::from_le_bytes(weights[number([c, d])]))
+            index = index.wrapping_add(u16::from_le_bytes([a, b]));
+            (key(index.into()), f64::from_le_bytes(weights[number([c, d])]))
         })
     }
 }
