@@ -116,7 +116,7 @@ impl Lexicon {
             }
             for len in 2..count {
                 for (start, part) in codes[..count].windows(len).enumerate() {
-                    if self.base.is_word(steps.class_of(part)) {
+                    if self.base.is_word(steps.class_of(part.iter().map(|&code| (code, 0)))) {
                         each(3 * start..3 * (start + len));
                     }
                 }

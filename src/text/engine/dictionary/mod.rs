@@ -12,6 +12,7 @@ mod full_mode;
 mod lexicon;
 mod reader;
 mod route;
+mod short_words;
 mod trie;
 
 pub(super) use self::alternatives::Routes;

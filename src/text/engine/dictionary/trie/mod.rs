@@ -8,7 +8,7 @@ mod placement;
 mod search;
 mod tables;
 
-pub(super) use self::search::{Code, Node, Steps, with_steps};
+pub(super) use self::search::{Code, Node, Probe, Steps, with_steps};
 #[cfg(feature = "jieba")]
 pub(crate) use self::tables::Shape;
 pub(crate) use self::tables::{Trie, WordClass};

@@ -9,9 +9,26 @@ use super::tables::{END, MIXER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Code(u32);
 
-/// A prefix of two characters or more, as the number in its slot. The default is no word's prefix.
+/// A prefix of two characters or more, as the number in its slot: its class, unless it goes on.
+/// The default is no word's prefix.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Node(u32);
+pub(crate) struct Node(pub u32);
+
+/// A step in two halves, so that the load can have a loop to itself. Before it, this is the label to
+/// find and its slot's index. After it, it is the bits in which the labels differ, and the slot's number.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Probe {
+    label: u32,
+    number: u32,
+}
+
+impl Probe {
+    /// What a probe that was loaded has found.
+    #[inline(always)]
+    pub fn node(self) -> Node {
+        Node(select_unpredictable(self.label == 0, self.number, 0))
+    }
+}
 
 /// A trie's tables, borrowed so that a loop keeps them in registers. A slot has `WIDTH` bytes.
 #[derive(Clone, Copy)]
@@ -49,9 +66,9 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
     }
 
     #[inline(always)]
-    fn in_row(&self, table: &[[u8; WIDTH]], base: u32, label: u32) -> Node {
-        let (found, number) = Self::slot(&table[(base + label) as usize]);
-        Node(select_unpredictable(found == label, number, 0))
+    fn load(table: &[[u8; WIDTH]], Probe { label, number: index }: Probe) -> Probe {
+        let (found, number) = Self::slot(&table[index as usize]);
+        Probe { label: label ^ found, number }
     }
 
     /// The code of `c`, and its class as a word.
@@ -63,10 +80,20 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
     }
 
     #[inline(always)]
-    pub fn pair(&self, first: Code, second: Code) -> Node {
+    pub fn probe_pair(&self, first: Code, second: Code) -> Probe {
         let code_bits = if WIDTH == 8 { self.shape.code_bits } else { NARROW_LABEL };
         let (row, label) = hash(code_bits, first.0, second.0);
-        self.in_row(self.pairs, u32::from_le_bytes(self.pair_bases[row]), label)
+        Probe { label, number: u32::from_le_bytes(self.pair_bases[row]) + label }
+    }
+
+    #[inline(always)]
+    pub fn load_pair(&self, probe: Probe) -> Probe {
+        Self::load(self.pairs, probe)
+    }
+
+    #[inline(always)]
+    fn pair(&self, first: Code, second: Code) -> Node {
+        self.load_pair(self.probe_pair(first, second)).node()
     }
 
     /// Whether some word goes on from `node`.
@@ -78,7 +105,15 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
     /// One character more than a `node` that goes on.
     #[inline(always)]
     pub fn child(&self, node: Node, code: Code) -> Node {
-        self.in_row(self.longer, node.0 - self.shape.classes, code.0)
+        self.load_child(node, code).node()
+    }
+
+    #[inline(always)]
+    pub fn load_child(&self, node: Node, code: Code) -> Probe {
+        Self::load(
+            self.longer,
+            Probe { label: code.0, number: node.0 - self.shape.classes + code.0 },
+        )
     }
 
     /// The class of a `node` that goes on.
@@ -87,25 +122,18 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         self.child(node, Code(END)).0
     }
 
-    /// The class of `node` if it does not go on, and otherwise none.
-    #[inline(always)]
-    pub fn leaf_class(&self, node: Node) -> WordClass {
-        select_unpredictable(self.goes_on(node), 0, node.0)
-    }
-
     #[inline(always)]
     fn class(&self, node: Node) -> WordClass {
         if self.goes_on(node) { self.inner_class(node) } else { node.0 }
     }
 
-    /// The class of the word that has these codes, which are two or more.
+    /// The class of the word that has these characters, each as its code and its own class.
     #[inline(always)]
-    pub fn class_of(&self, codes: &[Code]) -> WordClass {
-        let step = |node, &code| self.goes_on(node).then(|| self.child(node, code));
-        codes[2..]
-            .iter()
-            .try_fold(self.pair(codes[0], codes[1]), step)
-            .map_or(0, |node| self.class(node))
+    pub fn class_of(&self, mut characters: impl Iterator<Item = (Code, WordClass)>) -> WordClass {
+        let Some((first, class)) = characters.next() else { return 0 };
+        let Some((second, _)) = characters.next() else { return class };
+        let step = |node, (code, _)| self.goes_on(node).then(|| self.child(node, code));
+        characters.try_fold(self.pair(first, second), step).map_or(0, |node| self.class(node))
     }
 
     /// Calls `each` with the length and the class of every word of two characters or more that
@@ -151,7 +179,7 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         let refine =
             |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(MIXER.wrapping_mul(inverse)));
         let unmixer = (0..5).fold(MIXER, refine);
-        let [pairs, longer] = [self.pairs, self.longer].map(|table| Self::rows(table));
+        let [pairs, longer] = [self.pairs, self.longer].map(Self::rows);
         let mut waiting = Vec::new();
         for (row, &base) in (0u64..).zip(self.pair_bases) {
             for &(_, label, node) in row_at(&pairs, u32::from_le_bytes(base)) {
@@ -205,9 +233,9 @@ impl Trie {
 
     #[inline]
     pub fn get(&self, word: &str) -> Option<WordClass> {
-        let mut found = None;
-        self.for_each_prefix(word, |len, class| found = (len == word.len()).then_some(class));
-        found
+        let class =
+            with_steps!(self, |steps| steps.class_of(word.chars().map(|c| steps.character(c))));
+        (class != 0).then_some(class)
     }
 
     /// Every word and its class, sorted.
