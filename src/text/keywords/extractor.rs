@@ -35,6 +35,8 @@ pub struct Keywords {
     method: Method,
     /// Folded, and in lower case.
     stop_words: HashSet<String>,
+    /// Whether any stop word has more than ASCII, as none of the default ones has.
+    has_wide_stop_words: bool,
     /// Empty if any tag will do.
     tags: Vec<String>,
 }
@@ -84,7 +86,13 @@ impl Keywords {
 
     fn new(segmenter: &Segmenter, method: Method) -> Self {
         let stop_words = STOP_WORDS.split(' ').map(String::from).collect();
-        Self { segmenter: segmenter.clone(), method, stop_words, tags: Vec::new() }
+        Self {
+            segmenter: segmenter.clone(),
+            method,
+            stop_words,
+            has_wide_stop_words: false,
+            tags: Vec::new(),
+        }
     }
 
     /// Adds words that are never keywords, in any case, to jieba's few English ones.
@@ -93,6 +101,7 @@ impl Keywords {
         let folding = self.segmenter.engine().folding();
         let key = |word: &str| loose_form(folding.spelling(word.trim())).into_owned();
         self.stop_words.extend(words.into_iter().map(|word| key(word.as_ref())));
+        self.has_wide_stop_words = !self.stop_words.iter().all(|word| word.is_ascii());
         self
     }
 
@@ -114,21 +123,24 @@ impl Keywords {
         let room = (document.len() / 12).min(1 << 12);
         let mut words =
             IndexMap::<Cow<str>, Seen, _>::with_capacity_and_hasher(room, RandomState::default());
-        let mut tokens = Vec::new();
-        self.segmenter.worker().cut_each(document, |token| {
-            let index = self.candidate(&token).map(|word| {
-                let entry = words.entry(word);
-                let index = entry.index() as u32;
-                entry.or_insert(Seen { text: token.text(), count: 0.0 }).count += 1.0;
-                index
-            });
-            if matches!(self.method, Method::TextRank) {
-                tokens.push(index);
-            }
-        });
+        let tokens = self.segmenter.cut(document);
+        let mut indices = vec![None; tokens.len()];
+        // Listing the longer tokens first spares a branch that would be a coin toss.
+        let mut longer = vec![0; tokens.len()];
+        let mut count = 0;
+        for (at, token) in tokens.iter().enumerate() {
+            longer[count] = at;
+            count += usize::from(has_several_characters(token.text()));
+        }
+        for &at in &longer[..count] {
+            let Some(word) = self.candidate(&tokens[at]) else { continue };
+            let entry = words.entry(word);
+            indices[at] = Some(entry.index() as u32);
+            entry.or_insert(Seen { text: tokens[at].text(), count: 0.0 }).count += 1.0;
+        }
         let mut weights = match &self.method {
             Method::TextRank => {
-                text_rank::weights(&tokens, &Vec::from_iter(words.keys().map(|word| &**word)))
+                text_rank::weights(&indices, &Vec::from_iter(words.keys().map(|word| &**word)))
             }
             Method::TfIdf(idf) => {
                 let total: f64 = words.values().map(|seen| seen.count).sum();
@@ -153,12 +165,24 @@ impl Keywords {
     /// The form under which `token` is counted, if it may be a keyword.
     #[inline]
     fn candidate<'t>(&self, token: &Token<'t, '_>) -> Option<Cow<'t, str>> {
-        token.text().chars().nth(1).filter(|_| token.text() != "\r\n")?;
         let has_tag = |tag: &String| token.tag() == Some(tag);
-        if !self.tags.is_empty() && !self.tags.iter().any(has_tag) {
+        if token.text() == "\r\n" || !self.tags.is_empty() && !self.tags.iter().any(has_tag) {
             return None;
+        }
+        let is_han = token.text().bytes().step_by(3).all(|lead| matches!(lead, 0xe4..=0xe9));
+        if is_han
+            && !self.has_wide_stop_words
+            && self.segmenter.engine().folding().is_wide_and_settled(token.text())
+        {
+            return Some(token.text().into());
         }
         let word = token.folded();
         (!self.stop_words.contains(&*loose_form(Cow::Borrowed(&word)))).then_some(word)
     }
+}
+
+/// A character's first byte starts with as many ones as it has bytes, or with none if it has one.
+#[inline(always)]
+fn has_several_characters(word: &str) -> bool {
+    word.bytes().next().is_some_and(|first| word.len() > first.leading_ones().max(1) as usize)
 }

@@ -31,7 +31,13 @@ pub(super) fn weights(tokens: &[Option<u32>], words: &[&str]) -> Vec<(usize, f64
     });
 
     let mut linked = Vec::from_iter((0..words.len()).filter(|&word| degrees[word] > 0.0));
-    linked.sort_unstable_by_key(|&word| words[word]);
+    // The first bytes, as a number, settle nearly every comparison.
+    let head = |word: &str| {
+        (0..8).fold(0, |head, at| {
+            head << 8 | u64::from(word.as_bytes().get(at).copied().unwrap_or(0))
+        })
+    };
+    linked.sort_by_cached_key(|&word| (head(words[word]), words[word]));
     // What a word passes along each of its links.
     let mut shares =
         Vec::from_iter(degrees.iter().map(|degree| 1.0 / linked.len() as f64 / degree));
