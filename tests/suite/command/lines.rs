@@ -25,6 +25,23 @@ fn cut_prints_words_tags_and_offsets() {
 }
 
 #[test]
+fn cut_has_full_mode_and_jiebas_own_rules() {
+    let shell = Shell::new();
+    assert_eq!(shell.output("cut --all", "清华大学"), "清华 清华大学 华大 大学\n");
+    assert_eq!(shell.output("cut --like-jieba", "café 北京"), "caf é   北京\n");
+    shell.assert_fails("cut -m jieba-seg --all", 2, "dictionary");
+}
+
+#[test]
+fn keywords_takes_a_document_a_line() {
+    let shell = Shell::new();
+    let text = "线程是程序执行的最小单位，线程共享资源\n\n";
+    assert_eq!(shell.output("keywords --top 1", text), "线程:3.9849\n\n");
+    let ranked = shell.json("keywords --top 1 --textrank --like-jieba --json", text.trim());
+    assert_eq!(ranked[0]["weight"], 1.0);
+}
+
+#[test]
 fn cut_takes_word_lists_search_mode_and_an_imported_dictionary() {
     let shell = Shell::new();
     shell
@@ -33,7 +50,7 @@ fn cut_takes_word_lists_search_mode_and_an_imported_dictionary() {
         .write("gbk.txt", b"\xb1\xb1\xbe\xa9\xb4\xf3");
     let run = shell.run("cut --words one.txt --words two.txt --search --no-hmm", "台中杭研大厦");
     assert!(
-        run.stdout == "台 中 大厦 杭研大厦\n" && run.stderr.contains("one.txt: 1 row"),
+        run.stdout == "台 中 杭 研 大厦 杭研大厦\n" && run.stderr.contains("one.txt: 1 row"),
         "{run:?}"
     );
     let text = b"\xcc\xa8\xd6\xd0";
@@ -44,7 +61,6 @@ fn cut_takes_word_lists_search_mode_and_an_imported_dictionary() {
     );
     shell.assert_fails("cut -m jieba-seg --words gbk.txt --encoding gbk", 1, "--words-encoding");
     shell.assert_fails("cut -m jieba-seg --no-hmm", 2, "a dictionary");
-    shell.assert_fails("cut -m jieba-seg --search", 2, "a dictionary");
 
     shell
         .write("dict.txt", "京大 5 nz\n")
@@ -168,7 +184,7 @@ fn wrong_usage_exits_2_and_every_command_has_an_example() {
         .skip(1)
         .map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = commands.filter(|&command| command != "help").collect();
-    assert_eq!(commands.len(), 16);
+    assert_eq!(commands.len(), 17);
     for command in commands {
         assert!(
             shell

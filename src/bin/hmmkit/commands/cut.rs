@@ -28,7 +28,7 @@ pub struct Cut {
     model: String,
     #[command(flatten)]
     words: WordLists,
-    /// Also print the shorter listed words inside each word, for a search index
+    /// Also print the listed words and the runs of letters and digits inside each word, for a search index
     #[arg(long = "search", conflicts_with_all = ["confidence", "conllu"])]
     for_search: bool,
     /// Print every listed word in the text, as jieba's full mode does
@@ -91,24 +91,18 @@ impl Cut {
     fn segmenter(&self, context: &Context) -> Result<Segmenter> {
         let loaded = context.load(&self.model).map_err(|error| self.point_to_import(error))?;
         let mut segmenter = Segmenter::clone(&loaded);
-        let (lists, has_dictionary) =
-            (self.words.read(context)?, segmenter.dictionary_len().is_some());
+        let has_dictionary = segmenter.dictionary_len().is_some();
         let flags =
             [(self.no_hmm, "--no-hmm"), (self.all, "--all"), (self.like_jieba, "--like-jieba")];
         if let Some((_, flag)) = flags.iter().find(|flag| flag.0 && !has_dictionary) {
-            return Err(usage_error(&format!(
+            return Err(usage_error(format!(
                 "{flag} needs a model with a dictionary, such as jieba"
             )));
         }
         if self.like_jieba {
             segmenter = segmenter.like_jieba()?;
         }
-        if self.for_search && !has_dictionary && lists.is_empty() {
-            return Err(usage_error(
-                "--search needs a model with a dictionary, such as jieba, or --words",
-            ));
-        }
-        for (file, words) in lists {
+        for (file, words) in self.words.read(context)? {
             segmenter = segmenter.with_words(&words)?;
             match words.removals() {
                 0 => {}
