@@ -54,7 +54,9 @@ pub fn pack(name: &str) {
             numbers.push(0);
             for item in items(row) {
                 match item.split_once(": ") {
-                    Some((key, weight)) => numbers.extend([step_to(label(key), &mut last), weights.of(weight)]),
+                    Some((key, weight)) => {
+                        numbers.extend([step_to(label(key), &mut last), weights.of(weight)])
+                    }
                     None => numbers.push(label(item)),
                 }
             }

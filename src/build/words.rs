@@ -25,7 +25,10 @@ pub fn pack() {
             tags.push(tag);
         }
         class_of.insert(notes, classes.len() as u32);
-        classes.push((frequency as f64, tags.iter().take_while(|&&known| known != tag).count() as u32));
+        classes.push((
+            frequency as f64,
+            tags.iter().take_while(|&&known| known != tag).count() as u32,
+        ));
     }
     let mut words: Vec<(&str, u32)> = Vec::new();
     let mut total = 0.0;

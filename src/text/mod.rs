@@ -29,6 +29,7 @@ mod linear;
 mod offsets;
 mod scan;
 mod segmenter;
+mod spelling;
 mod tagger;
 mod tags;
 #[cfg(feature = "tantivy")]

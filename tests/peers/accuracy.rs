@@ -37,8 +37,23 @@ fn taggers() {
             corpus.len(),
             file.len()
         );
-        assert!(accuracy >= required && file.len() < 6_000_000);
+        assert!(accuracy >= required && file.len() < 8_000_000);
     }
+}
+
+#[test]
+#[ignore = "needs treebanks"]
+fn text_in_capitals_or_in_lower_case() {
+    let tagger = Tagger::train(&treebank("en_ewt-train")).unwrap();
+    let test = treebank("en_ewt-test");
+    let accuracy = |recase: fn(&str) -> String| {
+        let recased = test.iter().map(|s| Sentence::tagged(s.words().map(recase).zip(s.tags())));
+        100.0 * tagger.evaluate(&Vec::from_iter(recased)).unwrap().accuracy()
+    };
+    let [ordinary, upper, lower] =
+        [str::to_owned, str::to_uppercase, str::to_lowercase].map(accuracy);
+    println!("en_ewt: {ordinary:.2}%, {upper:.2}% in capitals, {lower:.2}% in lower case");
+    assert!(ordinary >= 95.65 && upper >= 94.0 && lower >= 94.0);
 }
 
 #[test]

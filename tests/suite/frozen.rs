@@ -143,10 +143,14 @@ fn a_tagger_of_version_3_knows_its_column() {
 }
 
 #[test]
-fn a_dictionary_and_segmenters_of_version_2() {
-    for (version, name) in
-        [("v1", "dictionary"), ("v2", "segmenter"), ("v2", "tagged"), ("v3", "custom")]
-    {
+fn a_dictionary_and_segmenters_of_version_2_and_later() {
+    for (version, name) in [
+        ("v1", "dictionary"),
+        ("v2", "segmenter"),
+        ("v2", "tagged"),
+        ("v3", "custom"),
+        ("v3", "tagged"),
+    ] {
         let segmenter = Segmenter::load(data(version).join(format!("{name}.ron"))).unwrap();
         assert_answers(version, name, |line| {
             let tokens = segmenter.worker().cut_with_confidence(line).unwrap();
@@ -167,6 +171,7 @@ fn trained_files_are_saved_again_as_they_were() {
         "v2/segmenter.ron",
         "v2/tagged.ron",
         "v3/custom.ron",
+        "v3/tagged.ron",
     ]
     .map(text)
     {

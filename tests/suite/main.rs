@@ -30,6 +30,7 @@ mod owned;
 mod properties;
 mod real_text;
 mod registry;
+mod respelling_trained;
 mod segmenter;
 mod shortcuts;
 mod steady;

@@ -1,10 +1,12 @@
 //! A labelled sentence.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::column::{TagColumn, TagSource};
 use super::spacing::Spacing;
 use crate::error::{Result, error};
+use crate::text::spelling::fold_word;
 
 /// Words, with a tag for each if the corpus has tags, and the text in which they were written.
 ///
@@ -142,6 +144,24 @@ impl Sentence {
             }
         }
         sentence
+    }
+
+    /// This sentence as a model sees it. A word of invisible characters becomes an empty one.
+    pub(in crate::text) fn folded(&self) -> Cow<'_, Self> {
+        if [&self.text, &self.parts.text].iter().all(|text| fold_word(text) == **text) {
+            return Cow::Borrowed(self);
+        }
+        let (text, spans, parts) = Default::default();
+        let mut folded = Self { text, spans, parts, ..self.clone() };
+        let mut end = 0;
+        for span in &self.spans {
+            folded.text.push_str(&self.text[end..span.start]);
+            folded.push_span(&fold_word(&self.text[span.clone()]));
+            end = span.end;
+        }
+        folded.text.push_str(&self.text[end..]);
+        (0..self.parts.len()).for_each(|at| folded.parts.push(&fold_word(self.parts.get(at))));
+        Cow::Owned(folded)
     }
 
     /// Adds a word of a corpus that does not say where its spaces were.

@@ -12,7 +12,7 @@ pub(super) fn is_unspaced(c: char) -> bool {
 /// Follows a sentence word by word. Punctuation and clitics touch their word as they do in print,
 /// since a segmenter that only saw them between spaces would never learn to cut them off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Spacing {
+pub(in crate::text) struct Spacing {
     /// Whether the last word leaves a space after it.
     is_due: bool,
     /// Whether a straight quotation mark would close a quotation.

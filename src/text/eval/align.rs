@@ -6,7 +6,9 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::memory;
 use crate::text::corpus::Sentence;
+use crate::text::fold::Folding;
 use crate::text::segmenter::Token;
+use crate::text::spelling::fold_word;
 
 /// A word, and the token in which it is written.
 pub(super) struct PlacedWord<'a> {
@@ -20,7 +22,11 @@ pub(super) struct PlacedWord<'a> {
 
 impl<'a> PlacedWord<'a> {
     pub fn all_of(sentence: &'a Sentence) -> impl Iterator<Item = Self> {
-        sentence.tokens().flat_map(move |token| {
+        let visible = sentence.tokens().filter_map(|mut token| {
+            token.span = visible_span(sentence.text(), token.span)?;
+            Some(token)
+        });
+        visible.flat_map(move |token| {
             let is_in_multiword = token.words.len() > 1;
             token.words.map(move |at| Self {
                 form: sentence.word(at),
@@ -44,6 +50,16 @@ impl<'a> PlacedWord<'a> {
     fn lies_before(&self, end: usize) -> bool {
         if self.is_in_multiword { self.span.start < end } else { self.span.end <= end }
     }
+}
+
+/// `span` without the invisible characters at its edges, as a segmenter gives it. `None` if it has
+/// no others.
+fn visible_span(text: &str, span: Range<usize>) -> Option<Range<usize>> {
+    let Some(folded) = Folding::Common.fold(&text[span.clone()]) else { return Some(span) };
+    let start = folded.text.len() - folded.text.trim_start().len();
+    let visible = start..folded.text.trim_end().len();
+    let original = (!visible.is_empty()).then(|| folded.original(visible))?;
+    Some(span.start + original.start..span.start + original.end)
 }
 
 /// Calls `pair` with each gold word and the predicted word that matches it. Words match by their
@@ -99,7 +115,8 @@ fn align_forms<'a>(
     predicted: &[PlacedWord<'a>],
     pair: &mut impl FnMut(&PlacedWord<'a>, &PlacedWord<'a>),
 ) -> Result<()> {
-    let key = |word: &PlacedWord| word.form.replace(char::is_whitespace, "").to_lowercase();
+    let key =
+        |word: &PlacedWord| fold_word(word.form).replace(char::is_whitespace, "").to_lowercase();
     let [golds, predictions] = [gold, predicted].map(|side| Vec::from_iter(side.iter().map(key)));
     let (rows, columns) = (gold.len() + 1, predicted.len() + 1);
     memory::check(rows as u64 * columns as u64 * 4)?;

@@ -21,7 +21,7 @@ pub struct TaggerReport {
     pub words: usize,
     /// How many of them got their tag.
     pub correct: usize,
-    /// How many were not in the tagger's training corpus, spelt exactly so.
+    /// How many were not in the tagger's training corpus, by [`Tagger::knows`].
     pub unknown_words: usize,
     /// How many of those got their tag.
     pub unknown_correct: usize,

@@ -10,6 +10,6 @@ mod folding;
 mod han;
 mod invisible;
 
-pub(super) use self::characters::{loose, loose_form};
+pub(super) use self::characters::{fold_quote, loose, loose_form};
 pub(super) use self::folded::Folded;
 pub(super) use self::folding::Folding;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::pipeline::Pipeline;
 use crate::error::Result;
 use crate::text::annotate::{Annotator, AnnotatorFile, MultiwordsFile, written_tokens};
-use crate::text::corpus::Sentence;
+use crate::text::corpus::{Sentence, with_folded};
 use crate::text::engine::AnyEngine;
 use crate::text::engine::trained::{Cuts, Parameters, TrainedEngine};
 use crate::text::linear::OnProgress;
@@ -17,7 +17,8 @@ pub(crate) fn learn(
     list: &[(&str, Option<u64>)],
     progress: &mut OnProgress,
 ) -> Result<Pipeline> {
-    Pipeline::trained(Cuts::of_words(corpus)?.learn(list, progress)?, None)
+    let parameters = with_folded(corpus, |corpus| Cuts::of_words(corpus)?.learn(list, progress))?;
+    Pipeline::trained(parameters, None)
 }
 
 /// Learns the tokens as they are written, the words inside them, and the tags of those.
@@ -26,14 +27,16 @@ pub(crate) fn learn_with_tags(
     list: &[(&str, Option<u64>)],
     progress: &mut OnProgress,
 ) -> Result<Pipeline> {
-    let cuts = Cuts::of_tokens(corpus)?;
-    let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
-    let written =
-        cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut)));
-    let splitting = &mut |done| progress(0.5 + 0.05 * done);
-    let multiwords = MultiwordsFile::learn(&Vec::from_iter(written), &tagger, splitting)?;
-    let parameters = cuts.learn(list, &mut |done| progress(0.55 + 0.45 * done))?;
-    Pipeline::trained(parameters, Some(AnnotatorFile { multiwords, tagger }))
+    with_folded(corpus, |corpus| {
+        let cuts = Cuts::of_tokens(corpus)?;
+        let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
+        let written =
+            cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut)));
+        let splitting = &mut |done| progress(0.5 + 0.05 * done);
+        let multiwords = MultiwordsFile::learn(&Vec::from_iter(written), &tagger, splitting)?;
+        let parameters = cuts.learn(list, &mut |done| progress(0.55 + 0.45 * done))?;
+        Pipeline::trained(parameters, Some(AnnotatorFile { multiwords, tagger }))
+    })
 }
 
 impl Pipeline {

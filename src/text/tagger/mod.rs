@@ -2,6 +2,7 @@
 
 mod contextual;
 mod model;
+mod respelling;
 mod worker;
 
 pub(super) use self::contextual::TaggerFile;

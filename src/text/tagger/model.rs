@@ -1,19 +1,23 @@
 //! A tagger: its tags, and the scorer that its file holds.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::contextual::{Contextual, TaggerFile};
+use super::respelling::{Respellings, respellings};
 use crate::dense::{self, Hmm, State};
 use crate::error::Result;
 use crate::format::document::{self, Document, Load, Save, TAGGER_VERSION};
 use crate::format::kind::ModelKind;
+use crate::format::pairs::Pairs;
 use crate::model::{Key, Labels};
 use crate::text::corpus::TagSource;
 use crate::text::legacy::tagger::Counted;
+use crate::text::spelling::fold_word;
 use crate::text::tags::columns::RareTags;
-use crate::text::tags::counts::{Tag, load_tags};
+use crate::text::tags::counts::{SavedCounts, Tag, load_tags};
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a
@@ -35,6 +39,7 @@ pub struct Tagger {
     pub(super) tags: Arc<Labels<String>>,
     column: TagColumn,
     pub(super) scorer: Scorer,
+    respellings: Arc<Respellings>,
 }
 
 #[derive(Clone)]
@@ -42,6 +47,22 @@ pub(super) enum Scorer {
     Contextual(Arc<Contextual>),
     /// The scorer of a version 1 file.
     Counted(Arc<Counted>),
+}
+
+impl Scorer {
+    fn words(&self) -> &Pairs<Box<str>, SavedCounts> {
+        match self {
+            Self::Contextual(scorer) => &scorer.file.words,
+            Self::Counted(scorer) => scorer.words(),
+        }
+    }
+
+    fn knows(&self, word: &str) -> bool {
+        match self {
+            Self::Contextual(scorer) => scorer.knows(word),
+            Self::Counted(scorer) => scorer.knows(word),
+        }
+    }
 }
 
 impl Tagger {
@@ -61,7 +82,8 @@ impl Tagger {
     }
 
     fn new(tags: Arc<Labels<String>>, column: TagColumn, scorer: Scorer) -> Self {
-        let tagger = Self { tags, column, scorer };
+        let respellings = Arc::new(respellings(scorer.words()));
+        let tagger = Self { tags, column, scorer, respellings };
         // Lays out the tables now, so that the first sentence is as quick as the rest.
         let mut input = dense::Input::new();
         (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
@@ -94,20 +116,28 @@ impl Tagger {
         self.tags.iter().map(String::as_str)
     }
 
-    /// The words of the training corpus, each once.
+    /// The words of the training corpus, each once, as training folded them.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        let words = match &self.scorer {
-            Scorer::Contextual(scorer) => &scorer.file.words,
-            Scorer::Counted(scorer) => scorer.words(),
-        };
-        words.0.iter().map(|(word, _)| &**word)
+        self.scorer.words().0.iter().map(|(word, _)| &**word)
     }
 
-    /// Whether the training corpus had `word`, spelt exactly so.
+    /// Whether the training corpus had `word` in this case, in any spelling that looks the same.
     pub fn knows(&self, word: &str) -> bool {
-        match &self.scorer {
-            Scorer::Contextual(scorer) => scorer.knows(word),
-            Scorer::Counted(scorer) => scorer.knows(word),
+        self.scorer.knows(&self.spelling(word))
+    }
+
+    /// `word` as the scorer is given it.
+    #[inline]
+    pub(in crate::text) fn spelling<'a>(&'a self, word: &'a str) -> Cow<'a, str> {
+        let folded = fold_word(word);
+        let Some(respelt) = self.respellings.get(&*folded) else { return folded };
+        // A corpus that was not folded may tag each spelling in its own way, as it may “ and ”.
+        if self.scorer.knows(word) {
+            word.into()
+        } else if self.scorer.knows(&folded) {
+            folded
+        } else {
+            Cow::Borrowed(respelt)
         }
     }
 
@@ -145,7 +175,7 @@ impl Tagger {
     /// The commonest tag of a known word, for a tagger inside a segmenter.
     pub(in crate::text) fn usual_tag(&self, word: &str) -> Option<Tag> {
         let Scorer::Contextual(scorer) = &self.scorer else { return None };
-        scorer.usual_tag(word)
+        scorer.usual_tag(&self.spelling(word))
     }
 
     pub(in crate::text) fn has_tag(&self, tag: &str) -> bool {

@@ -240,13 +240,15 @@ impl<'t> TaggerWorker<'t> {
             Scorer::Contextual(scorer) => {
                 scorer.begin(window);
                 for (at, word) in words {
-                    scorer.push(word.text, word.fixed_tag(tagger, at)?, window, columns)?;
+                    let text = tagger.spelling(word.text);
+                    scorer.push(&text, word.fixed_tag(tagger, at)?, window, columns)?;
                 }
                 scorer.finish(window, columns)
             }
             Scorer::Counted(scorer) => {
                 for (at, word) in words {
-                    scorer.push(word.text, word.fixed_tag(tagger, at)?, columns)?;
+                    let text = tagger.spelling(word.text);
+                    scorer.push(&text, word.fixed_tag(tagger, at)?, columns)?;
                 }
                 Ok(())
             }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::format::pairs::Pairs;
+use crate::text::fold::fold_quote;
 use crate::text::linear::{Class, Features, Weights, numeral};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,12 +42,12 @@ impl Split {
     }
 }
 
-/// Folds case and apostrophes, one character for one.
+/// Folds case, apostrophes and quotes, one character for one.
 pub(super) fn fold(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|c| match c {
-        '’' | '´' | '`' => '\'',
+        '´' | '`' => '\'',
         _ if c.is_ascii() => c.to_ascii_lowercase(),
-        _ => c.to_lowercase().next().unwrap_or(c),
+        _ => fold_quote(c.to_lowercase().next().unwrap_or(c)),
     })
 }
 

@@ -89,11 +89,17 @@ impl Splitter {
         let mut scores = [0_i32; MOST_SPLITS];
         if options.len() > 1 {
             let tags = [tokens[0], tokens[2]].map(|word| tagger.usual_tag(word));
-            describe(form, tokens, tags, &mut |name: &[&str]| {
-                for &(class, weight) in self.weights.of(name) {
-                    scores[usize::from(class)] += i32::from(weight);
-                }
-            });
+            let tokens = tokens.map(|token| tagger.spelling(token));
+            describe(
+                form,
+                tokens.each_ref().map(|token| &**token),
+                tags,
+                &mut |name: &[&str]| {
+                    for &(class, weight) in self.weights.of(name) {
+                        scores[usize::from(class)] += i32::from(weight);
+                    }
+                },
+            );
         }
         *options.iter().zip(scores).min_by_key(|&(_, score)| Reverse(score))?.0
     }

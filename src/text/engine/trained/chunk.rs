@@ -51,5 +51,5 @@ fn find_space_or_limit(text: &str) -> Option<usize> {
 fn len_to_divide(text: &str) -> usize {
     let mut near = text.char_indices().take(SEARCHED).skip(1);
     let found = near.find(|&(at, c)| c.is_whitespace() || stands_alone(text, at));
-    found.map_or_else(|| Rules::default().first_unit(text).0.len(), |(at, _)| at)
+    found.map_or_else(|| Rules::default().unit_at(text, 0).0.len(), |(at, _)| at)
 }

@@ -2,10 +2,13 @@
 //! and the decoder finds their best legal sequence.
 
 mod chunk;
+mod cut;
 mod engine;
 mod features;
 mod keys;
 mod label_scores;
+mod marks;
+mod numbers;
 mod parameters;
 mod scorer;
 mod train;

@@ -1,12 +1,13 @@
 //! Learning where words end, from a corpus and perhaps a word list.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::cut::Cut;
 use super::features::describe;
 use super::keys::{Chunk, Keys};
+use super::marks::{attach_marks, joining_marks};
 use super::parameters::Parameters;
 use super::scorer::add_list;
 use super::trie::{BANDS, LONGEST, Node, Trie};
@@ -18,6 +19,7 @@ use crate::text::bmes::Bmes;
 use crate::text::corpus::{Sentence, without_copies};
 use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
 use crate::text::scan::script_name;
+use crate::text::spelling::fold_word;
 
 /// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
 const SPLIT_ONE_IN: usize = 50;
@@ -50,52 +52,6 @@ fn passage_of(sentence: usize, corpus: &[Cut]) -> usize {
 /// A word of a list, with its frequency if that is known.
 type Listed<'a> = (&'a str, Option<u64>);
 
-/// A sentence's text, and the bytes at which its words start.
-struct Cut<'a> {
-    text: &'a str,
-    starts: Vec<usize>,
-}
-
-impl<'a> Cut<'a> {
-    fn of_words(sentence: &'a Sentence) -> Self {
-        Self { text: sentence.text(), starts: sentence.spans().iter().map(|s| s.start).collect() }
-    }
-
-    fn of_tokens(sentence: &'a Sentence) -> Self {
-        Self { text: sentence.text(), starts: sentence.tokens().map(|t| t.span.start).collect() }
-    }
-
-    fn chunks(&self) -> impl Iterator<Item = Range<usize>> {
-        self.text.split_whitespace().map(|chunk| {
-            let start = chunk.as_ptr().addr() - self.text.as_ptr().addr();
-            start..start + chunk.len()
-        })
-    }
-
-    /// The right label of each unit of `chunk`.
-    fn labels(&self, chunk: &Chunk) -> Vec<Bmes> {
-        let is_edge = |at: usize| {
-            chunk.units[at..at + 2].iter().any(|unit| matches!(unit.kind, Kind::Edge | Kind::Alone))
-                || self.starts.binary_search(&chunk.offsets[at]).is_ok()
-        };
-        (0..chunk.offsets.len()).map(|at| Bmes::new(is_edge(at), is_edge(at + 1))).collect()
-    }
-
-    /// For each word that starts inside a unit, calls `each` with the unit's first character and
-    /// the word's first byte.
-    fn starts_inside_units(&self, rules: &Rules, mut each: impl FnMut(char, usize)) {
-        let mut starts = self.starts.iter().peekable();
-        for Range { mut start, end } in self.chunks() {
-            while let Some(first) = self.text[start..end].chars().next() {
-                let unit = start..start + rules.first_unit(&self.text[start..end]).0.len();
-                let begun = std::iter::from_fn(|| starts.next_if(|&&at| at < unit.end));
-                begun.filter(|&&at| at > unit.start).for_each(|&at| each(first, at));
-                start = unit.end;
-            }
-        }
-    }
-}
-
 impl Rules {
     fn learn(corpus: &[Cut]) -> Self {
         let words: usize = corpus.iter().map(|cut| cut.starts.len()).sum();
@@ -108,7 +64,12 @@ impl Rules {
             corpus.iter().for_each(|cut| cut.starts_inside_units(rules, &mut count));
             by_script
         };
-        let mut rules = Rules { split_scripts: Vec::new(), splits_compounds: true };
+        let mut rules = Rules {
+            splits_compounds: true,
+            folds_quotes: true,
+            splits_number_lists: true,
+            ..Rules::default()
+        };
         let often = inner_starts(&rules).into_iter().filter(|(_, n)| n * SPLIT_ONE_IN > words);
         rules.split_scripts = often.filter_map(|(script, _)| Some(script?.into())).collect();
         let [whole, split] = [false, true].map(|splits_compounds| {
@@ -117,6 +78,7 @@ impl Rules {
         let compounds = whole.saturating_sub(split);
         rules.splits_compounds =
             compounds >= LEAST_COMPOUNDS && compounds * COMPOUND_ONE_IN > words;
+        rules.joining_marks = Some(joining_marks(corpus, &rules));
         rules
     }
 }
@@ -155,7 +117,9 @@ impl<'a> Cuts<'a> {
     }
 
     pub fn learn(self, list: &[Listed], progress: &mut OnProgress) -> Result<Parameters> {
-        let Self { cuts: ref corpus, units, .. } = self;
+        let Self { mut cuts, units, .. } = self;
+        attach_marks(&mut cuts);
+        let corpus = &cuts;
         if corpus.iter().all(|cut| cut.chunks().next().is_none()) {
             return Err(error!(
                 InvalidInput,
@@ -178,7 +142,7 @@ impl<'a> Cuts<'a> {
                 only_in.get(&node.id).is_some_and(|&s| s != Some(passage_of(sentence, corpus)))
             };
             for bytes in cut.chunks() {
-                keys.read(cut.text, [bytes].into_iter(), &mut chunk);
+                keys.read(&cut.text, [bytes].into_iter(), &mut chunk);
                 if chunk.offsets.len() == 1 {
                     continue;
                 }
@@ -224,7 +188,7 @@ fn add_corpus(
     for (sentence, cut) in corpus.iter().enumerate() {
         let passage = passage_of(sentence, corpus);
         for bytes in cut.chunks() {
-            keys.learn(cut.text, bytes.clone(), &mut chunk);
+            keys.learn(&cut.text, bytes.clone(), &mut chunk);
             let mut end = 0;
             for len in cut.labels(&chunk).split_inclusive(|label| label.closes()).map(<[_]>::len) {
                 end += len;
@@ -251,10 +215,14 @@ fn bands(list: &[Listed]) -> Vec<String> {
     let mut frequencies: Vec<u64> = list.iter().map(frequency).collect();
     frequencies.sort_unstable_by(|a, b| b.cmp(a));
     let mut bands = vec![String::new(); if list.is_empty() { 0 } else { BANDS.into() }];
-    for entry in list.iter().filter(|entry| !entry.0.contains(char::is_whitespace)) {
+    for entry in list {
+        let word = fold_word(entry.0);
+        if word.contains(char::is_whitespace) {
+            continue;
+        }
         let rank = frequencies.partition_point(|&other| other >= frequency(entry));
         let words = &mut bands[(list.len() / rank).ilog(4).min(u32::from(BANDS) - 1) as usize];
-        words.extend([if words.is_empty() { "" } else { " " }, entry.0]);
+        words.extend([if words.is_empty() { "" } else { " " }, &word]);
     }
     bands
 }

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::format::document::{self, Version};
 use crate::text::linear::Weights;
 use crate::text::scan::{script_name, stands_alone};
+use crate::text::spelling::quotes_like;
 
 /// Weights are in thousandths, and each boundary is scored twice, by the unit on either side.
 const SCALE: f64 = 0.5 / 1000.0;
@@ -44,6 +45,17 @@ impl Scorer {
         document::print(&self.file)
     }
 
+    /// A quote that the corpus lacked is taken for one of its kind that it had.
+    fn unit<'t>(&self, text: &'t str) -> Unit<'t> {
+        let mut unit = Unit::new(text, &self.file.split_scripts);
+        let is_known = |key: &str| !self.file.weights.of(&["0:", key]).is_empty();
+        let known = quotes_like(&unit.key).find(|quote| is_known(quote));
+        if let Some(quote) = known.filter(|_| !is_known(&unit.key)) {
+            unit.key = quote.into();
+        }
+        unit
+    }
+
     /// Calls `each` with the offset and the scores of every unit of `parts`, which are adjacent.
     pub fn score(
         &self,
@@ -72,7 +84,7 @@ impl Scorer {
         }
         pieces.retain(|(unit, _)| !unit.is_empty());
 
-        let units = Vec::from_iter(pieces.iter().map(|p| Unit::new(p.0, &self.file.split_scripts)));
+        let units = Vec::from_iter(pieces.iter().map(|piece| self.unit(piece.0)));
         for (at, known) in self.vocabulary.find(&units).into_iter().enumerate() {
             let mut scores = [0.0; 4];
             describe(&units, at, known, &mut |name: &[&str]| {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::casing::Casing;
 use super::features::{self, NEIGHBOURS, Traits};
 use super::file::TaggerFile;
 use super::lexicon::{self, Lexicon, MOST_CANDIDATES};
@@ -14,7 +15,7 @@ use crate::dense::check_state_count;
 use crate::error::{Result, error};
 use crate::memory;
 use crate::model::Labels;
-use crate::text::corpus::{TagSource, without_copies};
+use crate::text::corpus::{TagSource, with_folded, without_copies};
 use crate::text::linear::{Chain, Examples, FeatureId, Features, OnProgress, Schedule};
 use crate::text::tags::counts::{Tag, TagCounts, WordCounts, save_words};
 use crate::text::{Sentence, TagColumn};
@@ -57,8 +58,19 @@ struct Corpus {
     source: Option<TagSource>,
     tags: Vec<String>,
     words: WordCounts,
-    /// Each word's index in `words`, and its tag. Two gaps stand on each side of a sentence.
-    tokens: Vec<Option<(usize, Tag)>>,
+    /// Two gaps stand on each side of a sentence. A recased copy follows its original, so that both
+    /// are in one fold, and adds nothing to `words`.
+    tokens: Vec<Option<Token>>,
+    /// How many of `tokens` are not of copies.
+    original_len: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Token {
+    /// The index in `words` of the word as the corpus has it.
+    word: usize,
+    casing: Casing,
+    tag: Tag,
 }
 
 /// A word, or an edge, as one fold sees it.
@@ -75,7 +87,7 @@ impl TaggerFile {
         for (at, sentence) in corpus.iter().enumerate() {
             sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
         }
-        let corpus = Corpus::new(&without_copies(corpus)?)?;
+        let corpus = with_folded(corpus, |corpus| Corpus::new(&without_copies(corpus)?))?;
         let transitions = corpus.transitions();
         let (scheme, tags) = (Scheme::of(&corpus.tags, &transitions), &corpus.tags);
         let untied = corpus.untied_tags(scheme, transitions.len());
@@ -91,14 +103,14 @@ impl TaggerFile {
         // No window is centred on the gap after the last sentence.
         examples.end_sequence();
         let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
-        let fitted = examples.fit(chain, schedule(len), fitting)?;
+        let fitted = examples.fit(chain, schedule(corpus.original_len), fitting)?;
         let transitions = fitted.transitions.into_iter().map(FromIterator::from_iter).enumerate();
         Ok(Self {
             version: Self::version_for(corpus.source),
             column: corpus.column,
             source: corpus.source,
             scheme,
-            temperature: if len > LARGE { 3.0 } else { 3.5 },
+            temperature: if corpus.original_len > LARGE { 3.0 } else { 3.5 },
             untied,
             transitions: transitions.collect(),
             words: save_words(&corpus.words),
@@ -129,11 +141,13 @@ impl Corpus {
     fn new(sentences: &[&Sentence]) -> Result<Self> {
         let bytes = sentences
             .iter()
-            .map(|sentence| 2 * (sentence.words().len() + 2) * size_of::<Option<(usize, Tag)>>());
+            .map(|sentence| 3 * (sentence.words().len() + 2) * size_of::<Option<Token>>());
         memory::check(bytes.sum::<usize>() as u64)?;
         let (mut tags, mut words) = (Labels::<String>::default(), WordCounts::default());
         let mut tokens = vec![None; 2];
-        for sentence in sentences {
+        let mut original_len = tokens.len();
+        for (at, sentence) in sentences.iter().enumerate() {
+            let start = tokens.len();
             for (word, tag) in sentence.words().zip(sentence.tags()) {
                 let tag = tags.intern_key(&tag) as Tag;
                 check_state_count(tags.len())?;
@@ -141,9 +155,17 @@ impl Corpus {
                 let word =
                     known.unwrap_or_else(|| words.insert_full(word.into(), Default::default()).0);
                 words[word].add(tag, 1);
-                tokens.push(Some((word, tag)));
+                tokens.push(Some(Token { word, casing: Casing::Original, tag }));
             }
             tokens.extend([None; 2]);
+            let original = start..tokens.len();
+            original_len += original.len();
+            let changes = |casing: &Casing| sentence.words().any(|word| casing.apply(word) != word);
+            if let Some(casing) = Casing::of_copy(at).filter(changes) {
+                tokens.extend_from_within(original.clone());
+                let copy = tokens.iter_mut().rev().take(original.len());
+                copy.flatten().for_each(|token| token.casing = casing);
+            }
         }
         let Some(last) = sentences.last().filter(|_| !words.is_empty()) else {
             return Err(error!(
@@ -157,6 +179,7 @@ impl Corpus {
             tags: tags.iter().cloned().collect(),
             words,
             tokens,
+            original_len,
         })
     }
 
@@ -164,7 +187,7 @@ impl Corpus {
     fn transitions(&self) -> Vec<([Option<Tag>; 2], usize)> {
         let mut counts = HashMap::default();
         for pair in self.tokens.windows(2).filter(|pair| pair != &[None; 2]) {
-            *counts.entry([pair[0], pair[1]].map(|token| Some(token?.1))).or_default() += 1;
+            *counts.entry([pair[0], pair[1]].map(|token| Some(token?.tag))).or_default() += 1;
         }
         counts.into_iter().collect()
     }
@@ -172,7 +195,7 @@ impl Corpus {
     /// The commonest tags, as many as keep the table of transitions in proportion to the `pairs` seen.
     fn untied_tags(&self, scheme: Scheme, pairs: usize) -> Vec<Tag> {
         let mut counts = vec![0_usize; self.tags.len()];
-        self.tokens.iter().flatten().for_each(|&(_, tag)| counts[usize::from(tag)] += 1);
+        self.tokens.iter().flatten().for_each(|token| counts[usize::from(token.tag)] += 1);
         let mut untied: Vec<Tag> = (0..self.tags.len() as Tag).collect();
         if scheme == Scheme::Free {
             untied.sort_by_key(|&tag| Reverse(counts[usize::from(tag)]));
@@ -186,7 +209,10 @@ impl Corpus {
 
     fn counts_outside(&self, fold: Range<usize>) -> Vec<TagCounts> {
         let mut inside = vec![TagCounts::default(); self.words.len()];
-        self.tokens[fold].iter().flatten().for_each(|&(word, tag)| inside[word].add(tag, 1));
+        let tokens = self.tokens[fold].iter().flatten();
+        for token in tokens.filter(|token| token.casing == Casing::Original) {
+            inside[token.word].add(token.tag, 1);
+        }
         self.words.values().zip(inside).map(|(all, inside)| all.without(&inside)).collect()
     }
 
@@ -198,20 +224,25 @@ impl Corpus {
             &self.tokens[fold.start.saturating_sub(2)..self.tokens.len().min(fold.end + 2)];
 
         let (mut described, mut shares) = (HashMap::default(), vec![0.0; self.tags.len()]);
-        for word in tokens.iter().map(|token| token.map(|(word, _)| word)) {
+        let spelling = |token: &Option<Token>| token.map(|token| (token.word, token.casing));
+        let unseen = TagCounts::default();
+        for word in tokens.iter().map(spelling) {
             described.entry(word).or_insert_with(|| {
-                let text =
-                    word.and_then(|word| Some((self.words.get_index(word)?.0, &counts[word])));
-                let entry = text.map(|(text, counts)| lexicon.entry(text, counts, &mut shares));
+                let text = word
+                    .and_then(|(word, casing)| Some(casing.apply(self.words.get_index(word)?.0)));
+                let entry = text.as_deref().map(|text| {
+                    let own = self.words.get_index_of(text).map_or(&unseen, |word| &counts[word]);
+                    lexicon.entry(text, own, &mut shares)
+                });
                 Described::new(&lexicon, entry.as_ref(), examples)
             });
         }
         for window in tokens.windows(5) {
-            let Some((_, gold)) = window[2] else {
+            let Some(Token { tag: gold, .. }) = window[2] else {
                 examples.end_sequence();
                 continue;
             };
-            let window = std::array::from_fn(|at| &described[&window[at].map(|(word, _)| word)]);
+            let window = std::array::from_fn(|at| &described[&spelling(&window[at])]);
             add_example(window, gold, examples)?;
         }
         Ok(())
