@@ -49,6 +49,7 @@ pub use self::keywords::{Idf, Keyword, Keywords};
 pub use self::offsets::Offsets;
 pub use self::segmenter::{ListedWord, Segmentations, Segmenter, SegmenterWorker, Text, Token};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
+pub use self::tags::spans::Entity;
 #[cfg(feature = "tantivy")]
 pub use self::tantivy::TantivyTokenizer;
 pub use self::trainer::Trainer;

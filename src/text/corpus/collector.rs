@@ -1,20 +1,22 @@
 //! The sentences read so far, and the memory that they take.
 
+use std::num::NonZeroUsize;
+
 use super::sentence::Sentence;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::memory;
 
 /// The most that a byte of a line costs once it is split into words and stored.
 const COST_OF_BYTE: u64 = 32;
 /// What the allocator adds to a sentence's few blocks.
 const SENTENCE_OVERHEAD: u64 = 128;
-/// A word's span and the end of its tag.
-const WORD_OVERHEAD: u64 = 24;
 
 #[derive(Default)]
 pub(super) struct Collector {
     sentences: Vec<Sentence>,
     pub open: Sentence,
+    /// The columns that hold the user's own features.
+    pub feature_columns: Vec<NonZeroUsize>,
     /// About how many bytes the finished sentences take.
     held: u64,
     /// The most that the open sentence may take.
@@ -29,13 +31,31 @@ impl Collector {
         self.growth.check(self.held + self.open_cost)
     }
 
+    /// Gives the latest word its features, from the `cell` of each column, counted from 0.
+    pub fn add_features<'a>(
+        &mut self,
+        tag_column: usize,
+        cell: impl Fn(usize) -> Option<&'a str>,
+    ) -> Result<()> {
+        for (index, &column) in self.feature_columns.iter().enumerate() {
+            if column.get() - 1 == tag_column {
+                return Err(error!(
+                    InvalidOption,
+                    "column {column} holds the tags, so it cannot be a feature"
+                ));
+            }
+            let missing =
+                || error!(InvalidInput, "the row has no column {column}, which is to be a feature");
+            self.open.push_feature(index, column, cell(column.get() - 1).ok_or_else(missing)?);
+        }
+        Ok(())
+    }
+
     pub fn end_sentence(&mut self) {
         self.open_cost = 0;
-        let words = self.open.words().len() as u64;
-        if words > 0 {
-            let tags: usize = self.open.tags().map(str::len).sum();
-            let bytes = size_of::<Sentence>() + self.open.text().len() + tags;
-            self.held += bytes as u64 + SENTENCE_OVERHEAD + words * WORD_OVERHEAD;
+        if self.open.words().len() > 0 {
+            self.held +=
+                (size_of::<Sentence>() + self.open.size_in_bytes()) as u64 + SENTENCE_OVERHEAD;
             self.open.shrink_to_fit();
             self.sentences.push(std::mem::take(&mut self.open));
         }

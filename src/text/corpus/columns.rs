@@ -133,7 +133,8 @@ impl Columns {
         corpus.open.push_spaced(&unescape(&fields[word]), Some(&fields[tag]));
         corpus.open.source =
             NonZeroUsize::new(tag + 1).filter(|_| tag != 1).map(TagSource::Columns);
-        Ok(())
+        corpus.open.word_column = NonZeroUsize::new(word + 1);
+        corpus.add_features(tag, |column| Some(&**fields.get(column)?))
     }
 
     fn start(&mut self, fields: &Fields) -> Result<()> {

@@ -56,6 +56,9 @@ impl Conllu {
                     }
                 }
                 if let Some(column) = self.column {
+                    corpus.add_features(row.index_of(column).unwrap_or_default(), |index| {
+                        row.cell(index)
+                    })?;
                     let name = row.name_of(column);
                     corpus.open.column = name.unwrap_or(TagColumn::Xpos);
                     if let (None, CorpusColumn::Number(number)) = (name, column) {

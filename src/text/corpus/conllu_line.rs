@@ -212,6 +212,15 @@ impl<'a> ConlluLine<'a> {
         self.word().and(self.layout.tag_index(column)).map(|index| self.fields[index])
     }
 
+    /// Where `column` stands, counted from 0, if it can hold tags.
+    pub(super) fn index_of(&self, column: CorpusColumn) -> Option<usize> {
+        self.layout.tag_index(column)
+    }
+
+    pub(in crate::text) fn cell(&self, index: usize) -> Option<&'a str> {
+        self.fields.get(index).copied()
+    }
+
     /// The name of `column`, if it is UPOS or XPOS.
     pub(super) fn name_of(&self, column: CorpusColumn) -> Option<TagColumn> {
         let index = self.layout.tag_index(column);

@@ -16,6 +16,7 @@ mod reader;
 mod sample;
 mod sentence;
 mod spacing;
+mod strings;
 mod word_tag;
 
 pub(super) use self::characters::join_if_labelled;

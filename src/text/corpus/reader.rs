@@ -1,5 +1,6 @@
 //! Choosing a corpus's format and column, and reading it.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -37,6 +38,7 @@ pub struct CorpusReader {
     format: Option<CorpusFormat>,
     column: Option<CorpusColumn>,
     word_column: Option<NonZeroUsize>,
+    feature_columns: Vec<NonZeroUsize>,
     expected: Option<(TagColumn, Vec<String>)>,
     /// Where the tagger that is to be evaluated found its tags.
     pub(in crate::text) source: Option<TagSource>,
@@ -77,7 +79,15 @@ impl CorpusReader {
     }
 
     fn new(wanted: Wanted) -> Self {
-        Self { wanted, format: None, column: None, word_column: None, expected: None, source: None }
+        Self {
+            wanted,
+            format: None,
+            column: None,
+            word_column: None,
+            feature_columns: Vec::new(),
+            expected: None,
+            source: None,
+        }
     }
 
     /// Says how the corpus is written.
@@ -100,6 +110,12 @@ impl CorpusReader {
         Self { word_column: Some(number), ..self }
     }
 
+    /// Says which columns hold features of your own, counted from 1. Each is named by its number.
+    #[must_use]
+    pub fn feature_columns(self, numbers: impl IntoIterator<Item = NonZeroUsize>) -> Self {
+        Self { feature_columns: BTreeSet::from_iter(numbers).into_iter().collect(), ..self }
+    }
+
     /// Gives the column and the tags of the tagger that is to be evaluated. CoNLL-U's default
     /// column is then the one that holds more of these tags, or else `column`.
     #[must_use]
@@ -111,6 +127,7 @@ impl CorpusReader {
     pub fn read(&self, mut reader: TextReader<impl Read>) -> Result<Vec<Sentence>> {
         let file = reader.file().map(Path::to_owned);
         let (mut sample, mut corpus) = (Sample::default(), Collector::default());
+        corpus.feature_columns.clone_from(&self.feature_columns);
         let mut parser: Option<Parser> = None;
         // The reader would put its own line on an error, and the sample's lines are behind it.
         let mut failure = None;
@@ -186,6 +203,21 @@ impl CorpusReader {
     fn parser(&self, format: CorpusFormat, sample: &Sample) -> Result<Parser> {
         use CorpusFormat as Format;
         let refuse = |setting, cause: &str| Err(error!(InvalidOption, "{cause}").about(setting));
+        if let Some(column) = self.feature_columns.first() {
+            if self.wanted != Wanted::Tags {
+                return Err(error!(
+                    InvalidOption,
+                    "features are for a tagger: raw text has none to give a segmenter"
+                ));
+            }
+            if !matches!(format, Format::Conllu(_) | Format::Columns) {
+                return Err(error!(
+                    InvalidInput,
+                    "{} has no column {column}, which is to be a feature",
+                    format.names().0
+                ));
+            }
+        }
         let word_column = self.word_column.map(NonZeroUsize::get);
         match (format, word_column) {
             (_, None)

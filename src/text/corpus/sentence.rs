@@ -1,10 +1,12 @@
 //! A labelled sentence.
 
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 
 use super::column::{TagColumn, TagSource};
 use super::spacing::Spacing;
+use super::strings::Strings;
 use crate::error::{Result, error};
 use crate::text::spelling::fold_word;
 
@@ -27,9 +29,13 @@ pub struct Sentence {
     multiwords: Vec<Multiword>,
     /// The words of all the multiword tokens.
     parts: Strings,
+    /// The name of each of the user's own features, and its value for each word.
+    features: Vec<(String, Strings)>,
     /// Where in CoNLL-U the tags came from, which a tagger remembers.
     pub(in crate::text) column: TagColumn,
     pub(in crate::text) source: Option<TagSource>,
+    /// The column of the words, if it was read from a file with a word a line.
+    pub(in crate::text) word_column: Option<NonZeroUsize>,
     spacing: Spacing,
 }
 
@@ -65,6 +71,41 @@ impl Sentence {
         let mut sentence = Self::default();
         words.into_iter().for_each(|word| sentence.push_spaced(word.as_ref(), None));
         sentence
+    }
+
+    /// This sentence with a feature of your own, such as a gazetteer's class, which has one of `values`
+    /// for each word. A tagger that learns from it needs it [on every word](crate::text::Word::with_features).
+    pub fn with_feature(
+        mut self,
+        name: &str,
+        values: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self> {
+        let mut strings = Strings::default();
+        values.into_iter().for_each(|value| strings.push(value.as_ref()));
+        if strings.len() != self.words().len() {
+            return Err(error!(
+                InvalidInput,
+                "the feature {name:?} has {} values for {} words",
+                strings.len(),
+                self.words().len()
+            ));
+        }
+        self.features.retain(|feature| feature.0 != name);
+        self.features.push((name.into(), strings));
+        Ok(self)
+    }
+
+    /// The name and the value of each of the user's features of a word.
+    pub(in crate::text) fn features(&self, word: usize) -> impl Iterator<Item = (&str, &str)> {
+        self.features.iter().map(move |(name, values)| (name.as_str(), values.get(word)))
+    }
+
+    /// Gives the next word the value of the feature at `index`, which a corpus has in `column`.
+    pub(super) fn push_feature(&mut self, index: usize, column: NonZeroUsize, value: &str) {
+        if index == self.features.len() {
+            self.features.push((column.to_string(), Strings::default()));
+        }
+        self.features[index].1.push(value);
     }
 
     /// The words. A multiword token of CoNLL-U gives each of its own.
@@ -207,31 +248,17 @@ impl Sentence {
         self.text.shrink_to_fit();
         self.spans.shrink_to_fit();
         self.multiwords.shrink_to_fit();
-        for strings in [&mut self.tags, &mut self.parts] {
-            strings.text.shrink_to_fit();
-            strings.ends.shrink_to_fit();
-        }
-    }
-}
-
-/// Short strings end to end, which saves an allocation for each.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Strings {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Strings {
-    fn len(&self) -> usize {
-        self.ends.len()
+        self.tags.shrink_to_fit();
+        self.parts.shrink_to_fit();
     }
 
-    fn get(&self, at: usize) -> &str {
-        &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]]
-    }
-
-    fn push(&mut self, item: &str) {
-        self.text.push_str(item);
-        self.ends.push(self.text.len());
+    /// About what its text, words and notes take.
+    pub(super) fn size_in_bytes(&self) -> usize {
+        let strings = [&self.tags, &self.parts]
+            .into_iter()
+            .chain(self.features.iter().map(|feature| &feature.1));
+        self.text.len()
+            + size_of_val(&self.spans[..])
+            + strings.map(Strings::size_in_bytes).sum::<usize>()
     }
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use self::align::{PlacedWord, align};
 pub use self::entities::{EntityCounts, EntityReport};
 use self::share::share;
-use super::{Segmenter, Sentence, Tagger};
+use super::{Segmenter, Sentence, Tagger, Word};
 use crate::error::{Result, error};
 
 /// How a tagger did on words whose tags are known.
@@ -99,10 +99,17 @@ impl Tagger {
         gold: impl IntoIterator<Item = &'a Sentence>,
     ) -> Result<TaggerReport> {
         let (mut report, mut confusions) = (TaggerReport::default(), BTreeMap::new());
-        report.entities = EntityReport::for_tags(self.tags());
+        report.entities = self.has_entities().then(EntityReport::default);
         let mut worker = self.worker();
         for (at, sentence) in gold.into_iter().enumerate() {
-            let tagged = sentence.check_tagged().and_then(|()| worker.tag(sentence.words()));
+            let features = Vec::from_iter(
+                (0..sentence.words().len()).map(|word| Vec::from_iter(sentence.features(word))),
+            );
+            let words = sentence
+                .words()
+                .zip(&features)
+                .map(|(word, own)| Word::new(word).with_features(own));
+            let tagged = sentence.check_tagged().and_then(|()| worker.tag(words));
             let predicted = tagged.map_err(|error| error.in_sequence(at))?;
             if let Some(entities) = &mut report.entities {
                 entities.add(sentence.tags(), &predicted);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pipeline::Pipeline;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::text::annotate::{Annotator, AnnotatorFile, MultiwordsFile, written_tokens};
 use crate::text::corpus::{Sentence, with_folded};
 use crate::text::engine::AnyEngine;
@@ -28,6 +28,15 @@ pub(crate) fn learn_with_tags(
     progress: &mut OnProgress,
 ) -> Result<Pipeline> {
     with_folded(corpus, |corpus| {
+        if corpus
+            .iter()
+            .any(|sentence| sentence.words().len() > 0 && sentence.features(0).next().is_some())
+        {
+            return Err(error!(
+                InvalidInput,
+                "features are for a tagger: raw text has none to give a segmenter"
+            ));
+        }
         let cuts = Cuts::of_tokens(corpus)?;
         let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
         let written =

@@ -3,9 +3,11 @@
 mod contextual;
 mod model;
 mod respelling;
+mod word;
 mod worker;
 
 pub(super) use self::contextual::TaggerFile;
 pub use self::model::Tagger;
+pub use self::word::Word;
 pub(super) use self::worker::Wanted;
-pub use self::worker::{TaggerWorker, Taggings, Word};
+pub use self::worker::{TaggerWorker, Taggings};

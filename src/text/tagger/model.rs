@@ -18,6 +18,7 @@ use crate::text::legacy::tagger::Counted;
 use crate::text::spelling::fold_word;
 use crate::text::tags::columns::RareTags;
 use crate::text::tags::counts::{SavedCounts, Tag, load_tags};
+use crate::text::tags::spans::mark_spans;
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a
@@ -40,6 +41,7 @@ pub struct Tagger {
     column: TagColumn,
     pub(super) scorer: Scorer,
     respellings: Arc<Respellings>,
+    has_entities: bool,
 }
 
 #[derive(Clone)]
@@ -83,7 +85,8 @@ impl Tagger {
 
     fn new(tags: Arc<Labels<String>>, column: TagColumn, scorer: Scorer) -> Self {
         let respellings = Arc::new(respellings(scorer.words()));
-        let tagger = Self { tags, column, scorer, respellings };
+        let has_entities = mark_spans(tags.iter().map(String::as_str));
+        let tagger = Self { tags, column, scorer, respellings, has_entities };
         // Lays out the tables now, so that the first sentence is as quick as the rest.
         let mut input = dense::Input::new();
         (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
@@ -106,9 +109,25 @@ impl Tagger {
         }
     }
 
-    fn source(&self) -> Option<TagSource> {
+    pub(in crate::text) fn file(&self) -> Option<&TaggerFile> {
         let Scorer::Contextual(scorer) = &self.scorer else { return None };
-        scorer.file.source
+        Some(&scorer.file)
+    }
+
+    fn source(&self) -> Option<TagSource> {
+        self.file()?.source
+    }
+
+    /// The names of the features of your own that it learned from, and that every word must have. One
+    /// that came from a corpus's column has its number for a name.
+    pub fn features(&self) -> &[String] {
+        self.file().map_or(&[], |file| &file.features)
+    }
+
+    /// Whether most of its tags mark spans, as `B-PER` does, so that it gives
+    /// [entities](crate::text::TaggerWorker::entities).
+    pub fn has_entities(&self) -> bool {
+        self.has_entities
     }
 
     /// The tags, in the order in which the corpus first used them.
@@ -185,12 +204,17 @@ impl Tagger {
 
 impl CorpusReader {
     /// Reads a corpus to evaluate `tagger` on. The default column is then the one that it learned
-    /// from, or one that holds its tags.
+    /// from, or one that holds its tags, and its features come from the columns that they came from.
     #[must_use]
     pub fn for_tagger(self, tagger: &Tagger) -> Self {
         let mut reader = self.expecting(tagger.column(), tagger.tags());
         reader.source = tagger.source();
-        reader
+        let reader = tagger
+            .file()
+            .and_then(|file| file.word_column)
+            .into_iter()
+            .fold(reader, Self::word_column);
+        reader.feature_columns(tagger.features().iter().filter_map(|name| name.parse().ok()))
     }
 }
 

@@ -1,52 +1,21 @@
 //! The per-thread half of a tagger.
 
+use std::ops::Range;
+
 use super::contextual::Window;
 use super::model::{Scorer, Tagger};
+use super::word::Word;
 use crate::decode::owned::{Owned, Reusable};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::shared::Path;
 use crate::dense::{self, Sequence, State};
 use crate::error::{Result, error};
-use crate::model::Key;
 use crate::score::Score;
 use crate::search::options::{Floor, SearchOptions};
 use crate::search::scratch::Scratch;
 use crate::text::tags::columns::{Columns, RareTags};
 use crate::text::tags::counts::Tag;
-
-/// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Word<'a> {
-    text: &'a str,
-    tag: Option<&'a str>,
-}
-
-impl<'a> Word<'a> {
-    /// A word whose tag the tagger chooses.
-    pub fn new(text: &'a str) -> Self {
-        Self { text, tag: None }
-    }
-
-    /// A word that must get `tag`, which is one of [`Tagger::tags`]. Its neighbours adapt.
-    pub fn fixed(text: &'a str, tag: &'a str) -> Self {
-        Self { text, tag: Some(tag) }
-    }
-
-    #[inline]
-    fn fixed_tag(self, tagger: &Tagger, position: usize) -> Result<Option<Tag>> {
-        let Some(tag) = self.tag else { return Ok(None) };
-        let index = tag.index_in(&*tagger.tags).ok_or_else(|| {
-            error!(InvalidInput, "the tagger has no tag {tag:?}").at_position(position)
-        })?;
-        Ok(Some(index as Tag))
-    }
-}
-
-impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
-    fn from(text: &'a T) -> Self {
-        Self::new(text.as_ref())
-    }
-}
+use crate::text::tags::spans::{Entity, continues, spans};
 
 /// Tags sentences, and reuses its buffers between them. Made by [`Tagger::worker`].
 #[derive(Clone, Debug)]
@@ -175,6 +144,40 @@ impl<'t> TaggerWorker<'t> {
             .collect())
     }
 
+    /// The spans that the best tags mark, as `B-PER` and `I-PER` do, each with the indices of its words.
+    /// It is an error for a tagger whose tags mark none.
+    pub fn entities<'a>(
+        &mut self,
+        words: impl IntoIterator<Item = impl Into<Word<'a>>>,
+    ) -> Result<Vec<Entity<'t>>> {
+        let tagger = self.tagger;
+        if !tagger.has_entities() {
+            return Err(error!(
+                WrongKind,
+                "the wrong kind of model: its tags mark no entities, as B-PER and I-PER would"
+            ));
+        }
+        self.decode(words)?;
+        let Buffers { columns, path, .. } = &*self.buffers;
+        let posteriors = self.decoder.posteriors(&columns.input)?;
+        let tag_at = |at, state| tagger.tag_name(tagger.tag_of(at, state, &columns.rare_tags));
+        let entity = |(words, kind): (Range<usize>, &'t str)| {
+            let own = &path.states()[words.clone()];
+            let last = tag_at(words.end - 1, own[own.len() - 1]);
+            // On these paths the entity goes on, and so is another.
+            let longer = posteriors.distribution(words.end).into_iter().map(|(next, _)| next);
+            let longer = longer.filter(|&next| continues(last, tag_at(words.end, next)));
+            let longer: f64 =
+                longer.map(|next| posteriors.span(words.start, &[own, &[next]].concat())).sum();
+            let confidence = (posteriors.span(words.start, own) - longer).clamp(0.0, 1.0);
+            Entity { kind, range: words, confidence }
+        };
+        Ok(spans(tagger.tags_of(path.states(), &columns.rare_tags))
+            .into_iter()
+            .map(entity)
+            .collect())
+    }
+
     /// The distinct taggings, best first, each found when it is asked for. A word takes only the
     /// tags that have some chance of being right for it.
     ///
@@ -241,7 +244,10 @@ impl<'t> TaggerWorker<'t> {
                 scorer.begin(window);
                 for (at, word) in words {
                     let text = tagger.spelling(word.text);
-                    scorer.push(&text, word.fixed_tag(tagger, at)?, window, columns)?;
+                    let fixed = word.fixed_tag(tagger, at)?;
+                    scorer
+                        .push(&text, fixed, word.features, window, columns)
+                        .map_err(|error| error.at_position(at))?;
                 }
                 scorer.finish(window, columns)
             }

@@ -24,6 +24,9 @@ pub struct CorpusOptions {
     /// The column of the words, counted from 1 [default: 1, or 2 if the first counts the words]
     #[arg(long, value_name = "N")]
     word_column: Option<NonZeroUsize>,
+    /// Columns that hold features of your own, for a tagger, counted from 1 [for eval: the tagger's own]
+    #[arg(long, value_name = "N,M", value_delimiter = ',')]
+    feature_columns: Vec<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,6 +59,9 @@ impl CorpusOptions {
                 FormatArg::Columns => CorpusFormat::Columns,
                 FormatArg::Words => CorpusFormat::Words,
             });
+        }
+        if !self.feature_columns.is_empty() {
+            reader = reader.feature_columns(self.feature_columns.iter().copied());
         }
         let reader = self.column.into_iter().fold(reader, CorpusReader::column);
         let reader = self.word_column.into_iter().fold(reader, CorpusReader::word_column);

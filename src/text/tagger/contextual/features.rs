@@ -197,3 +197,24 @@ pub(super) fn of_window<T>(window: [&Traits<T>; 5], mut add: impl FnMut(&str, &[
     add("-1s,s,class", &[&left.shape, &here.shape, &here.class]);
     add("s,+1s,+2s", &[&here.shape, &right.shape, &far_right.shape]);
 }
+
+/// The features that come of one of the user's own: its `name`, and its `values` in a window of five.
+/// Each of those starts with a space.
+pub(super) fn of_given<T>(
+    name: &T,
+    values: [&T; 5],
+    here: &Traits<T>,
+    mut add: impl FnMut(&str, &[&T]),
+) {
+    for (slot, value) in
+        ["-2given", "-1given", "given", "+1given", "+2given"].into_iter().zip(values)
+    {
+        add(slot, &[name, value]);
+    }
+    add("-1given,given", &[name, values[1], values[2]]);
+    add("given,+1given", &[name, values[2], values[3]]);
+    add("given,class", &[name, values[2], &here.class]);
+    add("given,t", &[name, values[2], &here.tag]);
+    add("given,s", &[name, values[2], &here.shape]);
+    add("given,w", &[name, values[2], &here.word]);
+}

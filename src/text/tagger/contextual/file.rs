@@ -1,5 +1,7 @@
 //! The tagger file, version 2 and later. Each version adds fields whose absence means the old behaviour.
 
+use std::num::NonZeroUsize;
+
 use serde::{Deserialize, Serialize};
 
 use super::scheme::Scheme;
@@ -18,6 +20,12 @@ pub(in crate::text) struct TaggerFile {
     /// Since version 3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<TagSource>,
+    /// Since version 3: the names of the user's own features, which every word must have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<String>,
+    /// Since version 3: the column of the words, if features came from the columns beside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub word_column: Option<NonZeroUsize>,
     pub tags: Vec<String>,
     pub(super) scheme: Scheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.
@@ -34,9 +42,10 @@ pub(in crate::text) struct TaggerFile {
 }
 
 impl TaggerFile {
-    /// The first version that has the fields in use, which the most releases can read.
-    pub(super) fn version_for(source: Option<TagSource>) -> u64 {
-        if source.is_some() { 3 } else { 2 }
+    /// This file in the first version that has the fields in use, which the most releases can read.
+    pub(super) fn in_first_version(self) -> Self {
+        let is_plain = self.source.is_none() && self.features.is_empty();
+        Self { version: if is_plain { 2 } else { 3 }, ..self }
     }
 
     /// Each word, with its commonest tag.

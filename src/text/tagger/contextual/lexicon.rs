@@ -32,6 +32,12 @@ pub(super) fn least_score() -> f32 {
     TRUST * LEAST_SHARE.ln()
 }
 
+/// A user's features may call for a tag that counts would not offer, so every word has them all, if
+/// they are few enough.
+pub(super) fn offers_every_tag(features: &[String], tags: usize) -> bool {
+    !features.is_empty() && tags <= MOST_CANDIDATES
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Lexicon {
     /// By fingerprint: the counts of the words that are alike in lower case.

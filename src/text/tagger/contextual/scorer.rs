@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::features::{self, NEIGHBOURS};
 use super::file::TaggerFile;
-use super::lexicon::{Lexicon, MOST_CANDIDATES};
+use super::lexicon::{Lexicon, MOST_CANDIDATES, offers_every_tag};
 use super::profile::{Knowledge, Offer, Profile, Profiler};
 use super::scheme::Scheme;
 use super::states::Groups;
@@ -64,6 +64,8 @@ struct Slot {
     known: Option<usize>,
     own: Profile,
     fixed: Option<Tag>,
+    /// The value of each of the user's features, after a space.
+    values: Vec<Fingerprint>,
     /// The word's text, which is kept only if the tags have a scheme.
     word: String,
 }
@@ -117,12 +119,17 @@ impl Contextual {
     }
 
     fn knowledge(&self) -> Knowledge<'_> {
-        Knowledge { lexicon: &self.lexicon, table: &self.table, beam: self.weight(WORD_BEAM) }
+        let beam = if self.file.features.is_empty() { self.weight(WORD_BEAM) } else { i16::MAX };
+        Knowledge { lexicon: &self.lexicon, table: &self.table, beam }
     }
 
     fn offer(&self) -> Offer<'_> {
         let may_be_stuck = self.file.scheme != Scheme::Free && self.neutral.is_none();
-        if may_be_stuck { Offer::Every } else { Offer::Likely(self.neutral) }
+        if may_be_stuck || offers_every_tag(&self.file.features, self.file.tags.len()) {
+            Offer::Every
+        } else {
+            Offer::Likely(self.neutral)
+        }
     }
 
     pub fn usual_tag(&self, word: &str) -> Option<Tag> {
@@ -151,11 +158,22 @@ impl Contextual {
         &self,
         word: &str,
         fixed: Option<Tag>,
+        given: &[(&str, &str)],
         window: &mut Window,
         columns: &mut Columns,
     ) -> Result<()> {
         let slot = &mut window.slots[window.len % SLOTS];
         (slot.known, slot.fixed) = (self.known.get(word.as_bytes()).copied(), fixed);
+        slot.values.clear();
+        for name in &self.file.features {
+            let Some((_, value)) = given.iter().find(|given| given.0 == name) else {
+                return Err(error!(
+                    InvalidInput,
+                    "the tagger learned from the feature {name:?}, and the word {word:?} lacks it"
+                ));
+            };
+            slot.values.push(Fingerprint::of(&[" ", value]));
+        }
         if self.file.scheme != Scheme::Free {
             word.clone_into(&mut slot.word);
         }
@@ -199,6 +217,8 @@ impl Contextual {
     fn push_edge(&self, window: &mut Window) {
         let slot = &mut window.slots[window.len % SLOTS];
         (slot.known, slot.fixed) = (Some(self.words.len()), None);
+        slot.values.clear();
+        slot.values.resize(self.file.features.len(), Fingerprint::of(&[" "]));
         window.len += 1;
     }
 
@@ -234,6 +254,11 @@ impl Contextual {
         match (slots[at(2)].fixed, &profiles[2].candidates[..]) {
             (Some(tag), _) | (None, &[(tag, _)]) => offer(tag, 0),
             (None, candidates) => {
+                candidates.iter().for_each(|&(tag, score)| profiler.sums.set(tag, score));
+                if !self.file.features.is_empty() {
+                    let values = std::array::from_fn(|offset| &slots[at(offset)].values[..]);
+                    self.add_given(values, profiles[2], &mut profiler.sums);
+                }
                 let [best, second] = self.score(profiles, &mut profiler.sums);
                 let least = match is_bound || matches!(self.offer(), Offer::Every) {
                     true => i16::MIN,
@@ -250,7 +275,24 @@ impl Contextual {
         columns.push(column)
     }
 
-    /// Sets the sums of the middle word's candidates, and gives the two largest.
+    /// Adds what the user's features of five words say of the middle one.
+    fn add_given(&self, values: [&[Fingerprint]; 5], here: &Profile, sums: &mut Sums) {
+        for (index, name) in self.file.features.iter().enumerate() {
+            let name = Fingerprint::of(&[" ", name]);
+            features::of_given(
+                &name,
+                values.map(|values| &values[index]),
+                &here.traits,
+                |name, parts| {
+                    let name =
+                        parts.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
+                    self.table.add(self.table.find(name).as_slice(), &here.candidates, sums);
+                },
+            );
+        }
+    }
+
+    /// Adds its context to the sums of the middle word's candidates, and gives the two largest.
     #[inline]
     fn score(&self, window: [&Profile; 5], sums: &mut Sums) -> [i16; 2] {
         let candidates = &window[2].candidates[..];
@@ -260,7 +302,6 @@ impl Contextual {
                 [best.max(score), second.max(best.min(score))]
             })
         };
-        candidates.iter().for_each(|&(tag, score)| sums.set(tag, score));
         let neighbour_rows =
             std::array::from_fn::<_, 4, _>(
                 |side| &window[NEIGHBOURS[side]].neighbour_rows[side][..],

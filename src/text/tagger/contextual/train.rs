@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::casing::Casing;
 use super::features::{self, NEIGHBOURS, Traits};
 use super::file::TaggerFile;
-use super::lexicon::{self, Lexicon, MOST_CANDIDATES};
+use super::lexicon::{self, Lexicon, MOST_CANDIDATES, offers_every_tag};
 use super::scheme::Scheme;
 use super::states::Groups;
 use crate::dense::check_state_count;
@@ -58,6 +58,9 @@ struct Corpus {
     source: Option<TagSource>,
     tags: Vec<String>,
     words: WordCounts,
+    features: Vec<String>,
+    /// The values of the user's features, each after a space: those of the first word, and so on.
+    values: Vec<Box<str>>,
     /// Two gaps stand on each side of a sentence. A recased copy follows its original, so that both
     /// are in one fold, and adds nothing to `words`.
     tokens: Vec<Option<Token>>,
@@ -71,6 +74,8 @@ struct Token {
     word: usize,
     casing: Casing,
     tag: Tag,
+    /// The index in `values` of its first.
+    values: usize,
 }
 
 /// A word, or an edge, as one fold sees it.
@@ -87,6 +92,7 @@ impl TaggerFile {
         for (at, sentence) in corpus.iter().enumerate() {
             sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
         }
+        let word_column = corpus.last().and_then(|sentence| sentence.word_column);
         let corpus = with_folded(corpus, |corpus| Corpus::new(&without_copies(corpus)?))?;
         let transitions = corpus.transitions();
         let (scheme, tags) = (Scheme::of(&corpus.tags, &transitions), &corpus.tags);
@@ -105,8 +111,10 @@ impl TaggerFile {
         let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
         let fitted = examples.fit(chain, schedule(corpus.original_len), fitting)?;
         let transitions = fitted.transitions.into_iter().map(FromIterator::from_iter).enumerate();
-        Ok(Self {
-            version: Self::version_for(corpus.source),
+        let file = Self {
+            version: 0,
+            word_column: word_column.filter(|_| !corpus.features.is_empty()),
+            features: corpus.features,
             column: corpus.column,
             source: corpus.source,
             scheme,
@@ -116,7 +124,8 @@ impl TaggerFile {
             words: save_words(&corpus.words),
             tags: corpus.tags,
             weights: fitted.weights,
-        })
+        };
+        Ok(file.in_first_version())
     }
 }
 
@@ -146,16 +155,39 @@ impl Corpus {
         let (mut tags, mut words) = (Labels::<String>::default(), WordCounts::default());
         let mut tokens = vec![None; 2];
         let mut original_len = tokens.len();
+        let first = sentences.iter().find(|sentence| sentence.words().len() > 0);
+        let features = Vec::from_iter(
+            first.into_iter().flat_map(|first| first.features(0)).map(|(name, _)| name.to_owned()),
+        );
+        let mut values = Vec::new();
         for (at, sentence) in sentences.iter().enumerate() {
             let start = tokens.len();
-            for (word, tag) in sentence.words().zip(sentence.tags()) {
+            for (index, (word, tag)) in sentence.words().zip(sentence.tags()).enumerate() {
+                let first_value = values.len();
+                for name in &features {
+                    let given = sentence.features(index).filter(|given| given.0 == name);
+                    values.extend(given.map(|(_, value)| [" ", value].concat().into()));
+                }
+                if values.len() - first_value != features.len()
+                    || sentence.features(index).count() != features.len()
+                {
+                    return Err(error!(
+                        InvalidInput,
+                        "every sentence must have the features of the first, {features:?}, and no others"
+                    ));
+                }
                 let tag = tags.intern_key(&tag) as Tag;
                 check_state_count(tags.len())?;
                 let known = words.get_index_of(word);
                 let word =
                     known.unwrap_or_else(|| words.insert_full(word.into(), Default::default()).0);
                 words[word].add(tag, 1);
-                tokens.push(Some(Token { word, casing: Casing::Original, tag }));
+                tokens.push(Some(Token {
+                    word,
+                    casing: Casing::Original,
+                    tag,
+                    values: first_value,
+                }));
             }
             tokens.extend([None; 2]);
             let original = start..tokens.len();
@@ -178,6 +210,8 @@ impl Corpus {
             source: last.source,
             tags: tags.iter().cloned().collect(),
             words,
+            features,
+            values,
             tokens,
             original_len,
         })
@@ -234,7 +268,11 @@ impl Corpus {
                     let own = self.words.get_index_of(text).map_or(&unseen, |word| &counts[word]);
                     lexicon.entry(text, own, &mut shares)
                 });
-                Described::new(&lexicon, entry.as_ref(), examples)
+                let mut described = Described::new(&lexicon, entry.as_ref(), examples);
+                if offers_every_tag(&self.features, self.tags.len()) {
+                    described.offer_every_tag(self.tags.len());
+                }
+                described
             });
         }
         for window in tokens.windows(5) {
@@ -242,14 +280,40 @@ impl Corpus {
                 examples.end_sequence();
                 continue;
             };
-            let window = std::array::from_fn(|at| &described[&spelling(&window[at])]);
-            add_example(window, gold, examples)?;
+            let words = std::array::from_fn(|at| &described[&spelling(&window[at])]);
+            self.add_given(window, &words[2].traits, examples);
+            add_example(words, gold, examples)?;
         }
         Ok(())
+    }
+
+    /// Describes the middle one of five tokens by the user's features.
+    fn add_given(&self, window: &[Option<Token>], here: &Traits<String>, examples: &mut Examples) {
+        for (index, name) in self.features.iter().enumerate() {
+            let value =
+                |at: usize| window[at].map_or(" ", |token| &self.values[token.values + index]);
+            let values: [&str; 5] = std::array::from_fn(value);
+            let traits = here.map(String::as_str);
+            features::of_given(
+                &&*[" ", name].concat(),
+                values.each_ref(),
+                &traits,
+                |name, parts| {
+                    examples.add(&[name, parts[0], parts[1], parts.get(2).map_or("", |part| part)]);
+                },
+            );
+        }
     }
 }
 
 impl Described {
+    fn offer_every_tag(&mut self, tags: usize) {
+        let unlikely =
+            (0..tags as Tag).filter(|&tag| self.candidates.iter().all(|entry| entry.0 != tag));
+        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, lexicon::least_score())));
+        self.candidates.extend(unlikely);
+    }
+
     fn new(lexicon: &Lexicon, entry: Option<&lexicon::Entry>, examples: &mut Examples) -> Self {
         let mut described = Self { traits: Traits::of_edge(), ..Self::default() };
         let Self { traits, candidates, features: ids } = &mut described;
