@@ -82,6 +82,11 @@ pub(in crate::text) fn numeral(number: impl Into<usize>) -> Cow<'static, str> {
     }
 }
 
+#[inline]
+pub(in crate::text) fn last_characters(word: &str, count: usize) -> &str {
+    &word[word.char_indices().rev().nth(count - 1).map_or(0, |(at, _)| at)..]
+}
+
 /// Many names in one allocation.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {

@@ -13,7 +13,7 @@ mod weights;
 
 pub(super) use self::chain::{Chain, Group};
 pub(super) use self::examples::{Examples, FeatureId};
-pub(super) use self::features::{Class, Features, Fingerprint, numeral};
+pub(super) use self::features::{Class, Features, Fingerprint, last_characters, numeral};
 pub(super) use self::fit::Schedule;
 pub(super) use self::progress::OnProgress;
 pub(super) use self::table::{Row, Sums, Table};

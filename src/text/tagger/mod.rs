@@ -6,7 +6,7 @@ mod respelling;
 mod word;
 mod worker;
 
-pub(super) use self::contextual::TaggerFile;
+pub(super) use self::contextual::{Guidance, TaggerFile};
 pub use self::model::Tagger;
 pub use self::word::Word;
 pub(super) use self::worker::Wanted;

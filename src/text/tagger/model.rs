@@ -124,6 +124,17 @@ impl Tagger {
         self.file().map_or(&[], |file| &file.features)
     }
 
+    /// Those of its features that a row has, from the `cell` of each column, counted from 0.
+    pub(in crate::text) fn features_in<'a>(
+        &'a self,
+        cell: impl Fn(usize) -> Option<&'a str>,
+    ) -> Vec<(&'a str, &'a str)> {
+        let feature = |name: &'a String| {
+            Some((name.as_str(), cell(name.parse::<usize>().ok()?.checked_sub(1)?)?))
+        };
+        self.features().iter().filter_map(feature).collect()
+    }
+
     /// Whether most of its tags mark spans, as `B-PER` does, so that it gives
     /// [entities](crate::text::TaggerWorker::entities).
     pub fn has_entities(&self) -> bool {

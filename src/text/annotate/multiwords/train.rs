@@ -97,7 +97,7 @@ impl MultiwordsFile {
         let (splits, chosen) = choose_splits(&forms);
 
         let tags: HashMap<&str, Class> = tagger.tags.iter().map(String::as_str).zip(0..).collect();
-        let usual_tags: HashMap<&str, Class> = tagger.usual_tags().collect();
+        let usual_tags: HashMap<&str, Class> = tagger.usual_tags(1).collect();
         let usual_tag = |word| usual_tags.get(word).copied();
         let mut seen_tags = vec![Map::<Vec<Class>, usize>::default(); splits.len()];
         let mut examples = Examples::default();

@@ -3,7 +3,8 @@
 //! A saved tagger depends on these names: they are part of the file format.
 
 use super::lexicon::{Entry, Lexicon};
-use crate::text::linear::{Features, numeral};
+use crate::text::linear::{Features, last_characters, numeral};
+use crate::text::tags::counts::Tag;
 
 /// The slots of a word's neighbours in a window of five.
 pub(super) const NEIGHBOURS: [usize; 4] = [0, 1, 3, 4];
@@ -52,7 +53,8 @@ impl Traits<String> {
         for &(tag, _) in likely[1..].iter().take(2).filter(|entry| entry.1 > 0.2) {
             self.class.extend(["/", &numeral(tag)]);
         }
-        set(&mut self.shape, case);
+        set(&mut self.shape, entry.guide);
+        self.shape.push_str(case);
         if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
             let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
             let flags = [
@@ -64,10 +66,6 @@ impl Traits<String> {
             self.shape.extend(flags.into_iter().filter_map(|(has, flag)| has.then_some(flag)));
         }
     }
-}
-
-fn last_characters(word: &str, count: usize) -> &str {
-    &word[word.char_indices().rev().nth(count - 1).map_or(0, |(at, _)| at)..]
 }
 
 /// The features that a word has wherever it stands.
@@ -87,7 +85,12 @@ pub(super) fn of_word(
     features.add(&["class ", seen, &traits.class]);
     features.add(&["shape", &traits.shape]);
     if *count < COMMON {
-        of_spelling(lexicon, lower, &traits.shape, features);
+        of_spelling(
+            &|part| lexicon.commonest_tag(entry.guide, part),
+            lower,
+            &traits.shape,
+            features,
+        );
     }
     match others.commonest() {
         Some(tag) => features.add(&["mostly ", case, " ", &numeral(tag)]),
@@ -96,7 +99,13 @@ pub(super) fn of_word(
     of_likely_tags("likely ", entry, features);
 }
 
-fn of_spelling(lexicon: &Lexicon, lower: &str, shape: &str, features: &mut impl Features) {
+/// `usual_tag` gives the commonest tag of a part of the word, if that is a word too.
+fn of_spelling(
+    usual_tag: &impl Fn(&str) -> Option<Tag>,
+    lower: &str,
+    shape: &str,
+    features: &mut impl Features,
+) {
     let len = lower.chars().take(8).count();
     features.add(&["length ", &numeral(len), shape]);
     let mut has_stem = false;
@@ -107,15 +116,13 @@ fn of_spelling(lexicon: &Lexicon, lower: &str, shape: &str, features: &mut impl 
             features.add(&["ends", shape, " ", ending]);
         }
         // Three bytes are three letters of Latin, or one character of Han.
-        if let Some(tag) =
-            (!has_stem && stem.len() >= 3).then(|| lexicon.commonest_tag(stem)).flatten()
-        {
+        if let Some(tag) = (!has_stem && stem.len() >= 3).then(|| usual_tag(stem)).flatten() {
             features.add(&["stem ", &numeral(tag), " ", ending]);
             has_stem = true;
         }
     }
     if len > 1 && !lower.is_ascii() {
-        of_parts(lexicon, lower, len, features);
+        of_parts(usual_tag, lower, len, features);
     }
     for (at, c) in lower.char_indices().take(4) {
         let end = at + c.len_utf8();
@@ -127,13 +134,18 @@ fn of_spelling(lexicon: &Lexicon, lower: &str, shape: &str, features: &mut impl 
 }
 
 /// Where a character is a morpheme, the words inside a word say much about it.
-fn of_parts(lexicon: &Lexicon, lower: &str, len: usize, features: &mut impl Features) {
+fn of_parts(
+    usual_tag: &impl Fn(&str) -> Option<Tag>,
+    lower: &str,
+    len: usize,
+    features: &mut impl Features,
+) {
     let (head, tail) = lower.split_at(lower.chars().next().map_or(0, char::len_utf8));
     let last = last_characters(lower, 1);
     features.add(&["starts ", head, " length ", &numeral(len)]);
     features.add(&["ends ", last, " length ", &numeral(len)]);
     let [head, last, tail] =
-        [head, last, tail].map(|part| lexicon.commonest_tag(part).map(numeral).unwrap_or_default());
+        [head, last, tail].map(|part| usual_tag(part).map(numeral).unwrap_or_default());
     features.add(&["head ", &head]);
     features.add(&["last ", &last]);
     features.add(&["tail ", &tail]);

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
+use super::lexicon::{Guidance, Trust};
 use super::scheme::Scheme;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
@@ -26,6 +27,12 @@ pub(in crate::text) struct TaggerFile {
     /// Since version 3: the column of the words, if features came from the columns beside it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub word_column: Option<NonZeroUsize>,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "Guidance::is_unguided")]
+    pub(super) guidance: Guidance,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "Trust::is_default")]
+    pub(super) trust: Trust,
     pub tags: Vec<String>,
     pub(super) scheme: Scheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.
@@ -44,13 +51,17 @@ pub(in crate::text) struct TaggerFile {
 impl TaggerFile {
     /// This file in the first version that has the fields in use, which the most releases can read.
     pub(super) fn in_first_version(self) -> Self {
-        let is_plain = self.source.is_none() && self.features.is_empty();
+        let is_plain =
+            self.source.is_none() && self.features.is_empty() && self.guidance.is_unguided();
         Self { version: if is_plain { 2 } else { 3 }, ..self }
     }
 
-    /// Each word, with its commonest tag.
-    pub fn usual_tags(&self) -> impl Iterator<Item = (&str, Tag)> {
-        self.words.0.iter().filter_map(|(word, counts)| {
+    /// Each word that was seen at least so often, with its commonest tag.
+    pub fn usual_tags(&self, least_count: u64) -> impl Iterator<Item = (&str, Tag)> {
+        let common = self.words.0.iter().filter(move |(_, counts)| {
+            counts.0.iter().map(|entry| entry.1).sum::<u64>() >= least_count
+        });
+        common.filter_map(|(word, counts)| {
             Some((&**word, counts.0.iter().max_by_key(|entry| entry.1)?.0))
         })
     }

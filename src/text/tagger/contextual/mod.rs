@@ -11,4 +11,5 @@ mod states;
 mod train;
 
 pub(in crate::text) use self::file::TaggerFile;
+pub(in crate::text) use self::lexicon::Guidance;
 pub(super) use self::scorer::{Contextual, Window};

@@ -3,7 +3,7 @@
 use smallvec::{Array, SmallVec};
 
 use super::features::{self, NEIGHBOURS, Traits};
-use super::lexicon::{self, Entry, Lexicon};
+use super::lexicon::{Entry, Lexicon, Trust};
 use crate::text::linear::{Features, Fingerprint, Row, Sums, Table, UNIT};
 use crate::text::tags::counts::{Tag, TagCounts};
 
@@ -32,6 +32,7 @@ pub(super) struct Knowledge<'a> {
     pub table: &'a Table,
     /// A tag that scores this far below a word's best is no candidate.
     pub beam: i16,
+    pub trust: Trust,
 }
 
 /// Makes profiles, and keeps its buffers between them.
@@ -50,7 +51,7 @@ impl Profiler {
 
     pub fn fill(
         &mut self,
-        Knowledge { lexicon, table, beam }: Knowledge,
+        Knowledge { lexicon, table, beam, trust }: Knowledge,
         (word, counts): (&str, &TagCounts),
         offer: Offer,
         profile: &mut Profile,
@@ -72,9 +73,9 @@ impl Profiler {
         if candidates.len() == 1 {
             return;
         }
-        let least = (lexicon::least_score() * UNIT) as i16;
+        let least = (trust.least_score() * UNIT) as i16;
         candidates.iter().for_each(|&(tag, _)| sums.set(tag, least));
-        entry.candidates().for_each(|(tag, score)| sums.set(tag, (score * UNIT) as i16));
+        entry.candidates(trust).for_each(|(tag, score)| sums.set(tag, (score * UNIT) as i16));
         let mut found = Found { table, rows: &mut SmallVec::<[Row; 64]>::new() };
         features::of_word(lexicon, &entry, &self.traits, &mut found);
         table.add(found.rows, candidates, sums);

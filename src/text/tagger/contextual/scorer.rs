@@ -81,6 +81,9 @@ impl Contextual {
         if !(0.1..=100.0).contains(&file.temperature) {
             return Err(error!(InvalidModel, "temperature: it must be from 0.1 to 100"));
         }
+        if !(0.0..=10.0).contains(&file.trust.0) {
+            return Err(error!(InvalidModel, "trust: it must be from 0 to 10"));
+        }
         let scale = 1.0 / f64::from(UNIT * file.temperature);
         let (groups, tags) = (Groups::of_file(&file)?, file.tags.len());
         file.weights.check_classes(tags)?;
@@ -92,7 +95,10 @@ impl Contextual {
             table: Table::new(&file.weights, tags),
             groups: groups.of_each_tag(),
             neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
-            lexicon: Lexicon::new(words.iter().map(|(word, counts)| (&**word, counts))),
+            lexicon: Lexicon::new(
+                words.iter().map(|(word, counts)| (&**word, counts)),
+                file.guidance,
+            ),
             punctuation: PunctuationTags::new(&words),
             known: words.keys().map(|word| word.as_bytes().into()).zip(0..).collect(),
             profiles: Vec::new(),
@@ -120,7 +126,7 @@ impl Contextual {
 
     fn knowledge(&self) -> Knowledge<'_> {
         let beam = if self.file.features.is_empty() { self.weight(WORD_BEAM) } else { i16::MAX };
-        Knowledge { lexicon: &self.lexicon, table: &self.table, beam }
+        Knowledge { lexicon: &self.lexicon, table: &self.table, beam, trust: self.file.trust }
     }
 
     fn offer(&self) -> Offer<'_> {

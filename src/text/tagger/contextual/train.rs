@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::casing::Casing;
 use super::features::{self, NEIGHBOURS, Traits};
 use super::file::TaggerFile;
-use super::lexicon::{self, Lexicon, MOST_CANDIDATES, offers_every_tag};
+use super::lexicon::{self, Guidance, Lexicon, MOST_CANDIDATES, Trust, offers_every_tag};
 use super::scheme::Scheme;
 use super::states::Groups;
 use crate::dense::check_state_count;
@@ -89,6 +89,14 @@ struct Described {
 
 impl TaggerFile {
     pub fn learn(corpus: &[&Sentence], progress: &mut OnProgress) -> Result<Self> {
+        Self::learn_with(corpus, Guidance::Unguided, progress)
+    }
+
+    pub fn learn_with(
+        corpus: &[&Sentence],
+        guidance: Guidance,
+        progress: &mut OnProgress,
+    ) -> Result<Self> {
         for (at, sentence) in corpus.iter().enumerate() {
             sentence.check_tagged().map_err(|error| error.in_sequence(at))?;
         }
@@ -104,7 +112,11 @@ impl TaggerFile {
         let (mut examples, len) = (Examples::default(), corpus.tokens.len());
         for fold in 0..FOLDS {
             progress(DESCRIBING * fold as f64 / FOLDS as f64)?;
-            corpus.describe(fold * len / FOLDS..(fold + 1) * len / FOLDS, &mut examples)?;
+            corpus.describe(
+                fold * len / FOLDS..(fold + 1) * len / FOLDS,
+                guidance,
+                &mut examples,
+            )?;
         }
         // No window is centred on the gap after the last sentence.
         examples.end_sequence();
@@ -113,7 +125,9 @@ impl TaggerFile {
         let transitions = fitted.transitions.into_iter().map(FromIterator::from_iter).enumerate();
         let file = Self {
             version: 0,
-            word_column: word_column.filter(|_| !corpus.features.is_empty()),
+            trust: corpus.trust(),
+            guidance,
+            word_column,
             features: corpus.features,
             column: corpus.column,
             source: corpus.source,
@@ -217,6 +231,10 @@ impl Corpus {
         })
     }
 
+    fn trust(&self) -> Trust {
+        if self.features.is_empty() { Trust::default() } else { Trust::BESIDE_FEATURES }
+    }
+
     /// How often each pair of tags was seen.
     fn transitions(&self) -> Vec<([Option<Tag>; 2], usize)> {
         let mut counts = HashMap::default();
@@ -250,10 +268,15 @@ impl Corpus {
         self.words.values().zip(inside).map(|(all, inside)| all.without(&inside)).collect()
     }
 
-    fn describe(&self, fold: Range<usize>, examples: &mut Examples) -> Result<()> {
+    fn describe(
+        &self,
+        fold: Range<usize>,
+        guidance: Guidance,
+        examples: &mut Examples,
+    ) -> Result<()> {
         let counts = self.counts_outside(fold.clone());
         let seen = self.words.keys().zip(&counts).filter(|(_, counts)| counts.total() > 0);
-        let lexicon = Lexicon::new(seen.map(|(word, counts)| (&**word, counts)));
+        let lexicon = Lexicon::new(seen.map(|(word, counts)| (&**word, counts)), guidance);
         let tokens =
             &self.tokens[fold.start.saturating_sub(2)..self.tokens.len().min(fold.end + 2)];
 
@@ -268,9 +291,10 @@ impl Corpus {
                     let own = self.words.get_index_of(text).map_or(&unseen, |word| &counts[word]);
                     lexicon.entry(text, own, &mut shares)
                 });
-                let mut described = Described::new(&lexicon, entry.as_ref(), examples);
+                let mut described =
+                    Described::new(&lexicon, entry.as_ref(), self.trust(), examples);
                 if offers_every_tag(&self.features, self.tags.len()) {
-                    described.offer_every_tag(self.tags.len());
+                    described.offer_every_tag(self.tags.len(), self.trust());
                 }
                 described
             });
@@ -282,7 +306,7 @@ impl Corpus {
             };
             let words = std::array::from_fn(|at| &described[&spelling(&window[at])]);
             self.add_given(window, &words[2].traits, examples);
-            add_example(words, gold, examples)?;
+            add_example(words, gold, self.trust(), examples)?;
         }
         Ok(())
     }
@@ -307,19 +331,24 @@ impl Corpus {
 }
 
 impl Described {
-    fn offer_every_tag(&mut self, tags: usize) {
+    fn offer_every_tag(&mut self, tags: usize, trust: Trust) {
         let unlikely =
             (0..tags as Tag).filter(|&tag| self.candidates.iter().all(|entry| entry.0 != tag));
-        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, lexicon::least_score())));
+        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, trust.least_score())));
         self.candidates.extend(unlikely);
     }
 
-    fn new(lexicon: &Lexicon, entry: Option<&lexicon::Entry>, examples: &mut Examples) -> Self {
+    fn new(
+        lexicon: &Lexicon,
+        entry: Option<&lexicon::Entry>,
+        trust: Trust,
+        examples: &mut Examples,
+    ) -> Self {
         let mut described = Self { traits: Traits::of_edge(), ..Self::default() };
         let Self { traits, candidates, features: ids } = &mut described;
         if let Some(entry) = entry {
             traits.set(entry);
-            candidates.extend(entry.candidates());
+            candidates.extend(entry.candidates(trust));
             let add = &mut |name: &[&str]| ids[2].push(examples.id(name));
             features::of_word(lexicon, entry, traits, add);
         }
@@ -331,10 +360,14 @@ impl Described {
     }
 }
 
-fn add_example(window: [&Described; 5], gold: Tag, examples: &mut Examples) -> Result<()> {
+fn add_example(
+    window: [&Described; 5],
+    gold: Tag,
+    trust: Trust,
+    examples: &mut Examples,
+) -> Result<()> {
     let offered = &window[2].candidates;
-    let missing =
-        offered.iter().all(|entry| entry.0 != gold).then(|| (gold, lexicon::least_score()));
+    let missing = offered.iter().all(|entry| entry.0 != gold).then(|| (gold, trust.least_score()));
     // Among thousands of tags, one that a full list of candidates lacks is out of reach.
     if missing.is_some() && offered.len() == MOST_CANDIDATES {
         return examples.end_position(gold, missing);
