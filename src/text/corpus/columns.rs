@@ -37,7 +37,7 @@ type Fields<'a> = SmallVec<[Cow<'a, str>; 4]>;
 
 /// The cells of a line that are not empty. A word may hold spaces if the line has tabs.
 /// A comment such as `# sent_id = 1` has none, and neither has the start of a document.
-pub(super) fn fields(line: &str) -> Fields<'_> {
+pub(in crate::text) fn fields(line: &str) -> Fields<'_> {
     let line = line.trim();
     let fields: Fields = match line.contains('\t') {
         true => line.split('\t').map(str::trim).filter(|f| !f.is_empty()).map(unquote).collect(),
@@ -73,7 +73,7 @@ fn unquote(field: &str) -> Cow<'_, str> {
 }
 
 /// If this is a heading row, the columns that it gives to the word and the tag.
-pub(super) fn heading(fields: &Fields) -> Option<(usize, usize)> {
+pub(in crate::text) fn heading(fields: &Fields) -> Option<(usize, usize)> {
     let find = |names: &[&str]| {
         fields.iter().position(|field| {
             let name = field.to_lowercase().replace([' ', '_', '-'], "");
@@ -133,7 +133,8 @@ impl Columns {
         corpus.open.push_spaced(&unescape(&fields[word]), Some(&fields[tag]));
         corpus.open.source =
             NonZeroUsize::new(tag + 1).filter(|_| tag != 1).map(TagSource::Columns);
-        corpus.open.word_column = NonZeroUsize::new(word + 1);
+        corpus.open.word_column =
+            NonZeroUsize::new(word + 1).filter(|_| !corpus.feature_columns.is_empty());
         corpus.add_features(tag, |column| Some(&**fields.get(column)?))
     }
 

@@ -2,10 +2,10 @@
 
 use super::collector::Collector;
 use super::column::{CorpusColumn, TagColumn, TagSource};
-use super::conllu_line::{ConlluLine, ConlluParser, Id, comment};
-use super::sentence::Sentence;
-use super::spacing::is_unspaced;
+use super::conllu_line::{ConlluLine, ConlluParser, Id, comment, starts_paragraph};
+use super::sentence::{Placement, Sentence};
 use crate::error::{Result, Setting, error};
+use crate::text::fold::is_unspaced;
 
 pub(super) struct Conllu {
     parser: ConlluParser,
@@ -13,6 +13,7 @@ pub(super) struct Conllu {
     column: Option<CorpusColumn>,
     multiword: Option<OpenMultiword>,
     is_space_due: bool,
+    is_paragraph_due: bool,
     /// Whether the file has shown that it says where the spaces were. CoNLL-X never does.
     records_spacing: bool,
 }
@@ -28,7 +29,14 @@ struct OpenMultiword {
 impl Conllu {
     pub fn new(column: Option<CorpusColumn>) -> Self {
         let parser = ConlluParser::default();
-        Self { parser, column, multiword: None, is_space_due: false, records_spacing: false }
+        Self {
+            parser,
+            column,
+            multiword: None,
+            is_space_due: false,
+            is_paragraph_due: false,
+            records_spacing: false,
+        }
     }
 
     /// The IDs say where sentences start, so stray or missing blank lines do no harm.
@@ -36,6 +44,7 @@ impl Conllu {
         let row = self.parser.parse(line)?;
         match row.id {
             Id::None => {
+                self.is_paragraph_due |= starts_paragraph(line);
                 self.records_spacing |= comment(line, "text").is_some_and(|t| t.contains(' '));
             }
             Id::Range(next, last) => {
@@ -56,6 +65,7 @@ impl Conllu {
                     }
                 }
                 if let Some(column) = self.column {
+                    corpus.open.push_analysis(row.analysis());
                     corpus.add_features(row.index_of(column).unwrap_or_default(), |index| {
                         row.cell(index)
                     })?;
@@ -96,6 +106,13 @@ impl Conllu {
         }
         self.is_space_due = row.has_space_after();
         self.records_spacing |= !self.is_space_due;
+        let starts_paragraph = std::mem::take(&mut self.is_paragraph_due);
+        let placement = corpus
+            .open
+            .placement
+            .get_or_insert(Placement { starts_paragraph, touches_next: false });
+        placement.touches_next =
+            !self.is_space_due || !self.records_spacing && row.form().ends_with(is_unspaced);
         Ok(())
     }
 

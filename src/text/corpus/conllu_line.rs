@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use smallvec::SmallVec;
-
 use super::column::{CorpusColumn, TagColumn};
 use crate::error::{Result, Setting, error};
 
@@ -15,14 +13,25 @@ struct Layout {
     count: usize,
     id: Option<usize>,
     form: usize,
+    lemma: Option<usize>,
     upos: Option<usize>,
     xpos: Option<usize>,
+    feats: Option<usize>,
     misc: Option<usize>,
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { count: 10, id: Some(0), form: 1, upos: Some(3), xpos: Some(4), misc: Some(9) }
+        Self {
+            count: 10,
+            id: Some(0),
+            form: 1,
+            lemma: Some(2),
+            upos: Some(3),
+            xpos: Some(4),
+            feats: Some(5),
+            misc: Some(9),
+        }
     }
 }
 
@@ -35,7 +44,16 @@ impl Layout {
         }
         let form = find("FORM").ok_or_else(|| error!(Syntax, "global.columns has no FORM"))?;
         let (upos, xpos) = (find("UPOS").or(find("UPOSTAG")), find("XPOS").or(find("XPOSTAG")));
-        Ok(Self { count, id: find("ID"), form, upos, xpos, misc: find("MISC") })
+        Ok(Self {
+            count,
+            id: find("ID"),
+            form,
+            lemma: find("LEMMA"),
+            upos,
+            xpos,
+            feats: find("FEATS"),
+            misc: find("MISC"),
+        })
     }
 
     fn tag_index(&self, column: CorpusColumn) -> Option<usize> {
@@ -52,6 +70,16 @@ impl Layout {
 pub(super) fn comment<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     let after_key = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(key)?;
     Some(after_key.trim_start().strip_prefix('=')?.trim())
+}
+
+/// Whether `line` is `# newpar` or `# newdoc`, with an ID or without.
+pub(super) fn starts_paragraph(line: &str) -> bool {
+    let key = line
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .strip_prefix('#')
+        .and_then(|rest| rest.split([' ', '=']).find(|part| !part.is_empty()));
+    matches!(key, Some("newpar" | "newdoc"))
 }
 
 /// Parses the lines of a CoNLL-U file in order, with the columns that `# global.columns` declares.
@@ -88,7 +116,7 @@ impl ConlluParser {
         if let Some(names) = comment(line, "global.columns") {
             self.layout = Layout::declared(names)?;
         }
-        let (layout, fields) = (self.layout, SmallVec::new());
+        let (layout, fields) = (self.layout, Vec::new());
         let mut parsed = ConlluLine { line, fields, id: Id::None, layout, confidence: None };
         self.is_in_sentence &= !line.is_empty();
         let found = line.bytes().filter(|&byte| byte == b'\t').count() + 1;
@@ -161,7 +189,7 @@ impl Id {
 #[derive(Clone, Debug)]
 pub struct ConlluLine<'a> {
     line: &'a str,
-    fields: SmallVec<[&'a str; 10]>,
+    fields: Vec<&'a str>,
     pub(super) id: Id,
     layout: Layout,
     confidence: Option<f64>,
@@ -210,6 +238,30 @@ impl<'a> ConlluLine<'a> {
     /// What a word's row has in `column`, which may be `_`.
     pub(super) fn field(&self, column: CorpusColumn) -> Option<&'a str> {
         self.word().and(self.layout.tag_index(column)).map(|index| self.fields[index])
+    }
+
+    fn analysis_indices(&self) -> [Option<usize>; 3] {
+        [self.layout.lemma, self.layout.xpos, self.layout.feats]
+    }
+
+    /// A word's LEMMA, XPOS and FEATS, with `_` for any that it lacks.
+    pub(super) fn analysis(&self) -> [&'a str; 3] {
+        self.analysis_indices()
+            .map(|index| self.cell(index?).filter(|cell| !cell.is_empty()))
+            .map(|cell| cell.unwrap_or("_"))
+    }
+
+    /// This word's row with those of LEMMA, XPOS and FEATS that are given.
+    pub(super) fn with_analysis(mut self, columns: [Option<&'a str>; 3]) -> Self {
+        for (index, cell) in self
+            .analysis_indices()
+            .into_iter()
+            .zip(columns)
+            .filter_map(|(index, cell)| index.zip(cell))
+        {
+            self.fields[index] = cell;
+        }
+        self
     }
 
     /// Where `column` stands, counted from 0, if it can hold tags.

@@ -29,14 +29,25 @@ pub struct Sentence {
     multiwords: Vec<Multiword>,
     /// The words of all the multiword tokens.
     parts: Strings,
+    /// From CoNLL-U: the LEMMA, XPOS and FEATS of each word in turn.
+    analyses: Strings,
+    /// Where it stands in running text, if it is from CoNLL-U.
+    pub(in crate::text) placement: Option<Placement>,
     /// The name of each of the user's own features, and its value for each word.
     features: Vec<(String, Strings)>,
     /// Where in CoNLL-U the tags came from, which a tagger remembers.
     pub(in crate::text) column: TagColumn,
     pub(in crate::text) source: Option<TagSource>,
-    /// The column of the words, if it was read from a file with a word a line.
+    /// The column of the words, if features were read from the columns beside it.
     pub(in crate::text) word_column: Option<NonZeroUsize>,
     spacing: Spacing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(in crate::text) struct Placement {
+    pub starts_paragraph: bool,
+    /// Whether the next sentence follows without a space.
+    pub touches_next: bool,
 }
 
 /// A token of several words, by its indices among the sentence's spans, words and parts.
@@ -145,6 +156,16 @@ impl Sentence {
         (at < self.tags.len()).then(|| self.tags.get(at))
     }
 
+    /// A word's LEMMA, XPOS and FEATS, if it is from CoNLL-U. A column that is empty has `_`.
+    pub(in crate::text) fn analysis(&self, at: usize) -> Option<[&str; 3]> {
+        (3 * at < self.analyses.len())
+            .then(|| [0, 1, 2].map(|column| self.analyses.get(3 * at + column)))
+    }
+
+    pub(super) fn push_analysis(&mut self, columns: [&str; 3]) {
+        columns.into_iter().for_each(|column| self.analyses.push(column));
+    }
+
     /// The tokens of the text, in order.
     pub(in crate::text) fn tokens(&self) -> impl Iterator<Item = SurfaceToken> {
         let (mut multiwords, mut span, mut word) = (self.multiwords.iter().peekable(), 0, 0);
@@ -250,11 +271,12 @@ impl Sentence {
         self.multiwords.shrink_to_fit();
         self.tags.shrink_to_fit();
         self.parts.shrink_to_fit();
+        self.analyses.shrink_to_fit();
     }
 
     /// About what its text, words and notes take.
     pub(super) fn size_in_bytes(&self) -> usize {
-        let strings = [&self.tags, &self.parts]
+        let strings = [&self.tags, &self.parts, &self.analyses]
             .into_iter()
             .chain(self.features.iter().map(|feature| &feature.1));
         self.text.len()

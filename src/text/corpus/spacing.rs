@@ -1,13 +1,6 @@
 //! Where the spaces were, for a corpus that lists its words and does not say.
 
-use unicode_script::{Script, UnicodeScript};
-
-/// Whether `c` is of a script that is written without spaces, or is a full-width form.
-pub(super) fn is_unspaced(c: char) -> bool {
-    use Script::*;
-    matches!(c, '\u{3000}'..='\u{30ff}' | '\u{ff00}'..='\u{ff9f}')
-        || !c.is_ascii() && matches!(c.script(), Han | Thai | Lao | Khmer | Myanmar | Tibetan | Yi)
-}
+use crate::text::fold::is_unspaced;
 
 /// Follows a sentence word by word. Punctuation and clitics touch their word as they do in print,
 /// since a segmenter that only saw them between spaces would never learn to cut them off.

@@ -9,7 +9,11 @@ mod folded;
 mod folding;
 mod han;
 mod invisible;
+mod lines;
 
 pub(super) use self::characters::{fold_quote, loose, loose_form};
 pub(super) use self::folded::Folded;
 pub(super) use self::folding::Folding;
+pub(super) use self::lines::{
+    is_blank, is_line_break, is_seamless, is_unspaced, paragraph_end, unwrap_lines, unwrapped,
+};
