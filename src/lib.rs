@@ -87,6 +87,7 @@ pub use crate::train::Counts;
 /// Compiles and runs the Rust in the manual.
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/documents.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/tokenizers.md")]
 #[doc = include_str!("../docs/training.md")]

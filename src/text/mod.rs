@@ -16,6 +16,7 @@
 mod annotate;
 mod any_model;
 mod bmes;
+mod columns_filler;
 mod conllu;
 mod corpus;
 mod dictionary;
@@ -36,6 +37,7 @@ mod tags;
 mod tantivy;
 mod trainer;
 
+pub use self::annotate::{Analysis, Morphology};
 pub use self::any_model::AnyModel;
 pub use self::conllu::{ConlluFiller, ConlluWriter};
 pub use self::corpus::{
@@ -47,7 +49,9 @@ pub use self::eval::{Confusion, EntityCounts, EntityReport, SegmenterReport, Tag
 #[cfg(feature = "keywords")]
 pub use self::keywords::{Idf, Keyword, Keywords};
 pub use self::offsets::Offsets;
-pub use self::segmenter::{ListedWord, Segmentations, Segmenter, SegmenterWorker, Text, Token};
+pub use self::segmenter::{
+    ListedWord, RawSentence, Segmentations, Segmenter, SegmenterWorker, Text, Token,
+};
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
 pub use self::tags::spans::Entity;
 #[cfg(feature = "tantivy")]

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::ops::Deref;
 
 use anyhow::Result;
-use hmmkit::Score;
+use hmmkit::{Score, text};
 use serde::{Serialize, Serializer};
 
 pub fn write(output: &mut impl Write, value: &impl Serialize) -> Result<()> {
@@ -84,6 +84,8 @@ pub struct Token<'a> {
     pub tag: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
+    #[serde(flatten)]
+    pub analysis: Analysis<'a>,
     /// Those of a multiword token.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub words: Vec<Word<'a>>,
@@ -93,4 +95,33 @@ pub struct Token<'a> {
 pub struct Word<'a> {
     pub text: &'a str,
     pub tag: Option<&'a str>,
+    #[serde(flatten)]
+    pub analysis: Analysis<'a>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Analysis<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lemma: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    xpos: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feats: Option<&'a str>,
+}
+
+impl<'a> From<Option<text::Analysis<'a>>> for Analysis<'a> {
+    fn from(analysis: Option<text::Analysis<'a>>) -> Self {
+        let text::Analysis { lemma, xpos, feats, .. } = analysis.unwrap_or_default();
+        Self { lemma, xpos, feats }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Entity<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub end: usize,
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+    pub confidence: f64,
 }

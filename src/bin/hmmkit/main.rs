@@ -3,12 +3,14 @@
 mod args;
 mod commands;
 mod context;
+mod entities;
 mod json;
 mod ledger;
 mod options;
 mod pipeline;
 mod plain;
 mod report;
+mod tokens;
 
 use std::process::ExitCode;
 

@@ -1,164 +1,148 @@
-//! Giving tags to the words of a trained segmenter.
+//! What a trained segmenter adds to the tokens that its engine cuts.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::label::Label;
+use super::joiner::{Joiner, JoinerFile};
+use super::morphology::{Morphology, MorphologyFile};
 use super::multiword::Part;
 use super::multiwords::{MultiwordsFile, Splitter};
+use super::sentences::SentenceModel;
 use crate::decode::owned::Owned;
 use crate::error::Result;
 use crate::text::linear::Class;
-use crate::text::scan::{Constraints, Segment, is_line_break};
+use crate::text::scan::Constraints;
 use crate::text::tagger::{Tagger, TaggerFile, Wanted, Word};
 
-/// A text without sentences is tagged this many tokens at a time.
-const LONGEST_SENTENCE: usize = 1 << 12;
-
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(rename = "TaggingFile", deny_unknown_fields)]
-pub(crate) struct AnnotatorFile {
+#[serde(deny_unknown_fields)]
+pub(crate) struct TaggingFile {
     pub multiwords: MultiwordsFile,
     pub tagger: TaggerFile,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sentences: Option<SentenceModel>,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub morphology: Option<MorphologyFile>,
 }
 
 pub(crate) struct Annotator {
-    pub tagger: Tagger,
-    splitter: Splitter,
-    pub file: AnnotatorFile,
-    /// As a pointer, it lets a program that makes no annotator leave the tagger out.
-    split_and_tag: fn(&mut Tagging),
+    pub joiner_file: Option<JoinerFile>,
+    pub tagging_file: Option<TaggingFile>,
+    joiner: Option<Joiner>,
+    pub(super) tagging: Option<Tagging>,
+    /// It is made when it is first asked for, so that no one else waits for it.
+    morphology: OnceLock<Morphology>,
+    /// Joins, splits and tags the waiting tokens. As a pointer, it lets a program that makes no
+    /// annotator leave the taggers out.
+    pub(super) annotate: fn(&Self, &str, &Constraints, Wanted, &mut Buffers),
 }
 
-/// A token without its text.
-pub(crate) struct Annotated<'g> {
-    pub bytes: Range<usize>,
-    pub label: Label<'g>,
-    pub confidence: f64,
+pub(super) struct Tagging {
+    pub tagger: Tagger,
+    pub splitter: Splitter,
 }
 
 /// The sentence that is waiting for its tags, and the buffers for finding them.
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
     /// Each token, with the confidence of its boundaries.
-    tokens: Vec<(Range<usize>, f64)>,
-    splits: Vec<Option<usize>>,
+    pub(super) tokens: Vec<(Range<usize>, f64)>,
+    pub(super) splits: Vec<Option<usize>>,
     form: String,
-    tags: Vec<(Class, f64)>,
+    pub(super) tags: Vec<(Class, f64)>,
     tagger: Option<Box<Owned<Tagger>>>,
+    joiner: Option<Box<Owned<Tagger>>>,
 }
 
-/// Takes the words of a text in order, and gives `each` their tokens: at once if there is no
-/// annotator, and otherwise when their sentence has ended.
-pub(crate) struct Sink<'a, 'g, F> {
-    tagging: Option<Tagging<'a, 'g>>,
-    each: F,
-}
+impl Annotator {
+    /// `None` if it would add nothing.
+    pub fn new(
+        joiner_file: Option<JoinerFile>,
+        tagging_file: Option<TaggingFile>,
+    ) -> Result<Option<Self>> {
+        let joiner = joiner_file.as_ref().map(Joiner::new).transpose()?;
+        let tagging = tagging_file.as_ref().map(Tagging::new).transpose()?;
+        let adds_any = joiner.is_some() || tagging.is_some();
+        let morphology = OnceLock::new();
+        Ok(adds_any.then_some(Self {
+            joiner_file,
+            tagging_file,
+            joiner,
+            tagging,
+            morphology,
+            annotate: Self::join_split_and_tag,
+        }))
+    }
 
-struct Tagging<'a, 'g> {
-    annotator: &'g Annotator,
-    text: &'a str,
-    constraints: &'a Constraints<'g>,
-    wanted: Wanted,
-    buffers: &'a mut Buffers,
+    pub fn tagger(&self) -> Option<&Tagger> {
+        Some(&self.tagging.as_ref()?.tagger)
+    }
+
+    /// The model of sentences, with the tagger whose words it goes by.
+    pub fn sentences(&self) -> Option<(&SentenceModel, &Tagger)> {
+        self.tagging_file.as_ref()?.sentences.as_ref().zip(self.tagger())
+    }
+
+    pub fn morphology(&self) -> Result<Option<&Morphology>> {
+        let file = self.tagging_file.as_ref().and_then(|file| file.morphology.as_ref());
+        if let (None, Some(file), Some(tagger)) = (self.morphology.get(), file, self.tagger()) {
+            _ = self.morphology.set(Morphology::new(file, tagger)?);
+        }
+        Ok(self.morphology.get())
+    }
+
+    fn join_split_and_tag(
+        &self,
+        text: &str,
+        constraints: &Constraints,
+        wanted: Wanted,
+        buffers: &mut Buffers,
+    ) {
+        if let Some(joiner) = &self.joiner {
+            let owned = buffers
+                .joiner
+                .get_or_insert_with(|| Box::new(Owned::new(joiner.tagger.clone().into())));
+            let may_join = |word: &Range<usize>, next: &Range<usize>| {
+                constraints.leave_free(word.start..next.end)
+            };
+            joiner.join(owned.worker(), text, &mut buffers.tokens, wanted, may_join);
+        }
+        if let Some(tagging) = &self.tagging {
+            tagging.split_and_tag(text, constraints, wanted, buffers);
+        }
+    }
 }
 
 impl std::fmt::Debug for Annotator {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Annotator").field("tagger", &self.tagger).finish_non_exhaustive()
+        f.debug_struct("Annotator").field("tagger", &self.tagger()).finish_non_exhaustive()
     }
 }
 
-impl Annotator {
-    pub fn new(file: AnnotatorFile) -> Result<Self> {
+impl Tagging {
+    fn new(file: &TaggingFile) -> Result<Self> {
+        file.sentences.iter().try_for_each(SentenceModel::check)?;
         let tagger = Tagger::from_file(file.tagger.clone())?;
-        let splitter = Splitter::new(&file.multiwords, &tagger)?;
-        Ok(Self { splitter, tagger, file, split_and_tag: |tagging| tagging.split_and_tag() })
-    }
-}
-
-impl<'a, 'g, F: FnMut(Annotated<'g>)> Sink<'a, 'g, F> {
-    #[inline(always)]
-    pub fn new(
-        annotator: Option<&'g Annotator>,
-        text: &'a str,
-        constraints: &'a Constraints<'g>,
-        wanted: Wanted,
-        buffers: &'a mut Option<Box<Buffers>>,
-        each: F,
-    ) -> Self {
-        let tagging = annotator.map(|annotator| {
-            let buffers = buffers.get_or_insert_default();
-            buffers.tokens.clear();
-            Tagging { annotator, text, constraints, wanted, buffers }
-        });
-        Self { tagging, each }
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, word: Segment<'g>, confidence: f64) {
-        let bytes = word.bytes();
-        match &mut self.tagging {
-            None => (self.each)(Annotated { bytes, label: Label::of_word(word.tag), confidence }),
-            Some(tagging) => tagging.push(bytes, confidence, &mut self.each),
-        }
-    }
-
-    #[inline(always)]
-    pub fn finish(mut self) {
-        if let Some(tagging) = &mut self.tagging {
-            tagging.end_sentence(&mut self.each);
-        }
-    }
-}
-
-impl<'g> Tagging<'_, 'g> {
-    #[inline(never)]
-    fn push(&mut self, token: Range<usize>, confidence: f64, each: &mut dyn FnMut(Annotated<'g>)) {
-        let waiting = &self.buffers.tokens;
-        let is_new =
-            waiting.last().is_some_and(|(last, _)| starts_sentence(self.text, last, &token));
-        if is_new || waiting.len() == LONGEST_SENTENCE {
-            self.end_sentence(each);
-        }
-        self.buffers.tokens.push((token, confidence));
-    }
-
-    #[inline(never)]
-    fn end_sentence(&mut self, each: &mut dyn FnMut(Annotated<'g>)) {
-        (self.annotator.split_and_tag)(self);
-        let Annotator { tagger, splitter, .. } = self.annotator;
-        let Buffers { tokens, splits, tags, .. } = &mut *self.buffers;
-        let mut tags = &tags[..];
-        for ((bytes, of_boundaries), split) in tokens.drain(..).zip(splits) {
-            let expansion = split.map(|split| splitter.expansion(split));
-            let words = expansion.map_or(1, |expansion| expansion.parts.len());
-            let own = tags.split_off(..words).unwrap_or_default();
-            let given = self.constraints.span_over(bytes.start).and_then(|span| span.tag);
-            let (label, of_tags) = match (expansion, given, own.first()) {
-                (Some(expansion), ..) => {
-                    let (classes, multiword) = expansion.nearest(own);
-                    // A tag that is not the tagger's best has at most what that one leaves.
-                    let share = |(class, &(best, p)): (&Class, &(Class, f64))| {
-                        if *class == best { p } else { p.min(1.0 - p) }
-                    };
-                    (Label::Words(Some(multiword)), classes.iter().zip(own).map(share).product())
-                }
-                (None, None, Some(&(class, p))) => (Label::Tag(tagger.tag_name(class)), p),
-                (None, given, _) => (Label::of_word(given), 1.0),
-            };
-            each(Annotated { bytes, label, confidence: of_boundaries * of_tags });
-        }
+        Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, tagger })
     }
 
     /// Fills `splits` for the waiting tokens, and `tags` for their words.
-    fn split_and_tag(&mut self) {
-        let Annotator { tagger: model, splitter, .. } = self.annotator;
-        let Buffers { tokens, splits, form, tags, tagger } = &mut *self.buffers;
-        let written = |at: usize| tokens.get(at).map_or("", |token| &self.text[token.0.clone()]);
+    fn split_and_tag(
+        &self,
+        text: &str,
+        constraints: &Constraints,
+        wanted: Wanted,
+        buffers: &mut Buffers,
+    ) {
+        let Self { tagger: model, splitter } = self;
+        let Buffers { tokens, splits, form, tags, tagger, .. } = buffers;
+        let written = |at: usize| tokens.get(at).map_or("", |token| &text[token.0.clone()]);
         // What the caller marked is one word, and keeps any tag that they gave it.
-        let span = |at: usize| self.constraints.span_over(tokens[at].0.start);
+        let span = |at: usize| constraints.span_over(tokens[at].0.start);
         splits.clear();
         splits.extend((0..tokens.len()).map(|at| {
             let around = [at.wrapping_sub(1), at, at + 1].map(written);
@@ -180,13 +164,6 @@ impl<'g> Tagging<'_, 'g> {
         // Cutting never fails. The caller's tags can be in an illegal order, and are then ignored.
         _ = [true, false]
             .into_iter()
-            .any(|obeys| tagger.worker().classes(words(obeys), self.wanted, tags).is_ok());
+            .any(|obeys| tagger.worker().classes(words(obeys), wanted, tags).is_ok());
     }
-}
-
-/// The tagger learned from single sentences, and a text may have many.
-fn starts_sentence(text: &str, last: &Range<usize>, token: &Range<usize>) -> bool {
-    text[last.end..token.start].contains(is_line_break)
-        || matches!(&text[last.clone()], "." | "!" | "?" | "。" | "！" | "？" | "।")
-            && text[token.clone()].starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
 }

@@ -4,9 +4,9 @@ use std::io::Read;
 
 use crate::error::{Error, Result};
 use crate::format::TextReader;
-use crate::text::corpus::Batches;
+use crate::text::corpus::{Batches, Filling};
 use crate::text::tagger::Wanted;
-use crate::text::{ConlluSentence, CorpusColumn, TaggerWorker};
+use crate::text::{ConlluSentence, CorpusColumn, Morphology, TaggerWorker, Word};
 
 /// Copies CoNLL-U with one column filled by a tagger. Reading and filling are two steps, so that
 /// clones of a filler can share a file's sentences among threads.
@@ -33,12 +33,18 @@ pub struct ConlluFiller<'t> {
     worker: TaggerWorker<'t>,
     column: CorpusColumn,
     wanted: Wanted,
+    morphology: Option<&'t Morphology>,
 }
 
 impl<'t> ConlluFiller<'t> {
     /// Fills the tagger's [own column](crate::text::Tagger::conllu_column), with `worker`'s options.
     pub fn new(worker: TaggerWorker<'t>) -> Self {
-        Self { column: worker.tagger.conllu_column(), worker, wanted: Wanted::Tags }
+        Self {
+            column: worker.tagger.conllu_column(),
+            worker,
+            wanted: Wanted::Tags,
+            morphology: None,
+        }
     }
 
     /// Fills `column` instead.
@@ -51,6 +57,12 @@ impl<'t> ConlluFiller<'t> {
     #[must_use]
     pub fn with_confidence(self) -> Self {
         Self { wanted: Wanted::Confidence, ..self }
+    }
+
+    /// Also fills those of LEMMA, XPOS and FEATS that `morphology` has learned.
+    #[must_use]
+    pub fn with_morphology(self, morphology: &'t Morphology) -> Self {
+        Self { morphology: Some(morphology), ..self }
     }
 
     /// The sentences of a file in batches, as their lines arrive. A batch may be empty.
@@ -71,14 +83,29 @@ impl<'t> ConlluFiller<'t> {
     /// cannot be tagged. A line that could not be decoded is left blank.
     #[must_use]
     pub fn fill(&mut self, sentence: ConlluSentence, output: &mut String) -> Vec<Error> {
-        sentence.fill(self.column, output, |words| {
-            let mut classes = Vec::new();
-            self.worker.classes(words.iter().copied(), self.wanted, &mut classes)?;
+        sentence.fill(self.column, output, |rows| {
             let tagger = self.worker.tagger;
-            let is_wanted = self.wanted == Wanted::Confidence;
-            let tags =
-                classes.into_iter().map(|(tag, p)| (tagger.tag_name(tag), is_wanted.then_some(p)));
-            Ok(tags.collect())
+            let features =
+                Vec::from_iter(rows.iter().map(|row| tagger.features_in(|index| row.cell(index))));
+            let words = || rows.iter().filter_map(|row| row.word());
+            let mut classes = Vec::new();
+            let given =
+                words().zip(&features).map(|(word, own)| Word::new(word).with_features(own));
+            self.worker.classes(given, self.wanted, &mut classes)?;
+            let mut fillings = Vec::from_iter(classes.into_iter().map(|(tag, p)| Filling {
+                tag: tagger.tag_name(tag),
+                confidence: (self.wanted == Wanted::Confidence).then_some(p),
+                analysis: Default::default(),
+            }));
+            if let Some(morphology) = self.morphology {
+                let analyses = morphology
+                    .analyse(words().zip(fillings.iter().map(|filling| Some(filling.tag))))?;
+                for (filling, analysis) in fillings.iter_mut().zip(&analyses) {
+                    filling.analysis =
+                        morphology.columns_of(analysis).map(|column| column.map(String::from));
+                }
+            }
+            Ok(fillings)
         })
     }
 }

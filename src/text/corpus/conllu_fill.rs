@@ -25,6 +25,14 @@ pub struct ConlluSentence {
     bytes: usize,
 }
 
+/// What goes into the row of a word.
+pub(in crate::text) struct Filling<'t> {
+    pub tag: &'t str,
+    pub confidence: Option<f64>,
+    /// LEMMA, XPOS and FEATS, each if it is to be filled.
+    pub analysis: [Option<String>; 3],
+}
+
 impl ConlluSentence {
     fn new(parser: ConlluParser, file: Option<PathBuf>, first_line: usize) -> Self {
         Self { parser, file, first_line, lines: Vec::new(), bytes: 0 }
@@ -53,27 +61,32 @@ impl ConlluSentence {
         error.at_line(self.first_line + index).in_optional_file(self.file.as_deref())
     }
 
-    /// Appends the lines to `output`, with the tag and the confidence that `tag` gives each word.
+    /// Appends the lines to `output`, with what `annotate` gives the row of each word.
     /// Returns the failures in the order of their lines.
     pub(in crate::text) fn fill<'t>(
         self,
         column: CorpusColumn,
         output: &mut String,
-        tag: impl FnOnce(&[&str]) -> Result<Vec<(&'t str, Option<f64>)>>,
+        annotate: impl FnOnce(&[&ConlluLine]) -> Result<Vec<Filling<'t>>>,
     ) -> Vec<Error> {
         let mut parser = self.parser.clone();
         let texts = self.lines.iter().map(|line| line.as_deref().ok());
         let rows: Vec<_> = texts.clone().map(|text| Some(parser.parse(text?))).collect();
-        let words = Vec::from_iter(rows.iter().flatten().flatten().filter_map(ConlluLine::word));
+        let words =
+            Vec::from_iter(rows.iter().flatten().flatten().filter(|row| row.word().is_some()));
         let mut failures = Vec::new();
-        let tags = tag(&words).map_err(|error| failures.push(self.locate(error, 0)));
-        let mut tags = tags.into_iter().flatten();
+        let fillings = annotate(&words).map_err(|error| failures.push(self.locate(error, 0)));
+        let mut fillings = fillings.iter().flatten();
         for (index, (text, row)) in texts.zip(rows).enumerate() {
             match row {
                 Some(Ok(mut row)) => {
-                    if let Some((tag, confidence)) = row.word().and_then(|_| tags.next()) {
-                        row = row.with_tag(column, tag);
-                        row = confidence.into_iter().fold(row, ConlluLine::with_confidence);
+                    if let Some(Filling { tag, confidence, analysis }) =
+                        row.word().and_then(|_| fillings.next())
+                    {
+                        row = row
+                            .with_analysis(analysis.each_ref().map(Option::as_deref))
+                            .with_tag(column, tag);
+                        row = confidence.iter().copied().fold(row, ConlluLine::with_confidence);
                     }
                     *output += &row.to_string();
                 }

@@ -4,11 +4,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 
+use crate::text::fold::unwrapped;
+
 /// A token as the text has it, with its words: itself, or those of a multiword token.
 pub(in crate::text) struct TokenRow<'a, W> {
     pub form: &'a str,
     /// Whether the next token follows without a space.
     pub touches_next: bool,
+    /// The white space after it, if that is to be recorded and is not one plain space.
+    pub spaces_after: Option<&'a str>,
     pub confidence: Option<f64>,
     pub is_multiword: bool,
     pub words: W,
@@ -18,6 +22,7 @@ pub(in crate::text) struct TokenRow<'a, W> {
 #[derive(Clone, Copy, Default)]
 pub(in crate::text) struct WordRow<'a> {
     pub form: &'a str,
+    pub lemma: &'a str,
     pub upos: &'a str,
     pub xpos: &'a str,
     pub feats: &'a str,
@@ -49,11 +54,14 @@ pub(in crate::text) fn write_sentence<'a, W: Iterator<Item = WordRow<'a>> + Clon
             misc = "_";
         }
         for word in token.words {
-            let [form, upos, xpos, feats] =
-                [word.form, word.upos, word.xpos, word.feats].map(Field);
+            let [form, lemma, upos, xpos, feats] =
+                [word.form, word.lemma, word.upos, word.xpos, word.feats].map(Field);
             // UD's evaluator reads only trees, so every word hangs from the first.
             let head = if number == 1 { "0\troot" } else { "1\tdep" };
-            writeln!(output, "{number}\t{form}\t_\t{upos}\t{xpos}\t{feats}\t{head}\t_\t{misc}")?;
+            writeln!(
+                output,
+                "{number}\t{form}\t{lemma}\t{upos}\t{xpos}\t{feats}\t{head}\t_\t{misc}"
+            )?;
             number += 1;
         }
     }
@@ -62,12 +70,29 @@ pub(in crate::text) fn write_sentence<'a, W: Iterator<Item = WordRow<'a>> + Clon
 
 impl<W> TokenRow<'_, W> {
     fn misc(&self) -> Cow<'static, str> {
-        match (self.confidence, self.touches_next) {
-            (None, false) => "_".into(),
-            (None, true) => "SpaceAfter=No".into(),
-            (Some(p), false) => format!("Confidence={p:.4}").into(),
-            (Some(p), true) => format!("Confidence={p:.4}|SpaceAfter=No").into(),
+        let spacing: Cow<str> = match self.spaces_after {
+            _ if self.touches_next => "SpaceAfter=No".into(),
+            Some(spaces) => {
+                spaces.chars().fold("SpacesAfter=".to_owned(), |text, c| text + &escape(c)).into()
+            }
+            None => "_".into(),
+        };
+        match self.confidence {
+            None => spacing,
+            Some(p) if spacing == "_" => format!("Confidence={p:.4}").into(),
+            Some(p) => format!("Confidence={p:.4}|{spacing}").into(),
         }
+    }
+}
+
+/// A character of white space as `SpacesAfter` has it.
+fn escape(c: char) -> Cow<'static, str> {
+    match c {
+        ' ' => "\\s".into(),
+        '\t' => "\\t".into(),
+        '\n' => "\\n".into(),
+        '\r' => "\\r".into(),
+        _ => format!("\\u{:04X}", u32::from(c)).into(),
     }
 }
 
@@ -76,7 +101,8 @@ struct Field<'a>(&'a str);
 
 impl fmt::Display for Field<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut parts = self.0.split_whitespace();
+        let text = unwrapped(self.0);
+        let mut parts = text.split_whitespace();
         f.write_str(parts.next().unwrap_or("_"))?;
         parts.try_for_each(|part| write!(f, " {part}"))
     }

@@ -14,6 +14,8 @@ use crate::text::spelling::fold_word;
 pub(super) struct PlacedWord<'a> {
     pub form: &'a str,
     pub tag: Option<&'a str>,
+    /// LEMMA, XPOS and FEATS, where they are known.
+    pub analysis: [Option<&'a str>; 3],
     /// The token's bytes. Both sides have the same text and no token starts or ends with white
     /// space, so these compare as they would with the white space left out.
     pub span: Range<usize>,
@@ -21,7 +23,8 @@ pub(super) struct PlacedWord<'a> {
 }
 
 impl<'a> PlacedWord<'a> {
-    pub fn all_of(sentence: &'a Sentence) -> impl Iterator<Item = Self> {
+    /// The words of a sentence whose text begins at byte `start`.
+    pub fn all_of(sentence: &'a Sentence, start: usize) -> impl Iterator<Item = Self> {
         let visible = sentence.tokens().filter_map(|mut token| {
             token.span = visible_span(sentence.text(), token.span)?;
             Some(token)
@@ -31,7 +34,8 @@ impl<'a> PlacedWord<'a> {
             token.words.map(move |at| Self {
                 form: sentence.word(at),
                 tag: sentence.tag(at),
-                span: token.span.clone(),
+                analysis: sentence.analysis(at).map_or([None; 3], |columns| columns.map(Some)),
+                span: start + token.span.start..start + token.span.end,
                 is_in_multiword,
             })
         })
@@ -42,6 +46,7 @@ impl<'a> PlacedWord<'a> {
         token.words().map(move |(form, tag)| Self {
             form,
             tag,
+            analysis: [None; 3],
             span: span.clone(),
             is_in_multiword,
         })

@@ -10,7 +10,7 @@ use super::pipeline::Pipeline;
 use crate::error::{Result, error};
 use crate::format::document::{self, Load, SEGMENTER_VERSION, Save, Version, kind_of};
 use crate::model::Model;
-use crate::text::annotate::AnnotatorFile;
+use crate::text::annotate::{JoinerFile, TaggingFile};
 use crate::text::dictionary::UserWord;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::trained::{Parameters, Rules, Saved, TrainedEngine};
@@ -27,7 +27,10 @@ struct TrainedFile {
     words: String,
     listed: Vec<String>,
     weights: Weights,
-    tagging: Option<AnnotatorFile>,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spaced_words: Option<JoinerFile>,
+    tagging: Option<TaggingFile>,
 }
 
 /// A segmenter that a user has changed: the file of the one that it was made from, and the changes.
@@ -76,10 +79,11 @@ fn base_from_ron(text: &str) -> Result<Pipeline> {
         #[cfg(feature = "jieba")]
         Some("JiebaWords") => AnyEngine::Dictionary(dictionary::file::builtin(text)?),
         Some(_) if (2..=SEGMENTER_VERSION).contains(&document::version_of(text)) => {
-            let TrainedFile { version, units, words, listed, weights, tagging } =
+            let TrainedFile { version, units, words, listed, weights, spaced_words, tagging } =
                 document::parse(text, "Segmenter", PhantomData)?;
             return Pipeline::trained(
                 Parameters { version, units, words, listed, weights },
+                spaced_words,
                 tagging,
             );
         }
@@ -119,8 +123,18 @@ fn base_to_ron(pipeline: &Pipeline) -> Result<String> {
             Saved::Legacy(scorer) => scorer.to_ron(),
             Saved::Current(parameters) => {
                 let Parameters { version, units, words, listed, weights } = parameters.clone();
-                let tagging = pipeline.annotator.as_ref().map(|annotator| annotator.file.clone());
-                document::print(&TrainedFile { version, units, words, listed, weights, tagging })
+                let annotator = pipeline.annotator.as_deref();
+                let spaced_words = annotator.and_then(|annotator| annotator.joiner_file.clone());
+                let tagging = annotator.and_then(|annotator| annotator.tagging_file.clone());
+                document::print(&TrainedFile {
+                    version,
+                    units,
+                    words,
+                    listed,
+                    weights,
+                    spaced_words,
+                    tagging,
+                })
             }
         },
     }

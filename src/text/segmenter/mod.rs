@@ -6,6 +6,7 @@ mod model;
 mod n_best;
 mod pipeline;
 mod prepared;
+mod sentences;
 mod subwords;
 mod text;
 mod token;
@@ -15,6 +16,7 @@ mod worker;
 
 pub use self::model::Segmenter;
 pub use self::n_best::Segmentations;
+pub use self::sentences::RawSentence;
 pub use self::text::Text;
 pub use self::token::Token;
 pub(super) use self::train::{learn, learn_with_tags};

@@ -6,23 +6,27 @@ use std::io::Read;
 use std::sync::Arc;
 
 use super::pipeline::{Buffers, Pipeline};
+use super::sentences::{RawSentence, Sentences};
 use super::text::Text;
 use super::token::Token;
 use super::worker::SegmenterWorker;
 use super::{file, train};
 use crate::decode::owned::{Owned, Reusable};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save};
 use crate::format::kind::ModelKind;
 use crate::io::TextReader;
 use crate::model::{Label, Model};
 use crate::search::options::SearchOptions;
 use crate::search::scratch::Scratch;
+use crate::text::annotate::Morphology;
 use crate::text::corpus::Sentence;
 use crate::text::dictionary::UserWords;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::{AnyEngine, dictionary};
+use crate::text::fold::unwrapped;
 use crate::text::tagger::Tagger;
+use crate::text::tags::spans::Entity;
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
 ///
@@ -156,7 +160,56 @@ impl Segmenter {
 
     /// The tagger inside a segmenter that was trained with tags.
     pub fn tagger(&self) -> Option<&Tagger> {
-        self.0.annotator.as_ref().map(|annotator| &annotator.tagger)
+        self.0.annotator.as_ref()?.tagger()
+    }
+
+    /// What gives lemmas, XPOS and FEATS, if it was trained with tags on a treebank that has any of them.
+    /// The first call makes it, and fails only for a damaged file.
+    pub fn morphology(&self) -> Result<Option<&Morphology>> {
+        self.0.annotator.as_ref().map_or(Ok(None), |annotator| annotator.morphology())
+    }
+
+    /// Whether it has learned words that hold spaces, as those of Vietnamese do.
+    pub fn has_spaced_words(&self) -> bool {
+        self.0.annotator.as_ref().is_some_and(|annotator| annotator.joiner_file.is_some())
+    }
+
+    pub(in crate::text) fn has_learned_sentences(&self) -> bool {
+        self.0.annotator.as_ref().is_some_and(|annotator| annotator.sentences().is_some())
+    }
+
+    /// The sentences of running text, each found when it is asked for. A blank line ends a paragraph,
+    /// and any other line break [only wraps the text](Text::running). A segmenter that was trained with
+    /// tags on CoNLL-U has learned where sentences end, and any other goes by their punctuation.
+    ///
+    /// ```
+    /// let jieba = hmmkit::text::Segmenter::jieba();
+    /// let sentences = Vec::from_iter(jieba.sentences("他说：“走吧。”我们去北\n京。"));
+    /// assert_eq!(sentences[0].text(), "他说：“走吧。”");
+    /// let word = jieba.cut(sentences[1])[2];
+    /// assert_eq!((&*word.form(), word.range()), ("北京", 33..40));
+    /// ```
+    pub fn sentences<'t>(&self, document: &'t str) -> impl Iterator<Item = RawSentence<'t>> {
+        Sentences::new(&self.0, document)
+    }
+
+    /// The spans that its tags mark in `text`, as `B-PER` and `I-PER` do, each with its bytes. It is an
+    /// error for a segmenter whose [tagger](Self::tagger) marks none.
+    pub fn entities<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Result<Vec<Entity<'g>>> {
+        let tagger = self.tagger().ok_or_else(|| {
+            error!(WrongKind, "the wrong kind of model: entities need a segmenter that was trained with tags such as B-PER")
+        })?;
+        let tokens = self.cut(text);
+        let words = Vec::from_iter(
+            tokens
+                .iter()
+                .flat_map(|token| token.words().map(move |(word, _)| (unwrapped(word), token))),
+        );
+        let mut entities = tagger.worker().entities(words.iter().map(|(word, _)| word))?;
+        for Entity { range, .. } in &mut entities {
+            *range = words[range.start].1.start()..words[range.end - 1].1.end();
+        }
+        Ok(entities)
     }
 
     /// The words of `text`, which is a string or a [`Text`] with marks. It never fails.

@@ -27,13 +27,29 @@ pub struct Text<'t, 'g> {
     pub(super) constraints: Constraints<'g>,
     /// Word lists that take some word away. No model may then give it.
     pub(super) removals: Option<&'g UserLists>,
+    /// For a part of running text, the byte of its document at which it starts.
+    pub(super) running_from: Option<usize>,
 }
 
 impl<'t, 'g> Text<'t, 'g> {
     /// A text without marks.
     #[inline]
     pub fn new(text: &'t str) -> Self {
-        Self { text, constraints: Constraints::default(), removals: None }
+        Self { text, constraints: Constraints::default(), removals: None, running_from: None }
+    }
+
+    /// Some `bytes` of running text, such as a sentence. Its tokens have the offsets of `document`, and
+    /// its marks its own. A line break in it is like a space, or like nothing between characters of a
+    /// script that has none, so a token may hold one.
+    pub fn running(document: &'t str, bytes: Range<usize>) -> Result<Self> {
+        let text = document.get(bytes.clone()).ok_or_else(|| {
+            error!(InvalidInput, "the bytes {bytes:?} are not whole characters of the document")
+        })?;
+        Ok(Self::running_from(text, bytes.start))
+    }
+
+    pub(super) fn running_from(text: &'t str, start: usize) -> Self {
+        Self { running_from: Some(start), ..Self::new(text) }
     }
 
     /// Makes `bytes` one token. It may not overlap another span, hold a forced boundary, start

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::text::annotate::{Label, Multiword};
-use crate::text::fold::Folding;
+use crate::text::fold::{Folding, unwrapped};
 
 /// One word of a text. Only white space and invisible characters lie between one token and the next.
 ///
@@ -32,6 +32,12 @@ impl<'t, 'g> Token<'t, 'g> {
         self.text
     }
 
+    /// The word on one line. It is the [text](Self::text), unless [running text](crate::text::Text::running)
+    /// was wrapped inside it.
+    pub fn form(&self) -> Cow<'t, str> {
+        unwrapped(self.text)
+    }
+
     /// The form to index and to search for, which is the same for every spelling that looks alike:
     /// composed, without invisible characters, with straight quotes, and with letters and digits
     /// narrow and in lower case. With a model of simplified Chinese it is simplified too. Under
@@ -42,7 +48,10 @@ impl<'t, 'g> Token<'t, 'g> {
     /// assert!(jieba.cut("Ｔ恤與手機").iter().map(|token| token.folded()).eq(["t恤", "与", "手机"]));
     /// ```
     pub fn folded(&self) -> Cow<'t, str> {
-        self.folding.key(self.text)
+        match self.form() {
+            Cow::Borrowed(form) => self.folding.key(form),
+            Cow::Owned(form) => self.folding.key(&form).into_owned().into(),
+        }
     }
 
     /// The byte offset at which it starts.
@@ -101,7 +110,7 @@ impl AsRef<str> for Token<'_, '_> {
 
 impl fmt::Display for Token<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.text)?;
+        f.write_str(&self.form())?;
         self.tag().map_or(Ok(()), |tag| write!(f, "/{tag}"))
     }
 }

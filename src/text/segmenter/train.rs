@@ -1,10 +1,14 @@
 //! Learning the stages of a segmenter from a corpus.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::pipeline::Pipeline;
 use crate::error::{Result, error};
-use crate::text::annotate::{Annotator, AnnotatorFile, MultiwordsFile, written_tokens};
+use crate::text::annotate::{
+    Annotator, JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile,
+    written_tokens,
+};
 use crate::text::corpus::{Sentence, with_folded};
 use crate::text::engine::AnyEngine;
 use crate::text::engine::trained::{Cuts, Parameters, TrainedEngine};
@@ -17,11 +21,14 @@ pub(crate) fn learn(
     list: &[(&str, Option<u64>)],
     progress: &mut OnProgress,
 ) -> Result<Pipeline> {
-    let parameters = with_folded(corpus, |corpus| Cuts::of_words(corpus)?.learn(list, progress))?;
-    Pipeline::trained(parameters, None)
+    with_folded(corpus, |corpus| {
+        let parameters = Cuts::of_words(corpus)?.learn(list, &mut stage(progress, 0.0..0.9))?;
+        let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.9..1.0))?;
+        Pipeline::trained(parameters, joiner, None)
+    })
 }
 
-/// Learns the tokens as they are written, the words inside them, and the tags of those.
+/// Learns the tokens as they are written, the words inside them, and all that the corpus says of those.
 pub(crate) fn learn_with_tags(
     corpus: &[&Sentence],
     list: &[(&str, Option<u64>)],
@@ -38,27 +45,37 @@ pub(crate) fn learn_with_tags(
             ));
         }
         let cuts = Cuts::of_tokens(corpus)?;
-        let tagger = TaggerFile::learn(corpus, &mut |done| progress(done / 2.0))?;
-        let written =
-            cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut)));
-        let splitting = &mut |done| progress(0.5 + 0.05 * done);
-        let multiwords = MultiwordsFile::learn(&Vec::from_iter(written), &tagger, splitting)?;
-        let parameters = cuts.learn(list, &mut |done| progress(0.55 + 0.45 * done))?;
-        Pipeline::trained(parameters, Some(AnnotatorFile { multiwords, tagger }))
+        let tagger = TaggerFile::learn(corpus, &mut stage(progress, 0.0..0.35))?;
+        let written = Vec::from_iter(
+            cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut))),
+        );
+        let multiwords =
+            MultiwordsFile::learn(&written, &tagger, &mut stage(progress, 0.35..0.37))?;
+        let parameters = cuts.learn(list, &mut stage(progress, 0.37..0.42))?;
+        let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.42..0.45))?;
+        let sentences = SentenceModel::learn(corpus, &tagger, &mut stage(progress, 0.45..0.65))?;
+        let morphology = MorphologyFile::learn(corpus, &tagger, &mut stage(progress, 0.65..1.0))?;
+        Pipeline::trained(
+            parameters,
+            joiner,
+            Some(TaggingFile { multiwords, tagger, sentences, morphology }),
+        )
     })
+}
+
+/// Reports the progress of a stage that is this `part` of the whole.
+fn stage(progress: &mut OnProgress, part: Range<f64>) -> impl FnMut(f64) -> Result<()> {
+    move |done| progress(part.start + done * (part.end - part.start))
 }
 
 impl Pipeline {
     pub(super) fn trained(
         parameters: Parameters,
-        annotator: Option<AnnotatorFile>,
+        joiner: Option<JoinerFile>,
+        tagging: Option<TaggingFile>,
     ) -> Result<Self> {
-        Ok(Self {
-            engine: AnyEngine::Trained(
-                Arc::new(TrainedEngine::new(parameters)?),
-                Default::default(),
-            ),
-            annotator: annotator.map(Annotator::new).transpose()?.map(Arc::new),
-        })
+        let engine =
+            AnyEngine::Trained(Arc::new(TrainedEngine::new(parameters)?), Default::default());
+        Ok(Self { engine, annotator: Annotator::new(joiner, tagging)?.map(Arc::new) })
     }
 }

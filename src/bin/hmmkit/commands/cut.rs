@@ -1,21 +1,22 @@
 //! `hmmkit cut`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use hmmkit::format::Lines;
-use hmmkit::text::{ConlluWriter, Segmenter, Token};
+use hmmkit::text::{ConlluWriter, Segmenter, SegmenterWorker, Text, Token};
 
 use crate::args::usage_error;
 use crate::context::{Context, is_model_path};
-use crate::json;
+use crate::entities;
 use crate::options::search::Search;
 use crate::options::words::WordLists;
+use crate::pipeline::documents::{self, Passage};
 use crate::pipeline::lines::{self, Answers, Style};
-use crate::plain::{write_spaced, write_word};
+use crate::pipeline::ordered::Batch;
 use crate::report::{Outcome, note};
+use crate::tokens::{Origin, TokenWriter};
 
 /// Cut text into words, with tags if the model has them
 #[derive(Args)]
@@ -28,6 +29,12 @@ pub struct Cut {
     model: String,
     #[command(flatten)]
     words: WordLists,
+    /// Take running text, and answer each sentence that is found in it, and not each line
+    #[arg(long)]
+    sentences: bool,
+    /// Print the spans that the tags mark, each with its type and confidence
+    #[arg(long, conflicts_with_all = ["conllu", "for_search", "all"])]
+    entities: bool,
     /// Also print the listed words and the runs of letters and digits inside each word, for a search index
     #[arg(long = "search", conflicts_with_all = ["confidence", "conllu"])]
     for_search: bool,
@@ -43,7 +50,7 @@ pub struct Cut {
     /// Add each word's posterior probability
     #[arg(long)]
     confidence: bool,
-    /// Print an array of {text, start, end, tag} for each line
+    /// Print an array of {text, start, end, tag} for each line, with any lemma, xpos and feats
     #[arg(long)]
     json: bool,
     /// Print a sentence of CoNLL-U for each line that is not blank
@@ -56,33 +63,53 @@ pub struct Cut {
 impl Cut {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
         let segmenter = &self.segmenter(context)?;
-        let (has_tags, conllu) = (segmenter.has_tags(), ConlluWriter::new(segmenter));
-        let style = if self.conllu { Style::Blocks } else { Style::new(self.json) };
+        if self.entities {
+            entities::check(segmenter.tagger())?;
+        }
+        let (style, writer) = match (self.conllu, self.json) {
+            (true, _) => (Style::Blocks, TokenWriter::Conllu(ConlluWriter::new(segmenter)?)),
+            // The words inside words are no sentence to analyse.
+            (_, true) if self.for_search => (Style::Json, TokenWriter::Json(None)),
+            (_, true) => (Style::Json, TokenWriter::Json(segmenter.morphology()?)),
+            _ => (Style::Text, TokenWriter::plain(segmenter)),
+        };
         let reader = context.open(self.file.as_deref())?;
+        let new_cutter = || Cutter {
+            command: self,
+            segmenter,
+            worker: segmenter.worker().with_options(self.search.options()),
+            writer,
+        };
+        if self.sentences {
+            return documents::answer(reader, context.threads, style, segmenter, || {
+                let mut cutter = new_cutter();
+                move |passage: &Passage, bytes, number, output: &mut Batch| {
+                    let origin = Origin {
+                        number,
+                        text: &passage.text,
+                        offset: passage.offset,
+                        is_running: true,
+                    };
+                    cutter.answer(
+                        Text::running(&passage.text, bytes)?,
+                        origin,
+                        &mut Vec::new(),
+                        output,
+                    )
+                }
+            });
+        }
         lines::answer(reader, context.threads, style, || {
-            let mut worker = segmenter.worker().with_options(self.search.options());
+            let mut cutter = new_cutter();
             move |lines: &Lines, answers: &mut Answers| {
                 let mut tokens = Vec::new();
-                answers.each_numbered(lines, |number, line, output| {
-                    let conllu = self.conllu.then_some((conllu, number));
-                    if self.confidence {
-                        let tokens = worker.cut_with_confidence(line)?;
-                        return self.write(
-                            output,
-                            has_tags,
-                            conllu,
-                            tokens.iter().map(|&(token, p)| (token, Some(p))),
-                        );
-                    }
-                    if self.for_search {
-                        tokens = worker.cut_for_search(line);
-                    } else if self.all {
-                        tokens = worker.cut_all(line);
-                    } else {
-                        tokens.clear();
-                        worker.cut_each(line, |token| tokens.push(token));
-                    }
-                    self.write(output, has_tags, conllu, tokens.iter().map(|&token| (token, None)))
+                answers.each_numbered(lines, |number, text, output| {
+                    cutter.answer(
+                        text.into(),
+                        Origin { number, text, offset: 0, is_running: false },
+                        &mut tokens,
+                        output,
+                    )
                 });
             }
         })
@@ -130,34 +157,48 @@ impl Cut {
              with `hmmkit import words {file} -o OUT.ron`, or add it to one with --words"
         )
     }
+}
 
-    fn write<'t>(
-        &self,
-        output: &mut impl Write,
-        has_tags: bool,
-        conllu: Option<(ConlluWriter, usize)>,
-        tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
+/// What each thread cuts with.
+struct Cutter<'s> {
+    command: &'s Cut,
+    segmenter: &'s Segmenter,
+    worker: SegmenterWorker<'s>,
+    writer: TokenWriter<'s>,
+}
+
+impl<'s> Cutter<'s> {
+    /// `tokens` is a buffer.
+    #[inline]
+    fn answer<'t>(
+        &mut self,
+        text: Text<'t, 's>,
+        origin: Origin<'t>,
+        tokens: &mut Vec<Token<'t, 's>>,
+        output: &mut Batch,
     ) -> Result<()> {
-        if let Some((writer, number)) = conllu {
-            return Ok(writer.write(output, number, tokens)?);
+        let Self { command, segmenter, worker, writer } = self;
+        if command.entities {
+            return entities::write(
+                output,
+                &segmenter.entities(text)?,
+                origin.text,
+                origin.offset,
+                command.json,
+            );
         }
-        if self.json {
-            let fields = |(token, confidence): (Token<'t, 't>, _)| json::Token {
-                text: token.text(),
-                start: token.start(),
-                end: token.end(),
-                tag: token.tag(),
-                confidence,
-                words: token
-                    .words()
-                    .filter(|_| token.is_multiword())
-                    .map(|(text, tag)| json::Word { text, tag })
-                    .collect(),
-            };
-            return json::write(output, &json::array(tokens.map(fields)));
+        if command.confidence {
+            let tokens = worker.cut_with_confidence(text)?;
+            return writer.write(output, origin, tokens.iter().map(|&(token, p)| (token, Some(p))));
         }
-        write_spaced(output, tokens, |output, (token, confidence)| {
-            write_word(output, token.text(), token.tag().filter(|_| has_tags), confidence)
-        })
+        if command.for_search {
+            *tokens = worker.cut_for_search(text);
+        } else if command.all {
+            *tokens = worker.cut_all(text);
+        } else {
+            tokens.clear();
+            worker.cut_each(text, |token| tokens.push(token));
+        }
+        writer.write(output, origin, tokens.iter().map(|&token| (token, None)))
     }
 }

@@ -16,7 +16,7 @@ use crate::report::{note, print};
 
 const CONFUSIONS_SHOWN: usize = 10;
 
-/// Measure a tagger's accuracy and entity F1, or a segmenter's word and tag F1, on a labelled corpus
+/// Measure a tagger's accuracy and entity F1, or a segmenter's F1 for all that it has learned, on a labelled corpus
 #[derive(Args)]
 #[command(after_help = "Example:\n  hmmkit eval -m english.ron en_ewt-test.conllu")]
 pub struct Eval {
@@ -115,21 +115,45 @@ impl Eval {
                 "predicted_words": report.predicted_words,
                 "correct": report.correct,
             });
-            if let Some(f1) = report.tag_f1() {
-                (fields["tag_f1"], fields["correct_tags"]) =
-                    (f1.into(), report.correct_tags.into());
+            for (name, count_name, f1, count) in columns(report) {
+                if let Some(f1) = f1 {
+                    fields[format!("{name}_f1")] = f1.into();
+                    fields[count_name] = count.into();
+                }
+            }
+            if let Some(f1) = report.sentence_f1 {
+                fields["sentence_f1"] = f1.into();
             }
             return fields.to_string();
         }
-        let tags = report.tag_f1().map(|f1| format!("\ntag F1     {:.2}%", 100.0 * f1));
+        let others = columns(report)
+            .map(|(name, _, f1, _)| (name, f1))
+            .into_iter()
+            .chain([("sentence", report.sentence_f1)]);
+        let others: String = others
+            .filter_map(|(name, f1)| {
+                Some(format!("\n{:<10} {:.2}%", format!("{name} F1"), 100.0 * f1?))
+            })
+            .collect();
         format!(
-            "precision  {}\nrecall     {}\nF1         {:.2}%{}",
+            "precision  {}\nrecall     {}\nF1         {:.2}%{others}",
             percent(report.precision(), report.correct, report.predicted_words),
             percent(report.recall(), report.correct, report.gold_words),
             100.0 * report.f1(),
-            tags.unwrap_or_default(),
         )
     }
+}
+
+/// Each column's name, the name of its count in JSON, its F1 and its count of right words.
+fn columns(
+    report: &SegmenterReport,
+) -> [(&'static str, &'static str, Option<f64>, Option<usize>); 4] {
+    [
+        ("tag", "correct_tags", report.tag_f1(), report.correct_tags),
+        ("xpos", "correct_xpos", report.xpos_f1(), report.correct_xpos),
+        ("feats", "correct_feats", report.feats_f1(), report.correct_feats),
+        ("lemma", "correct_lemmas", report.lemma_f1(), report.correct_lemmas),
+    ]
 }
 
 fn add_entities(fields: &mut Value, entities: &EntityReport) {

@@ -1,32 +1,34 @@
 //! `hmmkit tag`.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use hmmkit::format::Lines;
 use hmmkit::text::{
-    ConlluFiller, ConlluParser, CorpusColumn, CorpusFormat, Segmenter, Tagger, TaggerWorker,
+    ConlluFiller, ConlluParser, CorpusColumn, CorpusFormat, Morphology, Segmenter, Tagger,
+    TaggerWorker,
 };
 use hmmkit::{ErrorKind, ModelKind};
 
 use crate::args::usage_error;
 use crate::context::{Context, Reader};
-use crate::json;
 use crate::options::search::Search;
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::sentences;
 use crate::plain::{write_spaced, write_word};
 use crate::report::{Outcome, hint};
+use crate::{entities, json};
 
 const LOOKS_LIKE_CONLLU: &str =
     "this looks like CoNLL-U: give --format conllu, or --format words if it is not";
-const LOOKS_LIKE_COLUMNS: &str = "this looks like a word a line with its tags in columns, which \
-    `eval` reads. `tag` reads a sentence a line, or CoNLL-U: give --format words if it is the first";
+const LOOKS_LIKE_COLUMNS: &str = "this looks like a word a line with its tags in columns: give \
+    --format columns to add a column of tags, or --format words if it is a sentence a line";
 
-/// Tag words that are separated by white space, or fill the tag column of a CoNLL-U file
+/// Tag words that are separated by white space, or fill in a file of CoNLL-U or of columns
 #[derive(Args)]
 #[command(after_help = "Example:\n  echo 'The dog barks .' | hmmkit tag -m english.ron")]
 pub struct Tag {
@@ -42,10 +44,17 @@ pub struct Tag {
     /// the tagger learned from, or else xpos unless its tags are universal ones]
     #[arg(long)]
     column: Option<CorpusColumn>,
+    /// With --format columns, the column of the words, counted from 1 [default: 1, or the one
+    /// that a tagger with features learned from]
+    #[arg(long, value_name = "N")]
+    word_column: Option<NonZeroUsize>,
+    /// Print the spans that the tags mark, each with its type and confidence
+    #[arg(long)]
+    entities: bool,
     /// Add each tag's posterior probability
     #[arg(long)]
     confidence: bool,
-    /// Print an array of {text, start, end, tag} for each line
+    /// Print an array of {text, start, end, tag} for each line, with any lemma, xpos and feats
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -56,6 +65,7 @@ pub struct Tag {
 enum Format {
     Words,
     Conllu,
+    Columns,
 }
 
 impl Tag {
@@ -69,11 +79,34 @@ impl Tag {
                 "--json does not apply to CoNLL-U, which is answered in CoNLL-U",
             ));
         }
-        let tagger = self.tagger(context)?;
-        let worker = tagger.worker().with_options(self.search.options());
+        let (tagger, segmenter) = self.models(context)?;
+        let is_columns = !is_conllu && self.is_columns(context, &tagger)?;
+        if self.entities {
+            entities::check(Some(&tagger))?;
+        }
+        if self.entities && (is_conllu || is_columns)
+            || is_columns && (self.json || self.confidence)
+        {
+            return Err(usage_error(
+                "rows are answered with rows: --entities and --json are for a sentence a line, and --confidence for that and CoNLL-U",
+            ));
+        }
+        if !is_columns && self.word_column.is_some() {
+            return Err(usage_error("--word-column applies only to --format columns"));
+        }
+        let analyser =
+            segmenter.as_ref().filter(|_| is_conllu && self.column.is_none() || self.json);
+        let morphology = analyser.map(|segmenter| segmenter.morphology()).transpose()?.flatten();
+        let mut worker = tagger.worker().with_options(self.search.options());
         let reader = context.open(self.file.as_deref())?;
         if is_conllu {
-            return self.fill(context, worker, reader);
+            return self.fill(context, worker, morphology, reader);
+        }
+        if is_columns {
+            let mut output = BufWriter::new(io::stdout().lock());
+            worker.tag_columns(reader, self.word_column, &mut output)?;
+            output.flush()?;
+            return Ok(Outcome::Complete);
         }
         let named = self.file.as_ref().and_then(CorpusFormat::of_extension);
         if self.format.is_none() && named == Some(CorpusFormat::Columns) {
@@ -90,13 +123,21 @@ impl Tag {
                 if self.format.is_none() && looks_like_columns(lines, tagger) {
                     refusal.call_once(|| refuse(LOOKS_LIKE_COLUMNS));
                 }
-                answers.each(lines, |line, output| self.answer(&mut worker, line, output));
+                answers
+                    .each(lines, |line, output| self.answer(&mut worker, morphology, line, output));
             }
         })
     }
 
-    fn fill(&self, context: &Context, worker: TaggerWorker, reader: Reader) -> Result<Outcome> {
+    fn fill(
+        &self,
+        context: &Context,
+        worker: TaggerWorker,
+        morphology: Option<&Morphology>,
+        reader: Reader,
+    ) -> Result<Outcome> {
         let filler = self.column.into_iter().fold(ConlluFiller::new(worker), ConlluFiller::column);
+        let filler = morphology.into_iter().fold(filler, ConlluFiller::with_morphology);
         let filler = if self.confidence { filler.with_confidence() } else { filler };
         sentences::fill(reader, context.threads, &filler).map_err(|error| {
             match (error.kind(), error.setting()) {
@@ -107,19 +148,45 @@ impl Tag {
         })
     }
 
-    fn tagger(&self, context: &Context) -> Result<Tagger> {
+    /// The tagger, and the segmenter that holds it, if one does.
+    fn models(&self, context: &Context) -> Result<(Tagger, Option<Arc<Segmenter>>)> {
         let model = &self.model;
-        let inner = match context.kind(model)? {
-            ModelKind::Segmenter => context.load::<Segmenter>(model)?.tagger().cloned(),
+        let segmenter = match context.kind(model)? {
+            ModelKind::Segmenter => Some(context.load::<Segmenter>(model)?),
             ModelKind::Model if context.load::<Segmenter>(model).is_ok() => None,
-            _ => return Ok(Tagger::clone(&*context.load(model)?)),
+            _ => return Ok((Tagger::clone(&*context.load(model)?), None)),
         };
-        inner.ok_or_else(|| {
+        let inner = segmenter.as_ref().and_then(|segmenter| segmenter.tagger()).cloned();
+        inner.map(|tagger| (tagger, segmenter)).ok_or_else(|| {
             anyhow::anyhow!(
                 "{model} is a segmenter with no tagger inside, so it cannot tag words that are \
                  already cut: give the text to `hmmkit cut -m {model}`"
             )
         })
+    }
+
+    /// Only rows can give a tagger its features, so a file that has them is taken for such.
+    fn is_columns(&self, context: &Context, tagger: &Tagger) -> Result<bool> {
+        if self.format == Some(Format::Columns) || tagger.features().is_empty() {
+            return Ok(self.format == Some(Format::Columns));
+        }
+        if let Some(file) =
+            self.file.as_ref().filter(|file| self.format.is_none() && file.is_file())
+        {
+            let lines = context.open(Some(file))?.read_lines()?;
+            let has_tabs = |lines: &Lines| {
+                lines.iter().take(50).any(|(_, line)| line.is_ok_and(|line| line.contains('\t')))
+            };
+            if CorpusFormat::of_extension(file) == Some(CorpusFormat::Columns)
+                || lines.as_ref().is_some_and(has_tabs)
+            {
+                return Ok(true);
+            }
+        }
+        anyhow::bail!(
+            "the tagger learned from the features {}, which words alone lack: give it rows that have them, with --format columns or --format conllu",
+            tagger.features().join(", ")
+        )
     }
 
     /// Only an ordinary file can be looked into and then read again.
@@ -137,27 +204,45 @@ impl Tag {
         })
     }
 
-    fn answer(&self, worker: &mut TaggerWorker, line: &str, output: &mut impl Write) -> Result<()> {
-        let tagged = line.split_whitespace().zip(tag_words(
-            worker,
-            line.split_whitespace(),
-            self.confidence,
-        )?);
+    fn answer(
+        &self,
+        worker: &mut TaggerWorker,
+        morphology: Option<&Morphology>,
+        line: &str,
+        output: &mut impl Write,
+    ) -> Result<()> {
+        let words = line.split_whitespace();
+        let start_of = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
+        if self.entities {
+            let words = Vec::from_iter(words);
+            let mut found = worker.entities(words.iter().copied())?;
+            for entity in &mut found {
+                let last = words[entity.range.end - 1];
+                entity.range = start_of(words[entity.range.start])..start_of(last) + last.len();
+            }
+            return entities::write(output, &found, line, 0, self.json);
+        }
+        let tags = tag_words(worker, words.clone(), self.confidence)?;
+        let tagged = words.zip(tags.iter().copied());
         if !self.json {
             return write_spaced(output, tagged, |output, (word, (tag, p))| {
                 write_word(output, word, Some(tag), p)
             });
         }
-        let tokens = tagged.map(|(text, (tag, confidence))| {
-            let start = text.as_ptr().addr() - line.as_ptr().addr();
-            json::Token {
-                text,
-                start,
-                end: start + text.len(),
-                tag: Some(tag),
-                confidence,
-                words: Vec::new(),
-            }
+        let pairs = tagged.clone().map(|(word, (tag, _))| (word, Some(tag)));
+        let mut analyses = morphology
+            .map(|morphology| morphology.analyse(pairs))
+            .transpose()?
+            .into_iter()
+            .flatten();
+        let tokens = tagged.map(|(text, (tag, confidence))| json::Token {
+            text,
+            start: start_of(text),
+            end: start_of(text) + text.len(),
+            tag: Some(tag),
+            confidence,
+            analysis: analyses.next().into(),
+            words: Vec::new(),
         });
         json::write(output, &json::array(tokens))
     }

@@ -29,7 +29,7 @@ pub struct Train {
     /// Where to write the result
     #[arg(short, long, value_name = "OUT.ron")]
     output: PathBuf,
-    /// Give the segmenter's tokens the corpus's tags, and learn its multiword tokens
+    /// Give the segmenter's tokens the corpus's tags, and learn its sentences, multiword tokens, lemmas and features
     #[arg(long)]
     tags: bool,
     #[command(flatten)]

@@ -1,5 +1,6 @@
 //! Answering each line of an input with one line of output.
 
+use std::fmt;
 use std::io::Write;
 use std::path::Path;
 
@@ -23,6 +24,31 @@ pub enum Style {
 impl Style {
     pub fn new(json: bool) -> Self {
         if json { Style::Json } else { Style::Text }
+    }
+
+    /// Ends the answer for some `place` of the input. If it failed, that is reported, and it keeps its
+    /// line of the output.
+    pub fn finish(
+        self,
+        outcome: Result<()>,
+        place: fmt::Arguments,
+        file: Option<&Path>,
+        output: &mut Batch,
+    ) {
+        if let Err(error) = outcome {
+            let cause = error.downcast_ref().map_or_else(
+                || error.to_string(),
+                |e: &hmmkit::Error| [e.message(), hint(e)].concat(),
+            );
+            let message = format!("{place}: {cause}");
+            if self == Style::Json {
+                _ = json::write(output, &json::Failure { error: &message });
+            }
+            output.fail(in_file(file, message));
+        }
+        if self != Style::Blocks {
+            _ = output.write_all(b"\n");
+        }
     }
 }
 
@@ -51,22 +77,9 @@ impl Answers<'_, '_> {
         mut answer: impl FnMut(usize, &'l str, &mut Batch) -> Result<()>,
     ) {
         for (number, line) in lines.iter() {
-            if let Err(error) =
-                line.map_err(Into::into).and_then(|line| answer(number, line, self.output))
-            {
-                let cause = error.downcast_ref().map_or_else(
-                    || error.to_string(),
-                    |e: &hmmkit::Error| [e.message(), hint(e)].concat(),
-                );
-                let message = format!("line {number}: {cause}");
-                if self.style == Style::Json {
-                    _ = json::write(self.output, &json::Failure { error: &message });
-                }
-                self.output.fail(in_file(self.file, message));
-            }
-            if self.style != Style::Blocks {
-                _ = self.output.write_all(b"\n");
-            }
+            let outcome =
+                line.map_err(Into::into).and_then(|line| answer(number, line, self.output));
+            self.style.finish(outcome, format_args!("line {number}"), self.file, self.output);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Answering an input on several threads, in order, whether it is lines or sentences.
 
+pub mod documents;
 pub mod lines;
-mod ordered;
+pub mod ordered;
 pub mod sentences;
 mod threads;

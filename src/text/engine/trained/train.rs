@@ -16,7 +16,7 @@ use crate::error::{Result, error};
 use crate::format::document::SEGMENTER_VERSION;
 use crate::memory;
 use crate::text::bmes::Bmes;
-use crate::text::corpus::{Sentence, without_copies};
+use crate::text::corpus::{Sentence, paragraphs, without_copies};
 use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
 use crate::text::scan::script_name;
 use crate::text::spelling::fold_word;
@@ -87,6 +87,8 @@ impl Rules {
 pub(crate) struct Cuts<'a> {
     sentences: Vec<&'a Sentence>,
     cuts: Vec<Cut<'a>>,
+    /// For each: the first character of the next sentence, if that follows it after a space.
+    next_starts: Vec<Option<char>>,
     units: Rules,
 }
 
@@ -104,7 +106,15 @@ impl<'a> Cuts<'a> {
         check_memory(corpus)?;
         let sentences = without_copies(corpus)?;
         let cuts: Vec<Cut> = sentences.iter().map(|sentence| cut(sentence)).collect();
-        Ok(Self { units: Rules::learn(&cuts), sentences, cuts })
+        let pairs = paragraphs(corpus).flat_map(|paragraph| paragraph.windows(2));
+        let spaced =
+            pairs.filter(|pair| pair[0].placement.is_some_and(|placement| !placement.touches_next));
+        let next: HashMap<&str, char> = spaced
+            .filter_map(|pair| Some((pair[0].text(), pair[1].text().chars().next()?)))
+            .collect();
+        let next_starts =
+            sentences.iter().map(|sentence| next.get(sentence.text()).copied()).collect();
+        Ok(Self { units: Rules::learn(&cuts), sentences, cuts, next_starts })
     }
 
     /// Each sentence, with the starts of the words that no cut can reach, as they lie inside a unit.
@@ -117,7 +127,7 @@ impl<'a> Cuts<'a> {
     }
 
     pub fn learn(self, list: &[Listed], progress: &mut OnProgress) -> Result<Parameters> {
-        let Self { mut cuts, units, .. } = self;
+        let Self { mut cuts, units, next_starts, .. } = self;
         attach_marks(&mut cuts);
         let corpus = &cuts;
         if corpus.iter().all(|cut| cut.chunks().next().is_none()) {
@@ -141,8 +151,11 @@ impl<'a> Cuts<'a> {
             let is_known = |node: &Node| {
                 only_in.get(&node.id).is_some_and(|&s| s != Some(passage_of(sentence, corpus)))
             };
+            // Without this, a full stop before a small letter would always seem an abbreviation's.
+            let text = next_starts[sentence]
+                .map_or(cut.text.clone(), |next| format!("{} {next}", cut.text).into());
             for bytes in cut.chunks() {
-                keys.read(&cut.text, [bytes].into_iter(), &mut chunk);
+                keys.read(&text, [bytes].into_iter(), &mut chunk);
                 if chunk.offsets.len() == 1 {
                     continue;
                 }

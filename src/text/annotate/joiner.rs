@@ -1,0 +1,167 @@
+//! Finding words that hold spaces, as Vietnamese `chủ tịch` does. A tagger gives each token its
+//! B/M/E/S label, and is told which known words cover the token.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, error};
+use crate::text::bmes::Bmes;
+use crate::text::corpus::{Sentence, without_copies};
+use crate::text::linear::{Class, Fingerprint, OnProgress};
+use crate::text::spelling::fold_word;
+use crate::text::tagger::{Tagger, TaggerFile, TaggerWorker, Wanted, Word};
+
+/// A corpus has words with spaces if one word in this many is such. Fewer are slips.
+const SPACED_ONE_IN: usize = 2000;
+/// The most tokens of a known word.
+const LONGEST: usize = 4;
+/// Each part of a corpus is described by the words of the others, so that some are unknown.
+const FOLDS: usize = 10;
+const FEATURE: &str = "known";
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct JoinerFile {
+    /// The known words with spaces, in lower case.
+    words: Vec<String>,
+    tagger: TaggerFile,
+}
+
+pub(crate) struct Joiner {
+    pub tagger: Tagger,
+    words: HashSet<u64>,
+    /// By tag: whether its token starts a word.
+    opens: Vec<bool>,
+}
+
+impl JoinerFile {
+    /// `None` for a corpus without such words. Those of `list` are known too.
+    pub fn learn(
+        corpus: &[&Sentence],
+        list: &[(&str, Option<u64>)],
+        progress: &mut OnProgress,
+    ) -> Result<Option<Self>> {
+        let is_spaced = |word: &&str| word.split_whitespace().nth(1).is_some();
+        let all: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
+        if corpus.iter().flat_map(|sentence| written(sentence)).filter(is_spaced).count()
+            * SPACED_ONE_IN
+            <= all
+        {
+            return Ok(None);
+        }
+        let corpus = without_copies(corpus)?;
+        let fold_of = |sentence: usize| sentence * FOLDS / corpus.len();
+        let lower = |word: &str| {
+            Vec::from_iter(fold_word(word).to_lowercase().split_whitespace()).join(" ")
+        };
+        // By word: the only fold that has it, if it is in no other and in no list.
+        let mut only_in: HashMap<String, Option<usize>> = list
+            .iter()
+            .map(|entry| entry.0)
+            .filter(is_spaced)
+            .map(|word| (lower(word), None))
+            .collect();
+        for (at, sentence) in corpus.iter().enumerate() {
+            for word in written(sentence).filter(is_spaced) {
+                let fold = only_in.entry(lower(word)).or_insert(Some(fold_of(at)));
+                fold.take_if(|fold| *fold != fold_of(at));
+            }
+        }
+        let folds: HashMap<u64, Option<usize>> =
+            only_in.iter().map(|(word, &fold)| (key(word), fold)).collect();
+        let labelled = corpus.iter().enumerate().map(|(at, sentence)| {
+            let tokens = Vec::from_iter(written(sentence).flat_map(|word| {
+                let last = word.split_whitespace().count().saturating_sub(1);
+                word.split_whitespace().enumerate().map(move |(at, token)| {
+                    (token, Bmes::NAMES[Bmes::new(at == 0, at == last) as usize])
+                })
+            }));
+            let is_known = |key| folds.get(&key).is_some_and(|&fold| fold != Some(fold_of(at)));
+            let covers = covers(tokens.iter().map(|token| token.0), is_known);
+            Sentence::tagged(tokens).with_feature(FEATURE, covers)
+        });
+        let labelled: Vec<Sentence> = labelled.collect::<Result<_>>()?;
+        let mut words = Vec::from_iter(only_in.into_keys());
+        words.sort_unstable();
+        Ok(Some(Self { words, tagger: TaggerFile::learn(&Vec::from_iter(&labelled), progress)? }))
+    }
+}
+
+impl Joiner {
+    pub fn new(file: &JoinerFile) -> Result<Self> {
+        let tagger = Tagger::from_file(file.tagger.clone())?;
+        let opens = tagger.tags().map(|tag| Some(Bmes::named(tag)?.opens())).collect::<Option<_>>();
+        let opens = opens
+            .ok_or_else(|| error!(InvalidModel, "spaced_words: the tags must be B, M, E and S"))?;
+        Ok(Self { words: file.words.iter().map(|word| key(word)).collect(), opens, tagger })
+    }
+
+    /// Joins those of `tokens` that make one word, where that is allowed at the gap between them. Each
+    /// has its bytes in `text`, and its confidence.
+    pub fn join(
+        &self,
+        mut worker: TaggerWorker,
+        text: &str,
+        tokens: &mut Vec<(Range<usize>, f64)>,
+        wanted: Wanted,
+        may_join: impl Fn(&Range<usize>, &Range<usize>) -> bool,
+    ) {
+        let written = || tokens.iter().map(|token| &text[token.0.clone()]);
+        let covers = covers(written(), |key| self.words.contains(&key));
+        let features = Vec::from_iter(covers.iter().map(|cover| [(FEATURE, cover.as_str())]));
+        let mut labels: Vec<(Class, f64)> = Vec::new();
+        // Cutting never fails. Without labels, the tokens stay as they are.
+        _ = worker.classes(
+            written().zip(&features).map(|(word, own)| Word::new(word).with_features(own)),
+            wanted,
+            &mut labels,
+        );
+        tokens.iter_mut().zip(&labels).for_each(|(token, label)| token.1 *= label.1);
+        let mut labels = labels.iter().skip(1);
+        tokens.dedup_by(|(next, of_next), (word, of_word)| {
+            let goes_on = labels.next().is_some_and(|label| !self.opens[usize::from(label.0)]);
+            let joins = goes_on && word.end < next.start && may_join(word, next);
+            if joins {
+                word.end = next.end;
+                *of_word = of_word.min(*of_next);
+            }
+            joins
+        });
+    }
+}
+
+fn written(sentence: &Sentence) -> impl Iterator<Item = &str> {
+    sentence.tokens().map(|token| &sentence.text()[token.span])
+}
+
+fn key(word: &str) -> u64 {
+    Fingerprint::of(&[word]).key()
+}
+
+/// For each token, its label and the length of each known word that covers it, such as `B2E3`.
+fn covers<'a>(
+    tokens: impl Iterator<Item = &'a str>,
+    is_known: impl Fn(u64) -> bool,
+) -> Vec<String> {
+    let tokens =
+        Vec::from_iter(tokens.map(|token| Fingerprint::of(&[&fold_word(token).to_lowercase()])));
+    let mut covers = vec![String::new(); tokens.len()];
+    for start in 0..tokens.len() {
+        let mut word = tokens[start];
+        for last in (start + 1..tokens.len()).take(LONGEST - 1) {
+            word = word.followed_by(Fingerprint::of(&[" "])).followed_by(tokens[last]);
+            if is_known(word.key()) {
+                for (at, cover) in (start..).zip(&mut covers[start..=last]) {
+                    *cover += &format!(
+                        "{}{}",
+                        Bmes::NAMES[Bmes::new(at == start, at == last) as usize],
+                        last + 1 - start
+                    );
+                }
+            }
+        }
+    }
+    covers
+}

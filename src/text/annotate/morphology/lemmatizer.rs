@@ -1,0 +1,130 @@
+//! A dictionary of lemmas by word and tag. Any other word takes the edit of those that end as it does.
+//!
+//! A file holds only the dictionary, so the rules here are part of the file format.
+
+use std::cmp::Reverse;
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
+
+use super::edit::{Edit, lower_case};
+use crate::text::linear::Fingerprint;
+
+/// The longest ending that is counted, in characters.
+const ENDING: usize = 7;
+/// So many of the commonest edits of an ending are kept.
+const MOST_EDITS: usize = 12;
+/// How many sightings the next, vaguer ending counts as, for each edit that an ending has.
+const AFTER_ENDING: f32 = 3.0;
+/// An edit is so many times likelier if it gives a known lemma.
+const KNOWN_LEMMA: f32 = 200.0;
+
+/// What a word has been tagged as, finely and coarsely.
+pub(super) type Tags<'a> = [&'a str; 2];
+
+#[derive(Debug, Default)]
+pub(super) struct Lemmatizer {
+    lemmas: Vec<String>,
+    /// By each of a word's [`word_keys`]: an index in `lemmas`.
+    known_words: HashMap<u64, usize>,
+    /// By a coarse tag and a lemma.
+    known_lemmas: HashSet<u64>,
+    edits: IndexSet<Edit, RandomState>,
+    /// By each of a word's [`ending_keys`]: how many words took each edit.
+    endings: HashMap<u64, Vec<(usize, u32)>>,
+}
+
+impl Lemmatizer {
+    /// Takes words with their tags and lemmas, the commonest first.
+    pub fn new<'a>(entries: impl Iterator<Item = (&'a str, Tags<'a>, &'a str)>) -> Self {
+        let mut model = Self::default();
+        let mut counts = HashMap::<(u64, usize), u32>::default();
+        for (word, tags, lemma) in entries {
+            let lower = lower_case(word);
+            for key in word_keys(word, &lower, tags) {
+                model.known_words.entry(key).or_insert(model.lemmas.len());
+            }
+            model.lemmas.push(lemma.into());
+            model.known_lemmas.insert(key([tags[1], "", lemma]));
+            let Some(edit) = Edit::between(word, lemma) else { continue };
+            let edit = model.edits.insert_full(edit).0;
+            ending_keys(word, &lower, tags)
+                .for_each(|key| *counts.entry((key, edit)).or_default() += 1);
+        }
+        counts.into_iter().for_each(|((key, edit), count)| {
+            model.endings.entry(key).or_default().push((edit, count))
+        });
+        for edits in model.endings.values_mut() {
+            edits.sort_unstable_by_key(|&(edit, count)| (Reverse(count), edit));
+            edits.truncate(MOST_EDITS);
+        }
+        model
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lemmas.is_empty()
+    }
+
+    pub fn lemma(&self, word: &str, tags: Tags) -> String {
+        let lower = lower_case(word);
+        match word_keys(word, &lower, tags).iter().find_map(|key| self.known_words.get(key)) {
+            Some(&lemma) => self.lemmas[lemma].clone(),
+            None => self.guess(word, &lower, tags).unwrap_or_else(|| word.into()),
+        }
+    }
+
+    /// Mixes the edits of ever shorter endings.
+    fn guess(&self, word: &str, lower: &str, tags: Tags) -> Option<String> {
+        let mut shares: Vec<(usize, f32)> = Vec::new();
+        let mut left = 1.0;
+        for edits in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(&key)) {
+            let total: u32 = edits.iter().map(|entry| entry.1).sum();
+            let rest = AFTER_ENDING * edits.len() as f32;
+            let scale = left / (total as f32 + rest);
+            for &(edit, count) in edits {
+                match shares.iter_mut().find(|entry| entry.0 == edit) {
+                    Some(entry) => entry.1 += scale * count as f32,
+                    None => shares.push((edit, scale * count as f32)),
+                }
+            }
+            left = scale * rest;
+        }
+        let weigh = |(edit, share): (usize, f32)| {
+            let lemma = self.edits[edit].apply(word, lower)?;
+            let is_known = self.known_lemmas.contains(&key([tags[1], "", &lemma]));
+            Some((share * if is_known { KNOWN_LEMMA } else { 1.0 }, lemma))
+        };
+        shares
+            .into_iter()
+            .filter_map(weigh)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, lemma)| lemma)
+    }
+}
+
+fn key([tag, kind, text]: [&str; 3]) -> u64 {
+    Fingerprint::of(&[tag, "\n", kind, "\n", text]).key()
+}
+
+/// The most exact first.
+fn word_keys(word: &str, lower: &str, [fine, coarse]: Tags) -> [u64; 4] {
+    [[fine, "", word], [coarse, "", word], [fine, "lower", lower], [coarse, "lower", lower]]
+        .map(key)
+}
+
+/// The longest ending first, and for each the fine tag before the coarse.
+fn ending_keys<'a>(
+    word: &str,
+    lower: &'a str,
+    tags: Tags<'a>,
+) -> impl Iterator<Item = u64> + use<'a> {
+    let case = match (word.contains(char::is_uppercase), word.contains(char::is_lowercase)) {
+        (true, true) => "mixed",
+        (true, false) => "upper",
+        (false, _) => "lower",
+    };
+    let first = lower.char_indices().nth_back(ENDING - 1).map_or(0, |(at, _)| at);
+    let starts = (first..=lower.len()).filter(|&at| lower.is_char_boundary(at));
+    starts.flat_map(move |at| tags.map(|tag| key([tag, case, &lower[at..]])))
+}

@@ -1,0 +1,8 @@
+//! Lemmas, XPOS and FEATS, for words that have their tags.
+
+mod edit;
+mod lemmatizer;
+mod model;
+
+pub(crate) use self::model::MorphologyFile;
+pub use self::model::{Analysis, Morphology};

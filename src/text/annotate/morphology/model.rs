@@ -1,0 +1,197 @@
+//! A second tagger, which gives XPOS and FEATS together, and whose candidates are those of the first
+//! one's tag. One tagger for all three columns would be worse at the first.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::fmt;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use super::lemmatizer::Lemmatizer;
+use crate::error::{Result, error};
+use crate::limits::MAX_STATES;
+use crate::text::corpus::Sentence;
+use crate::text::fold::{Folding, unwrapped};
+use crate::text::linear::OnProgress;
+use crate::text::spelling::fold_word;
+use crate::text::tagger::{Guidance, Tagger, TaggerFile, Wanted};
+use crate::text::tags::counts::Tag;
+
+/// What CoNLL-U has in a column that says nothing.
+const EMPTY: &str = "_";
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MorphologyFile {
+    /// Each of its words comes after the index of its first tag. Each of its tags is that index, an
+    /// XPOS and FEATS, with tabs between them.
+    tagger: TaggerFile,
+    /// Words, each with one of the tagger's tags and its usual lemma under that, the commonest first.
+    lemmas: Vec<(String, Tag, String)>,
+}
+
+/// Gives tagged words their lemmas, their treebank's own tags and their morphological features. It
+/// comes from a [segmenter](crate::text::Segmenter::morphology) that was trained with tags.
+pub struct Morphology {
+    /// By the name of a tag of the first tagger: its index, as text.
+    guides: HashMap<String, String>,
+    tagger: Tagger,
+    lemmatizer: Lemmatizer,
+    /// Whether the treebank had any XPOS, and any FEATS.
+    has_columns: [bool; 2],
+}
+
+/// What CoNLL-U says of a word beside its tag. A field is `None` where its column would have `_`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Analysis<'m> {
+    /// LEMMA: the word's form in a dictionary.
+    pub lemma: Option<String>,
+    /// XPOS: the treebank's own tag.
+    pub xpos: Option<&'m str>,
+    /// FEATS, such as `Number=Plur|Person=3`.
+    pub feats: Option<&'m str>,
+}
+
+impl MorphologyFile {
+    /// `None` if the corpus has none of these columns. `first` was trained on it too.
+    pub(in crate::text) fn learn(
+        corpus: &[&Sentence],
+        first: &TaggerFile,
+        progress: &mut OnProgress,
+    ) -> Result<Option<Self>> {
+        let guides: HashMap<&str, usize> = first.tags.iter().map(String::as_str).zip(0..).collect();
+        let is_analysed = |sentence: &&&Sentence| {
+            (0..sentence.words().len())
+                .any(|at| sentence.analysis(at).is_some_and(|columns| columns != [EMPTY; 3]))
+        };
+        let mut tags = IndexSet::<String, RandomState>::default();
+        let mut lemmas = IndexMap::<(&str, usize, Cow<str>), usize, RandomState>::default();
+        let mut guided = Vec::new();
+        for sentence in corpus.iter().filter(is_analysed) {
+            let words =
+                sentence.words().zip(sentence.tags()).enumerate().map(|(at, (word, tag))| {
+                    let [lemma, xpos, feats] = sentence.analysis(at).unwrap_or([EMPTY; 3]);
+                    let guide = guides[tag];
+                    let tag = format!("{guide}\t{xpos}\t{feats}");
+                    if lemma != EMPTY {
+                        *lemmas
+                            .entry((word, tags.insert_full(tag.clone()).0, fold_word(lemma)))
+                            .or_default() += 1;
+                    }
+                    (format!("{guide} {word}"), tag)
+                });
+            guided.push(Sentence::tagged(words));
+        }
+        if guided.is_empty() {
+            return Ok(None);
+        }
+        let distinct =
+            IndexSet::<_, RandomState>::from_iter(guided.iter().flat_map(Sentence::tags)).len();
+        if distinct > MAX_STATES {
+            return Err(error!(
+                LimitExceeded,
+                "the corpus has {distinct} combinations of a tag, XPOS and FEATS: the limit is {MAX_STATES}"
+            ));
+        }
+        let tagger = TaggerFile::learn_with(&Vec::from_iter(&guided), Guidance::Guided, progress)?;
+        let indices: HashMap<&str, Tag> = tagger.tags.iter().map(String::as_str).zip(0..).collect();
+        lemmas.sort_by_cached_key(|_, &count| Reverse(count));
+        let mut seen = foldhash::HashSet::default();
+        let usual = lemmas.into_keys().filter(|&(word, tag, _)| seen.insert((word, tag)));
+        let lemmas = usual
+            .map(|(word, tag, lemma)| (word.into(), indices[&*tags[tag]], lemma.into()))
+            .collect();
+        Ok(Some(Self { lemmas, tagger }))
+    }
+}
+
+impl Morphology {
+    pub(crate) fn new(file: &MorphologyFile, first: &Tagger) -> Result<Self> {
+        let tags = &file.tagger.tags;
+        if let Some((word, ..)) =
+            file.lemmas.iter().find(|entry| usize::from(entry.1) >= tags.len())
+        {
+            return Err(error!(
+                InvalidModel,
+                "lemmas: the tag of {word:?} must be below {}",
+                tags.len()
+            ));
+        }
+        let entries = file.lemmas.iter().map(|(word, tag, lemma)| {
+            let tag = &*tags[usize::from(*tag)];
+            (&**word, [tag, columns(tag)[0]], &**lemma)
+        });
+        Ok(Self {
+            guides: first
+                .tags()
+                .enumerate()
+                .map(|(index, tag)| (tag.into(), index.to_string()))
+                .collect(),
+            tagger: Tagger::from_file(file.tagger.clone())?,
+            lemmatizer: Lemmatizer::new(entries),
+            has_columns: [1, 2].map(|column| tags.iter().any(|tag| columns(tag)[column] != EMPTY)),
+        })
+    }
+
+    /// An analysis for each word of a sentence, from the word and its tag, as [`Token::words`](crate::text::Token::words)
+    /// gives them. A word without one of the segmenter's own tags is its own lemma, and has no more.
+    pub fn analyse<'w>(
+        &self,
+        words: impl IntoIterator<Item = (&'w str, Option<&'w str>)>,
+    ) -> Result<Vec<Analysis<'_>>> {
+        let words = words
+            .into_iter()
+            .map(|(word, tag)| (unwrapped(word), tag.and_then(|tag| self.guides.get(tag))));
+        let words = Vec::from_iter(words);
+        let guided = words
+            .iter()
+            .map(|(word, guide)| [guide.map_or("", |guide| guide), " ", &fold_word(word)].concat());
+        let mut classes = Vec::new();
+        self.tagger.worker().classes(&Vec::from_iter(guided), Wanted::Tags, &mut classes)?;
+        let analyse = |word: &str, guide: Option<&String>, class: Tag| {
+            let tag = self.tagger.tag_name(class);
+            let [_, xpos, feats] = columns(tag)
+                .map(|column| Some(column).filter(|&column| column != EMPTY && guide.is_some()));
+            let lemma = (!self.lemmatizer.is_empty()).then(|| {
+                let folded = fold_word(word);
+                let lemma = guide.map(|guide| self.lemmatizer.lemma(&folded, [tag, guide]));
+                // A word that is its own lemma keeps its kind of quotes.
+                lemma
+                    .filter(|lemma| *lemma != folded)
+                    .unwrap_or_else(|| Folding::Common.spelling(word).into_owned())
+            });
+            Analysis { lemma, xpos, feats }
+        };
+        Ok(words
+            .iter()
+            .zip(classes)
+            .map(|((word, guide), (class, _))| analyse(word, *guide, class))
+            .collect())
+    }
+
+    /// The LEMMA, XPOS and FEATS of `analysis`, with `None` for a column that was never learned.
+    pub(in crate::text) fn columns_of<'a>(&self, analysis: &'a Analysis) -> [Option<&'a str>; 3] {
+        let [xpos, feats] = [analysis.xpos, analysis.feats].map(|column| column.unwrap_or(EMPTY));
+        [
+            analysis.lemma.as_deref(),
+            self.has_columns[0].then_some(xpos),
+            self.has_columns[1].then_some(feats),
+        ]
+    }
+}
+
+/// The guide, the XPOS and the FEATS of a tag.
+fn columns(tag: &str) -> [&str; 3] {
+    let mut columns = tag.splitn(3, '\t');
+    [(); 3].map(|()| columns.next().unwrap_or(EMPTY))
+}
+
+impl fmt::Debug for Morphology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Morphology").field("tagger", &self.tagger).finish_non_exhaustive()
+    }
+}

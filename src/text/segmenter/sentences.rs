@@ -1,0 +1,133 @@
+//! The sentences of running text.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::pipeline::{Buffers, Pipeline};
+use super::text::Text;
+use crate::search::options::SearchOptions;
+use crate::text::annotate::{SpacedToken, ends_by_rule, first_end};
+use crate::text::fold::paragraph_end;
+use crate::text::spelling::fold_word;
+
+/// So much of a paragraph is cut into tokens at a time.
+const WINDOW_BYTES: usize = 1 << 16;
+/// An end is not taken among the last so many tokens of a window, which may lack their context.
+const MARGIN: usize = 8;
+
+/// A sentence of a document. It converts into a [`Text`] whose tokens have the document's offsets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RawSentence<'t> {
+    text: &'t str,
+    start: usize,
+    starts_paragraph: bool,
+}
+
+impl<'t> RawSentence<'t> {
+    /// Its text, from its first token to its last.
+    pub fn text(&self) -> &'t str {
+        self.text
+    }
+
+    /// Its bytes in the document.
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+
+    /// Whether it is the first of the document, or follows a blank line.
+    pub fn starts_paragraph(&self) -> bool {
+        self.starts_paragraph
+    }
+}
+
+impl<'t> From<RawSentence<'t>> for Text<'t, '_> {
+    fn from(sentence: RawSentence<'t>) -> Self {
+        Self::running_from(sentence.text, sentence.start)
+    }
+}
+
+pub(super) struct Sentences<'t, 's> {
+    pipeline: &'s Pipeline,
+    document: &'t str,
+    /// The sentences before this byte have been found.
+    done: usize,
+    is_paragraph_due: bool,
+    found: VecDeque<RawSentence<'t>>,
+    buffers: Buffers,
+}
+
+impl<'t, 's> Sentences<'t, 's> {
+    pub fn new(pipeline: &'s Pipeline, document: &'t str) -> Self {
+        Self {
+            pipeline,
+            document,
+            done: 0,
+            is_paragraph_due: true,
+            found: VecDeque::new(),
+            buffers: Buffers::default(),
+        }
+    }
+
+    /// Finds the sentences of the next window.
+    fn advance(&mut self) {
+        let rest = self.document[self.done..].trim_start();
+        let start = self.document.len() - rest.len();
+        // A blank line may straddle the end of a window.
+        self.is_paragraph_due |= paragraph_end(&self.document[self.done..start]).is_some();
+        let most = (0..=WINDOW_BYTES.min(rest.len()))
+            .rfind(|&len| rest.is_char_boundary(len))
+            .unwrap_or(0);
+        let end = paragraph_end(&rest[..most]);
+        let window = rest[..end.unwrap_or(most)].trim_end();
+        let is_whole = end.is_some() || most == rest.len();
+
+        let text = self.pipeline.prepare(Text::running_from(window, 0));
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        self.pipeline.engine.cut(
+            &text.request(&SearchOptions::default()),
+            &mut self.buffers.engine,
+            |word| ranges.push(word.bytes()),
+        );
+        ranges.retain(|bytes| !text.text()[bytes.clone()].trim().is_empty());
+        let learned =
+            self.pipeline.annotator.as_deref().and_then(|annotator| annotator.sentences());
+        let tokens = Vec::from_iter(ranges.iter().map(|bytes| {
+            let (before, word) = text.text()[..bytes.end].split_at(bytes.start);
+            let text = if learned.is_some() { fold_word(word) } else { word.into() };
+            SpacedToken { text, follows_space: before.ends_with(char::is_whitespace) }
+        }));
+
+        self.done = start + window.len();
+        let mut first = 0;
+        while first < tokens.len() {
+            let len = match learned {
+                Some((model, tagger)) => first_end(&tokens[first..], |gap| model.ends(gap, tagger)),
+                None => first_end(&tokens[first..], ends_by_rule),
+            };
+            let next = len.map_or(tokens.len(), |len| first + len);
+            let bytes = text.original(ranges[first].start..ranges[next - 1].end);
+            if !is_whole && first > 0 && next + MARGIN > tokens.len() {
+                self.done = start + bytes.start;
+                break;
+            }
+            let starts_paragraph = std::mem::take(&mut self.is_paragraph_due);
+            self.found.push_back(RawSentence {
+                start: start + bytes.start,
+                text: &window[bytes],
+                starts_paragraph,
+            });
+            first = next;
+        }
+    }
+}
+
+impl<'t> Iterator for Sentences<'t, '_> {
+    type Item = RawSentence<'t>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.found.is_empty() && self.done < self.document.len() {
+            self.advance();
+        }
+        self.found.pop_front()
+    }
+}
