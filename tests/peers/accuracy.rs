@@ -1,9 +1,12 @@
 //! The least that the default options must reach on the treebanks' test splits.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use hmmkit::format::TextReader;
-use hmmkit::text::{CorpusFormat, Segmenter, Sentence, TagColumn, Tagger, Trainer, UserWords};
+use hmmkit::text::{
+    CorpusFormat, CorpusReader, Segmenter, Sentence, TagColumn, Tagger, Trainer, UserWords,
+};
 use hmmkit::{BaumWelch, Counts, Estimator, Load, Model, Registry, Save};
 
 use crate::{ask_python, setting, treebank};
@@ -59,19 +62,66 @@ fn text_in_capitals_or_in_lower_case() {
 #[test]
 #[ignore = "needs treebanks"]
 fn from_raw_text() {
-    for (name, split, words, tags) in [
-        ("en_ewt", "train", 98.6, 94.2),
-        ("pt_bosque", "train", 99.3, 96.0),
-        ("zh_gsdsimp", "dev", 88.4, 78.0),
+    // The least F1 of sentences, words, UPOS, features and lemmas.
+    for (name, train, test, required) in [
+        ("en_ewt", "train", "test", [85.0, 99.1, 94.8, 95.2, 96.0]),
+        ("pt_bosque", "train", "test", [90.5, 99.7, 96.7, 94.6, 97.7]),
+        ("lt_alksnis", "dev", "test", [80.0, 99.8, 87.0, 76.0, 84.0]),
+        ("vi_vtb", "train", "dev", [96.0, 88.0, 77.5, 0.0, 87.0]),
+        ("zh_gsdsimp", "dev", "test", [97.0, 88.4, 78.0, 86.0, 88.0]),
     ] {
-        let trained = Trainer::new().segmenter_with_tags(&treebank(&format!("{name}-{split}")));
+        let trained = Trainer::new().segmenter_with_tags(&treebank(&format!("{name}-{train}")));
         let file = trained.unwrap().to_ron().unwrap();
-        let test = treebank(&format!("{name}-test"));
+        let test = treebank(&format!("{name}-{test}"));
         let report = Segmenter::from_ron(&file).unwrap().evaluate(&test).unwrap();
-        let (f1, tag_f1) = (100.0 * report.f1(), 100.0 * report.tag_f1().unwrap());
-        println!("{name}: word F1 {f1:.2}, UPOS F1 {tag_f1:.2}, {} bytes", file.len());
-        assert!(f1 >= words && tag_f1 >= tags);
+        let reached = [
+            report.sentence_f1,
+            Some(report.f1()),
+            report.tag_f1(),
+            report.feats_f1(),
+            report.lemma_f1(),
+        ];
+        let reached = reached.map(|f1| 100.0 * f1.unwrap_or(0.0));
+        println!("{name}: {reached:.2?}, {} bytes", file.len());
+        assert!(
+            reached.iter().zip(required).all(|(&f1, least)| f1 >= least) && file.len() < 18_000_000
+        );
     }
+}
+
+#[test]
+#[ignore = "needs da_ddt and CRFsuite"]
+fn entities_with_a_gazetteer_are_found_as_well_as_by_crfsuite() {
+    let read = |split: &str| {
+        let file = Path::new(&setting("HMMKIT_CORPORA")).join(format!("da_ddt-{split}.iob2"));
+        CorpusReader::tagged().read(TextReader::open(file).unwrap()).unwrap()
+    };
+    let [train, test] = ["train", "test"].map(read);
+    // A stand-in for a gazetteer: the types of about half of the names in either split.
+    let names =
+        train.iter().chain(&test).flat_map(|sentence| sentence.words().zip(sentence.tags()));
+    let types: HashMap<&str, &str> = names
+        .filter(|(word, tag)| *tag != "O" && word.len() % 2 == 0)
+        .map(|(word, tag)| (word, &tag[2..]))
+        .collect();
+    let scratch = tempfile::tempdir().unwrap();
+    let [train_file, test_file] = [("train", &train), ("test", &test)].map(|(name, corpus)| {
+        let rows = |sentence: &Sentence| {
+            let row = |(word, tag)| format!("{word}\t{tag}\t{}\n", types.get(word).unwrap_or(&"-"));
+            String::from_iter(sentence.words().zip(sentence.tags()).map(row)) + "\n"
+        };
+        let file = scratch.path().join(format!("{name}.tsv"));
+        std::fs::write(&file, String::from_iter(corpus.iter().map(rows))).unwrap();
+        file.to_str().unwrap().to_owned()
+    });
+    let reader = CorpusReader::tagged().feature_columns(["3".parse().unwrap()]);
+    let [train, gold] =
+        [&train_file, &test_file].map(|file| reader.read(TextReader::open(file).unwrap()).unwrap());
+    let ours =
+        Tagger::train(&train).unwrap().evaluate(&gold).unwrap().entities.unwrap().total().f1();
+    let theirs: f64 = ask_python(&["crfsuite", &train_file, &test_file], "");
+    println!("da_ddt entity F1: {:.2}, and {:.2} by CRFsuite", 100.0 * ours, 100.0 * theirs);
+    assert!(ours >= theirs);
 }
 
 #[test]

@@ -125,7 +125,51 @@ def udtools_answers(gold_file: str) -> object:
         "predicted_words": words.system_total,
         "correct": words.correct,
         "correct_tags": scores["UPOS"].correct,
+        "correct_xpos": scores["XPOS"].correct,
+        "correct_feats": scores["UFeats"].correct,
+        "correct_lemmas": scores["Lemmas"].correct,
+        "sentence_f1": scores["Sentences"].f1,
     }
+
+
+def crfsuite_answers(train_file: str, test_file: str) -> object:
+    """The entity F1 on rows of a word, its BIO tag and its features, by each word's spelling and neighbours."""
+    import pycrfsuite
+
+    def sentences(file: str) -> list[list[list[str]]]:
+        with open(file, encoding="utf-8") as lines:
+            blocks = lines.read().strip().split("\n\n")
+        return [[row.split("\t") for row in block.split("\n")] for block in blocks]
+
+    def describe(rows: list[list[str]], at: int) -> list[str]:
+        word = rows[at][0]
+        features = ["bias", f"ends={word[-3:]}", f"ends={word[-2:]}", f"digit={word.isdigit()}"]
+        for near in range(max(at - 1, 0), min(at + 2, len(rows))):
+            word, _, *given = rows[near]
+            seen = [word.lower(), word.istitle(), word.isupper(), *given]
+            features += [f"{near - at}:{index}={value}" for index, value in enumerate(seen)]
+        return features + ["first"] * (at == 0) + ["last"] * (at == len(rows) - 1)
+
+    def entities(taggings: list[list[str]]) -> set[tuple[int, int, int, str]]:
+        spans = set()
+        for number, tags in enumerate(taggings):
+            start = 0
+            for end, tag in enumerate([*tags, "O"][1:], 1):
+                if tag != "I" + tags[start][1:]:
+                    spans.add((number, start, end, tags[start][2:]))
+                    start = end
+        return {span for span in spans if span[3]}
+
+    trainer = pycrfsuite.Trainer(verbose=False, params={"c1": 0.1, "c2": 0.1, "max_iterations": 100})
+    for rows in sentences(train_file):
+        trainer.append([describe(rows, at) for at in range(len(rows))], [row[1] for row in rows])
+    trainer.train(train_file + ".crf")
+    tagger = pycrfsuite.Tagger()
+    tagger.open(train_file + ".crf")
+    test = sentences(test_file)
+    gold = entities([[row[1] for row in rows] for rows in test])
+    found = entities([tagger.tag([describe(rows, at) for at in range(len(rows))]) for rows in test])
+    return 2 * len(gold & found) / (len(gold) + len(found))
 
 
 PEERS: dict[str, Callable[..., object]] = {
@@ -133,6 +177,7 @@ PEERS: dict[str, Callable[..., object]] = {
     "jieba-cuts": jieba_cuts,
     "jieba-lines": jieba_lines,
     "jieba-keywords": jieba_keywords,
+    "crfsuite": crfsuite_answers,
     "hmmlearn": hmmlearn_answers,
     "sentencepiece": sentencepiece_answers,
     "udtools": udtools_answers,

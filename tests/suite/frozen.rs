@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use hmmkit::text::{Segmenter, Tagger};
+use hmmkit::text::{Segmenter, Tagger, Word};
 use hmmkit::{BaumWelch, Counts, Load, Save};
 
 use crate::support::*;
@@ -160,9 +160,46 @@ fn a_dictionary_and_segmenters_of_version_2_and_later() {
 }
 
 #[test]
+fn a_segmenter_with_sentences_and_morphology() {
+    let segmenter = Segmenter::load(data("v3/analysed.ron")).unwrap();
+    assert_answers("v3", "analysed", |line| {
+        let analyse = |sentence| {
+            let words =
+                Vec::from_iter(segmenter.cut(sentence).iter().flat_map(|token| token.words()));
+            let analyses = segmenter.morphology().unwrap().unwrap().analyse(words.clone()).unwrap();
+            let columns = words.iter().zip(analyses).map(|((word, tag), analysis)| {
+                [Some(*word), *tag, analysis.lemma.as_deref(), analysis.xpos, analysis.feats]
+                    .map(|column| column.unwrap_or("_"))
+                    .join("/")
+            });
+            format!("[{}]", joined(columns))
+        };
+        joined(segmenter.sentences(line).map(analyse))
+    });
+}
+
+#[test]
+fn a_tagger_with_features() {
+    let tagger = Tagger::load(data("v3/features.ron")).unwrap();
+    assert_answers("v3", "features", |line| {
+        let rows = line.split(' ').map(|word| word.split_once('/').unwrap());
+        let rows = Vec::from_iter(rows.map(|(word, value)| (word, [("3", value)])));
+        let words = rows.iter().map(|(word, own)| Word::new(word).with_features(own));
+        joined(
+            tagger
+                .worker()
+                .tag_with_confidence(words)
+                .unwrap()
+                .iter()
+                .map(|(tag, p)| format!("{tag}:{p:.4}")),
+        )
+    });
+}
+
+#[test]
 fn trained_files_are_saved_again_as_they_were() {
     let text = |name| std::fs::read_to_string(data(name)).unwrap();
-    for file in ["v1/tagger.ron", "v2/tagger.ron", "v3/tagger.ron"].map(text) {
+    for file in ["v1/tagger.ron", "v2/tagger.ron", "v3/tagger.ron", "v3/features.ron"].map(text) {
         assert_eq!(Tagger::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
     for file in [
@@ -170,6 +207,7 @@ fn trained_files_are_saved_again_as_they_were() {
         "v1/segmenter.ron",
         "v2/segmenter.ron",
         "v2/tagged.ron",
+        "v3/analysed.ron",
         "v3/custom.ron",
         "v3/tagged.ron",
     ]

@@ -10,6 +10,8 @@ mod corpora;
 mod corpus_formats;
 mod dictionary;
 mod dictionary_models;
+mod documents;
+mod entities;
 #[cfg(feature = "cli")]
 mod examples;
 mod front_ends;

@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod corpora;
+mod documents;
 mod files;
 mod limits;
 mod lines;
