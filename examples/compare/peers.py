@@ -18,6 +18,7 @@ from hmmlearn.hmm import CategoricalHMM
 from jieba import posseg
 from jieba.posseg.viterbi import viterbi
 from nltk.tag.tnt import TnT
+from ufal import udpipe
 
 # It warns that the timing problems have too little data to learn from.
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
@@ -95,7 +96,27 @@ def tnt_tag(train, sentences):
     return lambda: [[tag for _, tag in tagger.tag(words)] for words, _ in sentences]
 
 
-JOBS = {job.__name__: job for job in (jieba_pos, news, train_unigram, hmmlearn, crf_train, crf_tag, tnt_tag)}
+def udpipe_train(treebank: str, file: str) -> Callable[[], None]:
+    """Few passes, since more would not change how fast the model is."""
+    reader = udpipe.InputFormat.newConlluInputFormat()
+    with open(treebank, encoding="utf-8") as text:
+        reader.setText(text.read())
+    sentences = udpipe.Sentences()
+    while reader.nextSentence(sentence := udpipe.Sentence()):
+        sentences.append(sentence)
+    model = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "epochs=4", "iterations=3", "none")
+    with open(file, "wb") as output:
+        output.write(model)
+    return lambda: None
+
+
+def udpipe_annotate(file: str, text: str) -> Callable[[], str]:
+    model = udpipe.Model.load(file)
+    return lambda: udpipe.Pipeline(model, "tokenize", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu").process(text)
+
+
+WORKS = (jieba_pos, news, train_unigram, hmmlearn, crf_train, crf_tag, tnt_tag, udpipe_train, udpipe_annotate)
+JOBS = {job.__name__: job for job in WORKS}
 
 for line in sys.stdin:
     name, arguments = json.loads(line)

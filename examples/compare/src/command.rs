@@ -57,8 +57,7 @@ pub fn cut(bench: &Bench) -> Result<()> {
 fn cut_copies(model: &str, lines: &[String], copies: usize) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, (lines.join("\n") + "\n").repeat(copies))?;
-    let cut =
-        |threads| run(&mut hmmkit(&["cut", "-m", model, "--threads", threads], file.path())?);
+    let cut = |threads| run(&mut hmmkit(&["cut", "-m", model, "--threads", threads], file.path())?);
     let mut peer = Command::new(std::env::current_exe()?);
     peer.args(["--jieba-rs-cut", model]).arg(file.path());
 

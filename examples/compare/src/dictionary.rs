@@ -37,21 +37,31 @@ pub fn cutting(bench: &Bench) -> Result<()> {
             anyhow::Ok(())
         };
         let cut = |segmenter: &Segmenter, text: &str| black_box(segmenter.cut(text)).len();
-        compare("cut", &|text| cut(&segmenter, text), &|text| black_box(jieba.cut(text, true)).len())?;
+        compare("cut", &|text| cut(&segmenter, text), &|text| {
+            black_box(jieba.cut(text, true)).len()
+        })?;
         compare("search", &|text| black_box(segmenter.cut_for_search(text)).len(), &|text| {
             black_box(jieba.cut_for_search(text, true)).len()
         })?;
-        compare("tags", &|text| cut(&tagged, text), &|text| black_box(jieba.tag(text, true)).len())?;
+        compare("tags", &|text| cut(&tagged, text), &|text| {
+            black_box(jieba.tag(text, true)).len()
+        })?;
         let like_jieba = segmenter.like_jieba()?;
-        compare("like_jieba", &|text| cut(&like_jieba, text), &|text| black_box(jieba.cut(text, true)).len())?;
+        compare("like_jieba", &|text| cut(&like_jieba, text), &|text| {
+            black_box(jieba.cut(text, true)).len()
+        })?;
 
         // Words of the text itself, so that they are found.
-        let starts = texts.iter().flat_map(|text| text.split('，')).filter_map(|clause| clause.get(..12));
-        let words: BTreeSet<&str> = starts.filter(|word| word.chars().all(is_han)).take(1000).collect();
+        let starts =
+            texts.iter().flat_map(|text| text.split('，')).filter_map(|clause| clause.get(..12));
+        let words: BTreeSet<&str> =
+            starts.filter(|word| word.chars().all(is_han)).take(1000).collect();
         let ours = segmenter.with_words(&UserWords::new(&words)?)?;
         let mut theirs = jieba.clone();
         words.iter().for_each(|word| _ = theirs.add_word(word, None, None));
-        compare("user words", &|text| cut(&ours, text), &|text| black_box(theirs.cut(text, true)).len())?;
+        compare("user words", &|text| cut(&ours, text), &|text| {
+            black_box(theirs.cut(text, true)).len()
+        })?;
     }
     Ok(())
 }
@@ -71,7 +81,12 @@ pub fn keywords(bench: &Bench) -> Result<()> {
     };
     compare("TF-IDF", Keywords::tf_idf(&Segmenter::jieba(), Idf::jieba()), &TfIdf::default(), &[])?;
     let tagged = bench.registry.load::<Segmenter>("jieba-tagged")?;
-    compare("TextRank", Keywords::text_rank(&tagged)?, &TextRank::default(), &["ns", "n", "vn", "v"])
+    compare(
+        "TextRank",
+        Keywords::text_rank(&tagged)?,
+        &TextRank::default(),
+        &["ns", "n", "vn", "v"],
+    )
 }
 
 fn is_han(c: char) -> bool {
@@ -102,7 +117,10 @@ pub fn loading(bench: &Bench) -> Result<()> {
     };
     let print = |name: &str, ours: f64, theirs: f64| {
         let [our_ms, their_ms] = [ours, theirs].map(|seconds| 1e3 * seconds);
-        println!("start to first token, {name}: {our_ms:.1} ms; jieba-rs {their_ms:.0} ms; {:.0}x", theirs / ours);
+        println!(
+            "start to first token, {name}: {our_ms:.1} ms; jieba-rs {their_ms:.0} ms; {:.0}x",
+            theirs / ours
+        );
     };
     for library in ["Segmenter::jieba", "by name", "nothing"] {
         let (ours, theirs) = race(15, || first_token(library), || first_token("jieba-rs"))?;

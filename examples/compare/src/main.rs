@@ -1,5 +1,6 @@
 //! hmmkit and its peers on the same input in the same run. Start it with `examples/compare/run`.
 
+mod annotating;
 mod chinese;
 mod cliffs;
 mod command;
@@ -49,6 +50,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("stream", growth::stream),
     ("load", growth::loading),
     ("tagging", tagging::english),
+    ("documents", annotating::documents),
     ("trained", trained::segmenting),
 ];
 
