@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::lemmatizer::Lemmatizer;
 use crate::error::{Result, error};
 use crate::limits::MAX_STATES;
-use crate::text::corpus::Sentence;
+use crate::text::corpus::{Sentence, without_copies};
 use crate::text::fold::{Folding, unwrapped};
 use crate::text::linear::OnProgress;
 use crate::text::spelling::fold_word;
@@ -71,7 +71,7 @@ impl MorphologyFile {
         let mut tags = IndexSet::<String, RandomState>::default();
         let mut lemmas = IndexMap::<(&str, usize, Cow<str>), usize, RandomState>::default();
         let mut guided = Vec::new();
-        for sentence in corpus.iter().filter(is_analysed) {
+        for sentence in without_copies(corpus)?.iter().filter(is_analysed) {
             let words =
                 sentence.words().zip(sentence.tags()).enumerate().map(|(at, (word, tag))| {
                     let [lemma, xpos, feats] = sentence.analysis(at).unwrap_or([EMPTY; 3]);

@@ -2,7 +2,7 @@
 //!
 //! A saved segmenter depends on the names of its features.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::rule::{Gap, SpacedToken, ends_by_rule, first_end};
@@ -55,7 +55,8 @@ impl SentenceModel {
         let mut examples = Examples::default();
         let mut done = 0;
         let mut has_ends = false;
-        for paragraph in paragraphs(corpus) {
+        let mut seen = HashSet::default();
+        for paragraph in paragraphs(corpus).filter(|&paragraph| seen.insert(paragraph)) {
             let (text, starts) = running_text(paragraph);
             let mut tokens = Vec::new();
             let mut ends = Vec::new();
