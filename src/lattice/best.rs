@@ -63,7 +63,7 @@ impl<T: Copy> BestSuffixes<T> {
         options: &SearchOptions,
     ) -> T {
         self.suffixes.fill(arithmetic, edges, |first, totals| {
-            if options.prunes(totals.len()) {
+            if !edges.has_pairs() && options.prunes(totals.len()) {
                 prune::<L, A>(options, &edges.spans.all[first..], totals, &mut self.ranks);
             }
         })

@@ -9,11 +9,15 @@
 //! - **Sums** run from the last span to the first, as jieba's do.
 //! - **Ties** go to the path that has the longer span where the two part, reading from the start.
 //!   Of two spans over the same positions, the one pushed later wins.
-//! - **Pruning** runs from the end too. Of the spans that start at a position, top-K keeps the K
-//!   with the best score to the end, and a beam those within its margin of the best.
+//! - **Pruning** with pairs runs from the start. Of the spans that end at a position before the last,
+//!   top-K keeps the K with the best path up to there, and a beam those within its margin of the best.
+//!   Without pairs it ranks the spans that start at a position by their best score to the end, and so
+//!   never changes the best path.
 
+mod beam;
 mod best;
 mod graph;
+mod memo;
 mod n_best;
 mod path;
 mod search;

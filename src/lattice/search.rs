@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::beam::Beam;
 use super::best::{BestSuffixes, Step, without_pairs};
+use super::memo;
 use super::n_best::SpanGraph;
 use super::path::SpanPath;
 use super::spans::{Span, Spans};
@@ -21,14 +23,9 @@ pub(super) struct Buffers {
     plain: BestSuffixes<f64>,
     exact: BestSuffixes<Score>,
     sums: Sums,
+    beam: Beam,
+    memo: memo::Buffers,
     chosen: Vec<u32>,
-}
-
-impl Buffers {
-    /// The graph that [`WithPairs::n_best`] has prepared.
-    pub fn ranked<'a, L, F>(&'a self, edges: Edges<'a, L, F>, floor: Floor) -> SpanGraph<'a, L, F> {
-        SpanGraph { edges, arithmetic: Best(floor), suffixes: &self.exact.suffixes.by_span }
-    }
 }
 
 /// A lattice with a score for each pair of neighbours. Made by
@@ -49,7 +46,7 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
     pub fn best(self) -> Result<SpanPath<'a, L>> {
         self.check()?;
         let Self { spans, buffers, options, pairs } = self;
-        let Buffers { steps, plain, exact, chosen, .. } = buffers;
+        let Buffers { steps, plain, exact, chosen, beam, .. } = buffers;
         // No sum of weights above the floor comes near it, nor does any sum with it come back.
         let is_clear = |total: f64| total > MIN_FLOAT / 2.0;
         let unpaired = pairs.is_none().then(|| {
@@ -61,7 +58,7 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
             return Ok(SpanPath { all: &spans.all, chosen: Cow::Borrowed(chosen), score });
         }
         spans.index();
-        let edges = Edges::new(spans, pairs);
+        let edges = pruned(Edges::new(spans, pairs), options.floor, options, beam);
         let finite = unpaired.unwrap_or_else(|| plain.fill(PlainBest, &edges, options));
         let score = if is_clear(finite) {
             edges.check_weights()?;
@@ -86,24 +83,27 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
             .chunk_by_mut(same_start)
             .for_each(|group| group.sort_by_key(|span| span.range().end));
         spans.index();
-        let edges = Edges::new(spans, pairs);
-        check_total(&edges, buffers.exact.fill(Best(options.floor), &edges, options))?;
-        let graph = buffers.ranked(edges, options.floor);
+        let Buffers { exact, beam, .. } = buffers;
+        let edges = pruned(Edges::new(spans, pairs), options.floor, options, beam);
+        let arithmetic = Best(options.floor);
+        check_total(&edges, exact.fill(arithmetic, &edges, options))?;
+        let graph = SpanGraph { edges, arithmetic, suffixes: &exact.suffixes.by_span };
         let mut ranking = Ranking::default();
         Ok(std::iter::from_fn(move || graph.next_path(&mut ranking)))
     }
 
     /// The total over all paths.
     pub fn total(self) -> Result<Score> {
-        Ok(self.add_up(Sum { temperature: 1.0 })?.2)
+        Ok(self.add_up(Sum { temperature: 1.0 }, Passes::One)?.total)
     }
 
-    /// Each span with its posterior.
+    /// Each span with its posterior. The score of a pair is asked for once, unless keeping them all would
+    /// pass the memory limit.
     pub fn posteriors(self) -> Result<impl ExactSizeIterator<Item = (&'a Span<L>, f64)>> {
         let sum = Sum { temperature: 1.0 };
-        let (edges, buffers, _) = self.add_up(sum)?;
-        buffers.sums.fill_posteriors(sum, &edges);
-        let posteriors = buffers.sums.posteriors.iter().map(|posterior| posterior.min(1.0));
+        let Added { edges, sums, .. } = self.add_up(sum, Passes::Several)?;
+        sums.fill_posteriors(sum, &edges);
+        let posteriors = sums.posteriors.iter().map(|posterior| posterior.min(1.0));
         Ok(edges.spans.all.iter().zip(posteriors))
     }
 
@@ -116,7 +116,7 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
             ));
         }
         let sum = Sum { temperature };
-        let (edges, Buffers { sums, chosen, .. }, _) = self.add_up(sum)?;
+        let Added { edges, sums, chosen, .. } = self.add_up(sum, Passes::One)?;
         sums.sample(sum, &edges, seed, chosen);
         Ok(SpanPath {
             all: &edges.spans.all,
@@ -132,23 +132,55 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
     }
 
     /// Sums over the paths that pruning leaves.
-    fn add_up(self, sum: Sum) -> Result<(Edges<'a, L, F>, &'a mut Buffers, Score)> {
+    fn add_up(self, sum: Sum, passes: Passes) -> Result<Added<'a, L, F>> {
         self.check()?;
         let Self { spans, buffers, options, pairs } = self;
+        let Buffers { exact, sums, chosen, beam, memo, .. } = buffers;
         spans.index();
-        let edges = Edges::new(spans, pairs);
-        let prunes = options.prunes(spans.all.len());
-        if prunes {
-            buffers.exact.fill(Best(Floor::Count), &edges, options);
+        let mut edges = Edges::new(spans, pairs);
+        if edges.has_pairs() && passes == Passes::Several {
+            edges.memo = memo.memo(spans, options);
         }
-        let total = buffers.sums.suffixes.fill(sum, &edges, |first, totals| {
-            let best = if prunes { &buffers.exact.suffixes.by_span[first..] } else { &[] };
+        let edges = pruned(edges, Floor::Count, options, beam);
+        let prunes = !edges.has_pairs() && options.prunes(spans.all.len());
+        if prunes {
+            exact.fill(Best(Floor::Count), &edges, options);
+        }
+        let total = sums.suffixes.fill(sum, &edges, |first, totals| {
+            let best = if prunes { &exact.suffixes.by_span[first..] } else { &[] };
             let pruned = totals.iter_mut().zip(best).filter(|(_, best)| !best.is_possible());
             pruned.for_each(|(total, _)| *total = Score::IMPOSSIBLE);
         });
         check_total(&edges, total)?;
-        Ok((edges, buffers, total))
+        Ok(Added { edges, sums, chosen, total })
     }
+}
+
+/// How often a search needs the score of each pair.
+#[derive(Clone, Copy, PartialEq)]
+enum Passes {
+    One,
+    Several,
+}
+
+/// A lattice whose paths have been summed.
+struct Added<'a, L, F> {
+    edges: Edges<'a, L, F>,
+    sums: &'a mut Sums,
+    chosen: &'a mut Vec<u32>,
+    total: Score,
+}
+
+#[inline]
+fn pruned<'a, L, F: PairScore<L>>(
+    mut edges: Edges<'a, L, F>,
+    floor: Floor,
+    options: &SearchOptions,
+    beam: &'a mut Beam,
+) -> Edges<'a, L, F> {
+    beam.run(Best(floor), &edges, options);
+    edges.prefixes = &beam.prefixes;
+    edges
 }
 
 fn check_total<L>(edges: &Edges<L, impl PairScore<L>>, total: Score) -> Result<()> {

@@ -157,6 +157,11 @@ impl<L> Spans<L> {
         }
     }
 
+    /// The index of a span that is borrowed from `all`.
+    pub fn index_of(&self, span: &Span<L>) -> usize {
+        (std::ptr::from_ref(span).addr() - self.all.as_ptr().addr()) / size_of::<Span<L>>()
+    }
+
     /// The indices in `all` of the spans that start at `position`.
     #[inline]
     pub fn starting_at(&self, position: usize) -> Range<usize> {

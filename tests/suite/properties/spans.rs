@@ -60,7 +60,13 @@ impl Spans {
         if rng.random_bool(0.5) {
             spans.sort_by_key(|span| span.0.start);
         }
-        let row = |_| (0..=count).map(|_| weight(rng)).collect();
+        // Where many pairs are impossible, pruning can leave no path.
+        let impossible = if seed.is_multiple_of(4) { 0.3 } else { 0.0 };
+        let row = |_| {
+            (0..=count)
+                .map(|_| if rng.random_bool(impossible) { IMPOSSIBLE } else { weight(rng) })
+                .collect()
+        };
         let pairs = seed.is_multiple_of(2).then(|| (0..=count).map(row).collect());
         let top_k = rng.random_bool(0.25).then(|| rng.random_range(1..3));
         Self { len, spans, pairs, top_k, beam: rng.random_bool(0.15).then_some(0.5) }
@@ -89,7 +95,48 @@ impl Spans {
         walks.sort_by_cached_key(|walk| std::cmp::Reverse((walk.1, ties(walk))));
     }
 
-    /// Every way on from `left` to the end, best first.
+    /// The spans that a beam search from the start sets aside.
+    fn losers(&self) -> Vec<usize> {
+        let weight = |weight| Score::new(weight).unwrap();
+        let mut kept = vec![(None, 0, Score::CERTAIN)];
+        let mut losers = Vec::new();
+        for end in 1..self.len {
+            let rank = |at: usize| {
+                let (range, score) = &self.spans[at];
+                let before = kept.iter().filter(|prefix| prefix.1 == range.start);
+                let arrivals =
+                    before.map(|&(left, _, total)| total + weight(self.pair(left, Some(at))));
+                (arrivals.max().unwrap_or(Score::IMPOSSIBLE) + weight(*score), range.start, at)
+            };
+            let ending = (0..self.spans.len()).filter(|&at| self.spans[at].0.end == end);
+            let mut rivals: Vec<_> = ending.map(rank).collect();
+            rivals.sort_by(|a, b| b.cmp(a));
+            for (rank, &(total, _, at)) in rivals.iter().enumerate() {
+                match self.stays(rank, total, rivals[0].0) {
+                    true => kept.push((Some(at), end, total)),
+                    false => losers.push(at),
+                }
+            }
+        }
+        losers
+    }
+
+    fn stays(&self, rank: usize, score: Score, best: Score) -> bool {
+        let in_beam = |margin: f64| score >= best + Score::new(-margin).unwrap();
+        self.top_k.is_none_or(|k| rank < k) && self.beam.is_none_or(in_beam)
+    }
+
+    /// Every path that pruning leaves, best first.
+    fn pruned_walks(&self) -> Vec<Walk> {
+        let mut walks = self.walks(None, self.pairs.is_none());
+        if self.pairs.is_some() {
+            let losers = self.losers();
+            walks.retain(|walk| walk.0.iter().all(|at| !losers.contains(at)));
+        }
+        walks
+    }
+
+    /// Every way on from `left` to the end, best first. `prunes` ranks the spans that start together.
     fn walks(&self, left: Option<usize>, prunes: bool) -> Vec<Walk> {
         let weight = |weight| Score::new(weight).unwrap();
         let position = left.map_or(0, |left| self.spans[left].0.end);
@@ -100,13 +147,9 @@ impl Spans {
             walks.extend(self.walks(Some(at), prunes).into_iter().map(through));
         }
         self.sort(&mut walks);
-        let (mut kept, best) = (Vec::new(), walks.first().map(|walk| walk.1));
+        let mut kept = Vec::new();
         for (spans, score) in &walks {
-            let in_beam = self
-                .beam
-                .is_none_or(|margin| Some(*score) >= best.map(|best| best + weight(-margin)));
-            if !kept.contains(&spans[0])
-                && (!prunes || in_beam && self.top_k.is_none_or(|k| kept.len() < k))
+            if !kept.contains(&spans[0]) && (!prunes || self.stays(kept.len(), *score, walks[0].1))
             {
                 kept.push(spans[0]);
             }
@@ -147,7 +190,7 @@ fn paths_totals_and_posteriors_are_those_of_enumeration() {
     let (mut lattice, mut seen) = (Lattice::new(), [0; 4]);
     for case in (0..4000).map(Spans::new) {
         lattice = case.fill(lattice, Floor::Count);
-        let (walks, best) = (case.walks(None, true), ask!(case, lattice, best(), read));
+        let (walks, best) = (case.pruned_walks(), ask!(case, lattice, best(), read));
         if walks.is_empty() {
             let is_pruned = !case.walks(None, false).is_empty();
             let expected = match is_pruned {
@@ -196,10 +239,9 @@ fn paths_totals_and_posteriors_are_those_of_enumeration() {
 #[test]
 fn samples_come_as_often_as_their_scores_and_the_temperature_say() {
     const DRAWS: u64 = 2000;
-    let cases = (0..).map(Spans::new).filter(|case| case.walks(None, true).len() > 3);
+    let cases = (0..).map(Spans::new).filter(|case| case.pruned_walks().len() > 3);
     for (case, temperature) in cases.zip([0.3, 1.0, 4.0, f64::INFINITY].repeat(6)) {
-        let (walks, mut lattice) =
-            (case.walks(None, true), case.fill(Lattice::new(), Floor::Count));
+        let (walks, mut lattice) = (case.pruned_walks(), case.fill(Lattice::new(), Floor::Count));
         let mut counts = vec![0.0; walks.len()];
         for seed in 0..DRAWS {
             let drawn = ask!(case, lattice, sample(temperature, seed), read).unwrap();
@@ -298,4 +340,20 @@ fn an_infinite_beam_drops_no_span() {
     lattice.push(0..1, "likely", -1.0).unwrap();
     lattice.push(0..1, "at the floor", MIN_FLOAT).unwrap();
     assert_eq!(lattice.n_best().unwrap().count(), 2);
+}
+
+#[test]
+fn posteriors_ask_once_for_the_score_of_a_pair() {
+    for case in (0..400).map(Spans::new) {
+        let asked = std::cell::RefCell::new(std::collections::HashSet::new());
+        let mut lattice = case.fill(Lattice::new(), Floor::Count);
+        let is_first = std::cell::Cell::new(true);
+        let pairs = |left: Option<&usize>, right: Option<&usize>| {
+            let pair = (left.copied(), right.copied());
+            is_first.set(is_first.get() & asked.borrow_mut().insert(pair));
+            case.pair(pair.0, pair.1)
+        };
+        _ = lattice.with_pairs(pairs).posteriors().map(drop);
+        assert!(is_first.get(), "{case:?}");
+    }
 }
