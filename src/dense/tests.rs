@@ -12,9 +12,12 @@ use super::query::decoder::{Algorithms, Decoder};
 use super::query::hmm::Hmm;
 use super::scaled::forward::Forward;
 use super::scaled::sparse;
+use super::tables::given::{GivenBackoff, Indices, Tables};
 use super::tables::index::{State, Symbol};
 use super::viterbi::choice::Choice;
 use super::viterbi::driver::Viterbi;
+use super::viterbi::shortlist;
+use super::viterbi::sparse::Stop;
 use crate::score::{MIN_FLOAT, Scale};
 use crate::search::options::{Floor, SearchOptions};
 use crate::search::scratch::Scratch;
@@ -107,17 +110,19 @@ fn check_kernel(
     options: &SearchOptions,
 ) -> Option<bool> {
     let mut exact = Path::default();
-    let exact =
-        viterbi.run_exact(input, options, &mut exact).ok().map(|score| Path { score, ..exact });
+    let outcome = viterbi.run_exact(input, options, &mut exact);
+    let exact = outcome.ok().map(|score| Path { score, ..exact });
     let is_clear = exact.as_ref().is_some_and(|path| {
         path.score.hits == input.certain_hits() && path.ignored_allowed.is_empty()
     });
     let mut has_answered = false;
     for level in levels() {
         let mut path = Path::default();
-        let path = viterbi
-            .run_vectors(level, choice, input, options, &mut path)
-            .map(|score| Path { score, ..path });
+        let score = viterbi.run_vectors(level, choice, input, options, &mut path);
+        if let Err(Stop::NoPath(failure)) = score {
+            assert_eq!(outcome, Err(failure), "{options:?}");
+        }
+        let path = score.ok().map(|score| Path { score, ..path });
         has_answered = path.is_some();
         if has_answered || is_clear {
             assert_eq!(path, exact, "{level:?}, {options:?}");
@@ -146,11 +151,12 @@ fn check_kernels(cases: impl Iterator<Item = (Hmm, Input)>) -> ([usize; 5], usiz
         ] {
             let prunes = options.prunes(hmm.state_count());
             let kernels = [
-                (!prunes).then(|| Choice::Sparse(layouts.sparse(weights))),
+                Some(Choice::Sparse(layouts.sparse(weights))),
                 (!prunes).then(|| Choice::Dense(layouts.dense(weights))),
                 (!prunes && hmm.state_count() <= 4)
                     .then(|| Choice::FourState(layouts.four_state(weights))),
-                prunes.then(|| Choice::SparsePruned(layouts.sparse_pruned(weights))),
+                (prunes && shortlist::suits(&input, &options))
+                    .then(|| Choice::Shortlist(layouts.shortlist(weights))),
                 (prunes && !weights.has_dead_ends)
                     .then(|| Choice::DensePruned(layouts.dense(weights))),
             ];
@@ -160,6 +166,8 @@ fn check_kernels(cases: impl Iterator<Item = (Hmm, Input)>) -> ([usize; 5], usiz
                 *count += usize::from(outcome == Some(true));
                 bridged += usize::from(outcome == Some(false));
             }
+            let sparse = Choice::Sparse(layouts.sparse(weights));
+            check_kernel(&mut viterbi, sparse, &input, &options.floor(Floor::Absorb));
         }
     }
     (answered, bridged)
@@ -168,10 +176,10 @@ fn check_kernels(cases: impl Iterator<Item = (Hmm, Input)>) -> ([usize; 5], usiz
 #[test]
 fn the_viterbi_kernels_agree_on_hundreds_of_states() {
     for states in [200, 256, 300] {
-        let ([sparse, dense, _, sparse_pruned, dense_pruned], _) =
-            check_kernels(large_cases(states));
-        let answered = [sparse, dense, sparse_pruned, dense_pruned];
+        let ([sparse, dense, _, shortlist, dense_pruned], _) = check_kernels(large_cases(states));
+        let answered = [sparse, dense, dense_pruned];
         assert!(answered.iter().all(|&cases| cases > 2), "{states} states: {answered:?}");
+        assert_eq!(shortlist > 2, states <= 256);
     }
 }
 
@@ -209,7 +217,7 @@ fn the_kernels_absorb_as_the_exact_one_does() {
             (Choice::Dense(layouts.dense(weights)), absorb),
             (Choice::Sparse(layouts.sparse(weights)), absorb),
             (Choice::DensePruned(layouts.dense(weights)), absorb.top_k(3)),
-            (Choice::SparsePruned(layouts.sparse_pruned(weights)), absorb.top_k(3)),
+            (Choice::Shortlist(layouts.shortlist(weights)), absorb.top_k(3)),
         ];
         for (count, (choice, options)) in differing.iter_mut().zip(kernels) {
             assert_eq!(check_kernel(&mut viterbi, choice, &input, &options), Some(true));
@@ -323,4 +331,57 @@ fn the_sparse_passes_agree_with_logs() {
         }
     }
     assert!(answered > 90, "it answered only {answered} cases");
+}
+
+/// A model too large to be written out. Some states have many listed sources, and some listed pairs weigh
+/// less than backing off would.
+fn backoff_case(seed: u64) -> (Hmm, Input) {
+    const STATES: usize = 260;
+    let (hmm, input) = case_of_size(seed, STATES, 12);
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut tables = hmm.tables().clone();
+    for (_, row) in &mut tables.transition {
+        row.retain(|(to, _)| rng.random_bool(if to.index() % 50 == 0 { 0.7 } else { 0.03 }));
+    }
+    let mut factors = |shift: f64| {
+        let row = row(rng, STATES, 0.9, State::new).into_iter().filter(|entry| entry.1 > MIN_FLOAT);
+        row.map(|(state, factor)| (state, factor + shift)).collect()
+    };
+    tables.backoff =
+        Some(GivenBackoff { from: factors(-2.0 * (seed % 2) as f64), to: factors(0.0) });
+    (Hmm::new(tables, &Indices).unwrap(), input)
+}
+
+#[test]
+fn backing_off_answers_as_the_full_table_does() {
+    let mut answered = 0;
+    for (hmm, input) in (0..16).map(backoff_case) {
+        assert!(hmm.weights.backoff.is_some());
+        let rows = hmm.states().map(|from| (from, hmm.weights.successors(from).collect()));
+        let tables = Tables { transition: rows.collect(), backoff: None, ..hmm.tables().clone() };
+        let full = Hmm::new(tables, &Indices).unwrap();
+        let exact = SearchOptions::new();
+        for options in [exact, exact.top_k(3), exact.beam(1.0), exact.floor(Floor::Absorb)] {
+            let [ours, theirs] = [&hmm, &full].map(|hmm| {
+                let paths = hmm.decoder().with_options(options).n_best(&input);
+                (
+                    hmm.decoder().with_options(options).decode(&input).ok(),
+                    paths.ok().map(|paths| Vec::from_iter(paths.take(4))),
+                )
+            });
+            assert_eq!(ours, theirs, "{options:?}");
+        }
+        let Ok(theirs) = full.decoder().posteriors(&input) else { continue };
+        let ours = hmm.decoder().posteriors(&input).unwrap();
+        for likelihood in [ours.likelihood(), hmm.decoder().likelihood(&input).unwrap()] {
+            assert!((likelihood.finite - theirs.likelihood().finite).abs() < 1e-9);
+        }
+        for (at, state) in
+            (0..input.len()).flat_map(|at| hmm.states().map(move |state| (at, state)))
+        {
+            assert!((ours.state(at, state) - theirs.state(at, state)).abs() < 1e-9);
+        }
+        answered += 1;
+    }
+    assert!(answered > 8, "only {answered} cases have a path");
 }

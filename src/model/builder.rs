@@ -8,8 +8,8 @@ use crate::score::Scale;
 
 /// Collects the tables of a [`Model`]. Made by [`Model::builder`].
 ///
-/// A start or transition that is not listed is impossible, and an emission that is not listed is
-/// at the floor. Rows need not sum to 1. Nothing is checked until [`build`](Self::build).
+/// A start or transition that is not listed is impossible, unless the model [backs off](Self::backoff),
+/// and an emission that is not listed is at the floor. Rows need not sum to 1. Nothing is checked until [`build`](Self::build).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ModelBuilder<S, O> {
@@ -65,6 +65,22 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
     pub fn transition(mut self, from: S, to: impl IntoIterator<Item = (S, f64)>) -> Self {
         let row = (self.state(from), self.state_row(to));
         self.tables.transition.push(row);
+        self
+    }
+
+    /// Gives each transition that is not listed a weight: that of its source in `from`, times that of its
+    /// target in `to`. This is the shape of a smoothed bigram, and needs no table of every pair. A state
+    /// that either leaves out has a weight of 0 there.
+    pub fn backoff(
+        mut self,
+        from: impl IntoIterator<Item = (S, f64)>,
+        to: impl IntoIterator<Item = (S, f64)>,
+    ) -> Self {
+        let from = self.state_row(from);
+        let to = self.state_row(to);
+        let backoff = self.tables.backoff.get_or_insert_default();
+        backoff.from.extend(from);
+        backoff.to.extend(to);
         self
     }
 
@@ -164,12 +180,18 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
                 return Err(error!(InvalidModel, "states: {state:?} is listed twice"));
             }
         }
-        let Tables { start, transition, emission, allowed, end, .. } = &mut self.tables;
+        let Tables { start, transition, backoff, emission, allowed, end, .. } = &mut self.tables;
         let moves = transition
             .iter_mut()
             .flat_map(|(from, row)| row.iter_mut().map(|e| &mut e.0).chain([from]));
         let mentions = (start.iter_mut().map(|entry| ("start", &mut entry.0)))
             .chain(moves.map(|state| ("transition", state)))
+            .chain(
+                backoff
+                    .iter_mut()
+                    .flat_map(|both| both.from.iter_mut().chain(&mut both.to))
+                    .map(|entry| ("backoff", &mut entry.0)),
+            )
             .chain(emission.iter_mut().map(|row| ("emission", &mut row.0)))
             .chain(allowed.iter_mut().flat_map(|row| &mut row.1).map(|state| ("allowed", state)))
             .chain(end.iter_mut().flatten().map(|entry| ("end", &mut entry.0)));

@@ -103,6 +103,14 @@ impl<S: Label, O: Label> Model<S, O> {
         Some(states.iter().map(|&state| self.states.of_state(state)).collect())
     }
 
+    /// Each state with its [back-off factors](crate::ModelBuilder::backoff), as a source and as a target.
+    /// There are none if the model does not back off.
+    pub fn backoff(&self) -> impl Iterator<Item = (&S, Score, Score)> {
+        let factors = self.hmm.tables().log_factors();
+        let both = factors.into_iter().flat_map(|factors| factors.from.into_iter().zip(factors.to));
+        self.states().zip(both).map(|(state, (from, to))| (state, Score::of(from), Score::of(to)))
+    }
+
     /// Every listed transition as `(from, to, weight)`, in the order it was given.
     pub fn transitions(&self) -> impl Iterator<Item = (&S, &S, Score)> {
         self.entries(&self.hmm.tables().transition, |to| self.states.of_state(to))

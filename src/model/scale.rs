@@ -27,10 +27,7 @@ impl<S: Label, O: Label> Model<S, O> {
         }
         let mut tables = self.hmm.tables().clone();
         tables.scale = scale;
-        let moves = tables.transition.iter_mut().flat_map(|row| &mut row.1);
-        let by_state = tables.start.iter_mut().chain(moves).chain(tables.end.iter_mut().flatten());
-        let emitted = tables.emission.iter_mut().flat_map(|row| &mut row.1);
-        for weight in by_state.map(|entry| &mut entry.1).chain(emitted.map(|entry| &mut entry.1)) {
+        for weight in tables.weights_mut() {
             let log = old.log_weight(*weight);
             *weight = match scale {
                 Scale::Log => log,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Label, Model};
 use crate::dense::State;
-use crate::score::SUM_SLACK;
+use crate::score::{IMPOSSIBLE, SUM_SLACK, Score};
 
 /// One of [`Model::warnings`]. It displays as a sentence for people, whose wording may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,24 +22,26 @@ impl<S: Label, O: Label> Model<S, O> {
     pub fn warnings(&self) -> Vec<Warning> {
         let (hmm, count) = (&*self.hmm, self.states.len());
         let tables = hmm.tables();
-        let (mut moves, mut emitted) = (vec![None; count], vec![None; count]);
+        let mut emitted = vec![None; count];
         let mut is_reached: Vec<bool> = hmm.states().map(|s| hmm.start(s).is_possible()).collect();
         let probability = |value: f64| tables.scale.log_weight(value).exp();
-        for (from, row) in &tables.transition {
-            for &(to, value) in
-                row.iter().filter(|entry| hmm.transition(*from, entry.0).is_possible())
-            {
-                *moves[from.index()].get_or_insert(0.0) += probability(value);
-                is_reached[to.index()] |= to != *from;
-            }
+        let weights = &hmm.weights;
+        for (from, row) in hmm.states().zip(weights.transitions.iter()) {
+            let possible = row.iter().filter(|entry| entry.1 != IMPOSSIBLE);
+            possible.for_each(|&(to, _)| is_reached[to.index()] |= to != from);
         }
+        for (is_reached, &factor) in
+            is_reached.iter_mut().zip(weights.backoff.iter().flat_map(|backoff| &backoff.to))
+        {
+            *is_reached |= factor != IMPOSSIBLE;
+        }
+        let sum_of = |(state, sum): (State, Score)| {
+            sum.is_possible()
+                .then(|| if weights.shares_with_end(state, sum.prob()) { 1.0 } else { sum.prob() })
+        };
+        let moves = Vec::from_iter(hmm.states().zip(weights.row_sums()).map(sum_of));
         for (state, row) in tables.emission.iter().filter(|(_, row)| !row.is_empty()) {
             emitted[state.index()] = Some(row.iter().map(|entry| probability(entry.1)).sum());
-        }
-        for (sum, state) in moves.iter_mut().zip(hmm.states()) {
-            if sum.is_some() && hmm.weights.sum_beside_end(state).is_some() {
-                *sum = Some(1.0);
-            }
         }
 
         let start: f64 = tables.start.iter().map(|entry| probability(entry.1)).sum();

@@ -48,6 +48,10 @@ impl Origin {
         if let Some(row) = &tables.end {
             add_row(5, 0, &mut row.iter().map(by_state));
         }
+        if let Some(backoff) = &tables.backoff {
+            add_row(6, 0, &mut backoff.from.iter().map(by_state));
+            add_row(6, 1, &mut backoff.to.iter().map(by_state));
+        }
         Self::Model(hash.finish())
     }
 

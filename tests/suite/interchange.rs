@@ -144,9 +144,9 @@ fn json_as_python_writes_it() {
         "listed twice",
     );
     assert_error(
-        import(&JSON.replace("\"end\"", "\"new\": 1, \"version\": 2, \"end\"")),
+        import(&JSON.replace("\"end\"", "\"new\": 1, \"version\": 3, \"end\"")),
         ErrorKind::NewerVersion,
-        "version 2",
+        "version 3",
     );
     let tricky = r#"\": -Infinity, \\"#;
     let model = import(&JSON.replace("\"a\"", &format!("\"{tricky}\""))).unwrap();

@@ -1,6 +1,7 @@
 //! Every column of a run, kept whole for the algorithms that look back over them.
 
-use crate::dense::exact::frontier::{AllowedSet, Frontier, Node, endings};
+use crate::dense::exact::frontier::{AllowedSet, Frontier, endings};
+use crate::dense::exact::node::Node;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::trellis_size::Cells;
 use crate::dense::path::Path;

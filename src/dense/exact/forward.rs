@@ -7,7 +7,7 @@ use crate::dense::input::observed::{Input, Sequence};
 use crate::dense::input::trellis_size::Cells;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::weights::Weights;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::score::{Score, ScoreSum};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
@@ -47,9 +47,7 @@ impl LogForward {
             let starts = current.iter().map(|node| input.weights.start(node.state));
             self.sums.iter_mut().zip(starts).for_each(|(sum, start)| sum.add(start));
         }
-        edges.visit(input.weights, previous, current, |from, to, weight| {
-            self.sums[to].add(self.alpha[from].plus(weight));
-        });
+        edges.sum_forward(input.weights, previous, current, &self.alpha, &mut self.sums);
 
         self.alpha.clear();
         let arrivals = self.sums.iter().zip(current.iter());
@@ -79,16 +77,6 @@ impl LogForward {
 
     pub fn finish(&self, end: &[f64]) -> Result<Score, SearchFailure> {
         Ok(self.ending_mass(end)?.shifted(self.log_scale))
-    }
-
-    pub fn likelihood(
-        &mut self,
-        input: &BoundInput,
-        options: &SearchOptions,
-    ) -> Result<Score, SearchFailure> {
-        self.reset();
-        self.feed(input, options)?;
-        self.finish(input.end)
     }
 
     fn distribution(&self) -> Vec<(State, f64)> {
@@ -123,19 +111,4 @@ pub(crate) fn state_distribution(
         forward.advance(&input, 0, &SearchOptions::default())?;
     }
     Ok(forward.distribution())
-}
-
-/// The error for a search that failed. Pruning is to blame only if there is a path without it.
-#[cold]
-pub(crate) fn explain(
-    failure: SearchFailure,
-    input: &BoundInput,
-    options: &SearchOptions,
-) -> Error {
-    if matches!(failure, SearchFailure::TooLong(_)) || !options.prunes(input.weights.state_count())
-    {
-        return failure.into();
-    }
-    let unpruned = LogForward::default().likelihood(input, &options.without_pruning());
-    unpruned.map_or_else(Error::from, |_| failure.blame_pruning())
 }

@@ -2,63 +2,29 @@
 //!
 //! Every algorithm gets its columns from here whenever a vector kernel cannot vouch for its own.
 
+use super::edges::Edges;
+use super::node::{DualScore, Node};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::tables::index::{State, lookup};
+use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::options::{Floor, SearchOptions};
-
-/// A path's score under both floors at once.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct DualScore {
-    pub score: Score,
-    absorbed: f64,
-}
-
-impl DualScore {
-    pub const EMPTY_PATH: DualScore = DualScore { score: Score::CERTAIN, absorbed: 0.0 };
-    const NO_PATH: DualScore = DualScore { score: Score::IMPOSSIBLE, absorbed: IMPOSSIBLE };
-
-    /// For a search that never absorbs the floor.
-    pub fn counted(score: Score) -> Self {
-        Self { score, absorbed: 0.0 }
-    }
-
-    /// Adds a possible weight.
-    #[inline]
-    pub fn plus(self, weight: f64) -> DualScore {
-        DualScore { score: self.score.plus(weight), absorbed: self.absorbed + weight }
-    }
-
-    /// What orders the paths that are about to emit with weight `emission`. jieba adds it before
-    /// it compares, and once it is the floor, that decides the ties.
-    #[inline]
-    pub fn rank(self, floor: Floor, emission: f64) -> Score {
-        match floor {
-            Floor::Count => self.score,
-            Floor::Absorb => Score { hits: 0, finite: self.absorbed + emission },
-        }
-    }
-}
-
-/// A live state at one position.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
-    pub state: State,
-    /// The best predecessor's index in the previous column.
-    pub back: u16,
-    /// Whether pruning kept it from the next step.
-    pub pruned: bool,
-    pub emission: f64,
-    /// The best path that ends here.
-    pub best: DualScore,
-}
 
 /// What became of a position's allowed set, if it has one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum AllowedSet {
     Obeyed,
     Ignored,
+}
+
+/// Which states a step goes to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Reach {
+    #[default]
+    EveryLiveState,
+    /// Those that emit above the floor, which are far fewer in a sparse model. The answer holds if
+    /// it has only the hits that are certain.
+    Candidates,
 }
 
 /// The newest two columns of a trellis, each in state order.
@@ -68,6 +34,8 @@ pub(crate) struct Frontier {
     /// Empty before the first position.
     pub current: Vec<Node>,
     pub edges: Edges,
+    pub reach: Reach,
+    successors: Vec<State>,
     arrivals: Vec<(DualScore, u16)>,
     ranks: Vec<(Score, State)>,
 }
@@ -90,19 +58,45 @@ impl Frontier {
             self.prune(weights, options);
         }
         let mut next = std::mem::take(&mut self.previous);
-        let mut reach = |states: &mut dyn Iterator<Item = State>| {
-            self.reach(input, position, options.floor, states, &mut next)
+        next.clear();
+        let is_narrow = self.reach == Reach::Candidates;
+        // `None` is every state.
+        let mut reach = |states: Option<&mut dyn Iterator<Item = State>>| {
+            let constraint = input.constraint(position);
+            let mut add = |state| {
+                if constraint.is_none_or(|set| set.contains(state)) {
+                    next.push(Node {
+                        state,
+                        back: 0,
+                        pruned: false,
+                        emission: 0.0,
+                        best: DualScore::NO_PATH,
+                    });
+                }
+            };
+            match states {
+                Some(states) => states.for_each(add),
+                None if self.list_successors(weights) => {
+                    self.successors.iter().copied().for_each(add)
+                }
+                None => weights.states().for_each(&mut add),
+            }
+            self.fill(input, position, options.floor, &mut next)
         };
         let mut outcome = AllowedSet::Obeyed;
         if let Some(scores) = input.scores(position) {
-            reach(&mut scores.iter().map(|entry| entry.0));
+            reach(Some(&mut scores.iter().map(|entry| entry.0)));
+        } else if is_narrow {
+            reach(Some(
+                &mut weights.candidates().of(input.symbols[position]).iter().map(|entry| entry.0),
+            ));
         } else if let Some(allowed) = input.allowed(position) {
-            if !reach(&mut allowed.iter().copied()) {
+            if !reach(Some(&mut allowed.iter().copied())) {
                 outcome = AllowedSet::Ignored;
-                reach(&mut weights.states());
+                reach(None);
             }
         } else {
-            reach(&mut weights.states());
+            reach(None);
         }
 
         self.previous = next;
@@ -113,24 +107,38 @@ impl Frontier {
         Some(outcome)
     }
 
-    /// Fills `next` with the live ones among `states`, and says whether any could be reached.
-    fn reach(
+    /// Lists the states that can follow `current`, if that is quicker than trying every state.
+    fn list_successors(&mut self, weights: &Weights) -> bool {
+        let rows = self
+            .current
+            .iter()
+            .filter(|node| !node.pruned)
+            .map(|node| weights.transitions.row(node.state.index()));
+        if self.current.is_empty()
+            || weights.backoff.is_some()
+            || 4 * rows.clone().map(<[_]>::len).sum::<usize>() > weights.state_count()
+        {
+            return false;
+        }
+        self.successors.clear();
+        self.successors.extend(rows.flatten().map(|entry| entry.0));
+        self.successors.sort_unstable();
+        self.successors.dedup();
+        true
+    }
+
+    /// Scores the nodes of `next` and keeps the live ones. Says whether any could be reached.
+    fn fill(
         &mut self,
         input: &BoundInput,
         position: usize,
         floor: Floor,
-        states: &mut dyn Iterator<Item = State>,
         next: &mut Vec<Node>,
     ) -> bool {
-        let constraint = input.constraint(position);
-        next.clear();
-        next.extend(states.filter(|&state| constraint.is_none_or(|set| set.contains(state))).map(
-            |state| {
-                let emission = input.emission(position, state);
-                Node { state, back: 0, pruned: false, emission, best: DualScore::NO_PATH }
-            },
-        ));
-
+        // Only the absorbing floor ranks offers with their emissions, and many nodes get no offer.
+        if floor == Floor::Absorb {
+            next.iter_mut().for_each(|node| node.emission = input.emission(position, node.state));
+        }
         let Self { current, arrivals, edges, .. } = self;
         arrivals.clear();
         arrivals.resize(next.len(), (DualScore::NO_PATH, 0));
@@ -142,11 +150,11 @@ impl Frontier {
                 }
             }
         }
-        edges.visit(input.weights, current, next, |from, to, weight| {
+        edges.offer_best(input.weights, current, next, floor, |from, to, weight| {
             let offer = current[from].best.plus(weight);
-            let emission = next[to].emission;
-            // Sources come in state order, so `>=` gives ties to the later state.
-            if offer.rank(floor, emission) >= arrivals[to].0.rank(floor, emission) {
+            let key =
+                |(score, source): (DualScore, u16)| (score.rank(floor, next[to].emission), source);
+            if key((offer, from as u16)) >= key(arrivals[to]) {
                 arrivals[to] = (offer, from as u16);
             }
         });
@@ -156,6 +164,9 @@ impl Frontier {
         next.retain_mut(|node| match arrivals.next() {
             Some(&(arrival, back)) if arrival.score.is_possible() => {
                 reached_any = true;
+                if floor == Floor::Count {
+                    node.emission = input.emission(position, node.state);
+                }
                 (node.best, node.back) = (arrival.plus(node.emission), back);
                 node.emission != IMPOSSIBLE
             }
@@ -164,7 +175,7 @@ impl Frontier {
         reached_any
     }
 
-    fn prune(&mut self, weights: &Weights, options: &SearchOptions) {
+    pub fn prune(&mut self, weights: &Weights, options: &SearchOptions) {
         let key = |node: &Node| (node.best.rank(options.floor, 0.0), node.state);
         let can_go_on = |node: &Node| weights.has_successor(node.state);
         self.ranks.clear();
@@ -191,46 +202,4 @@ pub(crate) fn best_ending(
 pub(crate) fn endings(column: &[Node], end: &[f64]) -> impl Iterator<Item = (usize, f64)> {
     let weights = column.iter().map(|node| end[node.state.index()]);
     weights.enumerate().filter(|&(_, weight)| weight != IMPOSSIBLE)
-}
-
-/// Finds the transitions that join two columns.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Edges {
-    /// Each state's index in the later column, during a visit.
-    index_of: Vec<Option<u16>>,
-}
-
-impl Edges {
-    /// Calls `each(index in from, index in to, weight)`, sources in order, skipping pruned ones.
-    #[inline]
-    pub fn visit(
-        &mut self,
-        weights: &Weights,
-        from: &[Node],
-        to: &[Node],
-        mut each: impl FnMut(usize, usize, f64),
-    ) {
-        self.index_of.resize(weights.state_count(), None);
-        for (index, node) in to.iter().enumerate() {
-            self.index_of[node.state.index()] = Some(index as u16);
-        }
-        for (source, node) in from.iter().enumerate().filter(|(_, node)| !node.pruned) {
-            let transitions = weights.transitions.row(node.state.index());
-            // Walk whichever side is much shorter.
-            if to.len() * 8 < transitions.len() {
-                for (index, target) in to.iter().enumerate() {
-                    if let Some(weight) = lookup(transitions, target.state) {
-                        each(source, index, weight);
-                    }
-                }
-            } else {
-                for &(target, weight) in transitions {
-                    if let Some(index) = self.index_of[target.index()] {
-                        each(source, index.into(), weight);
-                    }
-                }
-            }
-        }
-        to.iter().for_each(|node| self.index_of[node.state.index()] = None);
-    }
 }

@@ -1,8 +1,9 @@
 //! Forward, backward and Viterbi tables in logs, for every live state.
 
 use crate::dense::exact::columns::Columns;
+use crate::dense::exact::edges::Edges;
 use crate::dense::exact::forward::LogForward;
-use crate::dense::exact::frontier::{Edges, best_ending, endings};
+use crate::dense::exact::frontier::{best_ending, endings};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
@@ -80,9 +81,7 @@ fn backward(weights: &Weights, nodes: &Columns, scales: &[(Score, f64)]) -> Vec<
         let onward = &beta[columns.span(position + 1)];
         sums.clear();
         sums.resize(column.len(), ScoreSum::EMPTY);
-        edges.visit(weights, column, next, |from, to, weight| {
-            sums[from].add(Score::of(weight).plus(next[to].emission) + onward[to]);
-        });
+        edges.sum_backward(weights, column, next, onward, &mut sums);
         for (beta, sum) in beta[columns.span(position)].iter_mut().zip(&sums) {
             *beta = sum.total().shifted(-scales[position + 1].0.finite);
         }

@@ -3,9 +3,8 @@
 use crate::dense::input::observed::{Extras, Input, Source, View};
 use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
 use crate::dense::tables::matrix::padded;
-use crate::dense::tables::prefetch::{AHEAD, prefetch};
 use crate::dense::tables::weights::Weights;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale, Score};
 
 /// Where a position's emissions are put together when no table holds them.
 #[derive(Clone, Debug, Default)]
@@ -105,17 +104,6 @@ impl<'a> BoundInput<'a> {
         if self.extras.is_none() { of_symbol } else { self.narrow(position, of_symbol, list) }
     }
 
-    /// At every so many positions, brings the candidates of the next ones into the cache.
-    #[inline(always)]
-    pub fn prefetch_candidates(&self, position: usize) {
-        if position.is_multiple_of(AHEAD) && self.extras.is_none() {
-            let ahead = self.symbols[position..].iter().take(AHEAD);
-            prefetch(ahead.map(|&symbol| self.weights.candidates().of(symbol)), |entry| {
-                entry.0.index()
-            });
-        }
-    }
-
     fn narrow<'s>(
         &self,
         position: usize,
@@ -154,17 +142,34 @@ impl<'a> BoundInput<'a> {
         if self.extras.is_none() && !candidates.has_blank_symbols {
             return self.symbols.iter().filter(|&&symbol| symbol == Symbol::UNKNOWN).count() as u64;
         }
-        let is_blank =
-            |&at: &usize| self.scores(at).is_none() && candidates.is_blank(self.symbols[at]);
-        (0..self.len()).filter(is_blank).count() as u64
+        (0..self.len()).filter(|&position| self.is_blank(position)).count() as u64
+    }
+
+    #[inline]
+    pub fn is_blank(&self, position: usize) -> bool {
+        self.scores(position).is_none()
+            && self.weights.candidates().is_blank(self.symbols[position])
+    }
+
+    /// The score of a possible path, summed in the order of the search.
+    pub fn score_of(&self, states: &[State]) -> Score {
+        let mut score = Score::CERTAIN;
+        let mut before = None;
+        for (position, &state) in states.iter().enumerate() {
+            let arrival = before.map_or(self.weights.start[state.index()], |from| {
+                self.weights.log_transition(from, state)
+            });
+            score = score.plus(arrival).plus(self.emission(position, state));
+            before = Some(state);
+        }
+        before.map_or(score, |last| score.plus(self.end[last.index()]))
     }
 
     /// Whether most states are live at most positions, and joined by most transitions.
     #[inline]
     pub fn fills_columns(&self) -> bool {
         let states = self.weights.state_count();
-        states * states <= 4 * self.weights.transitions.items().len()
-            && self.weights.candidates().are_dense
+        self.weights.fills_columns()
             && self.extras.is_none_or(|e| e.scores.len() * states <= 4 * e.scores.items().len())
     }
 }

@@ -8,7 +8,7 @@ use super::n_best::NBest;
 use super::path_score::{PathScore, score_path};
 use super::posteriors::{ForwardBackward, Posteriors};
 use super::stream::Stream;
-use crate::dense::exact::forward::{explain, filter};
+use crate::dense::exact::forward::filter;
 use crate::dense::exact::trellis::Trellis;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
@@ -17,7 +17,8 @@ use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::driver::Viterbi;
 use crate::dense::viterbi::sparse;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::limits::DEFAULT_TRELLIS_BYTES;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions, UnknownSymbols};
@@ -214,7 +215,27 @@ impl<'m> Decoder<'m> {
         search: impl FnOnce(&mut Self, &BoundInput) -> Result<T, SearchFailure>,
     ) -> Result<T> {
         let input = self.bind(view)?;
-        search(self, &input).map_err(|failure| explain(failure, &input, &self.options))
+        search(self, &input).map_err(|failure| self.explain(failure, &input))
+    }
+
+    /// The error for a search that failed. Pruning is to blame only if there is a path without it.
+    #[cold]
+    fn explain(&mut self, failure: SearchFailure, input: &BoundInput) -> Error {
+        if matches!(failure, SearchFailure::TooLong(_))
+            || !self.options.prunes(self.weights.state_count())
+        {
+            return failure.into();
+        }
+        // The caller's limit was for a trellis of survivors.
+        let options = self
+            .options
+            .without_pruning()
+            .floor(Floor::Count)
+            .max_trellis_bytes(self.options.max_trellis_bytes.max(DEFAULT_TRELLIS_BYTES));
+        let Algorithms { level, viterbi, .. } = Algorithms::of(&mut self.buffers);
+        let unpruned =
+            viterbi.best_path(*level, &self.layouts.viterbi, input, &options, &mut Path::default());
+        unpruned.map_or_else(Error::from, |()| failure.blame_pruning())
     }
 
     // `best_path`, `rank_paths` and `posteriors_of` take an input that is known to be valid. They

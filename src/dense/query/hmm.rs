@@ -178,6 +178,18 @@ impl HmmBuilder {
         self
     }
 
+    /// The two factors of the transitions that are not listed: by source, and by target.
+    pub fn backoff(
+        mut self,
+        from: impl IntoIterator<Item = (State, f64)>,
+        to: impl IntoIterator<Item = (State, f64)>,
+    ) -> Self {
+        let backoff = self.0.backoff.get_or_insert_default();
+        backoff.from.extend(from);
+        backoff.to.extend(to);
+        self
+    }
+
     /// What `state` emits. It emits every other symbol at the floor.
     pub fn emission(mut self, state: State, row: impl IntoIterator<Item = (Symbol, f64)>) -> Self {
         self.0.emission.push((state, row.into_iter().collect()));

@@ -4,11 +4,14 @@ use fearless_simd::Level;
 
 use super::layouts::Layouts;
 use crate::dense::exact::forward::LogForward;
+use crate::dense::exact::frontier::Reach;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::View;
 use crate::dense::scaled::forward::Forward;
+use crate::dense::scaled::layout::FEW_STATES;
+use crate::dense::scaled::sparse;
 use crate::dense::tables::weights::Weights;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
@@ -20,6 +23,9 @@ pub(crate) type Replay<'a> = dyn FnMut(&mut dyn FnMut(View) -> Result<()>) -> Re
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Likelihood {
     scaled: Forward,
+    sparse: sparse::Buffers,
+    /// The newest column of the sparse pass.
+    table: sparse::Table,
     logs: LogForward,
 }
 
@@ -32,7 +38,16 @@ impl Likelihood {
         options: &SearchOptions,
         replay: &mut Replay,
     ) -> Result<Score> {
-        if let Some(layout) = layouts.scaled(weights, options) {
+        if options.prunes(weights.state_count()) {
+            return self.sum_in_logs(weights, options, Reach::EveryLiveState, replay)?.or_else(
+                |failure| {
+                    self.of(level, weights, layouts, &options.without_pruning(), replay)?;
+                    Err(failure.blame_pruning())
+                },
+            );
+        }
+        let is_dense = weights.state_count() <= FEW_STATES || weights.fills_columns();
+        if let Some(layout) = is_dense.then(|| layouts.scaled(weights, options)).flatten() {
             self.scaled.reset();
             for_each_piece(weights, options, replay, |piece| {
                 self.scaled.feed(level, layout, piece)
@@ -40,14 +55,40 @@ impl Likelihood {
             if let Some(likelihood) = self.scaled.likelihood(layout, weights, &weights.end) {
                 return Ok(likelihood);
             }
+        } else if let Some(likelihood) = self.sum_candidates(weights, layouts, options, replay)? {
+            return Ok(likelihood);
         }
-        match self.sum_in_logs(weights, options, replay)? {
-            Err(failure) if options.prunes(weights.state_count()) => {
-                let unpruned = self.sum_in_logs(weights, &options.without_pruning(), replay)?;
-                Err(unpruned.map_or_else(Error::from, |_| failure.blame_pruning()))
-            }
-            outcome => Ok(outcome?),
+        Ok(self.sum_in_logs(weights, options, Reach::EveryLiveState, replay)??)
+    }
+
+    /// The likelihood, if some path touches the floor only where every path must.
+    fn sum_candidates(
+        &mut self,
+        weights: &Weights,
+        layouts: &Layouts,
+        options: &SearchOptions,
+        replay: &mut Replay,
+    ) -> Result<Option<Score>> {
+        let layout = layouts.scaled_sparse(weights);
+        self.table.clear();
+        let mut hits = 0;
+        let mut log_scale = Some(0.0);
+        for_each_piece(weights, options, replay, |piece| {
+            hits += piece.certain_hits();
+            log_scale = log_scale.and_then(|so_far| {
+                Some(so_far + self.sparse.feed(layout, piece, &mut self.table)?)
+            });
+        })?;
+        if let Some((so_far, last)) =
+            log_scale.and_then(|so_far| Some((so_far, self.table.end(&weights.end)?)))
+        {
+            return Ok(Some(Score { hits, finite: so_far + last }));
         }
+        // The live states' masses may have drifted too far apart for plain probabilities.
+        Ok(self
+            .sum_in_logs(weights, options, Reach::Candidates, replay)?
+            .ok()
+            .filter(|score| score.hits == hits))
     }
 
     /// The outer error is a fault in the input.
@@ -55,8 +96,10 @@ impl Likelihood {
         &mut self,
         weights: &Weights,
         options: &SearchOptions,
+        reach: Reach,
         replay: &mut Replay,
     ) -> Result<Result<Score, SearchFailure>> {
+        self.logs.frontier.reach = reach;
         self.logs.reset();
         let mut outcome = Ok(());
         for_each_piece(weights, options, replay, |piece| {

@@ -5,15 +5,16 @@
 
 use super::layouts::Layouts;
 use crate::dense::exact::columns::Columns;
-use crate::dense::exact::frontier::{DualScore, endings};
+use crate::dense::exact::frontier::endings;
+use crate::dense::exact::node::DualScore;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Input, Sequence};
 use crate::dense::path::Path;
-use crate::dense::tables::index::{State, lookup};
+use crate::dense::tables::index::State;
 use crate::dense::tables::sift::sift;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::sparse;
-use crate::score::{MIN_FLOAT, Score};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};
 use crate::search::ranking::{GOAL, Graph, Node, Ranking};
@@ -209,8 +210,8 @@ impl Graph for ExactGraph<'_> {
         }
         let target = columns.items()[node as usize].state;
         for (at, source) in sources.iter().enumerate().filter(|(_, source)| !source.pruned) {
-            if let Some(weight) = lookup(self.weights.transitions.row(source.state.index()), target)
-            {
+            let weight = self.weights.log_transition(source.state, target);
+            if weight != IMPOSSIBLE {
                 each(at, weight);
             }
         }

@@ -10,7 +10,7 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::input::trellis_size::Cells;
 use crate::dense::scaled::backward::{Backward, Visitor};
 use crate::dense::scaled::forward::Forward;
-use crate::dense::scaled::layout::Layout;
+use crate::dense::scaled::layout::{FEW_STATES, Layout};
 use crate::dense::scaled::{sparse, sparse_layout};
 use crate::dense::tables::index::State;
 use crate::dense::tables::matrix::{Matrix, padded};
@@ -97,7 +97,7 @@ impl ForwardBackward {
         let states = weights.state_count();
         let dense_bytes = (3 * input.len() * padded(states) * size_of::<f64>()) as u64;
         let is_dense =
-            (states <= 8 || input.fills_columns()) && options.allows_trellis(dense_bytes);
+            (states <= FEW_STATES || input.fills_columns()) && options.allows_trellis(dense_bytes);
         let scaled = if options.prunes(states) {
             None
         } else if let Some(layout) = is_dense.then(|| layouts.scaled(weights, options)).flatten() {

@@ -44,13 +44,11 @@ impl<'m> Sampler<'m> {
                 Some((Symbol::new(symbol), *total))
             }));
         }
-        let row_sum =
-            |row: &[(State, f64)]| ScoreSum::of(row.iter().map(|e| Score::of(e.1))).finite;
         Self {
             weights,
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),
             emissions,
-            row_sums: weights.transitions.iter().map(row_sum).collect(),
+            row_sums: weights.row_sums().into_iter().map(Score::finite_log_prob).collect(),
             survival_chances: Rows::default(),
             is_steady: false,
         }
@@ -81,9 +79,7 @@ impl<'m> Sampler<'m> {
                 None => {
                     choices.extend(weights.states().zip(weights.start.iter().copied()).map(weigh))
                 }
-                Some(&(from, _)) => {
-                    choices.extend(weights.transitions.row(from.index()).iter().copied().map(weigh))
-                }
+                Some(&(from, _)) => choices.extend(weights.successors(from).map(weigh)),
             }
             let state = pick(&choices, self.generator.random()).ok_or_else(|| {
                 error!(NoPath, "no path: the model cannot emit a sequence of length {length}")
@@ -109,13 +105,12 @@ impl<'m> Sampler<'m> {
         let weights = self.weights;
         let latest =
             self.survival_chances.len().checked_sub(1).map(|last| self.survival_chances.row(last));
-        let chance = |state: State| match latest {
+        let onward = latest.map(|latest| weights.sum_onward(latest));
+        let chance = |state: State| match &onward {
             _ if self.emissions.row(state.index()).is_empty() => Score::IMPOSSIBLE,
             None => weights.end(state),
-            Some(latest) => {
-                let transitions = weights.transitions.row(state.index()).iter();
-                let onward =
-                    ScoreSum::of(transitions.map(|&(to, w)| Score::of(w) + latest[to.index()]));
+            Some(onward) => {
+                let onward = onward[state.index()];
                 if onward.is_possible() {
                     onward.shifted(-self.row_sums[state.index()])
                 } else {

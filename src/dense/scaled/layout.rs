@@ -5,13 +5,16 @@ use std::borrow::Cow;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::{Matrix, padded};
 use crate::dense::tables::weights::Weights;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, ScoreSum};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 
 /// The product of two of these is still a normal `f64`.
 pub(crate) const SMALLEST: f64 = 1e-150;
 pub(crate) const TRUSTED: f64 = 1e-125;
 /// A column is scaled up when all of it is below this.
 pub(crate) const RESCALE_BELOW: f64 = 1e-20;
+
+/// With no more states, full columns are quicker than lists, however few states are live.
+pub(crate) const FEW_STATES: usize = 8;
 
 pub(crate) struct Layout {
     pub(crate) start: Row,
@@ -81,8 +84,7 @@ impl Layout {
 
 /// The log of the largest sum of a row of transitions.
 pub(crate) fn transition_scale(weights: &Weights) -> f64 {
-    let row_sums =
-        weights.transitions.iter().map(|row| ScoreSum::of(row.iter().map(|e| Score::of(e.1))));
+    let row_sums = weights.row_sums().into_iter();
     row_sums.max().filter(|sum| sum.hits == 0).map_or(0.0, |sum| sum.finite)
 }
 

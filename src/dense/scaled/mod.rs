@@ -5,6 +5,7 @@
 //! "no path", and the forward pass gives up when a state's arriving mass falls under
 //! `TRUSTED`, where that rounding up could show. The caller then works in logs.
 
+mod backoff;
 pub(crate) mod backward;
 mod column;
 pub(crate) mod forward;

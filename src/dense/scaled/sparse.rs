@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::backoff;
 use super::layout::{RESCALE_BELOW, SMALLEST, TRUSTED, probability};
 use super::sparse_layout::{Layout, to_shares};
 use crate::dense::input::bound::BoundInput;
@@ -31,6 +32,32 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.bounds.clear();
+        self.bounds.push(0);
+    }
+
+    fn newest(&self) -> Option<Range<usize>> {
+        self.bounds.last_chunk().map(|&[start, end]| start..end)
+    }
+
+    /// Finishes the last column, and returns the log of the mass that ends in it.
+    pub fn end(&mut self, end: &[f64]) -> Option<f64> {
+        let Some(span) = self.newest() else { return Some(0.0) };
+        let column = &mut self.cells[span];
+        let log_weight =
+            |cell: &Cell| Some(end[cell.state.index()]).filter(|&weight| weight > MIN_FLOAT);
+        let largest = column.iter().filter_map(log_weight).fold(IMPOSSIBLE, f64::max);
+        let weight =
+            |cell: &Cell| log_weight(cell).map_or(0.0, |weight| probability(weight - largest));
+        let mass: f64 = column.iter().map(|cell| cell.alpha * weight(cell)).sum();
+        (mass >= TRUSTED).then(|| {
+            column.iter_mut().for_each(|cell| cell.finish(weight(cell) / mass));
+            mass.ln() + largest
+        })
+    }
+
     fn span(&self, position: usize) -> Range<usize> {
         self.bounds[position]..self.bounds[position + 1]
     }
@@ -57,24 +84,37 @@ pub(crate) struct Buffers {
     by_state: Vec<f64>,
     /// The cells that a wide row may reach, each with its state.
     wide_cells: Vec<(usize, State)>,
+    backoff: backoff::Buffers,
 }
 
 impl Buffers {
     /// Fills `table`, and gives the likelihood. `None` means that it gave up.
     pub fn run(&mut self, layout: &Layout, input: &BoundInput, table: &mut Table) -> Option<Score> {
-        table.cells.clear();
-        table.bounds.clear();
-        table.bounds.push(0);
+        table.clear();
         self.by_state.resize(input.weights.state_count(), 0.0);
-        let Some(last) = input.len().checked_sub(1) else { return Some(Score::CERTAIN) };
         let mut log_scale = 0.0;
-        for position in 0..=last {
+        for position in 0..input.len() {
             log_scale += self.step_forward(layout, input, position, table)?;
         }
-        let span = table.span(last);
-        log_scale += end(&mut table.cells[span], input.end)?;
-        (0..last).rev().for_each(|position| self.step_back(layout, position, table));
+        log_scale += table.end(input.end)?;
+        (0..input.len().saturating_sub(1))
+            .rev()
+            .for_each(|position| self.step_back(layout, position, table));
         Some(Score { hits: input.certain_hits(), finite: log_scale })
+    }
+
+    /// Takes the forward pass over one more piece of an input, and keeps only the last few columns.
+    /// Returns the log of what their scale grew by.
+    pub fn feed(&mut self, layout: &Layout, input: &BoundInput, table: &mut Table) -> Option<f64> {
+        const CELLS_KEPT: usize = 1 << 10;
+        self.by_state.resize(input.weights.state_count(), 0.0);
+        (0..input.len()).try_fold(0.0, |log_scale, position| {
+            if let Some(newest) = table.newest().filter(|newest| newest.start > CELLS_KEPT) {
+                table.cells.drain(..newest.start);
+                table.bounds.splice(1.., [newest.len()]);
+            }
+            Some(log_scale + self.step_forward(layout, input, position, table)?)
+        })
     }
 
     /// Adds a column, and returns the log of what its scale grew by.
@@ -85,7 +125,7 @@ impl Buffers {
         position: usize,
         table: &mut Table,
     ) -> Option<f64> {
-        let Self { candidates, arrivals, by_state, wide_cells } = self;
+        let Self { candidates, arrivals, by_state, wide_cells, backoff } = self;
         let (emissions, mut log_scale) = if input.extras.is_none() {
             if position.is_multiple_of(AHEAD) {
                 let ahead = position..input.len().min(position + AHEAD);
@@ -102,13 +142,20 @@ impl Buffers {
         };
 
         arrivals.clear();
-        if position == 0 {
+        if let Some(before) = table.newest().map(|span| &table.cells[span]) {
+            match &layout.backoff {
+                Some(layout) => layout.arrive(
+                    before.iter().map(|cell| (cell.state, cell.alpha)),
+                    emissions,
+                    arrivals,
+                    backoff,
+                ),
+                None => arrive(layout, before, emissions, arrivals, by_state, wide_cells),
+            }
+            log_scale += layout.transition_scale;
+        } else {
             arrivals.extend(emissions.iter().map(|entry| layout.start.weights[entry.0.index()]));
             log_scale += layout.start.log_scale;
-        } else {
-            let before = table.column(position - 1);
-            arrive(layout, before, emissions, arrivals, by_state, wide_cells);
-            log_scale += layout.transition_scale;
         }
 
         let largest = arrivals.iter().fold(0.0, |largest, &mass| larger(mass, largest));
@@ -143,7 +190,14 @@ impl Buffers {
         let span = table.span(position);
         let next = table.span(position + 1);
         let (column, next) = table.cells[span.start..next.end].split_at_mut(span.len());
-        let Self { by_state, wide_cells, arrivals: betas, .. } = self;
+        let Self { by_state, wide_cells, arrivals: betas, candidates, backoff } = self;
+        if let Some(layout) = &layout.backoff {
+            candidates.clear();
+            candidates.extend(next.iter().map(|cell| (cell.state, cell.onward)));
+            betas.clear();
+            layout.depart(column.iter().map(|cell| cell.state), candidates, betas, backoff);
+            return column.iter_mut().zip(&*betas).for_each(|(cell, &beta)| cell.finish(beta));
+        }
         let transitions = &layout.transitions;
         next.iter().for_each(|to| by_state[to.state.index()] = to.onward);
         wide_cells.clear();
@@ -229,17 +283,4 @@ impl Cell {
         self.gamma = (self.alpha * beta).min(1.0);
         self.onward *= beta;
     }
-}
-
-/// Finishes the last column, and returns the log of the mass that ends in it.
-fn end(column: &mut [Cell], end: &[f64]) -> Option<f64> {
-    let log_weight =
-        |cell: &Cell| Some(end[cell.state.index()]).filter(|&weight| weight > MIN_FLOAT);
-    let largest = column.iter().filter_map(log_weight).fold(IMPOSSIBLE, f64::max);
-    let weight = |cell: &Cell| log_weight(cell).map_or(0.0, |weight| probability(weight - largest));
-    let mass: f64 = column.iter().map(|cell| cell.alpha * weight(cell)).sum();
-    (mass >= TRUSTED).then(|| {
-        column.iter_mut().for_each(|cell| cell.finish(weight(cell) / mass));
-        mass.ln() + largest
-    })
 }

@@ -1,8 +1,9 @@
 //! A model's tables as they were given, and their validation.
 
+use crate::dense::tables::backoff::Backoff;
 use crate::dense::tables::index::{Entry, State, Symbol};
 use crate::error::{Result, error};
-use crate::limits::{MAX_ENTRIES, MAX_STATES};
+use crate::limits::{MAX_ENTRIES, MAX_LOG_WEIGHT, MAX_STATES};
 use crate::memory;
 use crate::score::{IMPOSSIBLE, Scale};
 
@@ -14,9 +15,17 @@ pub(crate) struct Tables {
     pub scale: Scale,
     pub start: Vec<Entry>,
     pub transition: Vec<(State, Vec<Entry>)>,
+    pub backoff: Option<GivenBackoff>,
     pub emission: Vec<(State, Vec<(Symbol, f64)>)>,
     pub allowed: Vec<(Symbol, Vec<State>)>,
     pub end: Option<Vec<Entry>>,
+}
+
+/// The two factors of each transition that is not listed: its source's, and its target's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct GivenBackoff {
+    pub from: Vec<Entry>,
+    pub to: Vec<Entry>,
 }
 
 /// What messages call a state or a symbol.
@@ -66,10 +75,35 @@ impl Tables {
             scale,
             start: Vec::new(),
             transition: Vec::new(),
+            backoff: None,
             emission: Vec::new(),
             allowed: Vec::new(),
             end: None,
         }
+    }
+
+    /// A row's log weights by state.
+    pub fn spread(&self, row: &[Entry]) -> Vec<f64> {
+        let mut weights = vec![IMPOSSIBLE; self.states];
+        row.iter()
+            .for_each(|&(state, value)| weights[state.index()] = self.scale.log_weight(value));
+        weights
+    }
+
+    pub fn log_factors(&self) -> Option<Backoff> {
+        let given = self.backoff.as_ref()?;
+        Some(Backoff { from: self.spread(&given.from), to: self.spread(&given.to) })
+    }
+
+    /// Every weight, of every table.
+    pub fn weights_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        let transitions = self.transition.iter_mut().map(|row| &mut row.1);
+        let factors =
+            self.backoff.iter_mut().flat_map(|backoff| [&mut backoff.from, &mut backoff.to]);
+        let by_state =
+            transitions.chain(factors).chain([&mut self.start]).chain(&mut self.end).flatten();
+        let emissions = self.emission.iter_mut().flat_map(|row| &mut row.1);
+        by_state.map(|entry| &mut entry.1).chain(emissions.map(|entry| &mut entry.1))
     }
 
     pub fn validate(&self, names: &dyn Names) -> Result<()> {
@@ -84,6 +118,23 @@ impl Tables {
         states.check(self.transition.iter().map(|row| row.0), || "transition".into())?;
         for (from, row) in &self.transition {
             states.check_weights(row, || format!("transition[{}]", names.state(*from)))?;
+        }
+        if let Some(GivenBackoff { from, to }) = &self.backoff {
+            for (name, row) in [("backoff.from", from), ("backoff.to", to)] {
+                states.check_weights(row, || name.into())?;
+                // Two such factors would make a weight that is neither at the floor nor clear of it.
+                let is_near_floor = |log: f64| log != IMPOSSIBLE && log < -MAX_LOG_WEIGHT;
+                if let Some((state, value)) =
+                    row.iter().find(|entry| is_near_floor(self.scale.log_weight(entry.1)))
+                {
+                    let state = names.state(*state);
+                    return Err(error!(
+                        InvalidModel,
+                        "{name}[{state}]: {value:?} is too small for a factor: the least is {:e}",
+                        -MAX_LOG_WEIGHT
+                    ));
+                }
+            }
         }
         states.check(self.emission.iter().map(|row| row.0), || "emission".into())?;
         for (state, row) in &self.emission {

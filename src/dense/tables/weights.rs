@@ -3,12 +3,16 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use super::backoff::{AllBut, Backoff, Join};
 use super::candidates::Candidates;
 use super::given::{Names, Tables};
 use super::index::{Entry, State, Symbol, lookup};
 use super::rows::Rows;
 use crate::error::Result;
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, SUM_SLACK, Score};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, SUM_SLACK, Score, ScoreSum};
+
+/// Back-off transitions are written out if the full table has no more entries than this.
+const SMALL_TABLE: usize = 1 << 16;
 
 #[derive(Clone)]
 pub(crate) struct Weights {
@@ -16,8 +20,11 @@ pub(crate) struct Weights {
     pub start: Vec<f64>,
     /// Zero for every state if the model has no `end` table.
     pub end: Vec<f64>,
-    /// By source state: the possible transitions, sorted.
+    /// By source state, sorted: the possible transitions or, beside `backoff`, all the listed ones.
     pub transitions: Rows<Entry>,
+    /// `None` too if it has been written out into `transitions`.
+    pub backoff: Option<Backoff>,
+    has_successor: Vec<bool>,
     /// Whether some state has no successor.
     pub has_dead_ends: bool,
     /// By symbol: the emissions that are not at the floor, sorted.
@@ -37,15 +44,9 @@ impl Weights {
     pub fn new(tables: Tables, names: &dyn Names) -> Result<Self> {
         tables.validate(names)?;
         let log = |&(state, value): &Entry| (state, tables.scale.log_weight(value));
-        let by_state = |row: &[Entry]| {
-            let mut weights = vec![IMPOSSIBLE; tables.states];
-            row.iter().map(log).for_each(|(state, weight)| weights[state.index()] = weight);
-            weights
-        };
-
         let transitions = tables.transition.iter().flat_map(|(from, row)| {
-            let possible = row.iter().map(log).filter(|entry| entry.1 != IMPOSSIBLE);
-            possible.map(|entry| (from.index(), entry))
+            let counts = |entry: &Entry| entry.1 != IMPOSSIBLE || tables.backoff.is_some();
+            row.iter().map(log).filter(counts).map(|entry| (from.index(), entry))
         });
         let emitters = tables.emission.iter().flat_map(|(state, row)| {
             row.iter().map(|&(symbol, value)| (symbol.index(), log(&(*state, value))))
@@ -56,17 +57,83 @@ impl Weights {
         }
 
         let transitions = sorted_rows(tables.states, transitions);
-        let has_dead_ends = transitions.iter().any(<[_]>::is_empty);
-        Ok(Self {
-            start: by_state(&tables.start),
-            end: tables.end.as_deref().map_or_else(|| vec![0.0; tables.states], by_state),
-            has_dead_ends,
+        let mut weights = Self {
+            start: tables.spread(&tables.start),
+            end: tables
+                .end
+                .as_deref()
+                .map_or_else(|| vec![0.0; tables.states], |end| tables.spread(end)),
+            has_dead_ends: false,
+            has_successor: Vec::new(),
             transitions,
+            backoff: tables.log_factors(),
             emitters: sorted_rows(tables.symbols, emitters.filter(|(_, e)| e.1 != MIN_FLOAT)),
             allowed,
             candidates: OnceLock::new(),
             given: tables,
-        })
+        };
+        // The kernels are quicker on a full table.
+        if weights.state_count().pow(2) <= SMALL_TABLE.max(4 * weights.transitions.items().len()) {
+            weights.write_out();
+        }
+        weights.has_successor = match weights.backoff {
+            Some(_) => weights.row_sums().into_iter().map(Score::is_possible).collect(),
+            None => weights.transitions.iter().map(|row| !row.is_empty()).collect(),
+        };
+        weights.has_dead_ends = weights.has_successor.contains(&false);
+        Ok(weights)
+    }
+
+    /// Lists every transition that backing off would give.
+    pub fn write_out(&mut self) {
+        if self.backoff.is_some() {
+            let mut rows = Rows::default();
+            self.states().for_each(|from| _ = rows.push(self.successors(from)));
+            self.transitions = rows;
+            self.backoff = None;
+        }
+    }
+
+    /// The possible transitions from a state, in order.
+    pub fn successors(&self, from: State) -> impl Iterator<Item = Entry> {
+        let listed = self.transitions.row(from.index()).iter().copied();
+        let mut ahead = listed.clone().peekable();
+        let every =
+            self.backoff.iter().flat_map(|backoff| self.states().map(move |to| (backoff, to)));
+        let every = every.map(move |(backoff, to)| {
+            ahead.next_if(|entry| entry.0 == to).unwrap_or_else(|| (to, backoff.weight(from, to)))
+        });
+        listed.filter(|_| self.backoff.is_none()).chain(every).filter(|entry| entry.1 != IMPOSSIBLE)
+    }
+
+    /// For each state, the sum over its transitions of their weights times their targets' `values`.
+    pub fn sum_onward(&self, values: &[Score]) -> Vec<Score> {
+        let listed = |from: State| {
+            let row = self.transitions.row(from.index()).iter();
+            ScoreSum::of(row.map(|&(to, weight)| Score::of(weight) + values[to.index()]))
+        };
+        let Some(Backoff { from, to }) = &self.backoff else {
+            return self.states().map(listed).collect();
+        };
+        let mut unlisted = AllBut::default();
+        unlisted.reset(
+            values.iter().zip(to).map(|(&value, &factor)| value + Score::of(factor)),
+            from.len(),
+        );
+        let sum = |source: State| {
+            let slot = source.index();
+            self.transitions
+                .row(slot)
+                .iter()
+                .for_each(|entry| unlisted.leave_out(slot, entry.0.index()));
+            listed(source).join(unlisted.get(slot) + Score::of(from[slot]))
+        };
+        self.states().map(sum).collect()
+    }
+
+    /// The sum of each state's transitions.
+    pub fn row_sums(&self) -> Vec<Score> {
+        self.sum_onward(&vec![Score::CERTAIN; self.state_count()])
     }
 
     #[inline]
@@ -88,8 +155,18 @@ impl Weights {
     }
 
     pub fn transition(&self, from: State, to: State) -> Score {
-        let weight = self.has(from).then(|| lookup(self.transitions.row(from.index()), to));
-        weight.flatten().map_or(Score::IMPOSSIBLE, Score::of)
+        if self.has(from) && self.has(to) {
+            Score::of(self.log_transition(from, to))
+        } else {
+            Score::IMPOSSIBLE
+        }
+    }
+
+    #[inline]
+    pub fn log_transition(&self, from: State, to: State) -> f64 {
+        let unlisted =
+            || self.backoff.as_ref().map_or(IMPOSSIBLE, |backoff| backoff.weight(from, to));
+        lookup(self.transitions.row(from.index()), to).unwrap_or_else(unlisted)
     }
 
     pub fn emission(&self, state: State, symbol: Symbol) -> Score {
@@ -114,7 +191,7 @@ impl Weights {
 
     #[inline]
     pub fn has_successor(&self, state: State) -> bool {
-        !self.transitions.span(state.index()).is_empty()
+        self.has_successor[state.index()]
     }
 
     #[inline]
@@ -122,7 +199,7 @@ impl Weights {
         if symbol.index() < self.symbol_count() { self.emitters.row(symbol.index()) } else { &[] }
     }
 
-    /// The transitions that are above the floor, as `(from, to, weight)`.
+    /// The listed transitions that are above the floor, as `(from, to, weight)`.
     pub fn transitions_above_floor(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
         self.transitions.iter().enumerate().flat_map(|(from, row)| {
             let kept = row.iter().filter(|entry| entry.1 > MIN_FLOAT);
@@ -133,7 +210,15 @@ impl Weights {
     /// Whether a full matrix of transitions is small, or in proportion to their number.
     #[inline]
     pub fn suits_matrices(&self) -> bool {
-        self.state_count().pow(2) <= (16 * self.transitions.items().len()).max(1 << 20)
+        self.backoff.is_none()
+            && self.state_count().pow(2) <= (16 * self.transitions.items().len()).max(1 << 20)
+    }
+
+    /// Whether most states emit most symbols, and are joined by most transitions.
+    #[inline]
+    pub fn fills_columns(&self) -> bool {
+        self.state_count().pow(2) <= 4 * self.transitions.items().len()
+            && self.candidates().are_dense
     }
 
     /// The transitions above the floor as sorted rows, by source or by target, with their weights mapped.
@@ -151,13 +236,11 @@ impl Weights {
             .get_or_init(|| Candidates::new(self.state_count(), &self.emitters, &self.allowed))
     }
 
-    /// The sum of a state's transitions, if they leave the rest of its probability to ending, as
+    /// Whether a state's transitions, with this `sum`, leave the rest of its probability to ending, as
     /// those of a counted model do.
-    pub fn sum_beside_end(&self, state: State) -> Option<f64> {
-        self.given.end.as_ref()?;
-        let sum: f64 = self.transitions.row(state.index()).iter().map(|entry| entry.1.exp()).sum();
+    pub fn shares_with_end(&self, state: State, sum: f64) -> bool {
         let miss = (sum + self.end(state).prob() - 1.0).abs();
-        (miss <= SUM_SLACK && miss < (sum - 1.0).abs()).then_some(sum)
+        self.given.end.is_some() && miss <= SUM_SLACK && miss < (sum - 1.0).abs()
     }
 }
 

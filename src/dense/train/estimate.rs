@@ -3,7 +3,9 @@
 use super::counts::{Counts, Row};
 use super::options::check_amount;
 use crate::dense::query::hmm::Hmm;
-use crate::dense::tables::given::{Indices, Tables, check_state_count, check_table_size};
+use crate::dense::tables::given::{
+    GivenBackoff, Indices, Tables, check_state_count, check_table_size,
+};
 use crate::dense::tables::index::{State, Symbol};
 use crate::error::{Result, error};
 use crate::score::Scale;
@@ -51,7 +53,8 @@ impl Estimator {
         Self::default()
     }
 
-    /// The smoothing of starts, transitions and ends. The default is [`Smoothing::WittenBell`].
+    /// The smoothing of starts, transitions and ends. The default is [`Smoothing::WittenBell`]. The model
+    /// lists the transitions that were seen, and [backs off](crate::ModelBuilder::backoff) for the rest.
     pub fn transitions(self, transitions: Smoothing) -> Self {
         Self { transitions, ..self }
     }
@@ -87,7 +90,7 @@ impl Counts {
             ));
         }
         check_state_count(states)?;
-        estimator.transitions.check(states, states)?;
+        estimator.transitions.check(1, states)?;
         estimator.emissions.check(states, symbols)?;
         let indexed =
             |row: &Row| row.entries().iter().map(|&(s, n)| (s.index(), n)).collect::<Vec<_>>();
@@ -106,18 +109,31 @@ impl Counts {
             frequencies.push(self.end.entries().iter().map(|entry| entry.1).sum());
             tables.end = Some(Vec::new());
         }
+        let shares = estimator.transitions.shares(&frequencies);
+        let mut backoff = GivenBackoff::default();
+        backoff.to.extend(
+            (0..states).map(State::new).zip(shares.iter().copied()).filter(|entry| entry.1 > 0.0),
+        );
         for from in (0..states).map(State::new) {
             let mut counts = self.transition.get(&from).map(indexed).unwrap_or_default();
             if tables.end.is_some() && self.end(from) > 0.0 {
                 counts.push((states, self.end(from)));
             }
-            let mut row = estimator.transitions.apply(&counts, &frequencies);
-            if let (Some(end), Some((_, ending))) = (&mut tables.end, row.pop_if(|e| e.0 == states))
-            {
-                end.push((from, ending));
+            let added = estimator.transitions.added(counts.len(), frequencies.len());
+            let total = added + counts.iter().map(|entry| entry.1).sum::<f64>();
+            let probability =
+                |outcome: usize, count: f64| (count + added * shares[outcome]) / total;
+            if let Some(end) = &mut tables.end {
+                counts.pop_if(|entry| entry.0 == states);
+                end.extend(
+                    Some((from, probability(states, self.end(from)))).filter(|entry| entry.1 > 0.0),
+                );
             }
-            tables.transition.push((from, by_state(row)));
+            let row = counts.iter().map(|&(to, count)| (State::new(to), probability(to, count)));
+            tables.transition.push((from, row.collect()));
+            backoff.from.extend((added > 0.0).then(|| (from, added / total)));
         }
+        tables.backoff = Some(backoff).filter(|backoff| !backoff.from.is_empty());
 
         let emissions = self.emissions_by_state(states);
         let mut frequencies = Vec::new();
@@ -145,17 +161,37 @@ impl Smoothing {
         check_table_size(rows, columns)
     }
 
-    /// The probabilities above 0, by outcome, for a row of `counts`.
-    fn apply(self, counts: &[(usize, f64)], frequencies: &[f64]) -> Vec<(usize, f64)> {
-        let mut row: Vec<(usize, f64)> = match self {
-            Smoothing::None => counts.to_vec(),
-            Smoothing::Additive(amount) => (0..frequencies.len()).map(|at| (at, amount)).collect(),
-            Smoothing::WittenBell => {
-                let weight = counts.len().max(1) as f64 / frequencies.iter().sum::<f64>();
-                frequencies.iter().map(|frequency| frequency * weight).enumerate().collect()
-            }
+    /// The count that is added to a row, in all, if it has seen so many of its outcomes.
+    fn added(self, seen: usize, outcomes: usize) -> f64 {
+        match self {
+            Smoothing::None => 0.0,
+            Smoothing::Additive(amount) => amount * outcomes as f64,
+            Smoothing::WittenBell => seen.max(1) as f64,
+        }
+    }
+
+    /// Each outcome's share of the count that is added.
+    fn shares(self, frequencies: &[f64]) -> Vec<f64> {
+        let total: f64 = frequencies.iter().sum();
+        let share = |frequency: &f64| match self {
+            Smoothing::WittenBell if total > 0.0 => frequency / total,
+            Smoothing::WittenBell => 0.0,
+            Smoothing::None | Smoothing::Additive(_) => 1.0 / frequencies.len() as f64,
         };
+        frequencies.iter().map(share).collect()
+    }
+
+    /// The probabilities above 0, by outcome, for a whole row of `counts`.
+    fn apply(self, counts: &[(usize, f64)], frequencies: &[f64]) -> Vec<(usize, f64)> {
+        let mut row = counts.to_vec();
         if self != Smoothing::None {
+            let added = self.added(counts.len(), frequencies.len());
+            row = self
+                .shares(frequencies)
+                .into_iter()
+                .map(|share| added * share)
+                .enumerate()
+                .collect();
             counts.iter().for_each(|&(outcome, count)| row[outcome].1 += count);
         }
         row.retain(|entry| entry.1 > 0.0);

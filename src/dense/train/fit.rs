@@ -1,13 +1,16 @@
 //! The methods by which an [`Hmm`] learns.
 
+use std::borrow::Cow;
+
 use super::baum_welch::run_updates;
 use super::counts::Counts;
 use super::expect::{Corpus, ModelSize};
 use super::options::BaumWelch;
 use super::report::FitReport;
-use super::update::update;
+use super::update::{in_logs, update};
 use crate::dense::input::observed::Sequence;
 use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::given::{Indices, check_table_size};
 use crate::error::Result;
 
 impl Hmm {
@@ -19,8 +22,9 @@ impl Hmm {
     ) -> Result<(Hmm, FitReport)> {
         let corpus = Corpus::new(sequences);
         // Memory is needed for the models before and after an update.
-        corpus.check_memory(ModelSize::of(&self.weights), 2)?;
-        run_updates(self, &corpus, &mut options, 0)
+        let full = self.written_out()?;
+        corpus.check_memory(ModelSize::of(&full.weights), 2)?;
+        run_updates(&full, &corpus, &mut options, 0)
     }
 
     /// Runs Baum-Welch from several random models of this size, and keeps the best result.
@@ -37,12 +41,26 @@ impl Hmm {
     /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
     pub fn expected_counts(&self, sequences: &[impl Sequence]) -> Result<Counts> {
         let corpus = Corpus::new(sequences);
-        corpus.check_memory(ModelSize::of(&self.weights), 0)?;
-        corpus.expected_counts(self)
+        let full = self.written_out()?;
+        corpus.check_memory(ModelSize::of(&full.weights), 0)?;
+        corpus.expected_counts(&full)
     }
 
     /// The model that best fits `counts`: the M-step of Baum-Welch.
     pub fn update(&self, counts: &Counts, options: &BaumWelch) -> Result<Hmm> {
-        update(self, counts, options)
+        update(&*self.written_out()?, counts, options)
+    }
+
+    /// This model with every transition listed, since Baum-Welch gives each a weight of its own.
+    fn written_out(&self) -> Result<Cow<'_, Hmm>> {
+        if self.tables().backoff.is_none() {
+            return Ok(Cow::Borrowed(self));
+        }
+        check_table_size(self.state_count(), self.state_count())?;
+        let mut tables = in_logs(self.tables());
+        tables.backoff = None;
+        tables.transition =
+            self.states().map(|from| (from, self.weights.successors(from).collect())).collect();
+        Hmm::new(tables, &Indices).map(Cow::Owned)
     }
 }

@@ -1,6 +1,7 @@
 //! Learning: counts, and the two ways from counts to a model.
 
 mod baum_welch;
+mod counter;
 mod counts;
 mod estimate;
 mod expect;

@@ -24,7 +24,8 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
     }
     if learns(Table::Transition) {
         for (from, row) in &mut tables.transition {
-            let sum = hmm.weights.sum_beside_end(*from).unwrap_or(1.0);
+            let sum: f64 = hmm.weights.successors(*from).map(|entry| entry.1.exp()).sum();
+            let sum = if hmm.weights.shares_with_end(*from, sum) { sum } else { 1.0 };
             Rule { sum, ..state_rule }.apply_to_states(row, counts.transition.get(from))?;
         }
     }
@@ -36,16 +37,10 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
 
 /// A model's tables, converted to logs. An updated entry may fall to the floor, which no
 /// probability can hold.
-fn in_logs(tables: &Tables) -> Tables {
+pub(super) fn in_logs(tables: &Tables) -> Tables {
     let mut logs = Tables { scale: Scale::Log, ..tables.clone() };
     if tables.scale != Scale::Log {
-        let transitions = logs.transition.iter_mut().map(|row| &mut row.1);
-        let state_rows = transitions.chain([&mut logs.start]).chain(&mut logs.end);
-        let emissions =
-            logs.emission.iter_mut().flat_map(|row| &mut row.1).map(|entry| &mut entry.1);
-        for value in state_rows.flatten().map(|entry| &mut entry.1).chain(emissions) {
-            *value = tables.scale.log_weight(*value);
-        }
+        logs.weights_mut().for_each(|value| *value = tables.scale.log_weight(*value));
     }
     logs
 }

@@ -12,7 +12,7 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{State, Symbol};
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
-use crate::score::{IMPOSSIBLE, Score, larger};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, larger};
 use crate::search::failure::SearchFailure;
 
 /// The two source lanes of the even lanes, and those of the odd lanes. The second source holds the
@@ -49,9 +49,6 @@ const SOURCE_CELLS: [u16; 16] = {
     }
     table
 };
-
-/// The emissions of an unknown symbol. Its floor hit is counted apart.
-const UNKNOWN: Lanes = Lanes([0.0; 4]);
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -155,7 +152,9 @@ pub(crate) struct Butterfly<'a, const ABSORBS: bool> {
 impl<const ABSORBS: bool> Butterfly<'_, ABSORBS> {
     #[inline(always)]
     fn emissions(&self, position: usize) -> Lanes {
-        *self.emissions.get(self.symbols[position].index()).unwrap_or(&UNKNOWN)
+        // An unknown symbol's hit is counted apart, unless it is absorbed.
+        let unknown = if ABSORBS { &Lanes([MIN_FLOAT; 4]) } else { &Lanes([0.0; 4]) };
+        *self.emissions.get(self.symbols[position].index()).unwrap_or(unknown)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::survivors::Survivors;
-use super::{butterfly, dense, exact, four_state, sparse, sparse_pruned};
+use super::{butterfly, dense, exact, four_state, shortlist, sparse};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::trellis_size::Cells;
 use crate::dense::tables::weights::Weights;
@@ -16,7 +16,7 @@ pub(crate) struct Layouts {
     four_state: OnceLock<four_state::Layout>,
     dense: OnceLock<dense::Layout>,
     sparse: OnceLock<sparse::Layout>,
-    sparse_pruned: OnceLock<sparse_pruned::Layout>,
+    shortlist: OnceLock<shortlist::Layout>,
 }
 
 /// A vector kernel, with its layout.
@@ -27,7 +27,7 @@ pub(crate) enum Choice<'m> {
     Dense(&'m dense::Layout),
     DensePruned(&'m dense::Layout),
     Sparse(&'m sparse::Layout),
-    SparsePruned(&'m sparse_pruned::Layout),
+    Shortlist(&'m shortlist::Layout),
 }
 
 impl Layouts {
@@ -38,8 +38,10 @@ impl Layouts {
         let states = input.weights.state_count();
         let prunes = options.prunes(states);
         let absorbs = options.floor == Floor::Absorb;
-        if absorbs && input.certain_hits() > 0 {
-            return None;
+        // Only the sparse kernel absorbs the hit of a blank symbol, and the butterfly that of an unknown one.
+        let is_absorbing_hits = absorbs && input.certain_hits() > 0;
+        if is_absorbing_hits && (prunes || weights.candidates().has_blank_symbols) {
+            return self.choose_sparse(input, options);
         }
         if !prunes
             && states <= four_state::STATES
@@ -51,16 +53,19 @@ impl Layouts {
                 None => {}
             }
         }
-        let is_dense = weights.suits_matrices() && input.fills_columns();
+        let is_dense = weights.suits_matrices() && input.fills_columns() && !is_absorbing_hits;
         if !prunes {
             let dense = (is_dense && dense::fits(input, options))
                 .then(|| Choice::Dense(self.dense(weights)));
             return dense.or_else(|| self.choose_sparse(input, options));
         }
         input.check_memory(options, Survivors::CELL_BYTES, Cells::Survivors).ok()?;
-        Some(match is_dense && !weights.has_dead_ends {
-            true => Choice::DensePruned(self.dense(weights)),
-            false => Choice::SparsePruned(self.sparse_pruned(weights)),
+        if is_dense && !weights.has_dead_ends {
+            return Some(Choice::DensePruned(self.dense(weights)));
+        }
+        Some(match shortlist::suits(input, options) {
+            true => Choice::Shortlist(self.shortlist(weights)),
+            false => Choice::Sparse(self.sparse(weights)),
         })
     }
 
@@ -73,8 +78,8 @@ impl Layouts {
     }
 
     #[inline]
-    pub fn sparse_pruned(&self, weights: &Weights) -> &sparse_pruned::Layout {
-        self.sparse_pruned.get_or_init(|| sparse_pruned::Layout::new(weights))
+    pub fn shortlist(&self, weights: &Weights) -> &shortlist::Layout {
+        self.shortlist.get_or_init(|| shortlist::Layout::new(weights))
     }
 
     #[inline]

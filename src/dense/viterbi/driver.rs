@@ -8,7 +8,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::choice::{Choice, Layouts};
 use super::kernel::Kernel;
-use super::{butterfly, dense, dense_pruned, exact, four_state, sparse, sparse_pruned};
+use super::sparse::Stop;
+use super::{butterfly, dense, dense_pruned, exact, four_state, shortlist, sparse};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::trellis_size::Cells;
 use crate::dense::path::Path;
@@ -25,7 +26,7 @@ pub(crate) struct Viterbi {
     dense: dense::Buffers,
     dense_pruned: dense_pruned::Buffers,
     sparse: sparse::Buffers,
-    sparse_pruned: sparse_pruned::Buffers,
+    shortlist: shortlist::Buffers,
     exact: exact::Buffers,
 }
 
@@ -44,10 +45,13 @@ impl Viterbi {
             return Ok(());
         }
         let choice = layouts.choose(input, options);
-        let score = choice.and_then(|choice| self.run_vectors(level, choice, input, options, path));
+        let score = choice.map_or(Err(Stop::GaveUp), |choice| {
+            self.run_vectors(level, choice, input, options, path)
+        });
         path.score = match score {
-            Some(score) => score,
-            None => self.run_with_the_floor(layouts, choice, input, options, path)?,
+            Ok(score) => score,
+            Err(Stop::NoPath(failure)) => return Err(failure),
+            Err(_) => self.run_with_the_floor(level, layouts, choice, input, options, path)?,
         };
         // Each unknown symbol costs a hit.
         path.unknown_symbols = if path.score.hits == 0 { 0 } else { input.unknown_symbols() };
@@ -88,35 +92,42 @@ impl Viterbi {
         input: &BoundInput,
         options: &SearchOptions,
         path: &mut Path<State>,
-    ) -> Option<Score> {
+    ) -> Result<Score, Stop> {
         let len = input.len();
         let states = &mut path.states;
         let score = match choice {
-            Choice::Sparse(layout) => return self.sparse.best_path(layout, input, options, path),
+            Choice::Sparse(layout) => {
+                return self.sparse.best_path(level, layout, input, options, path);
+            }
             Choice::Butterfly(layout) if options.floor == Floor::Count => {
                 drive(self.butterfly.kernel::<false>(input, layout), len, states).ok()
             }
             _ => self.run_widest(level, choice, input, options, states),
         };
-        Some(Score { hits: input.certain_hits(), ..score? })
+        let score = Score { hits: input.certain_hits(), ..score.ok_or(Stop::GaveUp)? };
+        let has_absorbed = options.floor == Floor::Absorb && score.hits > 0;
+        Ok(if has_absorbed { input.score_of(&path.states) } else { score })
     }
 
     /// Takes over from the kernel that has `failed`, which is `None` if no vector kernel suited.
     #[inline(never)]
     fn run_with_the_floor(
         &mut self,
+        level: Level,
         layouts: &Layouts,
         failed: Option<Choice>,
         input: &BoundInput,
         options: &SearchOptions,
         path: &mut Path<State>,
     ) -> Result<Score, SearchFailure> {
-        if let Some(Choice::Butterfly(_) | Choice::FourState(_) | Choice::Dense(_)) = failed
-            && options.floor == Floor::Count
+        if failed.is_some_and(|failed| !matches!(failed, Choice::Sparse(_)))
             && let Some(Choice::Sparse(layout)) = layouts.choose_sparse(input, options)
-            && let Some(score) = self.sparse.best_path(layout, input, options, path)
         {
-            return Ok(score);
+            match self.sparse.best_path(level, layout, input, options, path) {
+                Ok(score) => return Ok(score),
+                Err(Stop::NoPath(failure)) => return Err(failure),
+                Err(_) => {}
+            }
         }
         path.clear();
         self.run_exact(input, options, path)
@@ -152,8 +163,8 @@ impl Viterbi {
             Choice::DensePruned(layout) => {
                 run!(|simd| self.dense_pruned.kernel(simd, input, options, layout))
             }
-            Choice::SparsePruned(layout) => {
-                run!(|simd| self.sparse_pruned.kernel(simd, input, options, layout))
+            Choice::Shortlist(layout) => {
+                run!(|simd| self.shortlist.kernel(simd, input, options, layout))
             }
             Choice::Sparse(_) => None,
         }

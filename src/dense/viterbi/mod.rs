@@ -14,7 +14,6 @@ mod exact;
 mod four_state;
 mod kernel;
 pub(crate) mod marked_paths;
-mod shortlist;
+pub(crate) mod shortlist;
 pub(crate) mod sparse;
-mod sparse_pruned;
 mod survivors;

@@ -120,7 +120,9 @@ fn bound<S: Simd>(simd: S, options: &SearchOptions, column: &[f64]) -> f64 {
         best
     };
     let mut bound = f64::MIN;
-    if let Some(k @ 1..=8) = options.top_k.filter(|_| column.len() <= SHORT) {
+    if options.top_k == Some(1) {
+        return bound.max(best_of(0, 1).reduce_max());
+    } else if let Some(k @ 1..=8) = options.top_k.filter(|_| column.len() <= SHORT) {
         bound = bound.max(if k <= 4 {
             kth_best::<S, 4>(simd, quads, k)
         } else {

@@ -92,6 +92,8 @@ pub trait Save: Document {
     }
 }
 
+/// The latest version of a model. Every version up to it loads.
+pub(crate) const MODEL_VERSION: u64 = 2;
 /// The version in which counts are saved. Every version up to it loads.
 pub(crate) const COUNTS_VERSION: u64 = 3;
 /// The latest version of a tagger. Every version up to it loads.
@@ -132,6 +134,7 @@ pub(crate) fn parse<T>(
     let text = without_mark(text);
     ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
         let latest = match kind_of(text).as_deref() {
+            None | Some("Model") => MODEL_VERSION,
             Some("Counts") => COUNTS_VERSION,
             Some("Tagger") => TAGGER_VERSION,
             Some("Segmenter") => SEGMENTER_VERSION,
@@ -170,7 +173,7 @@ pub(crate) fn parse<T>(
 /// The error for a file from a later release, whatever else is in it.
 #[cfg(feature = "interchange")]
 pub(crate) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
-    too_new(find_version(deserializer), Version.into())
+    too_new(find_version(deserializer), MODEL_VERSION)
 }
 
 /// The `version` field of a RON file, or 0 if it has none.

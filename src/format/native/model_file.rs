@@ -1,4 +1,4 @@
-//! Reading the model file, version 1. JSON has the same fields, with its own type `W` for a weight.
+//! Reading the model file. JSON has the same fields, with its own type `W` for a weight.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::document::{self, Document, Load, Version};
+use super::document::{self, Document, Load, MODEL_VERSION};
 use super::kind::ModelKind;
 use super::label::{AnyRon, Exact, ReadLabel, Reading};
 use super::pairs::{Pairs, for_each_pair};
@@ -49,6 +49,7 @@ pub(crate) enum Field {
     States,
     Start,
     Transition,
+    Backoff,
     Emission,
     Allowed,
     End,
@@ -63,6 +64,7 @@ pub(super) const FIELDS: &[&str] = &[
     "states",
     "start",
     "transition",
+    "backoff",
     "emission",
     "allowed",
     "end",
@@ -80,6 +82,14 @@ enum ScaleField {
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 pub(super) struct ScaleValue(#[serde(with = "ScaleField")] pub Scale);
+
+/// Since version 2.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Backoff", deny_unknown_fields)]
+pub(super) struct BackoffField<R> {
+    pub from: R,
+    pub to: R,
+}
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
 pub(crate) fn read_model<S: Label, O: Label, W, R: Reading>(
@@ -150,7 +160,13 @@ where
         map: &mut A,
     ) -> Result<(), A::Error> {
         match field {
-            Field::Version => map.next_value::<Version>().map(drop),
+            Field::Version => match map.next_value()? {
+                1..=MODEL_VERSION => Ok(()),
+                version => Err(de::Error::custom(format!("there is no version {version}"))),
+            },
+            Field::Backoff => self.read(map, |b, survey, BackoffField { from, to }| {
+                b.backoff(Vec::from_iter(Self::weights(survey, from)), Self::weights(survey, to))
+            }),
             Field::Description => self.read(map, |b, _, text: String| b.description(text)),
             Field::Licence => self.read(map, |b, _, text: String| b.licence(text)),
             Field::Scale => self.read(map, |b, survey, ScaleValue(scale)| {

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::document::{self, Save, Version};
-use super::model_file::{FIELDS, ScaleValue};
+use super::document::{self, MODEL_VERSION, Save};
+use super::model_file::{BackoffField, FIELDS, ScaleValue};
 use super::pairs::Pairs;
 use crate::dense::State;
 use crate::error::Result;
@@ -36,7 +36,8 @@ impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<
             )
         };
         let mut file = serializer.serialize_struct("Model", FIELDS.len())?;
-        file.serialize_field("version", &Version)?;
+        // The first version that has the fields in use, which the most releases can read.
+        file.serialize_field("version", &if tables.backoff.is_some() { MODEL_VERSION } else { 1 })?;
         for (field, text) in [("description", &about.description), ("licence", &about.licence)] {
             if let Some(text) = text {
                 file.serialize_field(field, text)?;
@@ -48,6 +49,12 @@ impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<
         let rows =
             tables.transition.iter().map(|(from, row)| (states.of_state(*from), state_row(row)));
         file.serialize_field("transition", &Pairs::from_iter(rows))?;
+        if let Some(backoff) = &tables.backoff {
+            file.serialize_field(
+                "backoff",
+                &BackoffField { from: state_row(&backoff.from), to: state_row(&backoff.to) },
+            )?;
+        }
         let rows = tables.emission.iter().map(|(state, row)| {
             let row =
                 row.iter().map(|&(symbol, weight)| (symbols.of_symbol(symbol), W::from(weight)));

@@ -61,7 +61,14 @@ fn describe(model: &TextModel) -> Vec<(&'static str, String)> {
     rows.extend([
         ("states", listing(model.states().map(String::as_str))),
         ("symbols", model.symbols().len().to_string()),
-        ("transitions", model.transitions().count().to_string()),
+        (
+            "transitions",
+            format!(
+                "{}{}",
+                model.transitions().count(),
+                if model.backoff().next().is_some() { ", and the rest by backing off" } else { "" }
+            ),
+        ),
         ("emissions", model.emissions().count().to_string()),
         ("allowed sets", allowed_sets.count().to_string()),
         (
@@ -92,6 +99,9 @@ fn tables(model: &TextModel) -> Vec<(&'static str, String)> {
         }
         let last = rows.len() - 1;
         rows[last].1.extend(["  ", &cell(label, weight)]);
+    }
+    for (state, from, to) in model.backoff() {
+        rows.push(("backoff", format!("{state}:  {}  {}", cell("from", from), cell("to", to))));
     }
     if model.states().any(|state| model.end(state) != Score::CERTAIN) {
         rows.push(("end", by_state(|model, state| model.end(state))));

@@ -24,7 +24,7 @@ pub struct Stream<'m> {
 #[derive(Clone, Debug)]
 enum Paths {
     FourStates(Box<FourStates>),
-    AnyModel(AnyModel),
+    AnyModel(Box<AnyModel>),
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ impl<'m> Stream<'m> {
         let max_lag = usize::MAX;
         let settled = Settled::new();
         Self {
-            paths: four_states.unwrap_or_else(|| Paths::AnyModel(AnyModel::default())),
+            paths: four_states.unwrap_or_else(|| Paths::AnyModel(Box::default())),
             progress: Progress {
                 weights,
                 options,
@@ -132,14 +132,14 @@ impl<'m> Stream<'m> {
     pub fn finish(self) -> Result<(Settled<State>, Score)> {
         match &self.paths {
             Paths::FourStates(paths) => self.progress.finish(&**paths),
-            Paths::AnyModel(paths) => self.progress.finish(paths),
+            Paths::AnyModel(paths) => self.progress.finish(&**paths),
         }
     }
 
     fn push_view(&mut self, view: View) -> Result<()> {
         match &mut self.paths {
             Paths::FourStates(paths) => self.progress.push(&mut **paths, view),
-            Paths::AnyModel(paths) => self.progress.push(paths, view),
+            Paths::AnyModel(paths) => self.progress.push(&mut **paths, view),
         }
     }
 }

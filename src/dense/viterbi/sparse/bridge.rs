@@ -5,13 +5,18 @@
 //! state that the column there lacks: a path with one more hit, and a better finite score than any
 //! real one. If the best paths at the far side owe nothing to a ghost, nothing that was left out
 //! could have changed them. Otherwise the bridge starts further back.
+//!
+//! Pruning needs no ghosts where its survivors are all in the column. Elsewhere a path that it would
+//! drop for a ghost's sake may have survived, and so becomes a ghost itself.
 
 use super::columns::Columns;
-use crate::dense::exact::frontier::{AllowedSet, DualScore, Frontier, Node, best_ending};
+use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
+use crate::dense::exact::node::{DualScore, Node};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::rows::Rows;
-use crate::score::{IMPOSSIBLE, Score};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};
 
 /// A finite score that no sum of weights reaches, or changes.
@@ -24,11 +29,22 @@ pub(super) enum FarSide {
     End,
 }
 
+/// What a bridge is built from, and where to.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing<'a> {
+    pub columns: &'a Columns,
+    pub input: &'a BoundInput<'a>,
+    pub options: &'a SearchOptions,
+    pub far_side: FarSide,
+}
+
 /// The positions that a bridge covers, and where its paths lie.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bridge {
     pub first: usize,
     pub last: usize,
+    /// The floor hits of the paths to its far side, besides those that no path can avoid.
+    pub hits: u64,
     paths: usize,
 }
 
@@ -61,30 +77,42 @@ impl Bridges {
     }
 
     /// Builds a bridge, and adds its last position to `ignored_allowed` if the set there is ignored.
+    /// The error is `None` if it gave up.
     #[cold]
     pub fn build(
         &mut self,
-        columns: &Columns,
-        input: &BoundInput,
-        far_side: FarSide,
+        crossing: Crossing,
         ignored_allowed: &mut Vec<usize>,
-    ) -> Option<()> {
+    ) -> Result<(), Option<SearchFailure>> {
+        let Crossing { columns, input, far_side, .. } = crossing;
         let last =
             if let FarSide::Column(position) = far_side { position } else { input.len() - 1 };
-        let mut reach = 3;
+        let mut reach = 1;
         loop {
             // `None` is the start of the input, before which nothing was left out.
             let near_side = last.checked_sub(reach).filter(|&position| position >= columns.first());
-            self.budget = self
-                .budget
-                .checked_sub(reach)
-                .filter(|_| near_side.is_some() || columns.first() == 0)?;
-            let outcome = self.cross(columns, input, near_side, last, ignored_allowed)?;
-            if self.keep_best(input, near_side.unwrap_or(0), last, far_side)? {
-                ignored_allowed.extend(
-                    (outcome == AllowedSet::Ignored && far_side != FarSide::End).then_some(last),
-                );
-                return Some(());
+            // Ghosts need a few steps to die out.
+            let is_worth_trying =
+                reach > 1 || near_side.is_none_or(|position| has_all_survivors(crossing, position));
+            if is_worth_trying {
+                self.budget = self
+                    .budget
+                    .checked_sub(reach)
+                    .filter(|_| near_side.is_some() || columns.first() == 0)
+                    .ok_or(None)?;
+                let outcome = self
+                    .cross(crossing, near_side, last, ignored_allowed)
+                    .ok_or(SearchFailure::DeadEnd(last))?;
+                if self
+                    .keep_best(crossing, near_side, last)
+                    .ok_or(SearchFailure::Unfinished(last))?
+                {
+                    ignored_allowed.extend(
+                        (outcome == AllowedSet::Ignored && far_side != FarSide::End)
+                            .then_some(last),
+                    );
+                    return Ok(());
+                }
             }
             reach *= 3;
         }
@@ -92,35 +120,32 @@ impl Bridges {
 
     fn cross(
         &mut self,
-        columns: &Columns,
-        input: &BoundInput,
+        crossing: Crossing,
         near_side: Option<usize>,
         last: usize,
         ignored_allowed: &[usize],
     ) -> Option<AllowedSet> {
+        let Crossing { input, options, .. } = crossing;
         let Self { frontier, pointers, .. } = self;
         frontier.reset();
         pointers.clear();
         if let Some(position) = near_side {
-            let allowed = input
-                .allowed(position)
-                .filter(|_| ignored_allowed.binary_search(&position).is_err());
-            let could_be_live =
-                |state: &State| allowed.is_none_or(|set| set.binary_search(state).is_ok());
-            frontier.current.extend(input.weights.states().filter(could_be_live).map(|state| {
-                let real = columns.find(position, state.packed()).map(|cell| columns.score(cell));
-                let real = real
-                    .filter(|&finite| finite > IMPOSSIBLE)
-                    .map(|finite| Score { hits: 0, finite });
-                let best = DualScore::counted(real.unwrap_or(Score { hits: 1, finite: GHOST }));
-                Node { state, back: 0, pruned: false, emission: 0.0, best }
-            }));
+            add_near_side(crossing, position, ignored_allowed, &mut frontier.current);
             pointers.push(frontier.current.iter().map(|node| (node.state, 0)));
         }
         (near_side.map_or(0, |position| position + 1)..=last).try_fold(
             AllowedSet::Obeyed,
             |_, position| {
-                let outcome = frontier.advance(input, position, &SearchOptions::new());
+                if options.prunes(input.weights.state_count()) {
+                    frontier.prune(input.weights, options);
+                    if frontier.current.iter().any(|node| is_ghost(node) && !node.pruned) {
+                        for node in frontier.current.iter_mut().filter(|node| node.pruned) {
+                            node.pruned = false;
+                            node.best.score.finite = GHOST;
+                        }
+                    }
+                }
+                let outcome = frontier.advance(input, position, &options.without_pruning());
                 pointers.push(frontier.current.iter().map(|node| (node.state, node.back)));
                 outcome
             },
@@ -130,28 +155,39 @@ impl Bridges {
     /// Keeps the best nodes of the far side with their paths, unless a ghost is among them.
     fn keep_best(
         &mut self,
-        input: &BoundInput,
-        first: usize,
+        Crossing { input, options, far_side, .. }: Crossing,
+        near_side: Option<usize>,
         last: usize,
-        far_side: FarSide,
     ) -> Option<bool> {
         let nodes = &self.frontier.current;
         let fewest = nodes.iter().map(|node| node.best.score.hits).min()?;
         let ending = match far_side {
-            FarSide::End => Some(best_ending(nodes, input.end, Floor::Count)?.0),
+            FarSide::End => Some(best_ending(nodes, input.end, options.floor)?.0),
             FarSide::Column(_) => None,
         };
         let is_best = |&index: &usize| {
             ending.map_or(nodes[index].best.score.hits == fewest, |best| best == index)
         };
         let best = (0..nodes.len()).filter(is_best);
-        if best.clone().any(|index| nodes[index].best.score.finite >= GHOST) {
+        if best.clone().any(|index| is_ghost(&nodes[index])) {
             return Some(false);
         }
-        self.built.push(Bridge { first, last, paths: self.paths.len() });
+        let crossed = near_side.map_or(0, |position| position + 1)..=last;
+        let certain = crossed.filter(|&position| input.is_blank(position)).count() as u64;
+        let earlier = self.built.iter().rfind(|bridge| Some(bridge.last) <= near_side);
+        let hits = earlier.map_or(0, |bridge| bridge.hits)
+            + ending.map_or(fewest, |best| nodes[best].best.score.hits)
+            - certain;
+        self.built.push(Bridge {
+            first: near_side.unwrap_or(0),
+            last,
+            hits,
+            paths: self.paths.len(),
+        });
         self.cells.clear();
         for mut index in best {
-            self.cells.push((nodes[index].state, nodes[index].best.score.finite));
+            self.cells
+                .push((nodes[index].state, nodes[index].best.rank(options.floor, 0.0).finite));
             let start = self.paths.len();
             for column in (0..self.pointers.len()).rev() {
                 let (state, back) = self.pointers.row(column)[index];
@@ -161,5 +197,53 @@ impl Bridges {
             self.paths[start..].reverse();
         }
         Some(true)
+    }
+}
+
+fn is_ghost(node: &Node) -> bool {
+    node.best.score.finite >= GHOST
+}
+
+/// Whether pruning has left no path at `position` but those in its column.
+fn has_all_survivors(Crossing { columns, input, options, .. }: Crossing, position: usize) -> bool {
+    let goes_on = |&cell: &usize| {
+        columns.score(cell) > IMPOSSIBLE && input.weights.has_successor(columns.state(cell))
+    };
+    let survivors = || columns.span(position).filter(goes_on).count();
+    options.beam.is_some() && survivors() > 0 || options.top_k.is_some_and(|k| survivors() >= k)
+}
+
+/// Adds the column at `position` to `nodes`, with a ghost in each other state that could be live there.
+fn add_near_side(
+    crossing: Crossing,
+    position: usize,
+    ignored_allowed: &[usize],
+    nodes: &mut Vec<Node>,
+) {
+    let Crossing { columns, input, options, .. } = crossing;
+    let node = |state, best| Node { state, back: 0, pruned: false, emission: 0.0, best };
+    // Under the absorbing floor a column holds plain sums, and the finite part only marks the ghosts.
+    let real = |cell: usize| {
+        let absorbed = columns.score(cell);
+        let finite = if options.floor == Floor::Absorb { 0.0 } else { absorbed };
+        DualScore { score: Score { hits: 0, finite }, absorbed }
+    };
+    let live = columns.span(position).filter(|&cell| columns.score(cell) > IMPOSSIBLE);
+    if has_all_survivors(crossing, position) {
+        return nodes.extend(live.map(|cell| node(columns.state(cell), real(cell))));
+    }
+    let absorbed =
+        live.clone().map(|cell| columns.score(cell)).fold(IMPOSSIBLE, f64::max) + MIN_FLOAT;
+    let ghost = DualScore { score: Score { hits: 1, finite: GHOST }, absorbed };
+    let mut live = live.peekable();
+    let mut add = |state: State| {
+        nodes.push(node(
+            state,
+            live.next_if(|&cell| columns.state(cell) == state).map_or(ghost, real),
+        ))
+    };
+    match input.allowed(position).filter(|_| ignored_allowed.binary_search(&position).is_err()) {
+        Some(allowed) => allowed.iter().copied().for_each(&mut add),
+        None => input.weights.states().for_each(&mut add),
     }
 }

@@ -47,6 +47,21 @@ impl Columns {
         (&mut self.states[cells.clone()], &mut self.scores[cells])
     }
 
+    /// The states and scores of the newest column.
+    #[inline(always)]
+    pub(super) fn newest(&mut self) -> (&[u16], &mut [f64]) {
+        let cells = self.bounds[self.bounds.len() - 2] as usize..self.cells();
+        (&self.states[cells.clone()], &mut self.scores[cells])
+    }
+
+    /// The scores of the newest column, with impossible ones up to a multiple of four.
+    #[inline(always)]
+    pub(super) fn padded_newest(&mut self) -> &[f64] {
+        self.room(4).1.fill(IMPOSSIBLE);
+        let start = self.bounds[self.bounds.len() - 2] as usize;
+        &self.scores[start..][..(self.cells() - start).next_multiple_of(4)]
+    }
+
     #[inline(always)]
     pub(super) fn end_column(&mut self, len: usize) {
         self.bounds.push((self.cells() + len) as u32);
@@ -99,6 +114,12 @@ impl Columns {
         if !row.is_empty() {
             return cells
                 .for_each(|(cell, (&state, &score))| each(cell, score, row[usize::from(state)]));
+        }
+        if let Some(backoff) = &layout.backoff {
+            let live = cells.filter(|(_, (_, score))| **score > IMPOSSIBLE);
+            return live.for_each(|(cell, (&state, &score))| {
+                each(cell, score, backoff.weight(State::unpack(state), target))
+            });
         }
         let sources = layout.incoming.narrow(target);
         if sources.len() > span.len().max(2) {

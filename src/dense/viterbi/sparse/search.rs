@@ -4,15 +4,19 @@
 //! then, and its columns dropped. The next traceback checks that it joins the settled part. If it
 //! does not, the search starts again, and keeps every column.
 
-use super::bridge::{Bridges, FarSide};
+use fearless_simd::{Level, dispatch};
+
+use super::bridge::{Bridges, Crossing, FarSide};
 use super::columns::Columns;
 use super::layout::Layout;
+use super::pruning::Pruner;
 use super::stepper::Stepper;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::dense::viterbi::kernel::{last_best, tie_weight};
-use crate::score::Score;
+use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
+use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};
 
 /// How many positions pass between settlings. The newest eighth of a window stays unsettled.
@@ -21,84 +25,105 @@ const WINDOW: usize = if cfg!(test) { 32 } else { 2048 };
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     stepper: Stepper,
+    pruner: Pruner,
     bridges: Bridges,
 }
 
-enum GaveUp {
+/// Why a fast kernel has no path to give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Stop {
+    /// There is none.
+    NoPath(SearchFailure),
+    /// The input needs the exact kernel.
+    GaveUp,
     /// The best path does not join the part that was settled.
     SettledTooSoon,
-    /// The input needs the exact kernel.
-    ForGood,
 }
 
 impl Buffers {
-    /// The best path of an input that is not empty, without pruning. `None` leaves it to the exact
-    /// kernel.
+    /// The best path of an input that is not empty.
     pub fn best_path(
         &mut self,
+        level: Level,
         layout: &Layout,
         input: &BoundInput,
         options: &SearchOptions,
         path: &mut Path<State>,
-    ) -> Option<Score> {
-        match self.search(layout, input, options, WINDOW, path) {
-            Err(GaveUp::SettledTooSoon) => {
-                self.search(layout, input, options, usize::MAX, path).ok()
+    ) -> Result<Score, Stop> {
+        match self.search(level, layout, input, options, WINDOW, path) {
+            Err(Stop::SettledTooSoon) => {
+                self.search(level, layout, input, options, usize::MAX, path)
             }
-            outcome => outcome.ok(),
+            outcome => outcome,
         }
     }
 
     fn search(
         &mut self,
+        level: Level,
         layout: &Layout,
         input: &BoundInput,
         options: &SearchOptions,
         window: usize,
         path: &mut Path<State>,
-    ) -> Result<Score, GaveUp> {
+    ) -> Result<Score, Stop> {
         let len = input.len();
         let mut settle_at = window;
         // The cells are numbered in 32 bits.
         let most_bytes = options.max_trellis_bytes.min(u32::MAX.into());
         let mut checked_cells = (most_bytes as usize / Columns::CELL_BYTES).min(1 << 20);
+        let prunes = options.prunes(input.weights.state_count());
+        let absorbs = options.floor == Floor::Absorb;
+        let has_hits = absorbs && input.certain_hits() > 0;
         self.stepper.reset(input);
         self.bridges.reset(len);
         path.clear();
         path.states.resize(len, State::default());
         for position in 0..len {
-            if !self.stepper.step(layout, input, position) {
+            let needs_bridge = !self.stepper.step(layout, input, position);
+            if needs_bridge {
                 self.bridge(layout, input, options, FarSide::Column(position), path)?;
+            } else if has_hits && input.is_blank(position) {
+                // The step has left this hit out, to be counted apart.
+                self.stepper.rescore(|_, score| score + MIN_FLOAT);
             }
             if position == settle_at {
                 self.settle(layout, input, options, position, &mut path.states)?;
                 settle_at += window;
             }
+            if prunes && position + 1 < len {
+                // A state that cannot go on must not crowd out one that can.
+                if needs_bridge || layout.leads_to_dead_ends {
+                    self.stepper.rescore(|state, score| {
+                        if input.weights.has_successor(state) { score } else { IMPOSSIBLE }
+                    });
+                }
+                dispatch!(level, simd => self.pruner.prune(simd, &mut self.stepper, options));
+            }
             if self.stepper.columns.cells() > checked_cells {
                 let bytes = (self.stepper.columns.cells() * Columns::CELL_BYTES) as u64;
                 if bytes > most_bytes || !options.allows_trellis(bytes) {
-                    return Err(GaveUp::ForGood);
+                    return Err(Stop::GaveUp);
                 }
                 checked_cells += checked_cells / 4;
             }
         }
 
-        let (cell, finite) = match self.stepper.columns.best_ending(len - 1, input.end) {
-            Some((cell, score)) => (cell, score.finite),
+        let cell = match self.stepper.columns.best_ending(len - 1, input.end) {
+            Some((cell, _)) => cell,
             None => {
                 self.bridge(layout, input, options, FarSide::End, path)?;
-                let (state, finite) = self.bridges.cells[0];
-                let score = Score { hits: 0, finite }.plus(input.end[state.index()]);
-                (self.stepper.columns.span(len - 1).start, score.finite)
+                self.stepper.columns.span(len - 1).start
             }
         };
         self.trace(layout, input, options, (len - 1, cell), &mut path.states)?;
-        let hits = if self.bridges.built.is_empty() {
-            input.certain_hits()
-        } else {
-            floor_hits(input, &path.states)
-        };
-        Ok(Score { hits, finite })
+        // A column that has absorbed a hit has lost the finite part of its scores.
+        if has_hits || absorbs && !self.bridges.built.is_empty() {
+            return Ok(input.score_of(&path.states));
+        }
+        let hits = input.certain_hits() + self.bridges.built.last().map_or(0, |bridge| bridge.hits);
+        Ok(Score { hits, finite: self.stepper.columns.score(cell) }
+            .plus(input.end[path.states[len - 1].index()]))
     }
 
     #[cold]
@@ -109,15 +134,12 @@ impl Buffers {
         options: &SearchOptions,
         far_side: FarSide,
         path: &mut Path<State>,
-    ) -> Result<(), GaveUp> {
-        let Self { stepper, bridges } = self;
-        // Once the floor is absorbed, the paths with the fewest hits are no longer the best.
-        if options.floor == Floor::Absorb {
-            return Err(GaveUp::ForGood);
-        }
+    ) -> Result<(), Stop> {
+        let Self { stepper, bridges, .. } = self;
+        let crossing = Crossing { columns: &stepper.columns, input, options, far_side };
         bridges
-            .build(&stepper.columns, input, far_side, &mut path.ignored_allowed)
-            .ok_or(GaveUp::ForGood)?;
+            .build(crossing, &mut path.ignored_allowed)
+            .map_err(|failure| failure.map_or(Stop::GaveUp, Stop::NoPath))?;
         stepper.replace_newest(layout, &bridges.cells);
         Ok(())
     }
@@ -130,7 +152,7 @@ impl Buffers {
         options: &SearchOptions,
         position: usize,
         states: &mut [State],
-    ) -> Result<(), GaveUp> {
+    ) -> Result<(), Stop> {
         let columns = &self.stepper.columns;
         let (cell, _) = last_best(columns.span(position).map(|cell| (cell, columns.score(cell))));
         self.trace(layout, input, options, (position, cell), states)?;
@@ -155,7 +177,7 @@ impl Buffers {
         options: &SearchOptions,
         (mut position, mut cell): (usize, usize),
         states: &mut [State],
-    ) -> Result<(), GaveUp> {
+    ) -> Result<(), Stop> {
         let columns = &self.stepper.columns;
         let mut bridges = &self.bridges.built[..];
         let first = columns.first();
@@ -180,15 +202,6 @@ impl Buffers {
                 states[position] = columns.state(cell);
             }
         }
-        if first > 0 && states[first] != settled { Err(GaveUp::SettledTooSoon) } else { Ok(()) }
+        if first > 0 && states[first] != settled { Err(Stop::SettledTooSoon) } else { Ok(()) }
     }
-}
-
-fn floor_hits(input: &BoundInput, states: &[State]) -> u64 {
-    let weights = input.weights;
-    let emissions =
-        states.iter().enumerate().map(|(at, &state)| Score::of(input.emission(at, state)));
-    let transitions = states.windows(2).map(|pair| weights.transition(pair[0], pair[1]));
-    let edges = [weights.start(states[0]), Score::of(input.end[states[states.len() - 1].index()])];
-    emissions.chain(transitions).chain(edges).map(Score::floor_hits).sum()
 }

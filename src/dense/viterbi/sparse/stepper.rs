@@ -4,6 +4,7 @@
 //! with two sources at most reads just those. A state with more takes offers from the live hubs
 //! alone, since every one of its sources is a hub, and a dead one offers nothing.
 
+use super::backoff;
 use super::columns::Columns;
 use super::layout::Layout;
 use super::plan::{self, Output, Plan};
@@ -21,6 +22,8 @@ pub(crate) struct Stepper {
     /// Where the next column is spread. All its scores are impossible between steps.
     spare: Spread,
     candidates: Vec<Entry>,
+    /// The live cells of a column, for a step that backs off.
+    live: Vec<Entry>,
 }
 
 /// One column, in the forms in which the next reads it.
@@ -31,6 +34,7 @@ struct Spread {
     /// The first `hub_count` are the column's live hubs.
     hubs: Vec<u16>,
     hub_count: usize,
+    best: f64,
 }
 
 impl Stepper {
@@ -61,7 +65,7 @@ impl Stepper {
     /// Adds the column at `position`, and says whether any path reaches it.
     #[inline(always)]
     pub(super) fn step(&mut self, layout: &Layout, input: &BoundInput, position: usize) -> bool {
-        let Self { columns, newest, spare, candidates } = self;
+        let Self { columns, newest, spare, candidates, live } = self;
         let before = columns.cells();
         let plan = layout.plan.as_ref().filter(|_| input.extras.is_none());
         if let Some(plan) = plan.filter(|_| position.is_multiple_of(AHEAD)) {
@@ -79,7 +83,13 @@ impl Stepper {
                 push(layout, columns, spare, input.candidates(0, candidates), start)
             }
             None => {
-                step_from(layout, columns, newest, spare, input.candidates(position, candidates))
+                let candidates = input.candidates(position, candidates);
+                match &layout.backoff {
+                    Some(backoff) => {
+                        back_off(layout, backoff, columns, live, newest, spare, candidates)
+                    }
+                    None => step_from(layout, columns, newest, spare, candidates),
+                }
             }
         };
         // Clears the column before, whose buffer is the next spare.
@@ -96,6 +106,33 @@ impl Stepper {
         }
         std::mem::swap(newest, spare);
         is_live
+    }
+
+    /// The best score in the newest column.
+    pub(super) fn best(&self) -> f64 {
+        self.newest.best
+    }
+
+    /// Gives each cell of the newest column a new score, from its state and its old one.
+    pub(super) fn rescore(&mut self, score_of: impl Fn(State, f64) -> f64) {
+        let (states, scores) = self.columns.newest();
+        self.newest.best = IMPOSSIBLE;
+        for (&state, score) in states.iter().zip(scores) {
+            *score = score_of(State::unpack(state), *score);
+            self.newest.scores[usize::from(state)] = *score;
+            self.newest.best = larger(self.newest.best, *score);
+        }
+    }
+
+    /// Makes the cells at these indices in the newest column impossible. Its best must not be one.
+    #[inline(always)]
+    pub(super) fn set_aside(&mut self, cells: impl Iterator<Item = usize>) {
+        let (states, scores) = self.columns.newest();
+        let by_state = &mut self.newest.scores[..];
+        for cell in cells {
+            scores[cell] = IMPOSSIBLE;
+            by_state[usize::from(states[cell])] = IMPOSSIBLE;
+        }
     }
 
     /// Replaces the newest column with these states and scores.
@@ -136,6 +173,7 @@ fn step_by_plan(
     };
     let (len, hub_count, best) = plan.step(symbol, before, output);
     next.hub_count = hub_count;
+    next.best = best;
     columns.end_column(len);
     Some(best > IMPOSSIBLE)
 }
@@ -173,6 +211,32 @@ fn step_from(
                     .fold(IMPOSSIBLE, larger),
             }
         },
+    )
+}
+
+/// [`step_from`] for a model that backs off. `live` is a buffer.
+#[inline(never)]
+fn back_off(
+    layout: &Layout,
+    backoff: &backoff::Layout,
+    columns: &mut Columns,
+    live: &mut Vec<Entry>,
+    before: &Spread,
+    next: &mut Spread,
+    candidates: &[Entry],
+) -> bool {
+    let (states, scores) = columns.newest();
+    backoff.rank(
+        states.iter().zip(&*scores).map(|(&state, &score)| (State::unpack(state), score)),
+        live,
+    );
+    push(
+        layout,
+        columns,
+        next,
+        candidates,
+        #[inline(always)]
+        |state| backoff.arrival(state, live, &before.scores),
     )
 }
 
@@ -214,5 +278,6 @@ fn push(
     }
     columns.end_column(candidates.len());
     spread.hub_count = hub_count;
+    spread.best = best;
     best > IMPOSSIBLE
 }

@@ -1,25 +1,15 @@
-//! A pruned step from very few survivors, for a model of at most 256 states.
-//!
-//! A state is *open* if a source with more than two transitions leads to it, and *closed* otherwise.
-//! In a joint model of words and tags, the states that begin a word are open, and the many inside a
-//! word are closed. Pruning seldom keeps a source of a given closed state, so scoring every
-//! candidate would be waste.
-//!
-//! The step lists the symbol's open candidates, and two closed states for each survivor. No survivor
-//! has more than two transitions into closed states, so the list misses nothing that can be reached.
-//! The number of survivors is padded to a constant, so that the loops over them have a fixed length.
+//! A model's transitions and emissions, split by open and closed states, and the list of one step.
 
 use std::ops::Range;
 
 use crate::dense::tables::index::{Entry, State};
-use crate::dense::tables::split_rows::SplitRows;
 use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::{IMPOSSIBLE, larger};
 
 pub(super) const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.
 const ROW: usize = STATES + 8;
-pub(super) const MOST_SURVIVORS: usize = 8;
+pub(super) const MOST_SURVIVORS: usize = 4;
 /// The most entries of a list: every state, two more for each survivor, and the padding.
 const ROOM: usize = STATES + 2 * MOST_SURVIVORS + 4;
 
@@ -38,7 +28,10 @@ impl Default for Shortlist {
     }
 }
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
+    /// By state: what is added before pruning. It is 0, or impossible for a state with no successor,
+    /// which must not crowd out one that can go on.
+    pub(super) going_on: Box<[f64; STATES]>,
     /// Rows of weights into the open states. The first row is for the sources that reach none.
     into_open: Vec<[f64; ROW]>,
     /// By source: its index in `into_open`.
@@ -66,15 +59,15 @@ struct Members {
 }
 
 impl Layout {
-    pub fn new(weights: &Weights, outgoing: &SplitRows) -> Option<Self> {
-        if weights.state_count() > STATES {
-            return None;
-        }
-        let (transitions, mut is_open) =
-            (weights.transition_rows(TransitionsBy::Source, |weight| weight), [false; STATES]);
-        for from in weights.states().filter(|&from| outgoing.pair(from).is_long) {
-            transitions.row(from.index()).iter().for_each(|entry| is_open[entry.0.index()] = true);
-        }
+    /// The model must have at most [`STATES`] states.
+    pub fn new(weights: &Weights) -> Self {
+        let transitions = weights.transition_rows(TransitionsBy::Source, |weight| weight);
+        let mut is_open = [false; STATES];
+        transitions
+            .iter()
+            .filter(|row| row.len() > 2)
+            .flatten()
+            .for_each(|entry| is_open[entry.0.index()] = true);
         let (mut into_open, mut pairs) =
             (vec![[IMPOSSIBLE; ROW]], Box::new([[(0, IMPOSSIBLE); 2]; STATES]));
         let mut row_of = Box::new([0; STATES]);
@@ -107,7 +100,12 @@ impl Layout {
             by_symbol.push(members);
         }
         closed.push(IMPOSSIBLE);
-        Some(Self { into_open, row_of, pairs, by_symbol, open, closed })
+        let mut going_on = Box::new([IMPOSSIBLE; STATES]);
+        weights
+            .states()
+            .filter(|&state| weights.has_successor(state))
+            .for_each(|state| going_on[state.index()] = 0.0);
+        Self { going_on, into_open, row_of, pairs, by_symbol, open, closed }
     }
 
     #[inline(always)]
@@ -151,17 +149,17 @@ impl Layout {
     /// Lists the candidates of the symbol in row `symbol` that `sources` may reach, with their
     /// scores plus their `extra`. Returns how long the list is, padded to a multiple of four.
     #[inline(always)]
-    pub fn list<const N: usize>(
+    pub(super) fn list(
         &self,
-        sources: &[Entry; N],
+        sources: &[Entry; MOST_SURVIVORS],
         symbol: usize,
-        extra: &[f64],
+        extra: &[f64; STATES],
         Shortlist { states, scores, arrivals }: &mut Shortlist,
     ) -> usize {
         let members = &self.by_symbol[symbol];
         let open = self.open(symbol);
-        let Some(extra) = extra.first_chunk::<STATES>() else { return 0 };
-        let (mut rows, mut transitions) = ([&self.into_open[0]; N], [[(0, 0.0); 2]; N]);
+        let (mut rows, mut transitions) =
+            ([&self.into_open[0]; MOST_SURVIVORS], [[(0, 0.0); 2]; MOST_SURVIVORS]);
         for (at, &(source, score)) in sources.iter().enumerate() {
             (rows[at], transitions[at]) = (self.row(source), self.pairs[source.index() % STATES]);
             for (to, weight) in transitions[at] {
@@ -179,7 +177,7 @@ impl Layout {
             let arrival = std::mem::replace(&mut arrivals[usize::from(to)], IMPOSSIBLE);
             (states[at], scores[at]) = (to, arrival + self.closed[offset] + penalty);
         }
-        let cells = states[2 * N..].iter_mut().zip(&mut scores[2 * N..]);
+        let cells = states[2 * MOST_SURVIVORS..].iter_mut().zip(&mut scores[2 * MOST_SURVIVORS..]);
         for (cell, &(state, emission)) in cells.zip(open) {
             let state = state.index() % STATES;
             let mut arrival = IMPOSSIBLE;
@@ -188,7 +186,7 @@ impl Layout {
             }
             (*cell.0, *cell.1) = (state as u8, arrival + emission + extra[state]);
         }
-        let len = 2 * N + open.len();
+        let len = 2 * MOST_SURVIVORS + open.len();
         scores[len..][..4].fill(IMPOSSIBLE);
         len.next_multiple_of(4)
     }
