@@ -86,6 +86,12 @@ impl Scheme {
         }
     }
 
+    /// The kind of span that `tag` is part of, if any.
+    pub fn kind_of(self, tag: &str) -> Option<&str> {
+        let (role, kind) = parse(Some(tag));
+        (self != Scheme::Free && role != Role::Outside).then_some(kind)
+    }
+
     /// A tag that is legal wherever a span may end, such as `O`.
     pub fn neutral_tag(self, tags: &[String]) -> Option<Tag> {
         let is_neutral = |tag| self.allows(None, tag) && self.allows(tag, None);

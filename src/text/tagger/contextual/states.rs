@@ -1,6 +1,8 @@
 //! The decoder's states. An untied tag has one of its own. The tied ones take turns in a few spare
 //! states that share their transitions, so that thousands of tags need no table of every pair.
 
+use std::collections::BTreeMap;
+
 use super::file::TaggerFile;
 use super::lexicon::MOST_CANDIDATES;
 use super::scheme::Scheme;
@@ -63,24 +65,49 @@ impl<'a> Groups<'a> {
         Ok(Chain::new(self.of_each_tag(), self.edge(), |from, to| self.is_legal(from, to)))
     }
 
-    /// The file's transitions, each multiplied by `scale`.
+    /// The file's transitions, each multiplied by `scale`. Most pairs weigh nothing, and are legal if
+    /// their source may end a sentence and their target start one, so they are left to back-off.
     pub fn hmm(&self, file: &TaggerFile, scale: f64) -> Result<Hmm> {
-        let states = self.shared() + MOST_CANDIDATES.min(self.tags.len() - self.shared());
-        check_table_size(states, states)?;
-        let width = self.edge() + 1;
-        let mut weights = vec![0; width * width];
+        let count = self.shared() + MOST_CANDIDATES.min(self.tags.len() - self.shared());
+        let mut weights = BTreeMap::<(Group, Group), i16>::new();
+        // A pair inside a span is listed even if it weighs nothing.
+        let mut by_kind = BTreeMap::<&str, Vec<Group>>::new();
+        for (group, &tag) in self.untied.iter().enumerate() {
+            self.scheme
+                .kind_of(&self.tags[usize::from(tag)])
+                .inspect(|&kind| by_kind.entry(kind).or_default().push(group));
+        }
+        for groups in by_kind.values() {
+            weights.extend(
+                groups.iter().flat_map(|&from| groups.iter().map(move |&to| ((from, to), 0))),
+            );
+        }
         for (from, row) in &file.transitions.0 {
-            row.0.iter().for_each(|&(to, weight)| weights[from * width + to] = weight);
+            weights.extend(row.0.iter().map(|&(to, weight)| ((*from, to), weight)));
         }
         let weight = |from: Group, to: Group| {
-            self.is_legal(from, to).then(|| scale * f64::from(weights[from * width + to]))
+            self.is_legal(from, to)
+                .then(|| scale * f64::from(weights.get(&(from, to)).copied().unwrap_or(0)))
         };
-        let groups = || (0..states).map(|state| (State::new(state), state.min(self.shared())));
-        let row = |from| groups().filter_map(move |(state, to)| Some((state, weight(from, to)?)));
-        let end = groups().filter_map(|(state, from)| Some((state, weight(from, self.edge())?)));
-        let builder = Hmm::builder(states, 0).scale(Scale::Log).start(row(self.edge())).end(end);
-        groups()
-            .fold(builder, |builder, (state, from)| builder.transition(state, row(from)))
-            .build()
+        let states_of = |group: Group| {
+            (group..if group == self.shared() { count } else { group + 1 }).map(State::new)
+        };
+        let states = || (0..count).map(|state| (State::new(state), state.min(self.shared())));
+        let starts = states().filter_map(|(state, to)| Some((state, weight(self.edge(), to)?)));
+        let ends = states().filter_map(|(state, from)| Some((state, weight(from, self.edge())?)));
+        let weightless = |(state, _): (State, f64)| (state, 0.0);
+        let mut builder =
+            Hmm::builder(count, 0).scale(Scale::Log).start(starts.clone()).end(ends.clone());
+        builder = builder.backoff(ends.map(weightless), starts.map(weightless));
+        for (state, from) in states() {
+            let listed = weights
+                .range((from, 0)..(from, self.edge()))
+                .filter_map(|(&(_, to), _)| Some((to, weight(from, to)?)));
+            builder = builder.transition(
+                state,
+                listed.flat_map(|(to, weight)| states_of(to).map(move |state| (state, weight))),
+            );
+        }
+        builder.build()
     }
 }
