@@ -40,6 +40,15 @@ fn model() {
 }
 
 #[test]
+fn a_model_of_version_2_backs_off() {
+    let model = TextModel::load(data("v2/backoff.ron")).unwrap();
+    assert!(!model.transition("DET", "DET").is_possible());
+    let path = model.decoder().decode(["the", "fish", "swim", "the"]).unwrap();
+    assert_eq!(joined(path.states()), "DET NOUN VERB DET");
+    assert_near(path.score().prob(), 0.75 * 0.9 * 0.6 * 0.7 * 0.7 * 0.25, 1e-12);
+}
+
+#[test]
 fn counts() {
     let counts: Counts<String, String> = load("counts");
     let updated = load::<TextModel>("model").update(&counts, &BaumWelch::new()).unwrap();

@@ -1,4 +1,4 @@
-//! Small random models and inputs, with floors, dead ends, allowed sets and end weights.
+//! Small random models and inputs, with floors, dead ends, allowed sets, back-off and end weights.
 
 use std::ops::Range;
 
@@ -9,13 +9,19 @@ use rand::{RngExt, SeedableRng};
 pub const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 pub const SYMBOLS: usize = 3;
 
+/// A model that backs off has this many states, most of them out of reach, or it would be written out.
+const BACKOFF_STATES: usize = 257;
+
 /// Plain tables, where `None` is an entry that is not listed.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub seed: u64,
     pub states: usize,
     pub start: Row,
+    /// Written out in full.
     pub transition: Vec<Row>,
+    /// The same transitions, as the model is given them.
+    pub backoff: Option<Backoff>,
     pub emission: Vec<Row>,
     pub allowed: Vec<Option<Vec<usize>>>,
     pub end: Option<Row>,
@@ -25,6 +31,13 @@ pub struct Case {
 }
 
 pub type Row = Vec<Option<f64>>;
+
+#[derive(Clone, Debug)]
+pub struct Backoff {
+    listed: Vec<Row>,
+    from: Row,
+    to: Row,
+}
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -61,7 +74,7 @@ impl Dice {
 
 impl Case {
     pub fn all(seeds: Range<u64>) -> impl Iterator<Item = Case> {
-        seeds.map(Case::new)
+        seeds.map(Case::new).map(|case| if case.seed % 5 == 4 { case.backing_off() } else { case })
     }
 
     fn new(seed: u64) -> Case {
@@ -81,6 +94,7 @@ impl Case {
             states,
             start,
             transition: (0..states).map(|_| dice.row(states, density)).collect(),
+            backoff: None,
             emission: (0..states).map(|_| dice.row(SYMBOLS, 0.85)).collect(),
             allowed: (0..SYMBOLS).map(|_| dice.maybe(0.3, |dice| dice.subset(states))).collect(),
             end: dice.maybe(0.4, |dice| dice.row(states, 0.7)),
@@ -90,16 +104,38 @@ impl Case {
         }
     }
 
+    fn backing_off(mut self) -> Case {
+        let dice = &mut Dice(Xoshiro256PlusPlus::seed_from_u64(!self.seed));
+        let mut factors = || -> Row {
+            let row = dice.row(self.states, 0.8).into_iter();
+            row.map(|factor| factor.filter(|&factor| factor > MIN_FLOAT)).collect()
+        };
+        let backoff = Backoff { listed: self.transition.clone(), from: factors(), to: factors() };
+        for (row, from) in self.transition.iter_mut().zip(&backoff.from) {
+            for (weight, to) in row.iter_mut().zip(&backoff.to) {
+                *weight = weight.or(from.zip(*to).map(|(from, to)| from + to));
+            }
+        }
+        let scores = self.steps.iter_mut().filter_map(|step| step.scores.as_mut());
+        scores.for_each(|row| row.resize(BACKOFF_STATES, None));
+        Case { backoff: Some(backoff), ..self }
+    }
+
     pub fn unpruned(self) -> Case {
         Case { top_k: None, beam: None, ..self }
     }
 
     pub fn model(&self) -> Model<usize, usize> {
-        let mut builder =
-            Model::builder().scale(Scale::Log).states(0..self.states).start(listed(&self.start));
-        for state in 0..self.states {
+        let builder = Model::builder().scale(Scale::Log).start(listed(&self.start));
+        let (mut builder, transition) = match &self.backoff {
+            None => (builder.states(0..self.states), &self.transition),
+            Some(Backoff { listed: pairs, from, to }) => {
+                (builder.states(0..BACKOFF_STATES).backoff(listed(from), listed(to)), pairs)
+            }
+        };
+        for (state, row) in transition.iter().enumerate() {
             builder = builder
-                .transition(state, listed(&self.transition[state]))
+                .transition(state, listed(row))
                 .emission(state, listed(&self.emission[state]));
         }
         for (symbol, states) in self.allowed.iter().enumerate() {
