@@ -51,6 +51,7 @@ fn examples_print_what_they_should() {
             ],
         ),
         ("n_best", &[r#"0.00864 ["Sunny", "Sunny", "Rainy"]"#, r#""南京市""#]),
+        ("input_method", &["wo shi lao shi: 我是老师 ", ": 他在城市学习 "]),
         ("confidence", &["box 3: 0.265", "小明: 0."]),
         ("stream", &["王 settles []", "score -50.941 (1 floor hit)"]),
     ] {
