@@ -23,6 +23,13 @@ fn against(
 pub fn chinese(bench: &Bench) -> Result<()> {
     let clauses = bench.clauses()?;
     let whole = [clauses.concat()];
+    // Every third character becomes one from anywhere in the block, and most of those need the floor.
+    let rarer = |(at, c): (usize, char)| match at % 3 {
+        1 => char::from_u32(0x4e00 + c as u32 * 7919 % 0x5100).unwrap_or(c),
+        _ => c,
+    };
+    let rare: Vec<String> =
+        clauses.iter().map(|clause| clause.chars().enumerate().map(rarer).collect()).collect();
     for name in ["jieba-pos", "jieba-seg"] {
         let model = bench.registry.load::<CharModel>(name)?;
         let decode = |mut decoder: hmmkit::Decoder<String, char>, texts: &[String]| {
@@ -35,6 +42,19 @@ pub fn chinese(bench: &Bench) -> Result<()> {
             row("top-4", &mut || decode(model.decoder().top_k(4), &clauses))?;
         }
         row("the absorbing floor", &mut || decode(model.decoder().floor(Floor::Absorb), &clauses))?;
+        for (input, texts) in [("one sequence", &whole[..]), ("rare characters", &rare)] {
+            for (way, decoder) in [
+                ("top-4", model.decoder().top_k(4)),
+                ("a beam of 10", model.decoder().beam(10.0)),
+                ("absorbing", model.decoder().floor(Floor::Absorb)),
+            ] {
+                against(
+                    &format!("{name}, {input}, {way}"),
+                    || decode(model.decoder(), texts),
+                    || decode(decoder.clone(), texts),
+                )?;
+            }
+        }
         row("all the text as one sequence", &mut || decode(model.decoder(), &whole))?;
         let segmenter = bench.registry.load::<Segmenter>(name)?;
         let mut worker = segmenter.worker();

@@ -4,6 +4,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use hmmkit::{Load, Model, Save, Scale};
+use serde::de::DeserializeOwned;
 
 use crate::Bench;
 use crate::chinese::CharModel;
@@ -34,15 +35,15 @@ pub fn peak_megabytes() -> Result<f64> {
     Ok(peak.context("no peak memory")?.trim().parse::<f64>()? * 1024e-6)
 }
 
-fn measure(bench: &Bench, job: &str, model: &str, len: usize) -> Timed<f64> {
-    let mut command = Command::new(std::env::current_exe()?);
-    let output = command
-        .arg("--measure")
-        .arg(&bench.corpora)
-        .args([job, model, &len.to_string()])
-        .output()?;
+/// What this program prints, as JSON, in a process of its own.
+pub fn in_new_process<T: DeserializeOwned>(arguments: &[&str]) -> Result<T> {
+    let output = Command::new(std::env::current_exe()?).args(arguments).output()?;
     serde_json::from_slice(&output.stdout)
         .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+fn measure(bench: &Bench, job: &str, model: &str, len: usize) -> Timed<f64> {
+    in_new_process(&["--measure", &bench.corpora.to_string_lossy(), job, model, &len.to_string()])
 }
 
 pub fn long_sequences(bench: &Bench) -> Result<()> {

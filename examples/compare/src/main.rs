@@ -7,6 +7,7 @@ mod command;
 mod dense;
 mod dictionary;
 mod growth;
+mod large;
 mod lattices;
 mod pruning;
 mod python;
@@ -43,6 +44,10 @@ const SECTIONS: &[(&str, Section)] = &[
     ("mecab", lattices::mecab),
     ("dense", dense::algorithms),
     ("pruning", pruning::top_k),
+    ("bigram", large::bigram),
+    ("lattice-pruning", large::lattice_pruning),
+    ("span-tags", large::span_tags),
+    ("ring", large::ring),
     ("threads", dense::threads),
     ("cut", command::cut),
     ("start", command::start),
@@ -97,6 +102,8 @@ fn main() -> Result<()> {
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--jieba-rs-cut", model, file] => command::cut_with_jieba_rs(model, Path::new(file)),
         ["--first-token", library] => dictionary::first_token_here(library),
+        ["--bigram"] => large::bigram_here(),
+        ["--load-tagger", file] => large::load_tagger_here(file),
         ["--measure", corpora, job, model, len] => {
             growth::measure_here(&bench(corpora), job, model, len.parse()?)
         }

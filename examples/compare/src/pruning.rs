@@ -1,8 +1,8 @@
 //! What top-K gains in speed, and what it costs in changed paths.
 
 use anyhow::Result;
-use hmmkit::Path;
 use hmmkit::dense::{Hmm, State, Symbol};
+use hmmkit::{Path, SearchOptions};
 
 use crate::Bench;
 use crate::chinese::CharModel;
@@ -26,8 +26,8 @@ pub fn top_k(bench: &Bench) -> Result<()> {
 
 fn table(name: &str, hmm: &Hmm, sequences: &[Vec<Symbol>]) -> Result<()> {
     println!("{name}");
-    let decode_all = |k| {
-        let mut decoder = hmm.decoder().top_k(k);
+    let decode_all = |options| {
+        let mut decoder = hmm.decoder().with_options(options);
         timed(|| {
             Ok(sequences
                 .iter()
@@ -35,13 +35,16 @@ fn table(name: &str, hmm: &Hmm, sequences: &[Vec<Symbol>]) -> Result<()> {
                 .collect::<Vec<Option<Vec<State>>>>())
         })
     };
-    for k in 1..=16 {
-        let (exact, pruned) = race(15, || decode_all(usize::MAX), || decode_all(k))?;
+    let exact = SearchOptions::new();
+    let by_k = [1, 2, 3, 4, 6, 8, 12, 16, 32].map(|k| (format!("K = {k}"), exact.top_k(k)));
+    let by_beam = [1.0, 5.0, 10.0, 20.0].map(|beam| (format!("beam {beam}"), exact.beam(beam)));
+    for (name, options) in by_k.into_iter().chain(by_beam) {
+        let (exact, pruned) = race(25, || decode_all(exact), || decode_all(options))?;
         let changed =
             exact.1.iter().zip(&pruned.1).filter(|(exact, pruned)| exact != pruned).count();
         println!(
-            "  K = {k:>2}: {:>5.2}x, {:>5.1}% of paths change",
-            exact.0 / pruned.0,
+            "  {name:<8} {:>5.2} of the exact time, {:>5.1}% of paths change",
+            pruned.0 / exact.0,
             100.0 * changed as f64 / sequences.len() as f64
         );
     }
