@@ -61,14 +61,14 @@ impl Spans {
             spans.sort_by_key(|span| span.0.start);
         }
         // Where many pairs are impossible, pruning can leave no path.
-        let impossible = if seed.is_multiple_of(4) { 0.3 } else { 0.0 };
+        let impossible = if seed.is_multiple_of(4) { 0.35 } else { 0.0 };
         let row = |_| {
             (0..=count)
                 .map(|_| if rng.random_bool(impossible) { IMPOSSIBLE } else { weight(rng) })
                 .collect()
         };
         let pairs = seed.is_multiple_of(2).then(|| (0..=count).map(row).collect());
-        let top_k = rng.random_bool(0.25).then(|| rng.random_range(1..3));
+        let top_k = rng.random_bool(0.25 + 2.0 * impossible).then(|| rng.random_range(1..3));
         Self { len, spans, pairs, top_k, beam: rng.random_bool(0.15).then_some(0.5) }
     }
 
@@ -188,7 +188,7 @@ fn shares(walks: &[Walk], temperature: f64) -> Vec<f64> {
 #[test]
 fn paths_totals_and_posteriors_are_those_of_enumeration() {
     let (mut lattice, mut seen) = (Lattice::new(), [0; 4]);
-    for case in (0..4000).map(Spans::new) {
+    for case in (0..6000).map(Spans::new) {
         lattice = case.fill(lattice, Floor::Count);
         let (walks, best) = (case.pruned_walks(), ask!(case, lattice, best(), read));
         if walks.is_empty() {
