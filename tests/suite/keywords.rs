@@ -1,7 +1,7 @@
 //! Keywords. The expected weights are those of jieba 0.42.1.
 
 use hmmkit::ErrorKind;
-use hmmkit::text::{Idf, Keywords, Segmenter};
+use hmmkit::text::{Idf, Keywords, Segmenter, Sentence, Trainer};
 
 use crate::support::*;
 
@@ -69,4 +69,22 @@ fn a_users_table_stop_words_and_tags_count() {
     {
         assert!(Idf::read(reader(table)).unwrap_err().message().contains(cause), "{table}");
     }
+}
+
+#[test]
+fn a_word_can_count_under_each_tag_and_the_window_can_narrow() {
+    let corpus =
+        [Sentence::tagged([("we", "PRON"), ("fish", "VERB"), ("big", "ADJ"), ("fish", "NOUN")])];
+    let segmenter = Trainer::new().segmenter_with_tags(&corpus).unwrap();
+    let starts = |keywords: Keywords| {
+        let mut starts = Vec::from_iter(
+            keywords.extract("we fish big fish", 9).iter().map(|keyword| keyword.start()),
+        );
+        starts.sort();
+        starts
+    };
+    let keywords = Keywords::text_rank(&segmenter).unwrap();
+    assert_eq!(starts(keywords.clone()), [3]);
+    assert_eq!(starts(keywords.clone().per_tag()), [3, 12]);
+    assert!(starts(keywords.with_window(2)).is_empty());
 }

@@ -39,18 +39,21 @@ pub struct Keywords {
     has_wide_stop_words: bool,
     /// Empty if any tag will do.
     tags: Vec<String>,
+    /// Whether a word counts apart under each of its tags.
+    is_per_tag: bool,
 }
 
 #[derive(Clone, Debug)]
 enum Method {
     TfIdf(Idf),
-    TextRank,
+    TextRank { window: usize },
 }
 
 /// A word of a document, as it is first written there, with its weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Keyword<'t> {
     text: &'t str,
+    start: usize,
     weight: f64,
 }
 
@@ -60,15 +63,24 @@ impl<'t> Keyword<'t> {
         self.text
     }
 
+    /// The byte at which it first occurs.
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
     /// Its TF-IDF, or its TextRank scaled so that the best is 1.
     pub fn weight(&self) -> f64 {
         self.weight
     }
 }
 
+/// The form under which a word is counted, and its tag if that matters.
+type Key<'a> = (Cow<'a, str>, Option<&'a str>);
+
 /// How a word is first written in a document, and how often it occurs.
 struct Seen<'t> {
     text: &'t str,
+    start: usize,
     count: f64,
 }
 
@@ -81,7 +93,8 @@ impl Keywords {
     /// Weighs nouns and verbs by how central they are among those that occur near each other. It is an
     /// error for a segmenter without tags.
     pub fn text_rank(segmenter: &Segmenter) -> Result<Self> {
-        Self::new(segmenter, Method::TextRank).with_tags(TEXT_RANK_TAGS)
+        Self::new(segmenter, Method::TextRank { window: text_rank::WINDOW })
+            .with_tags(TEXT_RANK_TAGS)
     }
 
     fn new(segmenter: &Segmenter, method: Method) -> Self {
@@ -92,6 +105,7 @@ impl Keywords {
             stop_words,
             has_wide_stop_words: false,
             tags: Vec::new(),
+            is_per_tag: false,
         }
     }
 
@@ -118,11 +132,27 @@ impl Keywords {
         Ok(Self { tags, ..self })
     }
 
+    /// Counts a word apart under each of its tags, as jieba's `withFlag` does, so that it may be given
+    /// more than once.
+    #[must_use]
+    pub fn per_tag(self) -> Self {
+        Self { is_per_tag: true, ..self }
+    }
+
+    /// Has TextRank link the words that lie within this many tokens in a row. The default is 5.
+    #[must_use]
+    pub fn with_window(mut self, tokens: usize) -> Self {
+        if let Method::TextRank { window } = &mut self.method {
+            *window = tokens;
+        }
+        self
+    }
+
     /// The `top` keywords of `document`, best first. Of equals, the one that occurs first comes first.
     pub fn extract<'t>(&self, document: &'t str, top: usize) -> Vec<Keyword<'t>> {
         let room = (document.len() / 12).min(1 << 12);
         let mut words =
-            IndexMap::<Cow<str>, Seen, _>::with_capacity_and_hasher(room, RandomState::default());
+            IndexMap::<Key, Seen, _>::with_capacity_and_hasher(room, RandomState::default());
         let tokens = self.segmenter.cut(document);
         let mut indices = vec![None; tokens.len()];
         // Listing the longer tokens first spares a branch that would be a coin toss.
@@ -134,17 +164,21 @@ impl Keywords {
         }
         for &at in &longer[..count] {
             let Some(word) = self.candidate(&tokens[at]) else { continue };
-            let entry = words.entry(word);
+            let entry = words.entry((word, tokens[at].tag().filter(|_| self.is_per_tag)));
             indices[at] = Some(entry.index() as u32);
-            entry.or_insert(Seen { text: tokens[at].text(), count: 0.0 }).count += 1.0;
+            entry
+                .or_insert(Seen { text: tokens[at].text(), start: tokens[at].start(), count: 0.0 })
+                .count += 1.0;
         }
         let mut weights = match &self.method {
-            Method::TextRank => {
-                text_rank::weights(&indices, &Vec::from_iter(words.keys().map(|word| &**word)))
-            }
+            &Method::TextRank { window } => text_rank::weights(
+                &indices,
+                &Vec::from_iter(words.keys().map(|key| &*key.0)),
+                window,
+            ),
             Method::TfIdf(idf) => {
                 let total: f64 = words.values().map(|seen| seen.count).sum();
-                let weigh = |(word, seen): (&Cow<str>, &Seen)| {
+                let weigh = |((word, _), seen): (&Key, &Seen)| {
                     seen.count * (idf.of([word, seen.text]) / total)
                 };
                 words.iter().map(weigh).enumerate().collect()
@@ -158,7 +192,11 @@ impl Keywords {
         weights.sort_unstable_by(order);
         weights
             .into_iter()
-            .map(|(word, weight)| Keyword { text: words[word].text, weight })
+            .map(|(word, weight)| Keyword {
+                text: words[word].text,
+                start: words[word].start,
+                weight,
+            })
             .collect()
     }
 

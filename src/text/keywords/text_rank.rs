@@ -2,17 +2,17 @@
 //! constants and the order of the updates are jieba's.
 
 /// Two words are linked if they lie in a window of this many tokens.
-const WINDOW: usize = 5;
+pub(super) const WINDOW: usize = 5;
 const DAMPING: f64 = 0.85;
 const ROUNDS: usize = 10;
 
 /// The weight of each word that has a neighbour. `tokens` has the index in `words` of each token
 /// that is one of them.
-pub(super) fn weights(tokens: &[Option<u32>], words: &[&str]) -> Vec<(usize, f64)> {
+pub(super) fn weights(tokens: &[Option<u32>], words: &[&str], window: usize) -> Vec<(usize, f64)> {
     let for_each_link = |each: &mut dyn FnMut(usize, usize)| {
         for (at, &word) in tokens.iter().enumerate() {
             let Some(word) = word else { continue };
-            for &other in tokens[at + 1..].iter().take(WINDOW - 1).flatten() {
+            for &other in tokens[at + 1..].iter().take(window.saturating_sub(1)).flatten() {
                 each(word as usize, other as usize);
                 each(other as usize, word as usize);
             }
