@@ -29,7 +29,7 @@ impl Crate {
             let is_root = ["mod", "lib", "main"].contains(&stem);
             let name: Name =
                 module.iter().cloned().chain((!is_root).then(|| stem.into())).collect();
-            if path.is_dir() && !["bin", "build"].contains(&stem) {
+            if path.is_dir() && !["bin", "build", "python"].contains(&stem) {
                 self.add(&path, &name);
             } else if path.extension().is_some_and(|extension| extension == "rs") {
                 self.0.insert(name, tokens(&fs::read_to_string(path).unwrap()));

@@ -1,0 +1,84 @@
+//! Keywords, and tables of IDF.
+
+use hmmkit::format::TextReader;
+use hmmkit::text::{self, Offsets};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyString};
+
+use crate::arguments::Count;
+use crate::errors::OrRaise;
+use crate::jobs::{self, LONG_TEXT_BYTES};
+use crate::segmenter::Segmenter;
+use crate::strings::Text;
+
+#[pyclass(frozen, module = "hmmkit._native")]
+pub struct Idf(text::Idf, Option<Py<PyBytes>>);
+
+#[pymethods]
+impl Idf {
+    /// The table in the bytes of a file, or else jieba's.
+    #[new]
+    fn new(py: Python, file: Option<Py<PyBytes>>) -> PyResult<Self> {
+        let table = match file.as_ref().map(|file| file.as_bytes(py)) {
+            Some(bytes) => py.detach(|| text::Idf::read(TextReader::new(bytes))).or_raise()?,
+            None => text::Idf::jieba(),
+        };
+        Ok(Self(table, file))
+    }
+
+    fn __getnewargs__(&self) -> (Option<&Py<PyBytes>>,) {
+        (self.1.as_ref(),)
+    }
+}
+
+#[pyclass(frozen, module = "hmmkit._native")]
+pub struct Keywords(text::Keywords);
+
+#[pymethods]
+impl Keywords {
+    /// TF-IDF if there is an `idf`, and otherwise TextRank. Without `tags`, the method's own apply.
+    #[new]
+    #[pyo3(signature = (segmenter, idf, stop_words, tags, *, per_tag = false, window = None))]
+    fn new(
+        segmenter: &Segmenter,
+        idf: Option<&Idf>,
+        stop_words: Vec<String>,
+        tags: Option<Vec<String>>,
+        per_tag: bool,
+        window: Option<usize>,
+    ) -> PyResult<Self> {
+        let keywords = match idf {
+            Some(idf) => text::Keywords::tf_idf(&segmenter.inner, idf.0.clone()),
+            None => text::Keywords::text_rank(&segmenter.inner).or_raise()?,
+        };
+        let keywords = tags.into_iter().try_fold(keywords, text::Keywords::with_tags).or_raise()?;
+        let keywords = window
+            .into_iter()
+            .fold(keywords.with_stop_words(stop_words), text::Keywords::with_window);
+        Ok(Self(if per_tag { keywords.per_tag() } else { keywords }))
+    }
+
+    /// The start, the end and the weight of each keyword.
+    fn extract(
+        &self,
+        document: &Bound<PyString>,
+        top: Option<Count>,
+    ) -> PyResult<Vec<(usize, usize, f64)>> {
+        let py = document.py();
+        let document = Text::new(document)?;
+        let document = document.as_str();
+        jobs::run(py, document.len() > LONG_TEXT_BYTES, || {
+            let offsets = Offsets::chars(document);
+            let keywords = self.0.extract(document, top.map_or(usize::MAX, |top| top.0));
+            keywords
+                .iter()
+                .map(|keyword| {
+                    let range = offsets
+                        .range(keyword.start()..keyword.start() + keyword.text().len())
+                        .or_raise()?;
+                    Ok((range.start, range.end, keyword.weight()))
+                })
+                .collect()
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! What a model is asked about, and how it is to search.
+
+use hmmkit::{Floor, Input, SearchOptions};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyList};
+
+use crate::arguments::{Count, choice};
+use crate::label::Label;
+
+/// An array comes as its bytes, so that this module need not link to numpy.
+pub enum Observations {
+    /// From the bytes of an array of `int64`.
+    Integers(Vec<i64>),
+    /// From a list of symbols and of scores, or from the bytes and the width of a matrix of `float64`.
+    Any(Input<Label, Label>),
+}
+
+impl Observations {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Integers(symbols) => symbols.len(),
+            Self::Any(input) => input.len(),
+        }
+    }
+
+    pub fn into_input(self) -> Input<Label, Label> {
+        match self {
+            Self::Integers(symbols) => Input::from_symbols(symbols.into_iter().map(Label::Integer)),
+            Self::Any(input) => input,
+        }
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Observations {
+    type Error = PyErr;
+
+    fn extract(observations: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(array) = observations.cast::<PyBytes>() {
+            return Ok(Self::Integers(
+                array.as_bytes().as_chunks().0.iter().copied().map(i64::from_ne_bytes).collect(),
+            ));
+        }
+        let mut input = Input::new();
+        let Ok(list) = observations.cast::<PyList>() else {
+            let (matrix, width): (Bound<PyBytes>, std::num::NonZeroUsize) =
+                observations.extract()?;
+            for row in matrix.as_bytes().as_chunks().0.chunks(width.get()) {
+                input.push_row(&Vec::from_iter(row.iter().copied().map(f64::from_ne_bytes)));
+            }
+            return Ok(Self::Any(input));
+        };
+        for item in list.iter() {
+            if let Ok(scores) = item.cast::<PyDict>() {
+                input.push_candidates(scores.items().extract::<Vec<(Label, f64)>>()?);
+            } else if item.is_instance_of::<PyList>() {
+                input.push_row(&item.extract::<Vec<f64>>()?);
+            } else {
+                input.push(item.extract::<Label>()?);
+            }
+        }
+        Ok(Self::Any(input))
+    }
+}
+
+/// Observations, and the options of their search.
+pub struct Query {
+    pub observations: Observations,
+    pub options: SearchOptions,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Query {
+    type Error = PyErr;
+
+    fn extract(query: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        type Constraints = Vec<(Count, Vec<Label>)>;
+        let (mut observations, constraints, top_k, beam, floor): (
+            Observations,
+            Constraints,
+            Option<Count>,
+            Option<f64>,
+            String,
+        ) = query.extract()?;
+        if !constraints.is_empty() {
+            let mut input = observations.into_input();
+            constraints
+                .into_iter()
+                .for_each(|(position, states)| _ = input.constrain(position.0, states));
+            observations = Observations::Any(input);
+        }
+        let options = SearchOptions::new().floor(choice(
+            "floor",
+            &floor,
+            &[("count", Floor::Count), ("absorb", Floor::Absorb)],
+        )?);
+        let options = top_k.map(|k| k.0).into_iter().fold(options, SearchOptions::top_k);
+        Ok(Self { observations, options: beam.into_iter().fold(options, SearchOptions::beam) })
+    }
+}
