@@ -1,0 +1,264 @@
+"""A hidden Markov model over any labels."""
+
+from __future__ import annotations
+
+import os
+
+import hmmkit
+from hmmkit import _native
+from hmmkit._tables import entries, observed, scale_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from typing import Any, Literal, TypedDict
+
+    from typing_extensions import Unpack
+
+    from hmmkit._corpus import FilePath
+
+    Label = str | int | tuple[str | int, ...]
+    Table = Mapping[Any, Any] | Iterable[Any]
+    Observations = Iterable[Any]
+    Progress = Callable[[int, float], object]
+
+    class Search(TypedDict, total=False):
+        top_k: int | None
+        beam: float | None
+        floor: Literal["count", "absorb"]
+        constraints: Mapping[int, Iterable[Label]] | None
+
+    class Fitting(TypedDict, total=False):
+        max_updates: int
+        tolerance: float
+        pseudo_count: float
+        freeze: Sequence[Literal["start", "transition", "emission"]]
+
+
+class Model:
+    """A hidden Markov model whose states and symbols are strings, integers or tuples of those.
+
+    Observations are a list, a string or an integer array of symbols. Your own log scores may stand
+    in for emissions: a dict by state or a list in the order of `states` for one position, or a
+    float array with a row for each position.
+
+    Each search takes these keywords:
+
+    - `top_k` and `beam` prune it.
+    - `constraints` is a dict from a position to the states that it is limited to.
+    - `floor="absorb"` sums unlisted emissions as jieba does, for its very paths.
+
+    It raises NoPathError if no path explains the observations. A model never changes.
+    """
+
+    __module__ = "hmmkit"
+    __slots__ = ("_inner",)
+
+    def __init__(
+        self,
+        start: Table,
+        transition: Table,
+        emission: Table | None = None,
+        *,
+        states: Iterable[Label] | None = None,
+        symbols: Iterable[Label] | None = None,
+        allowed: Mapping[Any, Iterable[Label]] | None = None,
+        end: Table | None = None,
+        backoff: tuple[Table, Table] | None = None,
+        scale: Literal["probability", "log"] | None = None,
+    ) -> None:
+        """Builds a model from dicts, such as `transition[source][target]`, or from matrices.
+
+        `states` and `symbols` name the rows and columns of matrices, which are otherwise numbered.
+        The weights are logs if any is negative, and otherwise probabilities, unless `scale` says.
+
+        A start or a transition that is not listed is impossible. An emission that is not listed is
+        a last resort. `allowed` limits a symbol to some states, and `end` weighs the last state.
+        `backoff` gives unlisted transitions a weight by source times one by target.
+        """
+        order = None if states is None else list(states)
+        starts = entries("start", start, order)
+        if order is None and not hasattr(start, "items"):
+            order = [state for state, _ in starts]
+
+        def rows(name: str, table: Table, columns: list[Label] | None) -> list[tuple[Any, Any]]:
+            table = entries(name, table, order)
+            return [(state, entries(f"{name}[{state!r}]", row, columns)) for state, row in table]
+
+        transitions = rows("transition", transition, order)
+        columns = None if symbols is None else list(symbols)
+        emissions = [] if emission is None else rows("emission", emission, columns)
+        ends = None if end is None else entries("end", end, order)
+        factors = [entries("backoff", row, order) for row in backoff or ()]
+        every_row = [starts, ends or [], *factors, *(row for _, row in transitions + emissions)]
+        self._inner = _native.Model.build(
+            {
+                "scale": scale or scale_of(every_row),
+                "states": order,
+                "start": starts,
+                "transition": transitions,
+                "backoff": tuple(factors) or None,
+                "emission": emissions,
+                "allowed": [(symbol, list(some)) for symbol, some in (allowed or {}).items()],
+                "end": ends,
+            }
+        )
+
+    @classmethod
+    def _of(cls, native: _native.Model) -> Model:
+        model = cls.__new__(cls)
+        model._inner = native
+        return model
+
+    @classmethod
+    def estimate(cls, sequences: Iterable[Iterable[tuple[Label, Label]]]) -> Model:
+        """Counts sequences of (state, symbol) pairs, and smooths the transitions."""
+        pairs = [[(state, symbol) for state, symbol in sequence] for sequence in sequences]
+        return cls._of(_native.Model.estimate(pairs))
+
+    @classmethod
+    def fit_random(
+        cls,
+        states: int | Iterable[Label],
+        sequences: Iterable[Observations],
+        *,
+        seed: int = 0,
+        progress: Progress | None = None,
+        **fitting: Unpack[Fitting],
+    ) -> Model:
+        """Runs `fit` from five random models, of these states or so many, and keeps the best."""
+        labels = list(range(states) if isinstance(states, int) else states)
+        options = _fitting(**fitting) | {"seed": seed}
+        return cls._of(_native.Model.fit_random(labels, _all(sequences), options, progress))
+
+    def fit(
+        self,
+        sequences: Iterable[Observations],
+        *,
+        progress: Progress | None = None,
+        **fitting: Unpack[Fitting],
+    ) -> Model:
+        """The model that Baum-Welch reaches from this one, on every core.
+
+        It stops after `max_updates` (100), or when the log likelihood changes by less than
+        `tolerance` (0.001). `pseudo_count` is added to every count, and `freeze` names tables to
+        leave alone. `progress` is called after each update, with its number and that likelihood.
+        """
+        return self._of(self._inner.fit(_all(sequences), _fitting(**fitting), progress))
+
+    @property
+    def states(self) -> list[Any]:
+        """The states, in order."""
+        return self._inner.states()
+
+    @property
+    def symbols(self) -> list[Any]:
+        """The symbols, in order."""
+        return self._inner.symbols()
+
+    def start(self, state: Label) -> float:
+        """The probability of starting in `state`."""
+        return self._inner.start(state)
+
+    def transition(self, source: Label, target: Label) -> float:
+        """The probability that `target` follows `source`."""
+        return self._inner.transition(source, target)
+
+    def emission(self, state: Label, symbol: Label) -> float:
+        """The probability that `state` emits `symbol`."""
+        return self._inner.emission(state, symbol)
+
+    def decode(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Path:
+        """The best path, by Viterbi."""
+        return hmmkit.Path(*self._inner.decode(_query(observations, **search)))
+
+    def n_best(
+        self, observations: Observations, n: int, **search: Unpack[Search]
+    ) -> list[hmmkit.Path]:
+        """The `n` best paths, best first."""
+        return [hmmkit.Path(*row) for row in self._inner.n_best(_query(observations, **search), n)]
+
+    def score(self, observations: Observations, **search: Unpack[Search]) -> float:
+        """The log likelihood over all paths. An emission that none can list costs -3.14e100."""
+        return self._inner.score(_query(observations, **search))
+
+    def posteriors(self, observations: Observations, **search: Unpack[Search]) -> Any:
+        """For each position, a dict of the possible states with their posterior probabilities.
+
+        An array of observations gives an array, with a column for each of `states`.
+        """
+        query = _query(observations, **search)
+        if not hasattr(observations, "__array__"):
+            return [dict(column) for column in self._inner.posteriors(query)]
+        import numpy
+
+        matrix = bytearray(self._inner.posterior_matrix(query))
+        return numpy.frombuffer(matrix).reshape(-1, len(self.states))
+
+    def trellis(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Trellis:
+        """A picture of the search, for a notebook or an SVG file."""
+        items = list(observations)
+        headings = [
+            str(at if isinstance(item, (dict, list)) or getattr(item, "ndim", 0) > 0 else item)
+            for at, item in enumerate(items)
+        ]
+        query = _query(observations if hasattr(observations, "__array__") else items, **search)
+        return hmmkit.Trellis(self._inner.svg(query, headings))
+
+    def sample(self, length: int, *, seed: int | None = None) -> list[tuple[Any, Any]]:
+        """A random sequence of (state, symbol) pairs."""
+        if seed is None:
+            seed = int.from_bytes(os.urandom(4), "little")
+        return self._inner.sample(length, seed)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a RON file, which `hmmkit.load`, the command and the Rust library open."""
+        self._inner.save(path)
+
+    def __getstate__(self) -> str:
+        return self._inner.to_ron()
+
+    def __setstate__(self, ron: str) -> None:
+        self._inner = _native.Model.from_ron(ron)
+
+    def __repr__(self) -> str:
+        return f"<hmmkit.Model of {len(self.states)} states and {len(self.symbols)} symbols>"
+
+
+def _query(
+    observations: Observations,
+    *,
+    top_k: int | None = None,
+    beam: float | None = None,
+    floor: str = "count",
+    constraints: Mapping[int, Iterable[Label]] | None = None,
+) -> _native._Query:
+    limits = [
+        (position, [states] if isinstance(states, (str, int)) else list(states))
+        for position, states in (constraints or {}).items()
+    ]
+    return observed(observations), limits, top_k, beam, floor
+
+
+def _fitting(
+    *,
+    max_updates: int = 100,
+    tolerance: float = 0.001,
+    pseudo_count: float = 0.0,
+    freeze: Sequence[str] = (),
+) -> dict[str, Any]:
+    return {
+        "max_updates": max_updates,
+        "tolerance": tolerance,
+        "pseudo_count": pseudo_count,
+        "freeze": freeze,
+        "seed": 0,
+    }
+
+
+def _all(sequences: Iterable[Observations]) -> list[_native._Observations]:
+    # A sequence given alone would be fitted as many of one symbol each.
+    is_column = getattr(sequences, "shape", ())[1:] in [(), (1,)]
+    if isinstance(sequences, str) or hasattr(sequences, "shape") and is_column:
+        raise TypeError("give a list of sequences, such as [observations]")
+    return [observed(sequence) for sequence in sequences]

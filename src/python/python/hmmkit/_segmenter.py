@@ -1,0 +1,170 @@
+"""From raw text to words, tags and sentences."""
+
+from __future__ import annotations
+
+import hmmkit
+from hmmkit import _native
+from hmmkit._corpus import listed, read_corpus, read_idf, read_words
+from hmmkit._tagger import Tagger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any, Literal
+
+    from typing_extensions import Unpack
+
+    from hmmkit._corpus import Corpus, FilePath, Progress, Reading, Words
+
+    Mode = Literal["best", "search", "all"]
+
+
+class Segmenter:
+    """Cuts text into words. It never changes, so threads can share it.
+
+    The mode "search" also gives the words inside words, for an index, and "all" gives every listed
+    word. Offsets count characters.
+    """
+
+    __module__ = "hmmkit"
+    __slots__ = ("_inner", "_recipe")
+    _inner: _native.Segmenter
+    # A built-in's name and each list of words added since, which pickle in far less than its file.
+    _recipe: tuple[Any, ...] | None
+
+    def __init__(self) -> None:
+        raise TypeError("a Segmenter comes from hmmkit.load or Segmenter.train")
+
+    @classmethod
+    def _of(cls, native: _native.Segmenter, recipe: tuple[Any, ...] | None = None) -> Segmenter:
+        segmenter = cls.__new__(cls)
+        segmenter._inner = native
+        segmenter._recipe = recipe
+        return segmenter
+
+    @classmethod
+    def train(
+        cls,
+        corpus: Corpus,
+        *,
+        tags: bool = False,
+        words: Words = (),
+        progress: Progress | None = None,
+        **reading: Unpack[Reading],
+    ) -> Segmenter:
+        """Learns from a file, a list of files, or sentences that are lists of words.
+
+        With `tags` the words are (word, tag) pairs, and it learns their tags, and any sentences,
+        lemmas and features that a treebank has. `words` is a word list, as evidence. The other
+        arguments are those of `Tagger.train`.
+        """
+        sentences = read_corpus(corpus, "both" if tags else "words", **reading)
+        return cls._of(_native.Segmenter.train(sentences, read_words(words), progress, tags=tags))
+
+    def with_words(self, words: Words, *, encoding: str = "utf-8") -> Segmenter:
+        """A segmenter that also knows the words of a file, or of a list.
+
+        An item is a word, (word, frequency) or (word, frequency, tag). A frequency of None holds
+        the word together, and 0 takes it away.
+        """
+        rows = read_words(words, encoding)
+        return self._of(self._inner.with_words(rows), self._recipe and (*self._recipe, rows))
+
+    def cut(self, text: str, mode: Mode = "best") -> list[str]:
+        """The words of `text`, without its white space."""
+        return self._inner.cut(text, mode)
+
+    def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
+        """The words of each text, on every core."""
+        return self._inner.cut_batch(listed("texts", texts))
+
+    def tokens(
+        self, text: str, mode: Mode = "best", *, lemmas: bool = False, confidence: bool = False
+    ) -> list[hmmkit.Token]:
+        """The words of one sentence, with their offsets and tags.
+
+        `lemmas` adds the lemmas, XPOS and FEATS of a segmenter that learned them. `confidence` adds
+        each token's posterior probability.
+        """
+        if mode != "best" and (lemmas or confidence):
+            raise ValueError('lemmas and confidence need the mode "best"')
+        rows = self._inner.tokens(text, mode, {"lemmas": lemmas, "confidence": confidence})
+        return [_token(text, row) for row in rows]
+
+    def sentences(
+        self, text: str, *, lemmas: bool = False, confidence: bool = False
+    ) -> list[hmmkit.Sentence]:
+        """The sentences of running text, with their `tokens`. A blank line ends a paragraph."""
+        found = self._inner.sentences(text, {"lemmas": lemmas, "confidence": confidence})
+        return [
+            hmmkit.Sentence(text[start:end], start, end, [_token(text, row) for row in rows])
+            for start, end, rows in found
+        ]
+
+    def conllu(self, text: str) -> str:
+        """Running text as CoNLL-U, with every column that the segmenter has learned."""
+        return self._inner.conllu(text)
+
+    def entities(self, text: str) -> list[hmmkit.Entity]:
+        """The spans of running text that tags such as B-PER and I-PER mark."""
+        return [hmmkit.Entity(*row) for row in self._inner.entities(text)]
+
+    def keywords(
+        self,
+        text: str,
+        top: int | None = 20,
+        *,
+        method: Literal["tfidf", "textrank"] = "tfidf",
+        tags: Iterable[str] | None = None,
+        stop_words: Iterable[str] = (),
+        idf: FilePath | None = None,
+    ) -> list[tuple[str, float]]:
+        """The `top` keywords with their weights, best first.
+
+        `tags` and TextRank need a segmenter with tags. `idf` is a file of `word value` lines, which
+        is read at each call, in place of jieba's table.
+        """
+        if method not in ("tfidf", "textrank"):
+            raise ValueError(f'method must be "tfidf" or "textrank", not {method!r}')
+        table = read_idf(idf) if method == "tfidf" else None
+        tags = None if tags is None else listed("tags", tags)
+        keywords = _native.Keywords(self._inner, table, listed("stop_words", stop_words), tags)
+        return [(text[start:end], weight) for start, end, weight in keywords.extract(text, top)]
+
+    @property
+    def tagger(self) -> Tagger | None:
+        """The tagger inside a segmenter that was trained with tags."""
+        native = self._inner.tagger()
+        return native and Tagger._of(native)
+
+    def word_f1(self, corpus: Corpus, **reading: Unpack[Reading]) -> float:
+        """The F1 of its words against those of a corpus."""
+        return self._inner.word_f1(read_corpus(corpus, "words", **reading))
+
+    def save(self, path: FilePath) -> None:
+        """Writes a RON file, with any words that were added."""
+        self._inner.save(path)
+
+    def __getstate__(self) -> str | tuple[Any, ...]:
+        return self._recipe or self._inner.to_ron()
+
+    def __setstate__(self, state: str | tuple[Any, ...]) -> None:
+        if isinstance(state, str):
+            self._inner, self._recipe = _native.Segmenter.from_ron(state), None
+            return
+        name, *lists = state
+        self._inner, self._recipe = _native.load(name, [], "Segmenter")[0], state
+        for rows in lists:
+            self._inner = self._inner.with_words(rows)
+
+    def __repr__(self) -> str:
+        return f"<hmmkit.Segmenter {self._recipe[0]}>" if self._recipe else "<hmmkit.Segmenter>"
+
+
+def _token(text: str, row: _native._TokenRow) -> hmmkit.Token:
+    start, end, tag, confidence, words = row
+    if len(words) == 1:
+        _, _, lemma, xpos, feats = words[0]
+        return hmmkit.Token(text[start:end], start, end, tag, lemma, xpos, feats, confidence)
+    several = tuple([hmmkit.Word(*word) for word in words])
+    return hmmkit.Token(text[start:end], start, end, tag, None, None, None, confidence, several)
