@@ -1,0 +1,127 @@
+"""A drop-in for jieba 0.42.1: `import hmmkit.jieba as jieba`.
+
+For a library that imports jieba itself, first set `sys.modules["jieba"] = hmmkit.jieba`.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from hmmkit.jieba._tokenizer import Tokenizer, strdecode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__version__ = "0.42.1"
+__license__ = "MIT"
+
+DEFAULT_DICT = None
+DEFAULT_DICT_NAME = "dict.txt"
+pool = None
+
+_PATTERNS = {
+    "re_eng": "[a-zA-Z0-9]",
+    "re_han_default": "([\u4e00-\u9fd5a-zA-Z0-9+#&\\._%\\-]+)",
+    "re_skip_default": "(\r\n|\\s)",
+    "re_userdict": "^(.+?)( [0-9]+)?( [a-z]+)?$",
+}
+
+dt = Tokenizer()
+add_word = dt.add_word
+calc = dt.calc
+cut = dt.cut
+cut_for_search = dt.cut_for_search
+del_word = dt.del_word
+get_DAG = dt.get_DAG
+get_dict_file = dt.get_dict_file
+initialize = dt.initialize
+lcut = dt.lcut
+lcut_for_search = dt.lcut_for_search
+load_userdict = dt.load_userdict
+set_dictionary = dt.set_dictionary
+suggest_freq = dt.suggest_freq
+tokenize = dt.tokenize
+user_word_tag_tab = dt.user_word_tag_tab
+
+
+def get_FREQ(k: str, d: Any = None) -> Any:
+    """The frequency of the word `k`: 0 if it only starts a word, and `d` if it is not listed."""
+    return dt.FREQ.get(k, d)
+
+
+def setLogLevel(log_level: int | str) -> None:
+    """Accepted. Nothing is logged."""
+
+
+def enable_parallel(processnum: int | None = None) -> None:
+    """Accepted. One thread here is quicker than jieba's processes."""
+
+
+def disable_parallel() -> None:
+    """Accepted."""
+
+
+def enable_paddle() -> None:
+    """Warns that there is no Paddle mode. `use_paddle` then does nothing, as without Paddle."""
+    _warn("hmmkit.jieba has no Paddle mode, and cuts with the dictionary")
+
+
+def _warn(message: str) -> None:
+    import warnings
+
+    warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+
+def __getattr__(name: str) -> Any:
+    """Makes the constants that would be slow to import."""
+    if name in _PATTERNS:
+        import re
+
+        return re.compile(_PATTERNS[name])
+    if name in ("default_logger", "log_console"):
+        import logging
+
+        globals().update(
+            default_logger=logging.getLogger("jieba"), log_console=logging.StreamHandler()
+        )
+        return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+class _Module(type(sys)):  # type: ignore[misc]
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _PATTERNS and name != "re_userdict":
+            _warn(f"hmmkit.jieba does not cut by {name}, so changing it has no effect")
+        super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Module
+
+__all__ = [
+    "DEFAULT_DICT",
+    "DEFAULT_DICT_NAME",
+    "Tokenizer",
+    "add_word",
+    "calc",
+    "cut",
+    "cut_for_search",
+    "del_word",
+    "disable_parallel",
+    "dt",
+    "enable_paddle",
+    "enable_parallel",
+    "get_DAG",
+    "get_FREQ",
+    "get_dict_file",
+    "initialize",
+    "lcut",
+    "lcut_for_search",
+    "load_userdict",
+    "setLogLevel",
+    "set_dictionary",
+    "strdecode",
+    "suggest_freq",
+    "tokenize",
+    "user_word_tag_tab",
+]
