@@ -57,6 +57,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("tagging", tagging::english),
     ("documents", annotating::documents),
     ("trained", trained::segmenting),
+    ("python", python::binding),
 ];
 
 /// What every section works from.

@@ -1,13 +1,23 @@
-//! A running `peers.py`.
+//! A running `peers.py`, and the section that `binding.py` runs.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::Bench;
 use crate::timing::Timed;
+
+pub fn binding(bench: &Bench) -> Result<()> {
+    let texts = json!({"news": bench.news()?, "sentences": bench.chinese()?});
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/binding.py");
+    let mut child = Python::command()?.arg(script).stdin(Stdio::piped()).spawn()?;
+    child.stdin.take().context("no pipe")?.write_all(texts.to_string().as_bytes())?;
+    ensure!(child.wait()?.success(), "binding.py failed");
+    Ok(())
+}
 
 pub struct Python {
     child: Child,
