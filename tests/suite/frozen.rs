@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use hmmkit::text::{Segmenter, Tagger, Word};
+use hmmkit::text::{ConlluFiller, Segmenter, Tagger, Word};
 use hmmkit::{BaumWelch, Counts, Load, Save};
 
 use crate::support::*;
@@ -148,7 +148,12 @@ fn taggers_of_version_2_and_later() {
 #[test]
 fn a_tagger_of_version_3_knows_its_column() {
     let tagger = Tagger::load(data("v3/tagger.ron")).unwrap();
-    assert_eq!(tagger.conllu_column(), "6".parse().unwrap());
+    let mut filler = ConlluFiller::new(tagger.worker());
+    let mut output = String::new();
+    for batch in filler.read(reader("1\tdogs\t_\t_\t_\tunset\t_\t_\t_\t_")) {
+        batch.unwrap().into_iter().for_each(|sentence| _ = filler.fill(sentence, &mut output));
+    }
+    assert!(output.starts_with("1\tdogs\t_\t_\t_\t") && !output.contains("unset"), "{output}");
 }
 
 #[test]

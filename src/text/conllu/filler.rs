@@ -37,7 +37,7 @@ pub struct ConlluFiller<'t> {
 }
 
 impl<'t> ConlluFiller<'t> {
-    /// Fills the tagger's [own column](crate::text::Tagger::conllu_column), with `worker`'s options.
+    /// Fills the column that the tagger learned from, with `worker`'s options.
     pub fn new(worker: TaggerWorker<'t>) -> Self {
         Self {
             column: worker.tagger.conllu_column(),

@@ -102,7 +102,7 @@ impl Tagger {
 
     /// The CoNLL-U column that the tagger learned from, such as 6 for FEATS. For any other
     /// corpus it is [`column`](Self::column).
-    pub fn conllu_column(&self) -> CorpusColumn {
+    pub(in crate::text) fn conllu_column(&self) -> CorpusColumn {
         match self.source() {
             Some(TagSource::Conllu(number)) => CorpusColumn::Number(number),
             _ => self.column().into(),
