@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 
 use crate::arguments::choice;
 use crate::errors::OrRaise;
+use crate::strings::Word;
 use crate::tagger::Tagger;
 
 const FORMATS: [(&str, CorpusFormat); 5] = [
@@ -49,11 +50,11 @@ impl Corpus {
         Self::default()
     }
 
-    fn add_words(&mut self, words: Vec<String>) {
+    fn add_words(&mut self, words: Vec<Word>) {
         self.0.push(Sentence::untagged(words));
     }
 
-    fn add_tagged(&mut self, words: Vec<(String, String)>) {
+    fn add_tagged(&mut self, words: Vec<(Word, String)>) {
         self.0.push(Sentence::tagged(words));
     }
 

@@ -209,6 +209,16 @@ impl Model {
         self.inner.symbols().collect()
     }
 
+    fn has_characters(&self) -> bool {
+        self.inner
+            .symbols()
+            .any(|symbol| matches!(symbol, Label::Text(text) if text.parse::<char>().is_ok()))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.inner.warnings().iter().map(ToString::to_string).collect()
+    }
+
     fn start(&self, state: Label) -> f64 {
         self.inner.start(state).prob()
     }

@@ -60,6 +60,23 @@ impl<'a> Text<'a> {
     }
 }
 
+/// A word that is only read, so that U+FFFD can stand for a lone surrogate.
+pub struct Word(String);
+
+impl<'py> FromPyObject<'_, 'py> for Word {
+    type Error = PyErr;
+
+    fn extract(word: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(Text::new(&*word.cast::<PyString>()?)?.text.into_owned()))
+    }
+}
+
+impl AsRef<str> for Word {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
 /// The `str` objects of recent short words. Making one takes longer than finding the word did.
 #[derive(Default)]
 pub struct StringCache {

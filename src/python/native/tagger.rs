@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use crate::corpus::{Corpus, Features};
 use crate::errors::OrRaise;
-use crate::jobs;
+use crate::{jobs, strings};
 
 const LONG_SENTENCE: usize = 100;
 
@@ -48,14 +48,19 @@ impl Tagger {
         Ok(py.detach(|| self.0.evaluate(&corpus.0)).or_raise()?.accuracy())
     }
 
-    fn tag(&self, py: Python, words: Vec<String>, features: Features) -> PyResult<Vec<&str>> {
+    fn tag(
+        &self,
+        py: Python,
+        words: Vec<strings::Word>,
+        features: Features,
+    ) -> PyResult<Vec<&str>> {
         with_words(py, &words, &features, |words| self.0.tag(words))
     }
 
     fn tag_with_confidence(
         &self,
         py: Python,
-        words: Vec<String>,
+        words: Vec<strings::Word>,
         features: Features,
     ) -> PyResult<Vec<(&str, f64)>> {
         with_words(py, &words, &features, |words| self.0.worker().tag_with_confidence(words))
@@ -64,7 +69,7 @@ impl Tagger {
     fn entities(
         &self,
         py: Python,
-        words: Vec<String>,
+        words: Vec<strings::Word>,
         features: Features,
     ) -> PyResult<Vec<(&str, usize, usize, f64)>> {
         let entities = with_words(py, &words, &features, |words| self.0.worker().entities(words))?;
@@ -74,7 +79,11 @@ impl Tagger {
             .collect())
     }
 
-    fn tag_batch(&self, py: Python, sentences: Vec<Vec<String>>) -> PyResult<Vec<Vec<&str>>> {
+    fn tag_batch(
+        &self,
+        py: Python,
+        sentences: Vec<Vec<strings::Word>>,
+    ) -> PyResult<Vec<Vec<&str>>> {
         let tags = py.detach(|| jobs::on_every_core(|| self.0.worker().tag_batch(&sentences)))?;
         tags.into_iter().map(OrRaise::or_raise).collect()
     }
@@ -82,7 +91,7 @@ impl Tagger {
 
 fn with_words<T: Send>(
     py: Python,
-    words: &[String],
+    words: &[strings::Word],
     features: &Features,
     work: impl FnOnce(Vec<Word>) -> hmmkit::Result<T> + Send,
 ) -> PyResult<T> {
@@ -97,7 +106,7 @@ fn with_words<T: Send>(
         |at: usize| Vec::from_iter(features.iter().map(|(name, values)| (&**name, &*values[at])));
     let own = Vec::from_iter((0..words.len()).map(of_word));
     let words = Vec::from_iter(
-        words.iter().zip(&own).map(|(word, own)| Word::new(word).with_features(own)),
+        words.iter().zip(&own).map(|(word, own)| Word::from(word).with_features(own)),
     );
     jobs::run(py, words.len() > LONG_SENTENCE, || work(words)).or_raise()
 }

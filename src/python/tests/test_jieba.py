@@ -6,6 +6,7 @@ import pickle
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import jieba as theirs
 import jieba.analyse
@@ -108,11 +109,20 @@ def test_user_dictionaries(tmp_path):
         mine.load_userdict(io.BytesIO(rows[1:].encode("gbk")))
 
 
+def test_its_own_dictionary_as_a_user_dictionary(news):
+    """Sphinx loads it so."""
+    mine, real = pair = both()
+    for tagger, module in zip(pair, (ours, theirs)):
+        tagger.load_userdict(str(Path(module.__file__).parent / module.DEFAULT_DICT_NAME))
+    assert all(mine.tokenizer.lcut(text) == real.tokenizer.lcut(text) for text in news)
+    assert mine.word_tag_tab["北京"] == real.word_tag_tab["北京"]
+
+
 def test_a_bad_word_loses_no_other():
     tokenizer = ours.Tokenizer()
     tokenizer.add_word("云原生")
     for bad in [("长" * 300,), ("\ud800词",), ("词", -1), ("词", 5, 7)]:
-        with pytest.raises((ValueError, OverflowError, TypeError)):
+        with pytest.raises((ValueError, TypeError)):
             tokenizer.add_word(*bad)
     assert tokenizer.lcut("云原生应用") == ["云原生", "应用"]
 

@@ -58,10 +58,10 @@ def test_it_answers_as_hmmlearn_does(pair):
         [symbols], max_updates=3, tolerance=0, progress=lambda *step: history.append(step)
     )
     peer.fit(symbols)
-    assert [[fitted.transition(a, b) for b in range(5)] for a in range(5)] == pytest.approx(
-        peer.transmat_
-    )
-    assert fitted.emission(2, 6) == pytest.approx(peer.emissionprob_[2, 6])
+    for ours, theirs in zip(
+        fitted.matrices(), (peer.startprob_, peer.transmat_, peer.emissionprob_)
+    ):
+        assert ours == pytest.approx(theirs)
     assert history[-1] == (3, pytest.approx(peer.score(symbols)))
 
 
@@ -77,10 +77,16 @@ def test_paths_samples_pictures_and_files(tmp_path):
     assert "<walk>" in ElementTree.fromstring(model.trellis(["<walk>"])._repr_svg_()).itertext()
 
     estimated = Model.estimate([[(1, "1"), ("1", 1)]])
-    estimated.save(tmp_path / "own.ron")
-    assert hmmkit.load(tmp_path / "own.ron").decode(["1", 1]).states == [1, "1"]
+    estimated.save(tmp_path / "own.model")
+    assert hmmkit.load(str(tmp_path / "own.model")).decode(["1", 1]).states == [1, "1"]
     sequences = [[symbol for _, symbol in model.sample(30, seed=seed)] for seed in range(9)]
     assert Model.fit_random("ab", sequences, max_updates=3).states == ["a", "b"]
+
+
+def test_matrices_that_do_not_sum_to_one_earn_a_warning():
+    with pytest.warns(UserWarning, match="sum"):
+        Model([0.5, 0.5], [[0.9, 0.9], [0.5, 0.5]], [[1], [1]])
+    assert Model.fit_random(np.int64(2), [[7, 3]], freeze="start").symbols == [3, 7]
 
 
 def test_backing_off():
@@ -112,6 +118,9 @@ def test_backing_off():
         (lambda: hmmkit.load("weather").fit(np.zeros((9, 1), int)), TypeError, "list of sequences"),
         (lambda: hmmkit.load("weather").sample(10**15), ValueError, "memory|limit"),
         (lambda: hmmkit.load("weather").n_best(["walk"], -1), ValueError, "-1"),
+        (lambda: Model(np.log([0.5, 0.5]), np.eye(2)), ValueError, "scale="),
+        (lambda: hmmkit.load("weather").fit(["walk", "shop"]), TypeError, "give a list"),
+        (lambda: hmmkit.load("weather").fit([["walk"]], n_iter=3), TypeError, "max_updates"),
         (lambda: hmmkit.load("nothing"), FileNotFoundError, "nothing"),
         (lambda: hmmkit.load("nothing.ron"), FileNotFoundError, "nothing.ron"),
         (lambda: hmmkit.load("weather", hmmkit.Tagger), ValueError, "wrong kind"),

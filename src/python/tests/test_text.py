@@ -42,6 +42,7 @@ def test_words_modes_and_keywords(tmp_path, monkeypatch):
     assert len(pickle.dumps(own)) < 300
     for copy in (own, pickle.loads(pickle.dumps(own)), hmmkit.load("own")):
         assert copy.cut("台中云原生剧本杀") == ["台", "中", "云原生", "剧本杀"]
+    assert "北京大学" not in jieba.with_words({"北京大学": 0}).cut("北京大学")
     assert jieba.cut("科学院", "search") == ["科学", "学院", "科学院"]
     assert jieba.keywords("今天纽约的天气真好，纽约的烤鸭也好", 1)[0][0] == "纽约"
     assert hmmkit.load("jieba-seg", Segmenter).cut("去北京") == ["去", "北京"]
@@ -74,6 +75,7 @@ def test_taggers(data):
         == [["DET", "NOUN"], []]
     )
     assert (tagger.accuracy(PETS), tagger.tag_with_confidence(["the"])[0][0]) == (1, "DET")
+    assert tagger.tag(["the", "\ud800"])[0] == "DET"
     for call in (lambda: tagger.tag("a dog"), lambda: Tagger.train([["an", "ox"]])):
         with pytest.raises(TypeError):
             call()

@@ -31,12 +31,20 @@ def _typed(function: Loader) -> Loader:
 
 @_typed
 def load(name_or_path: FilePath, kind: type[Any] | None = None) -> Any:
-    """The Segmenter, Tagger or Model in a `.ron` file, or of a name such as "jieba".
+    """The Segmenter, Tagger or Model in a file, or of a name such as "jieba".
 
     A name is looked for in the folders of the variable HMMKIT_MODEL_PATH, and then among the
     built-ins: jieba, jieba-tagged, jieba-seg, jieba-pos, weather and boxes. Give the class as
     `kind` to insist on it, or to load a model of B/M/E/S states as a Segmenter.
     """
+    if (
+        isinstance(name_or_path, str)
+        and any(mark in name_or_path for mark in ("/", os.sep, "."))
+        and os.path.exists(name_or_path)
+    ):
+        from pathlib import Path
+
+        name_or_path = Path(name_or_path)
     folders = os.environ.get("HMMKIT_MODEL_PATH", "").split(os.pathsep)
     folders = [folder for folder in folders if folder]
     loaded, is_built_in = _native.load(name_or_path, folders, kind.__name__ if kind else None)

@@ -70,7 +70,7 @@ class Model:
         """Builds a model from dicts, such as `transition[source][target]`, or from matrices.
 
         `states` and `symbols` name the rows and columns of matrices, which are otherwise numbered.
-        The weights are logs if any is negative, and otherwise probabilities, unless `scale` says.
+        Weights from 0 to 1 are probabilities, and those up to 0 are logs. Any others need `scale`.
 
         A start or a transition that is not listed is impossible. An emission that is not listed is
         a last resort. `allowed` limits a symbol to some states, and `end` weighs the last state.
@@ -103,6 +103,12 @@ class Model:
                 "end": ends,
             }
         )
+        # jieba's dicts leave much out, but a matrix is meant to be whole.
+        if scale is None and not hasattr(transition, "items"):
+            import warnings
+
+            for warning in self._inner.warnings():
+                warnings.warn(warning, stacklevel=2)
 
     @classmethod
     def _of(cls, native: _native.Model) -> Model:
@@ -127,7 +133,8 @@ class Model:
         **fitting: Unpack[Fitting],
     ) -> Model:
         """Runs `fit` from five random models, of these states or so many, and keeps the best."""
-        labels = list(range(states) if isinstance(states, int) else states)
+        given: Any = states
+        labels = list(given if hasattr(given, "__iter__") else range(given))
         options = _fitting(**fitting) | {"seed": seed}
         return cls._of(_native.Model.fit_random(labels, _all(sequences), options, progress))
 
@@ -144,7 +151,8 @@ class Model:
         `tolerance` (0.001). `pseudo_count` is added to every count, and `freeze` names tables to
         leave alone. `progress` is called after each update, with its number and that likelihood.
         """
-        return self._of(self._inner.fit(_all(sequences), _fitting(**fitting), progress))
+        inputs = _all(sequences, self._check_string)
+        return self._of(self._inner.fit(inputs, _fitting(**fitting), progress))
 
     @property
     def states(self) -> list[Any]:
@@ -153,8 +161,20 @@ class Model:
 
     @property
     def symbols(self) -> list[Any]:
-        """The symbols, in order."""
-        return self._inner.symbols()
+        """The symbols: sorted if all are integers, and otherwise in the order of first mention."""
+        symbols = self._inner.symbols()
+        return sorted(symbols) if all(isinstance(one, int) for one in symbols) else symbols
+
+    def matrices(self) -> tuple[Any, Any, Any]:
+        """Start, transition and emission probabilities as arrays, by `states` and `symbols`."""
+        from numpy import array
+
+        states, symbols = self.states, self.symbols
+        return (
+            array([self.start(state) for state in states]),
+            array([[self.transition(source, target) for target in states] for source in states]),
+            array([[self.emission(state, symbol) for symbol in symbols] for state in states]),
+        )
 
     def start(self, state: Label) -> float:
         """The probability of starting in `state`."""
@@ -170,24 +190,26 @@ class Model:
 
     def decode(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Path:
         """The best path, by Viterbi."""
-        return hmmkit.Path(*self._inner.decode(_query(observations, **search)))
+        return hmmkit.Path(*self._inner.decode(self._query(observations, **search)))
 
     def n_best(
         self, observations: Observations, n: int, **search: Unpack[Search]
     ) -> list[hmmkit.Path]:
         """The `n` best paths, best first."""
-        return [hmmkit.Path(*row) for row in self._inner.n_best(_query(observations, **search), n)]
+        return [
+            hmmkit.Path(*row) for row in self._inner.n_best(self._query(observations, **search), n)
+        ]
 
     def score(self, observations: Observations, **search: Unpack[Search]) -> float:
         """The log likelihood over all paths. An emission that none can list costs -3.14e100."""
-        return self._inner.score(_query(observations, **search))
+        return self._inner.score(self._query(observations, **search))
 
     def posteriors(self, observations: Observations, **search: Unpack[Search]) -> Any:
         """For each position, a dict of the possible states with their posterior probabilities.
 
         An array of observations gives an array, with a column for each of `states`.
         """
-        query = _query(observations, **search)
+        query = self._query(observations, **search)
         if not hasattr(observations, "__array__"):
             return [dict(column) for column in self._inner.posteriors(query)]
         import numpy
@@ -197,12 +219,13 @@ class Model:
 
     def trellis(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Trellis:
         """A picture of the search, for a notebook or an SVG file."""
+        self._check_string(observations)
         items = list(observations)
         headings = [
             str(at if isinstance(item, (dict, list)) or getattr(item, "ndim", 0) > 0 else item)
             for at, item in enumerate(items)
         ]
-        query = _query(observations if hasattr(observations, "__array__") else items, **search)
+        query = self._query(observations if hasattr(observations, "__array__") else items, **search)
         return hmmkit.Trellis(self._inner.svg(query, headings))
 
     def sample(self, length: int, *, seed: int | None = None) -> list[tuple[Any, Any]]:
@@ -215,6 +238,28 @@ class Model:
         """Writes a RON file, which `hmmkit.load`, the command and the Rust library open."""
         self._inner.save(path)
 
+    def _query(
+        self,
+        observations: Observations,
+        *,
+        top_k: int | None = None,
+        beam: float | None = None,
+        floor: str = "count",
+        constraints: Mapping[int, Iterable[Label]] | None = None,
+        **unknown: object,
+    ) -> _native._Query:
+        _refuse(unknown, "top_k, beam, floor and constraints")
+        self._check_string(observations)
+        limits = [
+            (position, [states] if isinstance(states, (str, int)) else list(states))
+            for position, states in (constraints or {}).items()
+        ]
+        return observed(observations), limits, top_k, beam, floor
+
+    def _check_string(self, observations: Observations) -> None:
+        if isinstance(observations, str) and not self._inner.has_characters():
+            raise TypeError(f"no symbol is a character: give a list, not {observations!r:.40}")
+
     def __getstate__(self) -> str:
         return self._inner.to_ron()
 
@@ -225,40 +270,41 @@ class Model:
         return f"<hmmkit.Model of {len(self.states)} states and {len(self.symbols)} symbols>"
 
 
-def _query(
-    observations: Observations,
-    *,
-    top_k: int | None = None,
-    beam: float | None = None,
-    floor: str = "count",
-    constraints: Mapping[int, Iterable[Label]] | None = None,
-) -> _native._Query:
-    limits = [
-        (position, [states] if isinstance(states, (str, int)) else list(states))
-        for position, states in (constraints or {}).items()
-    ]
-    return observed(observations), limits, top_k, beam, floor
-
-
 def _fitting(
     *,
     max_updates: int = 100,
     tolerance: float = 0.001,
     pseudo_count: float = 0.0,
     freeze: Sequence[str] = (),
+    **unknown: object,
 ) -> dict[str, Any]:
+    _refuse(unknown, "max_updates, tolerance, pseudo_count, freeze and progress")
     return {
         "max_updates": max_updates,
         "tolerance": tolerance,
         "pseudo_count": pseudo_count,
-        "freeze": freeze,
+        "freeze": [freeze] if isinstance(freeze, str) else list(freeze),
         "seed": 0,
     }
 
 
-def _all(sequences: Iterable[Observations]) -> list[_native._Observations]:
+def _refuse(unknown: dict[str, object], known: str) -> None:
+    if unknown:
+        raise TypeError(f"there is no option {next(iter(unknown))!r}: there are {known}")
+
+
+def _all(
+    sequences: Iterable[Observations], check: Callable[[Observations], object] = id
+) -> list[_native._Observations]:
     # A sequence given alone would be fitted as many of one symbol each.
-    is_column = getattr(sequences, "shape", ())[1:] in [(), (1,)]
-    if isinstance(sequences, str) or hasattr(sequences, "shape") and is_column:
+    is_column = hasattr(sequences, "shape") and sequences.shape[1:] in [(), (1,)]
+    items = list(sequences)
+    if (
+        isinstance(sequences, str)
+        or is_column
+        or not all(hasattr(one, "__iter__") for one in items)
+    ):
         raise TypeError("give a list of sequences, such as [observations]")
-    return [observed(sequence) for sequence in sequences]
+    for sequence in items:
+        check(sequence)
+    return [observed(sequence) for sequence in items]

@@ -64,8 +64,8 @@ class Segmenter:
     def with_words(self, words: Words, *, encoding: str = "utf-8") -> Segmenter:
         """A segmenter that also knows the words of a file, or of a list.
 
-        An item is a word, (word, frequency) or (word, frequency, tag). A frequency of None holds
-        the word together, and 0 takes it away.
+        An item is a word, (word, frequency) or (word, frequency, tag), and a dict gives frequencies.
+        A frequency of None holds the word together, and 0 takes it away.
         """
         rows = read_words(words, encoding)
         return self._of(self._inner.with_words(rows), self._recipe and (*self._recipe, rows))

@@ -24,11 +24,15 @@ def entries(name: str, table: Any, labels: Sequence[Any] | None) -> list[tuple[A
 
 
 def scale_of(rows: Iterable[list[tuple[Any, float]]]) -> str:
-    weights = [weight for row in rows for _, weight in row]
+    # The library names the entry that is NaN or infinite.
+    weights = [weight for row in rows for _, weight in row if weight < float("inf")]
+    least, most = min(weights, default=0), max(weights, default=0)
     # Rounding can leave a probability just above 1.
-    if min(weights, default=0) >= 0 and max(weights, default=0) > 1 + 1e-6:
-        raise ValueError('some weights are above 1: give scale="probability" or scale="log"')
-    return "log" if min(weights, default=0) < 0 or not any(weights) else "probability"
+    if most < 1e-6 and (least < 0 or most == 0):
+        return "log"
+    if least >= 0 and most < 1 + 1e-6:
+        return "probability"
+    raise ValueError(f'the weights run from {least} to {most}: give scale="probability" or "log"')
 
 
 def observed(observations: Any) -> _native._Observations:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from _thread import RLock
 
 from hmmkit import _native
+from hmmkit._corpus import word_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Base:
         self.file = file
         self._name = name
         self._sorted: list[str] | None = None
+        self._tags: dict[str, str] | None = None
         if file is None:
             self.total = _BUILT_IN_TOTAL
             self.segmenter = _built_in("jieba")
@@ -47,11 +49,16 @@ class Base:
                 message = f"invalid dictionary entry in {self._name} at Line {number}: {entry}"
                 raise ValueError(message) from cause
 
+    def tags(self) -> dict[str, str]:
+        if self._tags is None:
+            self._tags = {word: tag for word, _, tag in self.rows() if tag}
+        return self._tags
+
     def tagged(self, tags: Base, user_tags: dict[str, str]) -> _native.Segmenter:
         """A segmenter of these words, with the tags of another dictionary and of the user."""
         if self.file is None and tags.file is None and not user_tags:
             return _built_in("jieba-tagged")
-        tag_of = {word: tag for word, _, tag in tags.rows()} | user_tags
+        tag_of = tags.tags() | user_tags
         rows = [(word, frequency, tag_of.get(word)) for word, frequency, _ in self.rows()]
         # A character has its tag even where it is no word.
         characters = [(word, 0, tag) for word, tag in tag_of.items() if len(word) == 1]
@@ -103,11 +110,8 @@ class Lexicon:
         self._lock = RLock()
 
     def add(self, word: str, frequency: int | None, tag: str | None) -> None:
-        row = (word, frequency, tag)
-        is_plain = word.isprintable() and len(word) <= _LONGEST_WORD
-        if not (
-            is_plain and (tag is None or str.isprintable(tag)) and 0 <= (frequency or 0) < 1e18
-        ):
+        row = word_row(word, frequency, tag)
+        if len(word) > _LONGEST_WORD or not (word + (tag or "")).isprintable():
             # A bad row must fail now, and not take its batch with it later.
             self.segmenter.with_words([row])
         with self._lock:

@@ -83,12 +83,7 @@ class Tokenizer:
 
     def get_dict_file(self) -> BinaryIO:
         """The main dictionary, open for reading."""
-        if self.dictionary is not None:
-            return open(self.dictionary, "rb")
-        from io import BytesIO
-
-        rows = self._lexicon().base.rows()
-        return BytesIO("".join(f"{word} {count} {tag}\n" for word, count, tag in rows).encode())
+        return open(self.dictionary or os.path.join(os.path.dirname(__file__), "dict.txt"), "rb")
 
     def lcut(
         self,

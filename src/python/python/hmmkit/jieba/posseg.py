@@ -9,7 +9,7 @@ from hmmkit.jieba._alias import share
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator
+    from collections.abc import Generator, Iterator, Mapping
     from typing import Any
 
     from hmmkit import _native
@@ -96,6 +96,14 @@ class POSTokenizer:
         """Takes the tags from the tokenizer's main dictionary, or from this one in its place."""
         self.tokenizer.initialize(dictionary)
         self._tags, self._tagged = self.tokenizer._lexicon().base, None
+
+    @property
+    def word_tag_tab(self) -> Mapping[str, str]:
+        """Each word's tag, to be read. `add_word` changes one."""
+        from collections import ChainMap
+        from types import MappingProxyType
+
+        return MappingProxyType(ChainMap(self.tokenizer.user_word_tag_tab, self._tags.tags()))
 
     def _segmenter(self, HMM: bool) -> _native.Segmenter:
         lexicon = self.tokenizer._lexicon()
