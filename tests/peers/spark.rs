@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
 use hmmkit::{Load, Model};
 use serde_json::Value;
@@ -15,6 +16,9 @@ const HMMKIT: &str = env!("CARGO_BIN_EXE_hmmkit");
 
 /// Runs a job in a new folder that holds `files`.
 fn submit(script: &str, files: &[(&str, &[u8])], arguments: &str) -> TempDir {
+    // Local clusters that start in the same second get one name, and so one working folder.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let folder = tempfile::tempdir().unwrap();
     let (flaky, failed) = (folder.path().join("flaky"), folder.path().join("failed"));
     let fails_once = format!("[ $1 != info ] && mkdir {failed:?} 2>/dev/null && exit 9");
