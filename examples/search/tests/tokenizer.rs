@@ -31,11 +31,11 @@ fn tokens_come_once_and_know_their_positions() {
     let tokenizer = TantivyTokenizer::for_search(&JIEBA);
     assert_eq!(
         show(tokenizer.clone()),
-        "Rust@0+1 2024@1+1 在@2+1 科学@3+1 科学院@3+1 学院@3+1 去@4+1"
+        "rust@0+1 2024@1+1 在@2+1 科学@3+1 科学院@3+1 学院@3+1 去@4+1"
     );
     assert_eq!(
         show(tokenizer.clone().with_character_positions()),
-        "Rust@0+1 2024@1+1 在@2+1 科学@3+2 科学院@3+3 学院@4+2 去@6+1"
+        "rust@0+1 2024@1+1 在@2+1 科学@3+2 科学院@3+3 学院@4+2 去@6+1"
     );
     let found = tokens(tokenizer, "巴勒斯坦");
     assert_eq!(found.iter().filter(|token| token.text == "巴勒斯坦").count(), 1);
