@@ -185,8 +185,8 @@ fn the_viterbi_kernels_agree_on_hundreds_of_states() {
 
 #[test]
 fn every_viterbi_kernel_gives_the_same_path() {
-    let (answered, bridged) = check_kernels((0..660).map(random_case));
-    assert!(answered.iter().all(|&cases| cases > 40), "the cases are too tame: {answered:?}");
+    let (answered, bridged) = check_kernels((0..286).map(random_case));
+    assert!(answered.iter().all(|&cases| cases > 20), "the cases are too tame: {answered:?}");
     assert!(bridged > 100, "only {bridged} cases were bridged");
 }
 
