@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::beam::Beam;
 use super::best::{BestSuffixes, Step, without_pairs};
-use super::memo;
+use super::memo::Memo;
 use super::n_best::SpanGraph;
 use super::path::SpanPath;
 use super::spans::{Span, Spans};
@@ -24,7 +24,7 @@ pub(super) struct Buffers {
     exact: BestSuffixes<Score>,
     sums: Sums,
     beam: Beam,
-    memo: memo::Buffers,
+    memo: Memo,
     chosen: Vec<u32>,
 }
 
@@ -94,17 +94,26 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
 
     /// The total over all paths.
     pub fn total(self) -> Result<Score> {
-        Ok(self.add_up(Sum { temperature: 1.0 }, Passes::One)?.total)
+        self.check()?;
+        let Self { spans, buffers: Buffers { exact, sums, beam, .. }, options, pairs } = self;
+        spans.index();
+        let edges = pruned(Edges::new(spans, pairs), Floor::Count, options, beam);
+        add_up(Sum { temperature: 1.0 }, &edges, options, exact, sums)
     }
 
     /// Each span with its posterior. The score of a pair is asked for once, unless keeping them all would
     /// pass the memory limit.
     pub fn posteriors(self) -> Result<impl ExactSizeIterator<Item = (&'a Span<L>, f64)>> {
         let sum = Sum { temperature: 1.0 };
-        let Added { edges, sums, .. } = self.add_up(sum, Passes::Several)?;
+        self.check()?;
+        let Self { spans, buffers: Buffers { exact, sums, beam, memo, .. }, options, pairs } = self;
+        spans.index();
+        let spans = &*spans;
+        let pairs = pairs.map(|pairs| memo.over(spans, options, pairs));
+        let edges = pruned(Edges::new(spans, pairs), Floor::Count, options, beam);
+        add_up(sum, &edges, options, exact, sums)?;
         sums.fill_posteriors(sum, &edges);
-        let posteriors = sums.posteriors.iter().map(|posterior| posterior.min(1.0));
-        Ok(edges.spans.all.iter().zip(posteriors))
+        Ok(spans.all.iter().zip(sums.posteriors.iter().map(|posterior| posterior.min(1.0))))
     }
 
     /// A path drawn at random.
@@ -116,13 +125,15 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
             ));
         }
         let sum = Sum { temperature };
-        let Added { edges, sums, chosen, .. } = self.add_up(sum, Passes::One)?;
+        self.check()?;
+        let Self { spans, buffers: Buffers { exact, sums, beam, chosen, .. }, options, pairs } =
+            self;
+        spans.index();
+        let spans = &*spans;
+        let edges = pruned(Edges::new(spans, pairs), Floor::Count, options, beam);
+        add_up(sum, &edges, options, exact, sums)?;
         sums.sample(sum, &edges, seed, chosen);
-        Ok(SpanPath {
-            all: &edges.spans.all,
-            score: edges.score(chosen),
-            chosen: Cow::Borrowed(chosen),
-        })
+        Ok(SpanPath { all: &spans.all, score: edges.score(chosen), chosen: Cow::Borrowed(chosen) })
     }
 
     #[inline]
@@ -130,45 +141,26 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
         self.options.validate()?;
         self.spans.check_memory(self.spans.all.len(), self.options)
     }
+}
 
-    /// Sums over the paths that pruning leaves.
-    fn add_up(self, sum: Sum, passes: Passes) -> Result<Added<'a, L, F>> {
-        self.check()?;
-        let Self { spans, buffers, options, pairs } = self;
-        let Buffers { exact, sums, chosen, beam, memo, .. } = buffers;
-        spans.index();
-        let mut edges = Edges::new(spans, pairs);
-        if edges.has_pairs() && passes == Passes::Several {
-            edges.memo = memo.memo(spans, options);
-        }
-        let edges = pruned(edges, Floor::Count, options, beam);
-        let prunes = !edges.has_pairs() && options.prunes(spans.all.len());
-        if prunes {
-            exact.fill(Best(Floor::Count), &edges, options);
-        }
-        let total = sums.suffixes.fill(sum, &edges, |first, totals| {
-            let best = if prunes { &exact.suffixes.by_span[first..] } else { &[] };
-            let pruned = totals.iter_mut().zip(best).filter(|(_, best)| !best.is_possible());
-            pruned.for_each(|(total, _)| *total = Score::IMPOSSIBLE);
-        });
-        check_total(&edges, total)?;
-        Ok(Added { edges, sums, chosen, total })
+/// Sums over the paths that pruning leaves. Without pairs, that goes by the best suffixes in `exact`.
+fn add_up<L>(
+    sum: Sum,
+    edges: &Edges<L, impl PairScore<L>>,
+    options: &SearchOptions,
+    exact: &mut BestSuffixes<Score>,
+    sums: &mut Sums,
+) -> Result<Score> {
+    let prunes = !edges.has_pairs() && options.prunes(edges.spans.all.len());
+    if prunes {
+        exact.fill(Best(Floor::Count), edges, options);
     }
-}
-
-/// How often a search needs the score of each pair.
-#[derive(Clone, Copy, PartialEq)]
-enum Passes {
-    One,
-    Several,
-}
-
-/// A lattice whose paths have been summed.
-struct Added<'a, L, F> {
-    edges: Edges<'a, L, F>,
-    sums: &'a mut Sums,
-    chosen: &'a mut Vec<u32>,
-    total: Score,
+    let total = sums.suffixes.fill(sum, edges, |first, totals| {
+        let best = if prunes { &exact.suffixes.by_span[first..] } else { &[] };
+        let pruned = totals.iter_mut().zip(best).filter(|(_, best)| !best.is_possible());
+        pruned.for_each(|(total, _)| *total = Score::IMPOSSIBLE);
+    });
+    check_total(edges, total).map(|()| total)
 }
 
 #[inline]

@@ -157,9 +157,11 @@ impl<L> Spans<L> {
         }
     }
 
-    /// The index of a span that is borrowed from `all`.
-    pub fn index_of(&self, span: &Span<L>) -> usize {
-        (std::ptr::from_ref(span).addr() - self.all.as_ptr().addr()) / size_of::<Span<L>>()
+    /// The index of the span that `label` is borrowed from.
+    pub fn index_of(&self, label: &L) -> usize {
+        let [own, first] =
+            [label, self.all[0].label()].map(|label| std::ptr::from_ref(label).addr());
+        (own - first) / size_of::<Span<L>>()
     }
 
     /// The indices in `all` of the spans that start at `position`.

@@ -7,7 +7,6 @@
 
 use std::cell::Cell;
 
-use super::memo::Memo;
 use super::spans::{Span, Spans};
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_LOG_WEIGHT;
@@ -126,14 +125,13 @@ pub(super) struct Edges<'a, L, F> {
     pairs: Option<F>,
     /// Where a pair's score was not a valid one, and that score.
     invalid: Cell<Option<(usize, f64)>>,
-    pub memo: Option<Memo<'a>>,
     /// By span, if a beam has run: impossible for those that it set aside.
     pub prefixes: &'a [Score],
 }
 
 impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
     pub fn new(spans: &'a Spans<L>, pairs: Option<F>) -> Self {
-        Self { spans, pairs, invalid: Cell::new(None), memo: None, prefixes: &[] }
+        Self { spans, pairs, invalid: Cell::new(None), prefixes: &[] }
     }
 
     pub fn has_pairs(&self) -> bool {
@@ -144,16 +142,7 @@ impl<'a, L, F: PairScore<L>> Edges<'a, L, F> {
     #[inline(always)]
     pub fn weight(&self, left: Option<&Span<L>>, right: Option<&Span<L>>) -> f64 {
         let Some(pairs) = &self.pairs else { return 0.0 };
-        let ask = || pairs(left.map(Span::label), right.map(Span::label));
-        let weight = match self.memo {
-            None => ask(),
-            Some(memo) => {
-                let index = |span| self.spans.index_of(span);
-                let cell = right
-                    .map_or(0, |right| index(right) - self.spans.starting_at(end_of(left)).start);
-                memo.get(left.map_or(0, |left| 1 + index(left)), cell, ask)
-            }
-        };
+        let weight = pairs(left.map(Span::label), right.map(Span::label));
         if weight <= MAX_LOG_WEIGHT {
             return weight;
         }
