@@ -18,6 +18,8 @@ pub(super) const BLOCK: usize = 64;
 pub(super) struct ShortWords {
     /// By length less one, and then by unit. All are 0 for a unit at which a longer word may start.
     pub classes: [[WordClass; BLOCK]; SHORT],
+    /// A bit for each such unit.
+    pub may_be_longer: u64,
     codes: [Code; BLOCK + SHORT],
     probes: [Probe; BLOCK],
     /// The units whose prefix goes on.
@@ -28,6 +30,7 @@ impl ShortWords {
     pub fn new() -> Self {
         Self {
             classes: [[0; BLOCK]; SHORT],
+            may_be_longer: 0,
             codes: [Code::default(); BLOCK + SHORT],
             probes: [Probe::default(); BLOCK],
             open: [0; BLOCK],
@@ -44,12 +47,14 @@ impl ShortWords {
         self.classes[3][..len].fill(0);
         let open = self.find_longer::<WIDTH, 2>(steps, open);
         let open = self.find_longer::<WIDTH, 3>(steps, open);
+        self.may_be_longer = 0;
         for &unit in &self.open[..open] {
             let unit = usize::from(unit) % BLOCK;
             let node = Node(self.classes[3][unit]);
             self.classes[3][unit] = steps.inner_class(node);
             if steps.child(node, self.codes[unit + SHORT]) != Node::default() {
                 self.classes.iter_mut().for_each(|classes| classes[unit] = 0);
+                self.may_be_longer |= 1 << unit;
             }
         }
     }
@@ -83,7 +88,7 @@ impl ShortWords {
     #[inline(never)]
     fn find_pairs<const WIDTH: usize>(&mut self, steps: Steps<WIDTH>, len: usize) -> usize {
         let len = len.min(BLOCK);
-        let Self { classes: [_, pairs, ..], codes, probes, open } = self;
+        let Self { classes: [_, pairs, ..], codes, probes, open, .. } = self;
         (0..len).for_each(|unit| probes[unit] = steps.probe_pair(codes[unit], codes[unit + 1]));
         probes[..len].iter_mut().for_each(|probe| *probe = steps.load_pair(*probe));
         let mut count = 0;
@@ -104,7 +109,7 @@ impl ShortWords {
         count: usize,
     ) -> usize {
         let count = count.min(BLOCK);
-        let Self { classes, codes, probes, open } = self;
+        let Self { classes, codes, probes, open, .. } = self;
         for index in 0..count {
             let unit = usize::from(open[index]) % BLOCK;
             let node = Node(classes[LEN - 1][unit]);
