@@ -10,13 +10,13 @@ pub fn pack() {
     let text = read("jieba-words.txt");
     let mut tags = vec![""];
     // By class: a frequency, and an index in `tags`. The first two are no word's.
-    let mut classes: Vec<(f64, u32)> = vec![(0.0, 0), (1.0, 0)];
+    let mut classes: Vec<(u32, u32)> = vec![(0, 0), (1, 0)];
     // The rows are `word frequency tag`, sorted by word.
     let rows = Vec::from_iter(text.lines().map(|row| row.split_once(' ').expect(row)));
     let mut class_of: HashMap<&str, u32> = rows.iter().map(|&(_, notes)| (notes, 0)).collect();
     let mut distinct = Vec::from_iter(class_of.keys().map(|&notes| {
         let (frequency, tag) = notes.split_once(' ').expect(notes);
-        (Reverse(frequency.parse::<u64>().expect(notes)), tag, notes)
+        (Reverse(frequency.parse::<u32>().expect(notes)), tag, notes)
     }));
     // The frequencies of common words then lie together in the cache.
     distinct.sort_unstable();
@@ -25,22 +25,19 @@ pub fn pack() {
             tags.push(tag);
         }
         class_of.insert(notes, classes.len() as u32);
-        classes.push((
-            frequency as f64,
-            tags.iter().take_while(|&&known| known != tag).count() as u32,
-        ));
+        classes.push((frequency, tags.iter().take_while(|&&known| known != tag).count() as u32));
     }
     let mut words: Vec<(&str, u32)> = Vec::new();
     let mut total = 0.0;
     for (word, notes) in rows {
         let class = class_of[notes];
-        total += classes[class as usize].0;
+        total += f64::from(classes[class as usize].0);
         words.pop_if(|last| last.0 == word);
         words.push((word, class));
     }
     let shape = write_trie("words", &words, classes.len());
     let frequencies = classes.iter().map(|class| class.0);
-    write("words.frequencies", Vec::from_iter(frequencies.flat_map(f64::to_le_bytes)));
+    write("words.frequencies", Vec::from_iter(frequencies.flat_map(u32::to_le_bytes)));
     write(
         "words.class_tags",
         Vec::from_iter(classes.iter().flat_map(|class| class.1.to_le_bytes())),

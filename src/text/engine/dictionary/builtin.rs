@@ -16,8 +16,9 @@ static CLASS_TAGS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/words.class
 impl DictionaryEngine {
     /// jieba's dictionary, with one of its HMMs.
     pub fn jieba(hmm: HmmEngine) -> Self {
-        let frequencies =
-            Vec::from_iter(FREQUENCIES.as_chunks().0.iter().copied().map(f64::from_le_bytes));
+        let frequencies = Vec::from_iter(
+            FREQUENCIES.as_chunks().0.iter().map(|&bytes| f64::from(u32::from_le_bytes(bytes))),
+        );
         let mixed =
             WordList::of(MIXED.iter().copied().map(UserWord::new)).expect("a few valid words");
         let base = Base {
