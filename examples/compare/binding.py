@@ -54,7 +54,7 @@ def race(work: str, ours: Timer, theirs: Timer, count: int, rounds: int = 9) -> 
 def cutting(name: str, lines: list[str]) -> None:
     assert all(hmmkit.jieba.lcut(line) == jieba.lcut(line) for line in lines)
     for work, ours, theirs, some, rounds in [
-        ("lcut, against jieba", hmmkit.jieba.lcut, jieba.lcut, lines, 3),
+        ("lcut, against jieba", hmmkit.jieba.lcut, jieba.lcut, lines, 9),
         ("cut, against rjieba", hmmkit.load("jieba").cut, rjieba.cut, lines, 15),
         ("posseg.lcut, against jieba", hmmkit.jieba.posseg.lcut, jieba.posseg.lcut, lines[:500], 2),
     ]:
