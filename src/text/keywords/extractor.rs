@@ -77,6 +77,8 @@ impl<'t> Keyword<'t> {
 /// The form under which a word is counted, and its tag if that matters.
 type Key<'a> = (Cow<'a, str>, Option<&'a str>);
 
+type Words<'a, 't> = IndexMap<Key<'a>, Seen<'t>, RandomState>;
+
 /// How a word is first written in a document, and how often it occurs.
 struct Seen<'t> {
     text: &'t str,
@@ -151,8 +153,7 @@ impl Keywords {
     /// The `top` keywords of `document`, best first. Of equals, the one that occurs first comes first.
     pub fn extract<'t>(&self, document: &'t str, top: usize) -> Vec<Keyword<'t>> {
         let room = (document.len() / 12).min(1 << 12);
-        let mut words =
-            IndexMap::<Key, Seen, _>::with_capacity_and_hasher(room, RandomState::default());
+        let mut words = Words::with_capacity_and_hasher(room, RandomState::default());
         let tokens = self.segmenter.cut(document);
         let mut indices = vec![None; tokens.len()];
         // Listing the longer tokens first spares a branch that would be a coin toss.
@@ -176,13 +177,7 @@ impl Keywords {
                 &Vec::from_iter(words.keys().map(|key| &*key.0)),
                 window,
             ),
-            Method::TfIdf(idf) => {
-                let total: f64 = words.values().map(|seen| seen.count).sum();
-                let weigh = |((word, _), seen): (&Key, &Seen)| {
-                    seen.count * (idf.of([word, seen.text]) / total)
-                };
-                words.iter().map(weigh).enumerate().collect()
-            }
+            Method::TfIdf(idf) => tf_idf(idf, &words, top),
         };
         let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if top < weights.len() {
@@ -217,6 +212,27 @@ impl Keywords {
         let word = token.folded();
         (!self.stop_words.contains(&*loose_form(Cow::Borrowed(&word)))).then_some(word)
     }
+}
+
+/// The weights of `words`, with their indices. Most words occur once, and those are left out if at
+/// least `top` others weigh more than any of them could.
+fn tf_idf(idf: &Idf, words: &Words, top: usize) -> Vec<(usize, f64)> {
+    let total: f64 = words.values().map(|seen| seen.count).sum();
+    let weigh = |is_repeated: bool| {
+        let chosen = words
+            .iter()
+            .enumerate()
+            .filter(move |(_, (_, seen))| (seen.count > 1.0) == is_repeated);
+        chosen.map(move |(index, ((word, _), seen))| {
+            (index, seen.count * (idf.of([word, seen.text]) / total))
+        })
+    };
+    let mut weights = Vec::with_capacity(words.len());
+    weights.extend(weigh(true));
+    if weights.iter().filter(|(_, weight)| *weight > idf.most() / total).count() < top {
+        weights.extend(weigh(false));
+    }
+    weights
 }
 
 /// A character's first byte starts with as many ones as it has bytes, or with none if it has one.

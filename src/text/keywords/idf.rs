@@ -23,6 +23,7 @@ struct Table {
     /// A word's class is its index in `values`. The first value is the median.
     words: Trie,
     values: Vec<f64>,
+    most: f64,
 }
 
 impl Idf {
@@ -30,7 +31,7 @@ impl Idf {
     pub fn jieba() -> Self {
         static VALUES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/idf.values"));
         let values = VALUES.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();
-        Self(Arc::new(Table { words: packed_trie!("idf", SHAPE), values }))
+        Self::of_table(packed_trie!("idf", SHAPE), values)
     }
 
     /// A table of these words and values. A word that is listed twice keeps its last.
@@ -49,7 +50,7 @@ impl Idf {
         let classes = Vec::from_iter(words.iter().map(|(word, &value)| (&**word, class(value))));
         let words = Trie::new(&classes, 1 + values.len() as u32);
         values.insert(0, median);
-        Ok(Self(Arc::new(Table { words, values })))
+        Ok(Self::of_table(words, values))
     }
 
     /// Reads `word value` on each line, as in jieba's `idf.txt`. A bad row is an error with its line.
@@ -90,6 +91,16 @@ impl Idf {
             all += 1.0;
         }
         Self::new(holding.into_iter().map(|(word, holding)| (word, 1.0 + f64::ln(all / holding))))
+    }
+
+    /// The greatest value.
+    pub(super) fn most(&self) -> f64 {
+        self.0.most
+    }
+
+    fn of_table(words: Trie, values: Vec<f64>) -> Self {
+        let most = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Self(Arc::new(Table { words, values, most }))
     }
 
     /// The value of the first of a word's `spellings` that the table has.
