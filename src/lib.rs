@@ -42,6 +42,7 @@
 // In layers: each module imports only from those above it.
 pub mod limits;
 
+mod bits;
 mod error;
 
 mod memory;

@@ -6,8 +6,8 @@ use std::path::Path;
 
 /// Each may use those before it.
 const LAYERS: &[&str] = &[
-    "limits", "error", "memory", "score", "search", "io", "dense", "lattice", "model", "decode",
-    "train", "format", "registry", "text",
+    "bits", "limits", "error", "memory", "score", "search", "io", "dense", "lattice", "model",
+    "decode", "train", "format", "registry", "text",
 ];
 
 /// A module's or an item's path from the root of its crate.

@@ -4,6 +4,7 @@ mod build;
 mod codes;
 mod list_file;
 mod node;
+mod openings;
 mod row;
 mod trie;
 mod user_lists;

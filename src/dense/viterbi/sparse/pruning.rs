@@ -6,6 +6,7 @@
 use fearless_simd::{Simd, i32x8, prelude::*};
 
 use super::stepper::Stepper;
+use crate::bits::bits;
 use crate::dense::tables::matrix::quad;
 use crate::score::IMPOSSIBLE;
 use crate::search::options::SearchOptions;
@@ -117,14 +118,4 @@ fn losers_by_counting<S: Simd>(simd: S, gaps: &[i32], live: usize, k: usize) -> 
         }
     }
     losers & u64::MAX >> (FEW - live)
-}
-
-/// The indices of the bits that are set.
-#[inline(always)]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let at = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(at)
-    })
 }

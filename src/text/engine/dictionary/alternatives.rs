@@ -74,7 +74,7 @@ impl<'g> Routes<'g> {
         let mut furthest = start;
         for unit in clause.start..clause.end.saturating_sub(PART_UNITS) {
             if furthest == unit && unit - start >= PART_UNITS {
-                let offset = run.units()[unit].start;
+                let offset = run.units()[unit].start();
                 if let Ok(count) = best.binary_search_by_key(&offset, |word| word.start) {
                     parts.push(Self::new(reader, route, start..unit, &best[..count]));
                     best = &best[count..];

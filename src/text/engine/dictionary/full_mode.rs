@@ -19,7 +19,7 @@ pub(super) fn all_words<'g>(reader: Reader<'_, 'g>, each: &mut dyn FnMut(Segment
         let is_one_character =
             reader.request.text[reader.run.bytes(unit..unit + 1)].chars().nth(1).is_none();
         // A Latin word is to be found by itself, also where it is part of a listed one.
-        if unit >= covered || reader.run.units()[unit].kind == Kind::Word && !is_one_character {
+        if unit >= covered || reader.run.units()[unit].is(Kind::Word) && !is_one_character {
             reader.word(unit..unit + 1).into_iter().for_each(&mut *each);
         }
     }
@@ -35,11 +35,10 @@ pub(super) fn all_words_like_jieba<'g>(reader: Reader<'_, 'g>, each: &mut dyn Fn
             each(Segment::new(bytes.clone(), reader.tag_of(bytes)));
         }
     };
-    let is_latin = |unit: usize| units[unit].first.is_ascii_alphanumeric();
+    let is_latin = |unit: usize| units[unit].first().is_ascii_alphanumeric();
     // Python's `\s` also takes the four separators of ASCII.
     let is_space = |c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c);
-    let is_between =
-        |unit: usize| units[unit].kind == Kind::Barrier && !is_space(units[unit].first);
+    let is_between = |unit: usize| units[unit].is(Kind::Barrier) && !is_space(units[unit].first());
     let mut held = 0..0;
     let mut covered = 0;
     for unit in 0..reader.run.len() {

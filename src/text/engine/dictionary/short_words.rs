@@ -1,128 +1,81 @@
 //! Looking up the short words of many units at once.
 //!
-//! Most look-ups miss the cache, and whether they find a word is a coin toss. So loads have loops to
-//! themselves, in which many misses overlap, and no loop branches on what was loaded. Each round lists
-//! the prefixes that the next takes a character further.
-
-use std::hint::select_unpredictable;
+//! Whether a look-up finds a word is a coin toss, so no loop branches on what it loads. Each round
+//! notes the prefixes that the next takes a character further.
 
 use super::base::SEPARATOR;
-use super::trie::{Code, Node, Probe, Steps, WordClass};
-use crate::text::scan::{Kind, Unit};
+use super::trie::{BLOCK, Block, Code, Node, REACH, Steps, WordClass};
+use crate::bits::bits;
+use crate::text::scan::Unit;
 
 /// The most characters of a short word.
-pub(super) const SHORT: usize = 4;
-/// The most units that are looked up together.
-pub(super) const BLOCK: usize = 64;
+const SHORT: usize = 4;
 
+/// The classes of the words of a block, by the unit at which they start. A unit at which a longer
+/// word may start has none.
 pub(super) struct ShortWords {
-    /// By length less one, and then by unit. All are 0 for a unit at which a longer word may start.
-    pub classes: [[WordClass; BLOCK]; SHORT],
-    /// A bit for each such unit.
+    pub block: Block,
+    /// Those of three characters, and those of four.
+    pub longer: [[WordClass; BLOCK]; 2],
+    /// A bit for each unit at which a word may start that is not short.
     pub may_be_longer: u64,
-    codes: [Code; BLOCK + SHORT],
-    probes: [Probe; BLOCK],
-    /// The units whose prefix goes on.
-    open: [u8; BLOCK],
 }
 
 impl ShortWords {
     pub fn new() -> Self {
-        Self {
-            classes: [[0; BLOCK]; SHORT],
-            may_be_longer: 0,
-            codes: [Code::default(); BLOCK + SHORT],
-            probes: [Probe::default(); BLOCK],
-            open: [0; BLOCK],
-        }
+        Self { block: Block::EMPTY, longer: [[0; BLOCK]; 2], may_be_longer: 0 }
     }
 
     /// Finds the words that start at the first `len` of `units`, whose last is in no word.
     #[inline(never)]
     pub fn find<const WIDTH: usize>(&mut self, steps: Steps<WIDTH>, units: &[Unit], len: usize) {
-        let len = len.min(BLOCK);
-        self.find_characters(steps, units, len);
-        let open = self.find_pairs(steps, len);
-        self.classes[2][..len].fill(0);
-        self.classes[3][..len].fill(0);
-        let open = self.find_longer::<WIDTH, 2>(steps, open);
-        let open = self.find_longer::<WIDTH, 3>(steps, open);
+        let len = len.clamp(1, BLOCK);
+        let units = &units[..units.len().min(len + SHORT)];
+        let mut keys = [0; REACH];
+        keys.iter_mut().zip(units).for_each(|(key, unit)| *key = unit.key());
+        let open =
+            steps.find_pairs(&keys, units.len(), &mut self.block) & (u64::MAX >> (BLOCK - len));
+        let Block { codes, singles, pairs } = &mut self.block;
+        for (single, key) in singles.iter_mut().zip(keys) {
+            *single = if key > char::MAX.into() { SEPARATOR } else { *single };
+        }
+        self.longer = [[0; BLOCK]; 2];
+        let [triples, fours] = &mut self.longer;
+        let open = extend(steps, open, pairs, &codes[2..], triples);
+        let open = extend(steps, open, triples, &codes[3..], fours);
         self.may_be_longer = 0;
-        for &unit in &self.open[..open] {
-            let unit = usize::from(unit) % BLOCK;
-            let node = Node(self.classes[3][unit]);
-            self.classes[3][unit] = steps.inner_class(node);
-            if steps.child(node, self.codes[unit + SHORT]) != Node::default() {
-                self.classes.iter_mut().for_each(|classes| classes[unit] = 0);
+        for unit in bits(open) {
+            let node = Node(fours[unit]);
+            fours[unit] = steps.inner_class(node);
+            if steps.child(node, Code(codes[unit + SHORT])) != Node::default() {
+                [singles[unit], pairs[unit], triples[unit], fours[unit]] = [0; SHORT];
                 self.may_be_longer |= 1 << unit;
             }
         }
     }
+}
 
-    #[inline(never)]
-    fn find_characters<const WIDTH: usize>(
-        &mut self,
-        steps: Steps<WIDTH>,
-        units: &[Unit],
-        len: usize,
-    ) {
-        let character = |unit: &Unit| {
-            let (code, class) = steps.character(unit.first);
-            let is_character = unit.kind == Kind::Character;
-            (
-                select_unpredictable(is_character, code, Code::default()),
-                select_unpredictable(is_character, class, SEPARATOR),
-            )
-        };
-        for ((code, class), unit) in
-            self.codes.iter_mut().zip(&mut self.classes[0]).zip(&units[..len])
-        {
-            (*code, *class) = character(unit);
-        }
-        for (code, unit) in self.codes[len..len + SHORT].iter_mut().zip(&units[len..]) {
-            *code = character(unit).0;
-        }
+/// Takes the `open` prefixes one of `codes` further, to `children`, and says which of those go on. The
+/// nodes of the prefixes give way to their classes.
+#[inline(always)]
+fn extend<const WIDTH: usize>(
+    steps: Steps<WIDTH>,
+    open: u64,
+    prefixes: &mut [u32],
+    codes: &[u32],
+    children: &mut [u32; BLOCK],
+) -> u64 {
+    let mut slots = [[0; WIDTH]; BLOCK];
+    for unit in bits(open) {
+        let prefix = Node(prefixes[unit]);
+        slots[unit] = steps.child_slot(prefix, Code(codes[unit]));
+        prefixes[unit] = steps.inner_class(prefix);
     }
-
-    /// Says how many of the pairs go on. In `classes` those have their nodes.
-    #[inline(never)]
-    fn find_pairs<const WIDTH: usize>(&mut self, steps: Steps<WIDTH>, len: usize) -> usize {
-        let len = len.min(BLOCK);
-        let Self { classes: [_, pairs, ..], codes, probes, open, .. } = self;
-        (0..len).for_each(|unit| probes[unit] = steps.probe_pair(codes[unit], codes[unit + 1]));
-        probes[..len].iter_mut().for_each(|probe| *probe = steps.load_pair(*probe));
-        let mut count = 0;
-        for unit in 0..len {
-            let node = probes[unit].node();
-            pairs[unit] = node.0;
-            open[count % BLOCK] = unit as u8;
-            count += usize::from(steps.goes_on(node));
-        }
-        count
+    let mut go_on = 0;
+    for unit in bits(open) {
+        let child = Steps::node(&slots[unit], codes[unit]);
+        children[unit] = child.0;
+        go_on |= u64::from(steps.goes_on(child)) << unit;
     }
-
-    /// Takes the `count` open prefixes of `LEN` characters one further, and says how many stay open.
-    #[inline(never)]
-    fn find_longer<const WIDTH: usize, const LEN: usize>(
-        &mut self,
-        steps: Steps<WIDTH>,
-        count: usize,
-    ) -> usize {
-        let count = count.min(BLOCK);
-        let Self { classes, codes, probes, open, .. } = self;
-        for index in 0..count {
-            let unit = usize::from(open[index]) % BLOCK;
-            let node = Node(classes[LEN - 1][unit]);
-            probes[index] = steps.load_child(node, codes[unit + LEN]);
-            classes[LEN - 1][unit] = steps.inner_class(node);
-        }
-        let mut left = 0;
-        for index in 0..count {
-            let node = probes[index].node();
-            classes[LEN][usize::from(open[index]) % BLOCK] = node.0;
-            open[left % BLOCK] = open[index];
-            left += usize::from(steps.goes_on(node));
-        }
-        left
-    }
+    go_on
 }

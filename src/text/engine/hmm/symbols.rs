@@ -29,8 +29,8 @@ impl Symbols {
     }
 
     #[inline(always)]
-    pub fn of(&self, c: char) -> Symbol {
-        self.of_code_point(c as usize).unwrap_or(Symbol::UNKNOWN)
+    pub fn of(&self, code_point: u32) -> Symbol {
+        self.of_code_point(code_point as usize).unwrap_or(Symbol::UNKNOWN)
     }
 
     /// The symbol of the character that UTF-8 writes as these three bytes, as it does nearly all Han.

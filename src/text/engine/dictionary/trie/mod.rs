@@ -3,12 +3,14 @@
 //! The build script compiles `build.rs`, `placement.rs` and `tables.rs` too, to make the built-in
 //! dictionary, so they use the standard library alone.
 
+mod block;
 mod build;
 mod placement;
 mod search;
 mod tables;
 
-pub(super) use self::search::{Code, Node, Probe, Steps, with_steps};
+pub(super) use self::block::{BLOCK, Block, REACH};
+pub(super) use self::search::{Code, Node, Steps, with_steps};
 #[cfg(feature = "jieba")]
 pub(crate) use self::tables::Shape;
 pub(crate) use self::tables::{Trie, WordClass};

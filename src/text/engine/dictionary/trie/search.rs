@@ -7,36 +7,20 @@ use super::tables::{END, MIXER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass
 
 /// A character's number in a trie. The default is that of one that no longer word has.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Code(u32);
+pub(crate) struct Code(pub u32);
 
 /// A prefix of two characters or more, as the number in its slot: its class, unless it goes on.
 /// The default is no word's prefix.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Node(pub u32);
 
-/// A step in two halves, so that the load can have a loop to itself. Before it, this is the label to
-/// find and its slot's index. After it, it is the bits in which the labels differ, and the slot's number.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Probe {
-    label: u32,
-    number: u32,
-}
-
-impl Probe {
-    /// What a probe that was loaded has found.
-    #[inline(always)]
-    pub fn node(self) -> Node {
-        Node(select_unpredictable(self.label == 0, self.number, 0))
-    }
-}
-
 /// A trie's tables, borrowed so that a loop keeps them in registers. A slot has `WIDTH` bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Steps<'a, const WIDTH: usize> {
-    shape: Shape,
-    characters: &'a [[u8; WIDTH]],
-    pair_bases: &'a [[u8; 4]],
-    pairs: &'a [[u8; WIDTH]],
+    pub(super) shape: Shape,
+    pub(super) characters: &'a [[u8; WIDTH]],
+    pub(super) pair_bases: &'a [[u8; 4]],
+    pub(super) pairs: &'a [[u8; WIDTH]],
     longer: &'a [[u8; WIDTH]],
 }
 
@@ -65,35 +49,26 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         ((slot & ((1 << label_bits) - 1)) as u32, (slot >> label_bits) as u32)
     }
 
+    /// The node in `slot`, if that has the label which was looked for.
     #[inline(always)]
-    fn load(table: &[[u8; WIDTH]], Probe { label, number: index }: Probe) -> Probe {
-        let (found, number) = Self::slot(&table[index as usize]);
-        Probe { label: label ^ found, number }
+    pub fn node(slot: &[u8; WIDTH], label: u32) -> Node {
+        let (found, number) = Self::slot(slot);
+        Node(select_unpredictable(found == label, number, 0))
     }
 
-    /// The code of `c`, and its class as a word.
+    /// The code of a character, and its class as a word.
     #[inline(always)]
-    pub fn character(&self, c: char) -> (Code, WordClass) {
-        let (code, class) =
-            Self::slot(&self.characters[(c as usize).min(self.characters.len() - 1)]);
+    pub fn character(&self, code_point: impl Into<u32>) -> (Code, WordClass) {
+        let index = (code_point.into() as usize).min(self.characters.len() - 1);
+        let (code, class) = Self::slot(&self.characters[index]);
         (Code(code), class)
     }
 
     #[inline(always)]
-    pub fn probe_pair(&self, first: Code, second: Code) -> Probe {
+    pub fn pair(&self, first: Code, second: Code) -> Node {
         let code_bits = if WIDTH == 8 { self.shape.code_bits } else { NARROW_LABEL };
         let (row, label) = hash(code_bits, first.0, second.0);
-        Probe { label, number: u32::from_le_bytes(self.pair_bases[row]) + label }
-    }
-
-    #[inline(always)]
-    pub fn load_pair(&self, probe: Probe) -> Probe {
-        Self::load(self.pairs, probe)
-    }
-
-    #[inline(always)]
-    fn pair(&self, first: Code, second: Code) -> Node {
-        self.load_pair(self.probe_pair(first, second)).node()
+        Self::node(&self.pairs[(u32::from_le_bytes(self.pair_bases[row]) + label) as usize], label)
     }
 
     /// Whether some word goes on from `node`.
@@ -105,15 +80,13 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
     /// One character more than a `node` that goes on.
     #[inline(always)]
     pub fn child(&self, node: Node, code: Code) -> Node {
-        self.load_child(node, code).node()
+        Self::node(&self.child_slot(node, code), code.0)
     }
 
+    /// The load of [`child`](Self::child), for a loop of loads alone.
     #[inline(always)]
-    pub fn load_child(&self, node: Node, code: Code) -> Probe {
-        Self::load(
-            self.longer,
-            Probe { label: code.0, number: node.0 - self.shape.classes + code.0 },
-        )
+    pub fn child_slot(&self, node: Node, code: Code) -> [u8; WIDTH] {
+        self.longer[(node.0 - self.shape.classes + code.0) as usize]
     }
 
     /// The class of a `node` that goes on.

@@ -1,0 +1,68 @@
+//! A Bloom filter, with one hash, of how some words start. It spares most units of a text a search.
+
+use std::hint::select_unpredictable;
+
+use crate::text::scan::{COMMON_HAN, Unit};
+
+/// Each word has a bit for its first two characters, and one for its first three.
+/// It tells only Han characters apart, which have no other case or width.
+#[derive(Debug)]
+pub(crate) struct Openings {
+    bits: Box<[u64]>,
+    has_single_characters: bool,
+}
+
+/// Stands for any character that is not Han.
+const OTHER: u64 = 1;
+/// Stands for the characters past the end of a word.
+const END: u64 = 0;
+
+impl Openings {
+    pub(super) fn of<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> Self {
+        // With 256 bits a word, false hits cost less than a larger table's cache misses would.
+        let len = (4 * words.len()).clamp(16, 1 << 16).next_power_of_two();
+        let mut openings = Self { bits: vec![0; len].into(), has_single_characters: false };
+        for word in words {
+            let mut symbols = word.chars().map(|c| symbol(c.into()));
+            let [first, second, third] = [(); 3].map(|()| symbols.next().unwrap_or(END));
+            openings.has_single_characters |= second == END;
+            for hash in [hash(first, second), hash(hash(first, second), third)] {
+                openings.bits[hash as usize / 64 % len] |= 1 << (hash % 64);
+            }
+        }
+        openings
+    }
+
+    /// Calls `each` with the index of every one of `units`, but for the last, at which a word may start.
+    #[inline(never)]
+    pub fn for_each_in(&self, units: &[Unit], each: &mut dyn FnMut(usize)) {
+        let bits = &*self.bits;
+        let has = |hash: u64| bits[(hash as usize / 64) & (bits.len() - 1)] >> (hash % 64) & 1 == 1;
+        let mut first = symbol(units[0].code_point());
+        for (at, next) in units[1..].iter().enumerate() {
+            let second = symbol(next.code_point());
+            let pair = hash(first, second);
+            let goes_on_with =
+                |third: &Unit| has(hash(pair, symbol(third.code_point()))) | has(hash(pair, END));
+            let goes_on = || next.may_be_long() || units.get(at + 2).is_none_or(goes_on_with);
+            if units[at].may_be_long()
+                || has(pair) && goes_on()
+                || self.has_single_characters && has(hash(first, END))
+            {
+                each(at);
+            }
+            first = second;
+        }
+    }
+}
+
+#[inline(always)]
+fn symbol(code_point: u32) -> u64 {
+    let han = u32::from(*COMMON_HAN.start())..=u32::from(*COMMON_HAN.end());
+    select_unpredictable(han.contains(&code_point), code_point.into(), OTHER)
+}
+
+#[inline(always)]
+fn hash(prefix: u64, symbol: u64) -> u64 {
+    (prefix << 16 | symbol).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40
+}
