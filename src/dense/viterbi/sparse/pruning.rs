@@ -3,7 +3,7 @@
 //! A column is seldom long, so it is ranked by counting for each cell how many are better. That takes
 //! quadratic time, but in vectors and without a branch. A long column, or a tie, takes quickselect.
 
-use fearless_simd::{Simd, i32x8, prelude::*};
+use fearless_simd::{Simd, i16x16, prelude::*};
 
 use super::stepper::Stepper;
 use crate::bits::bits;
@@ -11,17 +11,13 @@ use crate::dense::tables::matrix::quad;
 use crate::score::IMPOSSIBLE;
 use crate::search::options::SearchOptions;
 
-/// How many cells are counted for at once, in registers.
-const BLOCK: usize = 32;
-/// The most live cells that are ranked by counting.
+/// The most cells that are ranked by counting.
 const FEW: usize = u64::BITS as usize;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pruner {
     /// The live cells, by their indices in the column.
     cells: Vec<u16>,
-    /// How far each is behind the best, as the upper half of its bits, which keeps the order.
-    gaps: Vec<i32>,
 }
 
 impl Pruner {
@@ -40,38 +36,38 @@ impl Pruner {
     fn keep_best<S: Simd>(&mut self, simd: S, stepper: &mut Stepper, k: usize) {
         let best = stepper.best();
         let scores = stepper.columns.padded_newest();
-        let room = scores.len() + BLOCK;
-        if self.cells.len() < room {
-            self.cells.resize(room, 0);
-            self.gaps.resize(room, 0);
-        }
-        let (cells, gaps) = (&mut self.cells[..room], &mut self.gaps[..room]);
-        let mut live = 0;
-        for (first, scores) in (0..).step_by(FEW).zip(scores.chunks(FEW)) {
+        if scores.len() <= FEW {
             let is_live = live_below(simd, scores, f64::INFINITY);
-            if first == 0 && scores.len() < FEW && is_live.count_ones() as usize <= k {
+            let live = is_live.count_ones() as usize;
+            if live <= k {
                 return;
             }
-            for at in bits(is_live) {
-                cells[live] = (first + at) as u16;
-                gaps[live] = ((best - scores[at]).to_bits() >> 32) as i32 & i32::MAX;
-                live += 1;
+            let losers = is_live & losers_by_counting(simd, scores, best, k);
+            if losers.count_ones() as usize == live - k {
+                return stepper.set_aside(bits(losers));
             }
         }
+        self.keep_best_by_selection(stepper, k);
+    }
+
+    #[inline(never)]
+    fn keep_best_by_selection(&mut self, stepper: &mut Stepper, k: usize) {
+        let scores = stepper.columns.padded_newest();
+        let cells = &mut self.cells;
+        cells.clear();
+        cells.extend(
+            (0..scores.len()).filter(|&cell| scores[cell] > IMPOSSIBLE).map(|cell| cell as u16),
+        );
+        let live = cells.len();
         if live <= k {
             return;
-        }
-        gaps[live..][..8].fill(i32::MAX);
-        let losers = if live <= FEW { losers_by_counting(simd, gaps, live, k) } else { 0 };
-        if losers.count_ones() as usize == live - k {
-            return stepper.set_aside(bits(losers).map(|at| cells[at].into()));
         }
         // Of the cells that tie, the later ones stay.
         let order = |&a: &u16, &b: &u16| {
             let by_score = scores[usize::from(a)].partial_cmp(&scores[usize::from(b)]);
             by_score.filter(|order| order.is_ne()).unwrap_or(a.cmp(&b))
         };
-        let (losers, ..) = cells[..live].select_nth_unstable_by(live - k, order);
+        let (losers, ..) = cells.select_nth_unstable_by(live - k, order);
         stepper.set_aside(losers.iter().map(|&cell| cell.into()));
     }
 }
@@ -88,6 +84,14 @@ fn keep_beam<S: Simd>(simd: S, stepper: &mut Stepper, margin: f64) {
     }
 }
 
+/// A gap in 256ths, up to 127. That keeps the order, though it makes some ties.
+#[inline(always)]
+fn coarse(gap: f64) -> i16 {
+    // The last bit of a number of this size is worth a 256th.
+    const SHIFT: f64 = (1u64 << 44) as f64;
+    (SHIFT + if gap < 127.0 { gap } else { 127.0 }).to_bits() as i16
+}
+
 /// A bit for each score that is possible and below `bound`. There are at most 64, in whole fours.
 #[inline(always)]
 fn live_below<S: Simd>(simd: S, scores: &[f64], bound: f64) -> u64 {
@@ -99,23 +103,25 @@ fn live_below<S: Simd>(simd: S, scores: &[f64], bound: f64) -> u64 {
     word
 }
 
-/// A bit for each of the first `live` gaps that at least `k` of them are less than.
+/// A bit for each of `scores` that at least `k` of them are better than.
 #[inline(always)]
-fn losers_by_counting<S: Simd>(simd: S, gaps: &[i32], live: usize, k: usize) -> u64 {
-    let mut losers = 0;
-    for (index, block) in gaps.as_chunks::<BLOCK>().0[..live.div_ceil(BLOCK)].iter().enumerate() {
-        let lanes = block.as_chunks::<8>().0;
-        let [zero, one] = [i32x8::splat(simd, 0), i32x8::splat(simd, 1)];
-        let mut better = [zero; BLOCK / 8];
-        // A length in whole eights is easier for the processor to predict.
-        for &gap in gaps.as_chunks::<8>().0[..live.div_ceil(8)].as_flattened() {
-            for (count, own) in better.iter_mut().zip(lanes) {
-                *count += i32x8::load_array_ref(simd, own).simd_gt(gap).select(one, zero);
-            }
-        }
-        for (at, count) in better.into_iter().enumerate() {
-            losers |= count.simd_ge(k as i32).to_bitmask() << (index * BLOCK + 8 * at);
+fn losers_by_counting<S: Simd>(simd: S, scores: &[f64], best: f64, k: usize) -> u64 {
+    let mut gaps = [i16::MAX; FEW];
+    for (gaps, scores) in gaps.as_chunks_mut::<4>().0.iter_mut().zip(scores.as_chunks::<4>().0) {
+        for lane in 0..4 {
+            gaps[lane] = coarse(best - scores[lane]);
         }
     }
-    losers & u64::MAX >> (FEW - live)
+    let [zero, one] = [i16x16::splat(simd, 0), i16x16::splat(simd, 1)];
+    let mut better = [zero; FEW / 16];
+    for &gap in gaps.as_chunks::<8>().0[..scores.len().div_ceil(8)].as_flattened() {
+        for (count, own) in better.iter_mut().zip(gaps.as_chunks().0) {
+            *count += i16x16::load_array_ref(simd, own).simd_gt(gap).select(one, zero);
+        }
+    }
+    let mut losers = 0;
+    for (at, count) in better.into_iter().enumerate() {
+        losers |= count.simd_ge(k as i16).to_bitmask() << (16 * at);
+    }
+    losers
 }
