@@ -230,7 +230,7 @@ fn the_kernels_absorb_as_the_exact_one_does() {
 
 #[test]
 fn the_butterfly_kernel_gives_the_same_path() {
-    let (mut viterbi, mut answered) = (Viterbi::default(), 0);
+    let (mut viterbi, mut answered) = (Viterbi::default(), [0; 6]);
     for seed in 0..600 {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut states = [0, 1, 2, 3].map(State::new);
@@ -248,13 +248,29 @@ fn the_butterfly_kernel_gives_the_same_path() {
         let symbol = |index| if index < SYMBOLS { Symbol::new(index) } else { Symbol::UNKNOWN };
         let symbols: Vec<_> =
             (0..1 + seed % 40).map(|_| symbol(rng.random_range(0..=SYMBOLS))).collect();
-        let (input, options) =
-            (BoundInput::unchecked(&hmm.weights, symbols.view()), SearchOptions::new());
-        if let Some(choice @ Choice::Butterfly(_)) = hmm.layouts.viterbi.choose(&input, &options) {
-            answered += usize::from(check_kernel(&mut viterbi, choice, &input, &options).is_some());
+        let input = BoundInput::unchecked(&hmm.weights, symbols.view());
+        let exact = SearchOptions::new();
+        let ways = [
+            exact,
+            exact.top_k(1),
+            exact.top_k(2),
+            exact.top_k(3).beam(1.0),
+            exact.beam(0.5),
+            exact.top_k(2).floor(Floor::Absorb),
+        ];
+        for (options, answered) in ways.iter().zip(&mut answered) {
+            if let Some(choice @ (Choice::Butterfly(_) | Choice::ButterflyPruned(_))) =
+                hmm.layouts.viterbi.choose(&input, options)
+            {
+                *answered +=
+                    usize::from(check_kernel(&mut viterbi, choice, &input, options).is_some());
+            }
         }
     }
-    assert!(answered > 100, "it answered only {answered} cases");
+    assert!(
+        answered[0] > 100 && answered.iter().all(|&cases| cases > 10),
+        "it answered only {answered:?}"
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, larger};
 use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 /// The two source lanes of the even lanes, and those of the odd lanes. The second source holds the
 /// later state, and so wins ties.
@@ -134,6 +135,7 @@ impl Buffers {
             end: input.end,
             column: layout.start,
             choices: &mut self.choices[..input.len()],
+            pruning: None,
         }
     }
 }
@@ -147,9 +149,37 @@ pub(crate) struct Butterfly<'a, const ABSORBS: bool> {
     end: &'a [f64],
     column: Lanes,
     choices: &'a mut [u8],
+    pruning: Option<&'a SearchOptions>,
 }
 
-impl<const ABSORBS: bool> Butterfly<'_, ABSORBS> {
+impl<'a, const ABSORBS: bool> Butterfly<'a, ABSORBS> {
+    /// This kernel under top-K or a beam. Every state of the model must have a successor.
+    #[inline(always)]
+    pub fn pruned(self, options: &'a SearchOptions) -> Self {
+        Self { pruning: Some(options), ..self }
+    }
+
+    /// Makes the losers of the column impossible. Of two states that tie, the later stays.
+    #[inline(always)]
+    fn prune(&mut self, options: &SearchOptions) {
+        // A table takes the place of a branch, which would be mispredicted.
+        static PENALTY: [f64; 2] = [0.0, IMPOSSIBLE];
+        let scores = self.column.0;
+        let best = larger(larger(scores[0], scores[1]), larger(scores[2], scores[3]));
+        let least = best - options.beam.unwrap_or(f64::INFINITY);
+        let states = self.layout.state_in;
+        let mut beaten_by = [0; 4];
+        for [a, b] in [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]] {
+            let a_wins =
+                (scores[a] > scores[b]) | (scores[a] >= scores[b]) & (states[a] > states[b]);
+            beaten_by[a] += usize::from(!a_wins);
+            beaten_by[b] += usize::from(a_wins);
+        }
+        let loses =
+            |lane: usize| (beaten_by[lane] >= options.top_k.unwrap_or(4)) | (scores[lane] < least);
+        self.column = Lanes::new(|lane| scores[lane] + PENALTY[usize::from(loses(lane))]);
+    }
+
     #[inline(always)]
     fn emissions(&self, position: usize) -> Lanes {
         // An unknown symbol's hit is counted apart, unless it is absorbed.
@@ -167,6 +197,9 @@ impl<const ABSORBS: bool> Kernel for Butterfly<'_, ABSORBS> {
 
     #[inline(always)]
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
+        if let Some(options) = self.pruning {
+            self.prune(options);
+        }
         let offers = |which: usize| {
             Lanes::new(|lane| {
                 self.column.0[SOURCES[lane % 2][which]] + self.transitions[which].0[lane]

@@ -23,6 +23,7 @@ pub(crate) struct Layouts {
 #[derive(Clone, Copy)]
 pub(crate) enum Choice<'m> {
     Butterfly(&'m butterfly::Layout),
+    ButterflyPruned(&'m butterfly::Layout),
     FourState(&'m four_state::Layout),
     Dense(&'m dense::Layout),
     DensePruned(&'m dense::Layout),
@@ -43,13 +44,16 @@ impl Layouts {
         if is_absorbing_hits && (prunes || weights.candidates().has_blank_symbols) {
             return self.choose_sparse(input, options);
         }
-        if !prunes
+        if !(prunes && weights.has_dead_ends)
             && states <= four_state::STATES
             && options.allows_trellis((input.len() * four_state::POSITION_BYTES) as u64)
         {
             match self.butterfly(weights).filter(|_| input.extras.is_none()) {
+                Some(layout) if prunes => return Some(Choice::ButterflyPruned(layout)),
                 Some(layout) => return Some(Choice::Butterfly(layout)),
-                None if !absorbs => return Some(Choice::FourState(self.four_state(weights))),
+                None if !absorbs && !prunes => {
+                    return Some(Choice::FourState(self.four_state(weights)));
+                }
                 None => {}
             }
         }

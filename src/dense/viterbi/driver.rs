@@ -134,7 +134,7 @@ impl Viterbi {
     }
 
     /// Runs a kernel on the widest vectors that the CPU has. The butterfly comes here only under
-    /// the absorbing floor, and the sparse kernel never: `run_vectors` runs those itself.
+    /// pruning or the absorbing floor, and the sparse kernel never: `run_vectors` runs those itself.
     #[inline(never)]
     fn run_widest(
         &mut self,
@@ -153,6 +153,18 @@ impl Viterbi {
             Choice::Butterfly(layout) => {
                 drive(self.butterfly.kernel::<true>(input, layout), input.len(), states).ok()
             }
+            Choice::ButterflyPruned(layout) if options.floor == Floor::Count => drive(
+                self.butterfly.kernel::<false>(input, layout).pruned(options),
+                input.len(),
+                states,
+            )
+            .ok(),
+            Choice::ButterflyPruned(layout) => drive(
+                self.butterfly.kernel::<true>(input, layout).pruned(options),
+                input.len(),
+                states,
+            )
+            .ok(),
             Choice::FourState(layout) if input.extras.is_none() => {
                 run!(|simd| self.four_state.kernel::<_, true>(simd, input, layout))
             }
