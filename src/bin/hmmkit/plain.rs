@@ -1,6 +1,7 @@
 //! Words and tags as plain text.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -17,6 +18,22 @@ pub fn write_spaced<T, W: Write>(
         write(output, item)?;
     }
     Ok(())
+}
+
+/// Adds these `words` of `text`, with a space between each two. A short word is copied with the bytes
+/// after it, which are then cut off, since a branch on its length would be a coin toss.
+pub fn push_spaced(output: &mut Vec<u8>, text: &str, words: impl Iterator<Item = Range<usize>>) {
+    let start = output.len();
+    for word in words {
+        let end = output.len() + word.len();
+        match text.as_bytes()[word.start..].first_chunk::<16>() {
+            Some(chunk) if word.len() <= chunk.len() => output.extend_from_slice(chunk),
+            _ => output.extend_from_slice(text[word].as_bytes()),
+        }
+        output.truncate(end);
+        output.push(b' ');
+    }
+    output.truncate(start.max(output.len().saturating_sub(1)));
 }
 
 /// Writes `word`, `word/tag` or `word/tag:0.9876`.

@@ -34,6 +34,10 @@ impl<'s> TokenWriter<'s> {
         }
     }
 
+    pub fn writes_words_alone(self) -> bool {
+        matches!(self, Self::Plain { has_tags: false, has_spaced_words: false })
+    }
+
     #[inline]
     pub fn write<'t>(
         self,

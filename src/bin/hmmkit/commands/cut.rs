@@ -15,6 +15,7 @@ use crate::options::words::WordLists;
 use crate::pipeline::documents::{self, Passage};
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::ordered::Batch;
+use crate::plain::push_spaced;
 use crate::report::{Outcome, note};
 use crate::tokens::{Origin, TokenWriter};
 
@@ -198,6 +199,10 @@ impl<'s> Cutter<'s> {
         } else {
             tokens.clear();
             worker.cut_each(text, |token| tokens.push(token));
+        }
+        if writer.writes_words_alone() && !origin.is_running {
+            push_spaced(output.buffer(), origin.text, tokens.iter().map(Token::range));
+            return Ok(());
         }
         writer.write(output, origin, tokens.iter().map(|&token| (token, None)))
     }

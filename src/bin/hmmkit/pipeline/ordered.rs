@@ -82,6 +82,15 @@ impl Batch<'_> {
         self.pending.failures.push(message);
     }
 
+    /// The bytes that wait to be written, to add to.
+    #[inline]
+    pub fn buffer(&mut self) -> &mut Vec<u8> {
+        if self.pending.bytes.len() > MAX_BUFFER_BYTES {
+            self.spill();
+        }
+        &mut self.pending.bytes
+    }
+
     /// Hands the batch over, and returns how many bytes it held.
     pub fn finish(mut self) -> usize {
         let Self { queue, index, .. } = self;
@@ -123,10 +132,7 @@ impl Write for Batch<'_> {
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.pending.bytes.len() > MAX_BUFFER_BYTES {
-            self.spill();
-        }
-        self.pending.bytes.extend_from_slice(bytes);
+        self.buffer().extend_from_slice(bytes);
         Ok(())
     }
 
