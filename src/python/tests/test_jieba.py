@@ -62,7 +62,6 @@ def test_sequences_of_changes(news, seed):
     rng = random.Random(seed)
     mine, real = pair = both()
     text = rng.choice([line for line in news if len(line) > 120])[:120] + "iPhone15和A-1型"
-    deleted = set()
     for _ in range(150):
         start = rng.randrange(len(text) - 2)
         word = text[start : start + rng.randint(2, 4)]
@@ -76,17 +75,27 @@ def test_sequences_of_changes(news, seed):
                 ("suggest_freq", (word[:1], word[1:]), True),
             ]
         )
-        # The manual lists these two as the cases that differ.
-        if word in deleted or word.isascii() and real.FREQ.get(word) == 0:
+        # The manual lists this as the case that differs.
+        if word.isascii() and real.FREQ.get(word) == 0:
             continue
         assert getattr(mine, name)(*arguments) == getattr(real, name)(*arguments)
-        deleted |= jieba.finalseg.Force_Split_Words
         if rng.random() < 0.4:
             assert answers(mine, text) == answers(real, text)
             assert (
                 len({(one.total, one.FREQ.get(word), one.FREQ.get(word[:2])) for one in pair}) == 1
             )
     assert answers(pickle.loads(pickle.dumps(mine)), text) == answers(real, text)
+
+
+def test_a_deleted_word_stays_split_by_the_hmm():
+    text = "他来到了网易杭研的大厦"
+    mine, real = pair = both()
+    for tagger in pair:
+        tagger.del_word("杭研")
+        tagger.add_word("杭研", 1)
+        tagger.add_word("杭", 10**6)
+    assert "杭研" not in real.tokenizer.lcut(text)
+    assert answers(mine, text) == answers(real, text)
 
 
 def test_user_dictionaries(tmp_path):

@@ -84,6 +84,11 @@ impl UserLists {
             .or_else(|| self.frequency_by(WordList::find_loosely, word))
     }
 
+    /// Whether an HMM must split the folded `word`.
+    pub fn take_away(&self, word: &str) -> bool {
+        self.frequency(word) == Some(0.0) || self.lists().any(|list| list.bans(word))
+    }
+
     /// The latest tag that the folded `word` was given.
     #[inline]
     pub fn tag(&self, word: &str) -> Option<&str> {

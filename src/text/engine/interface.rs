@@ -27,7 +27,7 @@ impl Request<'_, '_> {
 
     /// Whether the user took this word away, and has not marked it to be kept here.
     pub fn is_taken_away(&self, bytes: Range<usize>) -> bool {
-        self.removals.is_some_and(|lists| lists.frequency(&self.text[bytes.clone()]) == Some(0.0))
+        self.removals.is_some_and(|lists| lists.take_away(&self.text[bytes.clone()]))
             && self.constraints.span_over(bytes.start).is_none()
     }
 }

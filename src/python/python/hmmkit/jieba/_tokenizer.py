@@ -174,7 +174,8 @@ class Tokenizer:
             word = segment
             frequency = lexicon.current().frequency_to_join(word)
             # jieba takes an unknown part for seen once, unless it starts some word.
-            if frequency == 2 and lexicon.frequency(word) == 0:
+            is_one_part = len(word) == 1 or (word.isascii() and word.isalnum())
+            if frequency == 2 and is_one_part and lexicon.frequency(word) == 0:
                 frequency = 1
         else:
             parts = [strdecode(part) for part in segment]
