@@ -3,7 +3,7 @@
 //! A column is seldom long, so it is ranked by counting for each cell how many are better. That takes
 //! quadratic time, but in vectors and without a branch. A long column, or a tie, takes quickselect.
 
-use fearless_simd::{Simd, i16x16, prelude::*};
+use fearless_simd::{Simd, f64x4, i16x16, prelude::*};
 
 use super::stepper::Stepper;
 use crate::bits::bits;
@@ -37,12 +37,18 @@ impl Pruner {
         let best = stepper.best();
         let scores = stepper.columns.padded_newest();
         if scores.len() <= FEW {
-            let is_live = live_below(simd, scores, f64::INFINITY);
+            let mut gaps = [i16::MAX; FEW];
+            let mut is_live = 0;
+            for at in 0..scores.len() / 4 {
+                let scores = quad(simd, scores, at);
+                is_live |= scores.simd_gt(IMPOSSIBLE).to_bitmask() << (4 * at);
+                gaps.as_chunks_mut().0[at] = coarse(f64x4::splat(simd, best) - scores);
+            }
             let live = is_live.count_ones() as usize;
             if live <= k {
                 return;
             }
-            let losers = is_live & losers_by_counting(simd, scores, best, k);
+            let losers = is_live & losers_by_counting(simd, &gaps, scores.len(), k);
             if losers.count_ones() as usize == live - k {
                 return stepper.set_aside(bits(losers));
             }
@@ -84,12 +90,13 @@ fn keep_beam<S: Simd>(simd: S, stepper: &mut Stepper, margin: f64) {
     }
 }
 
-/// A gap in 256ths, up to 127. That keeps the order, though it makes some ties.
+/// How far scores are behind the best, in 256ths up to 127. That keeps their order, but for some ties.
 #[inline(always)]
-fn coarse(gap: f64) -> i16 {
+fn coarse<S: Simd>(gaps: f64x4<S>) -> [i16; 4] {
     // The last bit of a number of this size is worth a 256th.
     const SHIFT: f64 = (1u64 << 44) as f64;
-    (SHIFT + if gap < 127.0 { gap } else { 127.0 }).to_bits() as i16
+    let [a, b, c, d] = (gaps.min(127.0) + SHIFT).to_bits().to_array();
+    [a as i16, b as i16, c as i16, d as i16]
 }
 
 /// A bit for each score that is possible and below `bound`. There are at most 64, in whole fours.
@@ -103,18 +110,12 @@ fn live_below<S: Simd>(simd: S, scores: &[f64], bound: f64) -> u64 {
     word
 }
 
-/// A bit for each of `scores` that at least `k` of them are better than.
+/// A bit for each gap that at least `k` of the first `len` are less than.
 #[inline(always)]
-fn losers_by_counting<S: Simd>(simd: S, scores: &[f64], best: f64, k: usize) -> u64 {
-    let mut gaps = [i16::MAX; FEW];
-    for (gaps, scores) in gaps.as_chunks_mut::<4>().0.iter_mut().zip(scores.as_chunks::<4>().0) {
-        for lane in 0..4 {
-            gaps[lane] = coarse(best - scores[lane]);
-        }
-    }
+fn losers_by_counting<S: Simd>(simd: S, gaps: &[i16; FEW], len: usize, k: usize) -> u64 {
     let [zero, one] = [i16x16::splat(simd, 0), i16x16::splat(simd, 1)];
     let mut better = [zero; FEW / 16];
-    for &gap in gaps.as_chunks::<8>().0[..scores.len().div_ceil(8)].as_flattened() {
+    for &gap in gaps.as_chunks::<8>().0[..len.div_ceil(8)].as_flattened() {
         for (count, own) in better.iter_mut().zip(gaps.as_chunks().0) {
             *count += i16x16::load_array_ref(simd, own).simd_gt(gap).select(one, zero);
         }
