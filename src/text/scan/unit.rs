@@ -4,7 +4,7 @@ const CHARACTER_BITS: u32 = 21;
 const KEY_BITS: u32 = 24;
 
 /// From the lowest bit up: its first character, its kind, and the byte at which it starts. As one
-/// number, many can be made at once in vectors.
+/// number, many can be made at once in vectors. The 40 bits of the start allow a text of a terabyte.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unit(u64);
 
@@ -51,7 +51,7 @@ impl Unit {
         char::from_u32(self.code_point()).unwrap_or_default()
     }
 
-    /// That of the first character.
+    /// The first character as a number, which needs no check.
     #[inline(always)]
     pub fn code_point(self) -> u32 {
         self.0 as u32 % (1 << CHARACTER_BITS)
