@@ -24,6 +24,8 @@ fn the_rule_keeps_closing_quotes_and_passes_over_abbreviations() {
         "他说\"好。走吧。\"|我们走了！！|好吗?|好",
         "「行く。」|彼は言った。",
         "“好。”，他说。",
+        "Er sagte: „Geh.“ |Dann ging er. |»Ja.« |« Oui. » |“Yes.” |Gut",
+        "Πού είσαι; |Εδώ. |გამარჯობა. |კარგად. |ខ្ញុំទៅ។ |គាត់មក។",
         "He said \"Go.\" |Dr. J. Lee left. |\"Why?\" she asked. |See www.a.com/b?c=1. |3.14 is pi",
     ] {
         let found = sentences(&Segmenter::jieba(), &expected.replace('|', ""));

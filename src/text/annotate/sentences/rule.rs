@@ -4,6 +4,8 @@
 
 use std::borrow::Cow;
 
+use unicode_script::{Script, UnicodeScript};
+
 use crate::text::fold::is_unspaced;
 
 /// No sentence has more tokens, so that memory has a bound on text without punctuation.
@@ -58,10 +60,20 @@ pub(crate) fn ends_by_rule(gap: Gap) -> bool {
         .iter()
         .rev()
         .take(4)
-        .take_while(|token| token.text.chars().all(|c| closes(c) || is_straight(c)))
+        .take_while(|token| {
+            token
+                .text
+                .chars()
+                .all(|c| closes(c) || is_straight(c) || may_close(c) && next.follows_space)
+        })
         .count();
     let [earlier @ .., stop] = &before[..before.len() - closers] else { return false };
-    if stop.text.is_empty() || !stop.text.chars().all(is_final) || goes_on(gap) {
+    let word = earlier.last().map_or("", |token| &token.text);
+    let is_greek_question = stop.text == ";"
+        && word.ends_with(|c: char| c.script() == Script::Greek)
+        && word.chars().nth(1).is_some();
+    let is_stop = !stop.text.is_empty() && stop.text.chars().all(is_final) || is_greek_question;
+    if !is_stop || goes_on(gap) {
         return false;
     }
     // A straight quote after a space has opened the next sentence, if it has closed none.
@@ -69,7 +81,6 @@ pub(crate) fn ends_by_rule(gap: Gap) -> bool {
     if last.text == "\"" && last.follows_space && gap.is_in_quotes {
         return false;
     }
-    let word = earlier.last().map_or("", |token| &token.text);
     if stop.text.ends_with(is_unspaced) || word.ends_with(is_unspaced) && stop.text != "." {
         return !gap.is_in_quotes || before.len() > LONGEST_QUOTATION;
     }
@@ -78,7 +89,7 @@ pub(crate) fn ends_by_rule(gap: Gap) -> bool {
     let is_abbreviated =
         stop.text == "." && closers == 0 && (is_initial || is_item || TITLES.contains(&word));
     (next.follows_space || next.text.starts_with(is_unspaced))
-        && !next.text.starts_with(char::is_lowercase)
+        && !next.text.starts_with(is_small)
         && !is_abbreviated
 }
 
@@ -90,14 +101,32 @@ fn goes_on(Gap { after, is_in_quotes, .. }: Gap) -> bool {
         ',' | ';' | ':' | '，' | '、' | '；' | '：' | '…' => true,
         '"' => is_in_quotes || ends_a_word,
         '\'' => !next.follows_space,
-        _ => is_final(c) || closes(c),
+        '»' if next.follows_space => !after.get(1).is_some_and(|token| {
+            !token.follows_space && token.text.starts_with(char::is_alphanumeric)
+        }),
+        _ => is_final(c) || closes(c) || may_close(c) && ends_a_word,
     })
 }
 
 fn is_final(c: char) -> bool {
     matches!(
         c,
-        '.' | '!' | '?' | '。' | '｡' | '．' | '！' | '？' | '।' | '॥' | '؟' | '۔' | '።' | '։'
+        '.' | '!'
+            | '?'
+            | '。'
+            | '｡'
+            | '．'
+            | '！'
+            | '？'
+            | '।'
+            | '॥'
+            | '؟'
+            | '۔'
+            | '።'
+            | '։'
+            | '។'
+            | '။'
+            | '།'
     )
 }
 
@@ -106,6 +135,16 @@ fn closes(c: char) -> bool {
         c,
         ')' | ']' | '}' | '”' | '’' | '»' | '）' | '］' | '】' | '〕' | '》' | '〉' | '」' | '』'
     )
+}
+
+/// These open a quotation in English, and close one in German.
+fn may_close(c: char) -> bool {
+    matches!(c, '“' | '‘' | '«')
+}
+
+/// Georgian starts its sentences with letters that Unicode calls lower case.
+fn is_small(c: char) -> bool {
+    c.is_lowercase() && c.script() != Script::Georgian
 }
 
 fn is_straight(c: char) -> bool {
