@@ -88,3 +88,8 @@ fn a_list_gives_back_all_it_was_given() {
     let words = UserWords::read(reader(list)).unwrap();
     assert!(UserWords::new(words.entries()).unwrap().entries().eq(words.entries()));
 }
+
+#[test]
+fn a_morphemes_tag_may_have_a_capital() {
+    assert_eq!(read("剧本杀 Ng\n刷 Vg 5\nAndrew Ng"), "剧本杀||Ng\n刷|5|Vg\nAndrew Ng||");
+}

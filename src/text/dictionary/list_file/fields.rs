@@ -15,6 +15,9 @@ const NAMED_TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROP
 /// The Penn treebanks' tags of content words. After a Latin word they are initials: `Windows NT`.
 const PENN_TAGS: &str = "NN NR NT VV VA VB JJ AD RB";
 
+/// Peking University's own spelling of its tags of morphemes.
+const MORPHEME_TAGS: &str = "Ag Bg Dg Mg Ng Rg Tg Vg Yg";
+
 const PINYIN_INITIALS: &str = "b p m f d t n l g k h j q x zh ch sh r z c s y w";
 const PINYIN_FINALS: &str = "a ai an ang ao e ei en eng er i ia ian iang iao ie in ing iong iu o \
     ong ou u ua uai uan uang ue ui un uo v ve";
@@ -53,7 +56,7 @@ pub fn is_failed_numeral(field: &str) -> bool {
 pub fn is_known_tag(word: &str, field: &str) -> bool {
     is_among(PKU_TAGS, field)
         || is_among(NAMED_TAGS, field)
-        || (ends_caseless(word) && is_among(PENN_TAGS, field))
+        || (ends_caseless(word) && (is_among(PENN_TAGS, field) || is_among(MORPHEME_TAGS, field)))
 }
 
 /// Whether the fields name a table's columns.
