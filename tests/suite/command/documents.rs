@@ -33,6 +33,8 @@ fn lemmas_and_features_are_in_json_and_conllu() {
     let dogs = json!({"text": "dogs", "start": 4, "end": 8, "tag": "NOUN", "lemma": "dog", "xpos": "NNS", "feats": "Number=Plur"});
     assert_eq!(shell.json("cut -m m.ron --json", "The dogs bark.")[1], dogs);
     assert_eq!(shell.json("tag -m m.ron --json", "The dogs bark .")[1], dogs);
+    let tag = |line| shell.output("tag -m m.ron", line);
+    assert_eq!(tag("The \u{200b} dogs bark ."), tag("The dogs bark ."));
     let row = "\tdogs\tdog\tNOUN\tNNS\tNumber=Plur\t";
     assert!(shell.output("cut -m m.ron --conllu", "The dogs bark.").contains(row));
     let blank: String = (1..)

@@ -211,7 +211,8 @@ impl Tag {
         line: &str,
         output: &mut impl Write,
     ) -> Result<()> {
-        let words = line.split_whitespace();
+        let has_width = |c| !matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
+        let words = line.split_whitespace().filter(|word| word.contains(has_width));
         let start_of = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
         if self.entities {
             let words = Vec::from_iter(words);
