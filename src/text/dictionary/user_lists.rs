@@ -89,11 +89,16 @@ impl UserLists {
         self.frequency(word) == Some(0.0) || self.lists().any(|list| list.bans(word))
     }
 
+    /// Whether some row spells the folded `word` just so.
+    #[inline]
+    pub fn spell(&self, word: &str) -> bool {
+        self.lists().any(|list| list.find(word).is_some())
+    }
+
     /// The latest tag that the folded `word` was given.
     #[inline]
     pub fn tag(&self, word: &str) -> Option<&str> {
-        let is_spelt_so = self.lists().any(|list| list.find(word).is_some());
-        let find = if is_spelt_so { WordList::find } else { WordList::find_loosely };
+        let find = if self.spell(word) { WordList::find } else { WordList::find_loosely };
         self.tag_by(find, word)
     }
 
