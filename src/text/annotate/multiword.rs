@@ -75,11 +75,15 @@ fn written(token: &str, start: Offset, end: Offset) -> Option<&str> {
 }
 
 impl Offset {
+    /// The vowel marks of Hebrew and Arabic, which a treebank seldom has, stay with their letter.
     fn byte(self, token: &str) -> usize {
         let mut edges = token.char_indices().map(|(at, _)| at).chain([token.len()]);
-        match self {
+        let edge = match self {
             Offset::FromStart(count) => edges.nth(count).unwrap_or(token.len()),
             Offset::FromEnd(count) => edges.nth_back(count).unwrap_or(0),
-        }
+        };
+        let is_mark = |c| matches!(c, '\u{591}'..='\u{5bd}' | '\u{64b}'..='\u{652}');
+        let past_marks = token[edge..].find(|c| !is_mark(c));
+        edge + past_marks.filter(|_| edge > 0).unwrap_or(0)
     }
 }

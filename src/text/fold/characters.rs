@@ -12,8 +12,8 @@ pub(crate) fn fold_quote(c: char) -> char {
     }
 }
 
-/// The form in which listed words are found: letters and digits narrow and in lower case, and quotes
-/// straight.
+/// The form in which listed words are found: letters and digits narrow and in lower case, quotes
+/// straight, and no-break spaces plain.
 #[inline(always)]
 pub(crate) fn loose(c: char) -> char {
     match c {
@@ -28,12 +28,22 @@ pub(crate) fn loose_form(word: Cow<'_, str>) -> Cow<'_, str> {
     if word.chars().all(|c| loose(c) == c) { word } else { word.chars().map(loose).collect() }
 }
 
+/// `word` in lower case, one character for one.
+pub(crate) fn lower_case(word: &str) -> impl Iterator<Item = char> {
+    word.char_indices().map(|(at, c)| match c {
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        'Σ' if at > 0 && at + c.len_utf8() == word.len() => 'ς',
+        _ => c.to_lowercase().next().unwrap_or(c),
+    })
+}
+
 fn loose_beyond_ascii(c: char) -> char {
     match c {
         '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => {
             char::from((c as u32 - '０' as u32) as u8 + b'0').to_ascii_lowercase()
         }
         'ς' => 'σ',
+        '\u{a0}' | '\u{202f}' => ' ',
         _ if c.is_uppercase() => c.to_lowercase().next().unwrap_or(c),
         _ => fold_quote(c),
     }

@@ -11,7 +11,7 @@ mod han;
 mod invisible;
 mod lines;
 
-pub(super) use self::characters::{fold_quote, loose, loose_form};
+pub(super) use self::characters::{fold_quote, loose, loose_form, lower_case};
 pub(super) use self::folded::Folded;
 pub(super) use self::folding::Folding;
 pub(super) use self::lines::{

@@ -58,7 +58,6 @@ impl Edit {
     }
 }
 
-/// One character for one.
 pub(super) fn lower_case(word: &str) -> String {
-    word.chars().map(|c| c.to_lowercase().next().unwrap_or(c)).collect()
+    crate::text::fold::lower_case(word).collect()
 }

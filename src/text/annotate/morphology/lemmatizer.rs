@@ -68,7 +68,12 @@ impl Lemmatizer {
 
     pub fn lemma(&self, word: &str, tags: Tags) -> String {
         let lower = lower_case(word);
-        match word_keys(word, &lower, tags).iter().find_map(|key| self.known_words.get(key)) {
+        let known = |lower: &str| {
+            word_keys(word, lower, tags).iter().find_map(|key| self.known_words.get(key))
+        };
+        // In Turkish and its kin, the small letter of `I` has no dot.
+        let dotless = || word.contains('I').then(|| known(&lower_case(&word.replace('I', "ı"))))?;
+        match known(&lower).or_else(dotless) {
             Some(&lemma) => self.lemmas[lemma].clone(),
             None => self.guess(word, &lower, tags).unwrap_or_else(|| word.into()),
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::format::pairs::Pairs;
-use crate::text::fold::fold_quote;
+use crate::text::fold::{fold_quote, lower_case};
 use crate::text::linear::{Class, Features, Weights, numeral};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,11 +44,7 @@ impl Split {
 
 /// Folds case, apostrophes and quotes, one character for one.
 pub(super) fn fold(text: &str) -> impl Iterator<Item = char> {
-    text.chars().map(|c| match c {
-        '´' | '`' => '\'',
-        _ if c.is_ascii() => c.to_ascii_lowercase(),
-        _ => fold_quote(c.to_lowercase().next().unwrap_or(c)),
-    })
+    lower_case(text).map(|c| if matches!(c, '´' | '`') { '\'' } else { fold_quote(c) })
 }
 
 /// What is seen of a form with several splits, and of the tokens beside it and their usual
