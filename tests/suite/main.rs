@@ -33,6 +33,7 @@ mod properties;
 mod real_text;
 mod registry;
 mod respelling_trained;
+mod scripts;
 mod segmenter;
 mod shortcuts;
 mod steady;

@@ -10,7 +10,8 @@ use crate::text::dictionary::WordList;
 use crate::text::engine::dictionary::DictionaryEngine;
 use crate::text::engine::{AnyEngine, Buffers, Request};
 use crate::text::scan::{
-    Constraints, Segment, WordEdges, has_case, is_common_han, is_digit, is_wide_punctuation,
+    Constraints, Segment, WordEdges, extends_grapheme, has_case, is_common_han, is_digit,
+    is_wide_punctuation,
 };
 
 type Parts = SmallVec<[Range<usize>; 16]>;
@@ -106,6 +107,15 @@ impl<'a, 'g> Subwords<'a, 'g> {
             push_runs(word, is_letter, &mut parts);
             push_runs(word, char::is_numeric, &mut parts);
             push_runs(word, |c| is_letter(c) || c.is_numeric(), &mut parts);
+            // Letters without case count only in a name such as that of a file. Otherwise the kana of
+            // any Japanese word would be a part of it.
+            let is_written = |c: char| c.is_alphabetic() || !c.is_ascii() && extends_grapheme(c);
+            if !word.is_ascii()
+                && word.contains(char::is_alphabetic)
+                && !word.chars().all(is_written)
+            {
+                push_runs(word, |c| is_written(c) && !is_common_han(c), &mut parts);
+            }
         }
         parts.iter_mut().for_each(|part| *part = bytes.start + part.start..bytes.start + part.end);
         parts
