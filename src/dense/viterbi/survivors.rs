@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
+use crate::bits::bits;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::matrix::quad;
 use crate::score::{IMPOSSIBLE, larger};
@@ -85,10 +86,9 @@ impl Survivors {
             for at in 0..block.len() / 4 {
                 passing |= quad(simd, block, at).simd_ge(bound).to_bitmask() << (4 * at);
             }
-            while passing != 0 {
-                let at = passing.trailing_zeros() as usize;
+            for at in bits(passing) {
                 cells[len] = (state_at(first + at), block[at]);
-                (len, passing) = (len + 1, passing & (passing - 1));
+                len += 1;
             }
         }
         if options.top_k.is_some_and(|k| k < len) && !cells[..len].is_sorted_by_key(|cell| cell.0) {

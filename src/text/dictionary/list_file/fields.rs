@@ -1,5 +1,7 @@
 //! What one field of a word list can be, other than part of a word.
 
+use crate::text::scan::is_digit;
+
 /// The tags of jieba, of ICTCLAS and of HanLP, which descend from Peking University's.
 const PKU_TAGS: &str = "a ad ag al an b bg bl c cc d df dg dl e eng f g gb gbc gc gg gi gm gp h i \
     j k l m mg mq n nb nba nbc nbp nf ng nh nhd nhm ni nic nis nit nl nm nmc nn nnd nnt nr nr1 nr2 \
@@ -39,7 +41,6 @@ pub fn ends_caseless(text: &str) -> bool {
 
 /// Whether a field is meant as a number, however it is spelt or mistyped.
 pub fn is_numeral(field: &str) -> bool {
-    let is_digit = |c| matches!(c, '0'..='9' | '０'..='９');
     field.contains(is_digit)
         && (field.chars().all(|c| is_digit(c) || "+-.,Ol".contains(c))
             || field.parse::<f64>().is_ok())

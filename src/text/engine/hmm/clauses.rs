@@ -5,6 +5,7 @@
 
 use super::states::Roles;
 use super::symbols::Symbols;
+use crate::bits::bits;
 use crate::dense::viterbi::butterfly::Layout;
 use crate::dense::viterbi::marked_paths::MarkedPaths;
 use crate::dense::{Hmm, State, Symbol};
@@ -140,13 +141,11 @@ impl WordEnds {
     /// Calls `each` with every word, given where each unit starts and where the last ends.
     #[inline(always)]
     pub fn emit<'g>(self, offset_of: impl Fn(usize) -> usize, each: &mut impl FnMut(Segment<'g>)) {
-        let mut bits = self.bits;
         let mut start = offset_of(0);
-        while bits != 0 {
-            let end = offset_of(bits.trailing_zeros() as usize + 1);
+        for last in bits(self.bits) {
+            let end = offset_of(last + 1);
             each(Segment::new(start..end, None));
             start = end;
-            bits &= bits - 1;
         }
     }
 }

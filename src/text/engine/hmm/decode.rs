@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::confidence::word_posterior;
 use super::observations::Observations;
 use super::states::Roles;
+use crate::bits::bits;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::query::{decoder, posteriors};
 use crate::dense::shared::Path;
@@ -259,11 +260,9 @@ impl Labeller {
             // has ended a word there, and the last unit always ends one.
             let mut ends = self.roles.boundaries(batch) & !u64::from(start == first);
             ends |= u64::from(first + batch.len() == states.len()) << batch.len();
-            while ends != 0 {
-                let end = first + ends.trailing_zeros() as usize;
+            for end in bits(ends).map(|at| first + at) {
                 each(start..end);
                 start = end;
-                ends &= ends - 1;
             }
         }
     }
