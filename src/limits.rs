@@ -16,6 +16,10 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The longest line of text, in bytes.
 pub const MAX_LINE_BYTES: usize = 1 << 25;
 
+/// The most bytes of a text that a segmenter cuts at one time. A longer text is not refused: it is
+/// divided, at a line break, punctuation or white space if it has any.
+pub const MAX_WINDOW_BYTES: usize = 1 << 22;
+
 /// The default for [`Decoder::max_trellis_bytes`](crate::Decoder::max_trellis_bytes).
 pub const DEFAULT_TRELLIS_BYTES: u64 = 1 << 32;
 

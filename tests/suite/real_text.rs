@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use hmmkit::text::{Segmenter, Text, Token, UserWords};
+use hmmkit::Load;
+use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, Text, Token, UserWord, UserWords};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -139,11 +140,132 @@ fn lists_come_apart_and_addresses_stay_whole() {
 #[test]
 fn a_listed_word_may_end_between_a_letter_and_a_digit() {
     for model in ["jieba", "jieba-seg"] {
-        let listed = with(model, "小米14\nWi-Fi\n5G");
-        for expected in ["小米14 Pro", "Wi-Fi 6", "2.5G", "5GB"] {
+        let listed = with(model, "小米14\nWi-Fi\n5G\nA\nMP\n\"1080\"\n维生素B");
+        for expected in
+            ["小米14 Pro", "Wi-Fi 6", "2.5G", "5GB", "A4 纸", "MP3", "1080px", "维生素 B12"]
+        {
             assert_cuts(&listed, expected);
         }
     }
+}
+
+#[test]
+fn default_ignorables_and_tatweel_do_not_part_a_word() {
+    let jieba = Segmenter::jieba();
+    for c in ['\u{fe0f}', '\u{e0100}', '\u{34f}', '\u{180e}', '\u{3164}', '\u{1d173}'] {
+        assert_cuts(&jieba, &format!("去 北京{c}大学"));
+    }
+    // A selector stays with its character, and an emoji keeps its own.
+    assert_cuts(&jieba, "去 北京\u{e0100} ， ❤\u{fe0f} 1\u{fe0f}\u{20e3}");
+    let rows = "1\tال\t_\tX\t_\t_\t_\t_\t_\tSpaceAfter=No\n2\tكتاب\t_\tX\t_\t_\t_\t_\t_\t_\n";
+    let arabic = CorpusFormat::Conllu(TagColumn::Upos).read(reader(rows)).unwrap();
+    let trained = Segmenter::train(&arabic).unwrap();
+    assert_eq!(joined(trained.cut("الكتـــاب ١٢٣٫٥")), "ال كتـــاب ١٢٣٫٥");
+}
+
+#[test]
+fn compatible_spellings_have_one_index_term() {
+    let jieba = Segmenter::jieba();
+    for (spellings, term) in [
+        (["３．１４", "3.14"], "3.14"),
+        (["５０％", "50%"], "50%"),
+        (["ｶﾞｲﾄﾞ", "ガイド"], "ガイド"),
+        (["STRASSE", "straße"], "strasse"),
+        (["ﬁnal", "Final"], "final"),
+        (["ΟΔΟΣ", "οδος"], "οδοσ"),
+        (["ılık", "ılıK"], "ılık"),
+        (["الـــمدرسة", "المدرسة"], "المدرسة"),
+    ] {
+        for spelling in spellings {
+            assert_eq!(joined(jieba.cut(spelling).iter().map(Token::folded)), term);
+        }
+    }
+}
+
+#[test]
+fn a_users_word_may_be_an_address_or_hold_one() {
+    for model in ["jieba", "jieba-tagged", "jieba-pos"] {
+        let listed = with(model, "help@a.com 5 nz\n官网www.a.com 5 nt");
+        let tokens = joined(listed.cut("help@a.com 官网www.a.com"));
+        assert_eq!(tokens, "help@a.com/nz 官网www.a.com/nt", "{model}");
+    }
+    assert_eq!(joined(Segmenter::jieba().cut("www:abc .")), "www : abc .");
+}
+
+#[test]
+fn sub_words_are_the_same_whether_a_text_is_folded_or_not() {
+    for model in ["jieba", "jieba-seg"] {
+        let segmenter = builtin::<Segmenter>(model);
+        let terms = |text: &str| joined(segmenter.cut_for_search(text).iter().map(Token::folded));
+        for word in ["〇", "二〇", "Ａ１", "ｱ1", "①②", "ก1", "Ⅲ期"] {
+            assert_eq!(terms(&format!("{word}們北京")), terms(&format!("{word}们北京")));
+        }
+    }
+}
+
+#[test]
+fn no_word_list_mark_or_model_makes_a_cut_lose_text() {
+    let visible = [
+        "北京", "大學", "的", "\u{2f24}", "K8s", "a", "Wi-Fi", "6", "3.5", "é", "\u{301}", "ｶﾞ",
+        "，", ".", "'", "ʼ", "a@b.cc", "www.", "❤", "\u{fe0f}", "ب", "ـ", "क्", "\u{1112}",
+        "\u{1161}", "\0",
+    ];
+    let blank = [
+        " ", "\u{a0}", "\u{3000}", "\t", "\r\n", "\u{200b}", "\u{200d}", "\u{200e}", "\u{ad}",
+        "\u{2000}",
+    ];
+    let pieces = [&visible[..], &blank, &blank].concat();
+    let without_blanks = |text: &str| text.replace(|c| blank.concat().contains(c), "");
+    let jieba = Segmenter::jieba();
+    let mut segmenters = vec![jieba.like_jieba().unwrap(), jieba.without_hmm().unwrap(), jieba];
+    for name in ["jieba-tagged", "jieba-seg", "jieba-pos"] {
+        segmenters.push(Segmenter::clone(&builtin(name)));
+    }
+    for file in ["v1/segmenter.ron", "v2/tagged.ron", "v3/analysed.ron", "v3/custom.ron"] {
+        segmenters.push(Segmenter::load(data(file)).unwrap());
+    }
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
+    for round in 0..3000 {
+        let parts =
+            Vec::from_iter((0..rng.random_range(1..10)).map(|_| *pieces.choose(rng).unwrap()));
+        let text = parts.concat();
+        let mut some_bytes = || {
+            let start = rng.random_range(0..parts.len());
+            let end = rng.random_range(start..=parts.len().min(start + 4));
+            parts[..start].concat().len()..parts[..end].concat().len()
+        };
+        let [kept, split, a, b, c] = [(); 5].map(|()| some_bytes());
+        let rows = [a, b, c].map(|bytes| {
+            let word = format!("{}{}", ["", "\u{200b}"].choose(rng).unwrap(), &text[bytes]);
+            (word, *[0, 5, 10_000_000].choose(rng).unwrap())
+        });
+        let rows = rows.iter().map(|(word, frequency)| UserWord::new(word).frequency(*frequency));
+        let words = UserWords::new(rows.clone()).unwrap();
+        let segmenter = segmenters[round % segmenters.len()].with_words(&words).unwrap();
+        let plain = Text::new(&text);
+        let marked = plain.clone().keep(kept).and_then(|text| text.split_at(split.start));
+        let running = Text::running(&text, 0..text.len()).unwrap();
+        for given in [plain, words.mark(&text), running].into_iter().chain(marked) {
+            let tokens = segmenter.cut(given.clone());
+            let context = || format!("{round}: {given:?} with {:?}", Vec::from_iter(rows.clone()));
+            assert!(tokens.is_sorted_by(|a, b| a.end() <= b.start()), "{}", context());
+            let found = String::from_iter(tokens.iter().map(|token| &text[token.range()]));
+            assert_eq!(without_blanks(&found), without_blanks(&text), "{}", context());
+        }
+    }
+}
+
+#[test]
+fn a_text_of_several_windows_is_cut_as_its_lines_are() {
+    let line = format!("我来到北京\u{ad}大学{}www.a.com\r\n", " ".repeat(999));
+    let lines = hmmkit::limits::MAX_WINDOW_BYTES / line.len() + 2;
+    let (jieba, text) = (Segmenter::jieba(), line.repeat(lines));
+    let of_line = jieba.cut(&line);
+    let expected = (0..lines).flat_map(|number| {
+        let start = number * line.len();
+        of_line.iter().map(move |token| (start + token.start(), token.text()))
+    });
+    assert!(jieba.cut(&text).iter().map(|token| (token.start(), token.text())).eq(expected));
 }
 
 fn indexed(segmenter: &Segmenter, text: &str) -> HashSet<(usize, String)> {
@@ -195,8 +317,7 @@ fn a_users_word_takes_nothing_out_of_the_index() {
         let text = chosen.concat();
         let word: String =
             text.chars().skip(rng.random_range(0..5)).take(rng.random_range(2..7)).collect();
-        let added =
-            UserWords::new([hmmkit::text::UserWord::new(&word).frequency(10_000_000)]).unwrap();
+        let added = UserWords::new([UserWord::new(&word).frequency(10_000_000)]).unwrap();
         let after = indexed(&jieba.with_words(&added).unwrap(), &text);
         for token in indexed(&jieba, &text).into_iter().filter(|token| token.1.chars().count() > 1)
         {

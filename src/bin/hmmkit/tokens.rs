@@ -26,6 +26,17 @@ pub struct Origin<'t> {
     pub is_running: bool,
 }
 
+/// Which of a line's tokens are being written. A very long line comes in several parts.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub is_first: bool,
+    pub is_last: bool,
+}
+
+impl Part {
+    pub const WHOLE: Self = Self { is_first: true, is_last: true };
+}
+
 impl<'s> TokenWriter<'s> {
     pub fn plain(segmenter: &Segmenter) -> Self {
         Self::Plain {
@@ -43,6 +54,7 @@ impl<'s> TokenWriter<'s> {
         self,
         output: &mut impl Write,
         origin: Origin<'t>,
+        part: Part,
         tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
     ) -> Result<()> {
         match self {
@@ -50,8 +62,9 @@ impl<'s> TokenWriter<'s> {
                 Ok(writer.write_running(output, origin.number, origin.text, tokens)?)
             }
             Self::Conllu(writer) => Ok(writer.write(output, origin.number, tokens)?),
-            Self::Json(morphology) => write_json(output, morphology, origin.offset, tokens),
+            Self::Json(morphology) => write_json(output, morphology, origin.offset, part, tokens),
             Self::Plain { has_tags, has_spaced_words } => {
+                output.write_all(if part.is_first { b"" } else { b" " })?;
                 write_spaced(output, tokens, |output, (token, confidence)| {
                     let tag = token.tag().filter(|_| has_tags);
                     if has_spaced_words {
@@ -76,6 +89,7 @@ fn write_json<'t>(
     output: &mut impl Write,
     morphology: Option<&Morphology>,
     offset: usize,
+    part: Part,
     tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
 ) -> Result<()> {
     let words = tokens.clone().flat_map(|(token, _)| token.words());
@@ -94,5 +108,10 @@ fn write_json<'t>(
             .map(|(text, tag)| json::Word { text, tag, analysis: analyses.next().into() })
             .collect(),
     };
-    json::write(output, &json::array(tokens.map(fields)))
+    output.write_all(if part.is_first { b"[" } else { b"," })?;
+    for (at, token) in tokens.map(fields).enumerate() {
+        output.write_all(if at > 0 { b"," } else { b"" })?;
+        json::write(output, &token)?;
+    }
+    Ok(output.write_all(if part.is_last { b"]" } else { b"" })?)
 }

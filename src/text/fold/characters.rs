@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// `'` for any kind of apostrophe or single quote, and `"` for any kind of double quote.
 #[inline]
 pub(crate) fn fold_quote(c: char) -> char {
@@ -26,6 +28,24 @@ pub(crate) fn loose(c: char) -> char {
 /// `word` with each character [`loose`].
 pub(crate) fn loose_form(word: Cow<'_, str>) -> Cow<'_, str> {
     if word.chars().all(|c| loose(c) == c) { word } else { word.chars().map(loose).collect() }
+}
+
+/// The term under which a folded `word` is indexed: its NFKC form, case-folded, with straight quotes.
+pub(super) fn index_form(word: Cow<'_, str>) -> Cow<'_, str> {
+    if word.chars().all(|c| c.is_ascii() || matches!(c, '\u{3400}'..='\u{9fff}')) {
+        return loose_form(word);
+    }
+    let mut folded = String::with_capacity(word.len());
+    for c in word.nfkc().map(loose) {
+        match c {
+            // Upper case would turn the Turkish dotless i into the other one.
+            'ı' => folded.push(c),
+            // The way through upper case is Unicode's full case folding: `ß` becomes `ss`.
+            _ => folded.extend(c.to_uppercase().map(loose)),
+        }
+    }
+    let form: String = folded.trim().nfc().collect();
+    if form == word { word } else { form.into() }
 }
 
 /// `word` in lower case, one character for one.

@@ -1,4 +1,4 @@
-//! The format characters that a reader does not see.
+//! The characters that a reader does not see: Unicode's default-ignorable code points.
 
 use unicode_script::{Script, UnicodeScript};
 
@@ -6,12 +6,24 @@ const ZERO_WIDTH_SPACE: char = '\u{200b}';
 const NON_JOINER: char = '\u{200c}';
 const JOINER: char = '\u{200d}';
 
-/// A soft hyphen, a mark of direction, a byte-order mark, or a space or joiner without width.
+/// A soft hyphen, a mark of direction, a byte-order mark, a filler, or a space or joiner without width.
 pub(super) fn is_invisible(c: char) -> bool {
     matches!(
         c,
-        '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
-            | '\u{feff}' | '\u{fff9}'..='\u{fffb}'
+        '\u{ad}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}'..='\u{200f}'
+            | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{feff}' | '\u{ffa0}'
+            | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}'
+            | '\u{e0000}'..='\u{e001f}'
+    )
+}
+
+/// Whether `c` only changes how the character before it is drawn, as a variation selector or the
+/// Arabic tatweel does. Unlike an invisible character, it stays in that character's token.
+pub(super) fn is_glyph_modifier(c: char) -> bool {
+    matches!(
+        c,
+        '\u{34f}' | '\u{640}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180d}' | '\u{180f}'
+            | '\u{fe00}'..='\u{fe0f}' | '\u{e0020}'..='\u{e0fff}'
     )
 }
 

@@ -115,7 +115,7 @@ impl Keywords {
     #[must_use]
     pub fn with_stop_words(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let folding = self.segmenter.engine().folding();
-        let key = |word: &str| loose_form(folding.spelling(word.trim())).into_owned();
+        let key = |word: &str| loose_form(folding.key(word.trim())).into_owned();
         self.stop_words.extend(words.into_iter().map(|word| key(word.as_ref())));
         self.has_wide_stop_words = !self.stop_words.iter().all(|word| word.is_ascii());
         self
@@ -154,26 +154,26 @@ impl Keywords {
     pub fn extract<'t>(&self, document: &'t str, top: usize) -> Vec<Keyword<'t>> {
         let room = (document.len() / 12).min(1 << 12);
         let mut words = Words::with_capacity_and_hasher(room, RandomState::default());
-        let tokens = self.segmenter.cut(document);
-        let mut indices = vec![None; tokens.len()];
-        // Listing the longer tokens first spares a branch that would be a coin toss.
-        let mut longer = vec![0; tokens.len()];
-        let mut count = 0;
-        for (at, token) in tokens.iter().enumerate() {
-            longer[count] = at;
-            count += usize::from(has_several_characters(token.text()));
-        }
-        for &at in &longer[..count] {
-            let Some(word) = self.candidate(&tokens[at]) else { continue };
-            let entry = words.entry((word, tokens[at].tag().filter(|_| self.is_per_tag)));
-            indices[at] = Some(entry.index() as u32);
-            entry
-                .or_insert(Seen { text: tokens[at].text(), start: tokens[at].start(), count: 0.0 })
-                .count += 1.0;
-        }
+        // For TextRank: each candidate's place among the tokens, and its index in `words`.
+        let mut occurrences = Vec::new();
+        let is_ranked = matches!(self.method, Method::TextRank { .. });
+        let mut place = 0;
+        self.segmenter.worker().cut_each(document, |token| {
+            place += 1;
+            if !has_several_characters(token.text()) {
+                return;
+            }
+            let Some(word) = self.candidate(&token) else { return };
+            let entry = words.entry((word, token.tag().filter(|_| self.is_per_tag)));
+            if is_ranked {
+                occurrences.push((place, entry.index()));
+            }
+            entry.or_insert(Seen { text: token.text(), start: token.start(), count: 0.0 }).count +=
+                1.0;
+        });
         let mut weights = match &self.method {
             &Method::TextRank { window } => text_rank::weights(
-                &indices,
+                &occurrences,
                 &Vec::from_iter(words.keys().map(|key| &*key.0)),
                 window,
             ),

@@ -6,15 +6,19 @@ pub(super) const WINDOW: usize = 5;
 const DAMPING: f64 = 0.85;
 const ROUNDS: usize = 10;
 
-/// The weight of each word that has a neighbour. `tokens` has the index in `words` of each token
-/// that is one of them.
-pub(super) fn weights(tokens: &[Option<u32>], words: &[&str], window: usize) -> Vec<(usize, f64)> {
+/// The weight of each word that has a neighbour. `occurrences` has, in order, the place among the
+/// document's tokens and the index in `words` of each token that is one of them.
+pub(super) fn weights(
+    occurrences: &[(usize, usize)],
+    words: &[&str],
+    window: usize,
+) -> Vec<(usize, f64)> {
     let for_each_link = |each: &mut dyn FnMut(usize, usize)| {
-        for (at, &word) in tokens.iter().enumerate() {
-            let Some(word) = word else { continue };
-            for &other in tokens[at + 1..].iter().take(window.saturating_sub(1)).flatten() {
-                each(word as usize, other as usize);
-                each(other as usize, word as usize);
+        for (at, &(place, word)) in occurrences.iter().enumerate() {
+            let later = occurrences[at + 1..].iter();
+            for &(_, other) in later.take_while(|later| later.0 - place < window) {
+                each(word, other);
+                each(other, word);
             }
         }
     };

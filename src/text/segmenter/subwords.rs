@@ -39,10 +39,10 @@ impl<'a, 'g> Subwords<'a, 'g> {
     pub fn are_none(&self, word: Segment) -> bool {
         let bytes = &self.text.as_bytes()[word.bytes()];
         // No branch asks whether it is one wide character or two Han, which is a coin toss.
-        let is_wide = |at: usize| bytes.get(at).is_some_and(|&byte| byte >= 0xe0);
-        let is_short = (bytes.len() <= 6) & is_wide(0) & is_wide(bytes.len().wrapping_sub(3));
-        let is_wide_ascii = (bytes.len() == 6) & bytes.first().is_some_and(|&byte| byte == 0xef);
-        is_short & !is_wide_ascii & !self.has_user_words
+        let lead = |at: usize| bytes.get(at).copied().unwrap_or(0);
+        let is_han = |at: usize| (0xe4..=0xe9).contains(&lead(at));
+        let is_one = (bytes.len() == 3) & (lead(0) >= 0xe0);
+        (is_one | (bytes.len() == 6) & is_han(0) & is_han(3)) & !self.has_user_words
     }
 
     /// Calls `each` with what is indexed before `word`: the shortest first, as jieba has it.
@@ -96,7 +96,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
         for (start, first) in word.char_indices() {
             self.engine.for_each_listed_word(word, start, |end| {
                 if end > start + first.len_utf8()
-                    && (is_han || edges.allow_start(start) && edges.allow_end(end))
+                    && (is_han || edges.allow_start(start) && edges.allow_end(start..end))
                 {
                     parts.push(start..end);
                 }
@@ -105,8 +105,9 @@ impl<'a, 'g> Subwords<'a, 'g> {
         if !is_han {
             let is_letter = |c: char| has_case(c) || ('\u{300}'..='\u{36f}').contains(&c);
             push_runs(word, is_letter, &mut parts);
-            push_runs(word, char::is_numeric, &mut parts);
-            push_runs(word, |c| is_letter(c) || c.is_numeric(), &mut parts);
+            let is_numeral = |c: char| c.is_numeric() && !is_han_numeral(c);
+            push_runs(word, is_numeral, &mut parts);
+            push_runs(word, |c| is_letter(c) || is_numeral(c), &mut parts);
             // Letters without case count only in a name such as that of a file. Otherwise the kana of
             // any Japanese word would be a part of it.
             let is_written = |c: char| c.is_alphabetic() || !c.is_ascii() && extends_grapheme(c);
@@ -177,6 +178,11 @@ fn like_jieba<'g>(
             }
         }
     }
+}
+
+/// `〇` and the Suzhou numerals are numbers to Unicode, and characters like any other in a Chinese word.
+fn is_han_numeral(c: char) -> bool {
+    matches!(c, '\u{3007}'..='\u{303a}')
 }
 
 /// Adds each longest stretch of `word` whose characters are all `is_inside`.

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::error::{Result, error};
+use crate::limits::MAX_WINDOW_BYTES;
 use crate::text::dictionary::UserLists;
-use crate::text::scan::{Constraints, Segment, is_grapheme_edge};
+use crate::text::fold::is_line_break;
+use crate::text::scan::{Constraints, Segment, is_grapheme_edge, is_wide_punctuation};
 
 /// A text to cut, with spans to keep whole and offsets that must be boundaries.
 ///
@@ -27,15 +29,23 @@ pub struct Text<'t, 'g> {
     pub(super) constraints: Constraints<'g>,
     /// Word lists that take some word away. No model may then give it.
     pub(super) removals: Option<&'g UserLists>,
-    /// For a part of running text, the byte of its document at which it starts.
-    pub(super) running_from: Option<usize>,
+    /// The byte of its document at which it starts.
+    pub(super) start: usize,
+    /// Whether its line breaks only wrap it.
+    pub(super) is_running: bool,
 }
 
 impl<'t, 'g> Text<'t, 'g> {
     /// A text without marks.
     #[inline]
     pub fn new(text: &'t str) -> Self {
-        Self { text, constraints: Constraints::default(), removals: None, running_from: None }
+        Self {
+            text,
+            constraints: Constraints::default(),
+            removals: None,
+            start: 0,
+            is_running: false,
+        }
     }
 
     /// Some `bytes` of running text, such as a sentence. Its tokens have the offsets of `document`, and
@@ -49,7 +59,24 @@ impl<'t, 'g> Text<'t, 'g> {
     }
 
     pub(super) fn running_from(text: &'t str, start: usize) -> Self {
-        Self { running_from: Some(start), ..Self::new(text) }
+        Self { start, is_running: true, ..Self::new(text) }
+    }
+
+    /// The text in parts of at most [`MAX_WINDOW_BYTES`], so that the memory for cutting it does not
+    /// grow with its length. Nearly every text is one part, and so is any with marks.
+    #[inline(always)]
+    pub(super) fn windows(self) -> impl Iterator<Item = Self> {
+        let mut rest = Some(self);
+        std::iter::from_fn(move || {
+            let mut window = rest.take()?;
+            if window.text.len() > MAX_WINDOW_BYTES && window.constraints.is_empty() {
+                let (first, later) = window.text.split_at(window_end(window.text));
+                rest =
+                    Some(Self { text: later, start: window.start + first.len(), ..window.clone() });
+                window.text = first;
+            }
+            Some(window)
+        })
     }
 
     /// Makes `bytes` one token. It may not overlap another span, hold a forced boundary, start
@@ -102,6 +129,30 @@ impl<'t, 'g> Text<'t, 'g> {
             None => Ok(()),
         }
     }
+}
+
+/// Where to divide a long text: at the last place in its first window that no word is likely to cross.
+#[cold]
+fn window_end(text: &str) -> usize {
+    let last_where = |may_divide: fn(char, char) -> bool| {
+        let mut offsets = (MAX_WINDOW_BYTES / 2..=MAX_WINDOW_BYTES).rev();
+        offsets.find(|&at| {
+            let sides = text
+                .split_at_checked(at)
+                .and_then(|(before, after)| before.chars().next_back().zip(after.chars().next()));
+            sides.is_some_and(|(before, after)| may_divide(before, after))
+                && is_grapheme_edge(text, at)
+        })
+    };
+    last_where(|before, after| is_line_break(before) && is_line_break(after))
+        .or_else(|| last_where(|before, _| is_line_break(before)))
+        .or_else(|| {
+            last_where(|before, after| before.is_alphabetic() && is_wide_punctuation(after))
+        })
+        .or_else(|| last_where(|_, after| after.is_whitespace()))
+        .or_else(|| last_where(|_, after| !after.is_alphanumeric()))
+        .or_else(|| last_where(|_, _| true))
+        .unwrap_or(text.len())
 }
 
 impl<'t, T: AsRef<str> + ?Sized> From<&'t T> for Text<'t, '_> {

@@ -39,8 +39,8 @@ impl<'t, 'g> Token<'t, 'g> {
     }
 
     /// The form to index and to search for, which is the same for every spelling that looks alike:
-    /// composed, without invisible characters, with straight quotes, and with letters and digits
-    /// narrow and in lower case. With a model of simplified Chinese it is simplified too. Under
+    /// in NFKC, case-folded, without invisible characters, and with straight quotes. So `３．１４`
+    /// is `3.14`, and `Straße` is `strasse`. With a model of simplified Chinese it is simplified too. Under
     /// [`like_jieba`](crate::text::Segmenter::like_jieba) it is the text itself.
     ///
     /// ```

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::n_best::Segmentations;
-use super::pipeline::{Buffers, Pipeline};
+use super::pipeline::{Buffers, Pipeline, expected_tokens};
 use super::text::Text;
 use super::token::Token;
 use crate::error::Result;
@@ -77,7 +77,17 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.pipeline.tokens(text.into(), &self.options, &mut self.buffers)
+        self.tokens(text.into())
+    }
+
+    // Unlike `cut`, this is not generic, so a program has one copy of it.
+    fn tokens<'t, 'g>(&mut self, text: Text<'t, 'g>) -> Vec<Token<'t, 'g>>
+    where
+        's: 'g,
+    {
+        let mut tokens = Vec::with_capacity(expected_tokens(&text));
+        self.cut_each(text, |token| tokens.push(token));
+        tokens
     }
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
@@ -100,7 +110,27 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.pipeline.tokens_for_search(text.into(), &self.options, &mut self.buffers)
+        self.tokens_for_search(text.into())
+    }
+
+    fn tokens_for_search<'t, 'g>(&mut self, text: Text<'t, 'g>) -> Vec<Token<'t, 'g>>
+    where
+        's: 'g,
+    {
+        let mut tokens = Vec::with_capacity(expected_tokens(&text) * 5 / 4);
+        self.cut_for_search_each(text, |token| tokens.push(token));
+        tokens
+    }
+
+    /// Calls `each` with the words that [`cut_for_search`](Self::cut_for_search) would give, in order.
+    pub fn cut_for_search_each<'t, 'g>(
+        &mut self,
+        text: impl Into<Text<'t, 'g>>,
+        each: impl FnMut(Token<'t, 'g>),
+    ) where
+        's: 'g,
+    {
+        self.pipeline.cut_for_search(text.into(), &self.options, &mut self.buffers, each);
     }
 
     /// The words of `text` as [`Segmenter::cut_all`](crate::text::Segmenter::cut_all) gives them.
@@ -108,7 +138,20 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        self.pipeline.all_tokens(text.into(), &self.options, &mut self.buffers)
+        let mut tokens = Vec::new();
+        self.cut_all_each(text, |token| tokens.push(token));
+        tokens
+    }
+
+    /// Calls `each` with the words that [`cut_all`](Self::cut_all) would give, in order.
+    pub fn cut_all_each<'t, 'g>(
+        &mut self,
+        text: impl Into<Text<'t, 'g>>,
+        mut each: impl FnMut(Token<'t, 'g>),
+    ) where
+        's: 'g,
+    {
+        self.pipeline.cut_all(text.into(), &self.options, &mut self.buffers, &mut each);
     }
 
     /// Cuts each text, on every core, and returns the results in order.
@@ -128,7 +171,7 @@ impl<'s> SegmenterWorker<'s> {
     /// ends just there, and has that tag. A token that rules decide has 1. With a dictionary it is
     /// among the routes through that, and for a word that the HMM found, among its paths too.
     ///
-    /// The only error is a run that is too long for its trellis.
+    /// It fails only if a run is too long for its trellis, or the tokens do not fit in memory.
     pub fn cut_with_confidence<'t, 'g>(
         &mut self,
         text: impl Into<Text<'t, 'g>>,

@@ -48,3 +48,26 @@ fn long_answers_are_written_as_they_are_found() {
         16
     );
 }
+
+#[test]
+fn a_line_of_commas_is_answered_or_refused() {
+    let shell = Shell::new();
+    let commas = 2 * hmmkit::limits::MAX_WINDOW_BYTES as u64 + 1;
+    shell.write("commas", ",".repeat(commas as usize));
+    for arguments in ["cut commas", "cut --search commas"] {
+        let (status, printed, messages) = capped(&shell, 400, arguments);
+        assert_eq!((status, printed), (Some(0), 2 * commas), "{arguments}: {messages}");
+    }
+    for arguments in ["cut --confidence commas", "cut --conllu commas", "keywords commas"] {
+        let (status, _, messages) = capped(&shell, 400, arguments);
+        assert!(status == Some(1) && messages.contains("line 1: "), "{arguments}: {messages}");
+    }
+}
+
+#[test]
+fn a_line_that_is_written_in_parts_is_one_array() {
+    let tokens = 500_001;
+    let output = Shell::new().output("cut --json", "，".repeat(tokens));
+    let array: Vec<serde_json::Value> = serde_json::from_str(&output).unwrap();
+    assert_eq!((array.len(), &array[tokens - 1]["end"]), (tokens, &(3 * tokens).into()));
+}

@@ -17,7 +17,7 @@ use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::ordered::Batch;
 use crate::plain::push_spaced;
 use crate::report::{Outcome, note};
-use crate::tokens::{Origin, TokenWriter};
+use crate::tokens::{Origin, Part, TokenWriter};
 
 /// Cut text into words, with tags if the model has them
 #[derive(Args)]
@@ -180,6 +180,7 @@ impl<'s> Cutter<'s> {
     ) -> Result<()> {
         let Self { command, segmenter, worker, writer } = self;
         if command.entities {
+            check_one_sentence(worker, text.clone(), origin)?;
             return entities::write(
                 output,
                 &segmenter.entities(text)?,
@@ -188,22 +189,61 @@ impl<'s> Cutter<'s> {
                 command.json,
             );
         }
+        if command.conllu {
+            check_one_sentence(worker, text.clone(), origin)?;
+        }
         if command.confidence {
             let tokens = worker.cut_with_confidence(text)?;
-            return writer.write(output, origin, tokens.iter().map(|&(token, p)| (token, Some(p))));
+            let tokens = tokens.iter().map(|&(token, p)| (token, Some(p)));
+            return writer.write(output, origin, Part::WHOLE, tokens);
         }
+        let mut write = |tokens: &[Token<'t, 's>], part: Part| {
+            if writer.writes_words_alone() && !origin.is_running {
+                let buffer = output.buffer();
+                buffer.extend((!part.is_first).then_some(b' '));
+                push_spaced(buffer, origin.text, tokens.iter().map(Token::range));
+                return Ok(());
+            }
+            writer.write(output, origin, part, tokens.iter().map(|&token| (token, None)))
+        };
+        let (mut is_first, mut outcome) = (true, Ok(()));
+        tokens.clear();
+        let mut push = |token| {
+            if tokens.len() == MAX_SENTENCE_TOKENS {
+                let part = Part { is_first: std::mem::take(&mut is_first), is_last: false };
+                outcome = std::mem::replace(&mut outcome, Ok(())).and(write(tokens, part));
+                tokens.clear();
+            }
+            tokens.push(token);
+        };
         if command.for_search {
-            *tokens = worker.cut_for_search(text);
+            worker.cut_for_search_each(text, &mut push);
         } else if command.all {
-            *tokens = worker.cut_all(text);
+            worker.cut_all_each(text, &mut push);
         } else {
-            tokens.clear();
-            worker.cut_each(text, |token| tokens.push(token));
+            worker.cut_each(text, &mut push);
         }
-        if writer.writes_words_alone() && !origin.is_running {
-            push_spaced(output.buffer(), origin.text, tokens.iter().map(Token::range));
-            return Ok(());
-        }
-        writer.write(output, origin, tokens.iter().map(|&token| (token, None)))
+        outcome.and(write(tokens, Part { is_first, is_last: true }))
     }
+}
+
+/// The most tokens that are held at one time. A longer line is written in parts.
+const MAX_SENTENCE_TOKENS: usize = 500_000;
+
+/// CoNLL-U and entities need a whole sentence at once.
+fn check_one_sentence<'s>(
+    worker: &mut SegmenterWorker<'s>,
+    text: Text<'_, 's>,
+    origin: Origin,
+) -> Result<()> {
+    let mut tokens = 0;
+    if !origin.is_running && origin.text.len() > MAX_SENTENCE_TOKENS {
+        worker.cut_each(text, |_| tokens += 1);
+    }
+    anyhow::ensure!(
+        tokens <= MAX_SENTENCE_TOKENS,
+        "the line is too long for one sentence: the limit is {MAX_SENTENCE_TOKENS} tokens. \
+         Give --sentences for running text"
+    );
+    Ok(())
 }

@@ -62,6 +62,7 @@ impl Keywords {
         lines::answer(reader, context.threads, Style::new(self.json), || {
             move |lines: &Lines, answers: &mut Answers| {
                 answers.each(lines, |line, output| {
+                    check_memory(line)?;
                     let keywords = extractor.extract(line, self.top.get());
                     let fields = keywords
                         .iter()
@@ -99,4 +100,18 @@ impl Keywords {
         }
         Ok(if self.tags.is_empty() { extractor } else { extractor.with_tags(&self.tags)? })
     }
+}
+
+/// Refuses a long line if the process could not hold its table of words, since running out would abort.
+fn check_memory(line: &str) -> Result<()> {
+    /// The most that counting takes for a byte of text, which is when no word repeats.
+    const BYTES_PER_BYTE: usize = 48;
+    let bytes = BYTES_PER_BYTE * line.len();
+    let mut block = Vec::<u8>::new();
+    if line.len() > 1 << 20 && block.try_reserve_exact(bytes).is_err() {
+        anyhow::bail!("not enough memory: this line may need {} MB", bytes / 1_000_000);
+    }
+    // An allocation that nothing uses would be optimised away.
+    std::hint::black_box(block);
+    Ok(())
 }
