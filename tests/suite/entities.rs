@@ -74,3 +74,16 @@ fn an_entitys_confidence_is_the_share_of_the_taggings_that_have_it() {
     let parts_of_speech = Tagger::train(&corpus("english.pos")).unwrap();
     assert_error(parts_of_speech.worker().entities(words), ErrorKind::WrongKind, "no entities");
 }
+
+#[test]
+fn the_mark_of_a_span_may_follow_its_kind() {
+    let text = "Anna\tPER-B\nBerg\tPER-I\nsaw\tO\nOslo\tLOC-B\n\nOslo\tLOC-B\nsaw\tO\nAnna\tPER-B";
+    let corpus = CorpusReader::tagged().read(reader(text)).unwrap();
+    let tagger = Tagger::train(&corpus).unwrap();
+    let entities = tagger.worker().entities(["Anna", "Berg", "saw", "Oslo"]).unwrap();
+    let found = Vec::from_iter(entities.into_iter().map(|entity| (entity.kind, entity.range)));
+    assert_eq!(found, [("PER", 0..2), ("LOC", 3..4)]);
+    assert!(tagger.worker().n_best(["Berg"]).unwrap().all(|(tags, _)| tags != ["PER-I"]));
+    let total = tagger.evaluate(&corpus).unwrap().entities.unwrap().total();
+    assert_eq!((total.gold, total.correct), (4, 4));
+}

@@ -3,6 +3,7 @@
 use super::sentence::Sentence;
 use crate::error::{Result, Setting, error};
 use crate::text::bmes::Bmes;
+use crate::text::tags::spans::split;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
@@ -12,9 +13,9 @@ enum Label {
 }
 
 impl Label {
-    /// A label may have a tag joined to it, as in `B-NN`.
+    /// A label may have a tag joined to it, as in `B-NN` or `NN-B`.
     fn parse(label: &str) -> Option<Self> {
-        match label.split(['-', '_']).next()? {
+        match split(label).0 {
             "I" | "i" | "B2" | "B3" => Some(Self::InWord(Bmes::Middle)),
             "O" => Some(Self::Outside),
             letter => Bmes::named(letter).map(Self::InWord),
@@ -32,7 +33,7 @@ pub(super) fn are_labelled<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) 
         all += 1;
         characters += usize::from(word.chars().nth(1).is_none());
         labels += usize::from(is_label);
-        has_beginning |= is_label && tag.starts_with(['B', 'b']);
+        has_beginning |= is_label && split(tag).0.starts_with(['B', 'b']);
     }
     has_beginning && 2 * characters > all && 4 * labels >= 3 * all
 }
@@ -68,7 +69,7 @@ pub(super) fn join(labelled: &Sentence, wants_tags: bool) -> Result<Sentence> {
     }
     let mut sentence = Sentence::default();
     for (word, label) in words {
-        let tag = label.split_once(['-', '_']).map(|(_, tag)| tag).filter(|_| wants_tags);
+        let tag = Some(split(label).1).filter(|_| wants_tags);
         if !is_space(&word) {
             if wants_tags && tag.is_none_or(str::is_empty) {
                 return Err(error!(

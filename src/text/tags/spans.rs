@@ -1,4 +1,4 @@
-//! Reading tags such as `B-PER` and `I-PER` as spans.
+//! Reading tags such as `B-PER` and `I-PER`, or `PER-B` and `PER-I`, as spans.
 //!
 //! Entities are found as CoNLL's `conlleval` and seqeval's default mode find them: a tag that
 //! cannot continue the entity before it starts a new one.
@@ -17,37 +17,61 @@ pub struct Entity<'a> {
     pub confidence: f64,
 }
 
-/// A tag inside an entity, in BIO, BIOES, BMES or BILOU.
-struct SpanTag<'a> {
-    kind: &'a str,
-    starts: bool,
-    ends: bool,
+/// A word's place in a span, in BIO, BIOES, BMES or BILOU.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::text) enum Role {
+    Begin,
+    Inside,
+    End,
+    Single,
+    Outside,
 }
 
-impl<'a> SpanTag<'a> {
-    fn parse(tag: &'a str) -> Option<Self> {
-        let (prefix, kind) = tag.split_once(['-', '_']).unwrap_or((tag, "_"));
-        let (starts, ends) = match prefix {
-            "B" | "b" => (true, false),
-            "I" | "i" | "M" | "m" => (false, false),
-            "E" | "e" | "L" | "l" => (false, true),
-            "S" | "s" | "U" | "u" => (true, true),
-            _ => return None,
-        };
-        Some(Self { kind, starts, ends })
+impl Role {
+    fn named(mark: &str) -> Self {
+        match mark {
+            "B" | "b" => Self::Begin,
+            "I" | "i" | "M" | "m" => Self::Inside,
+            "E" | "e" | "L" | "l" => Self::End,
+            "S" | "s" | "U" | "u" => Self::Single,
+            _ => Self::Outside,
+        }
     }
+}
+
+/// A tag's mark, such as `B`, and its kind of span, which is empty if it has none. The mark is a
+/// prefix, or else a suffix.
+pub(in crate::text) fn split(tag: &str) -> (&str, &str) {
+    let is_mark = |(mark, _): &(&str, &str)| Role::named(mark) != Role::Outside;
+    let prefixed = tag.split_once(['-', '_']).unwrap_or((tag, ""));
+    let suffixed = || tag.rsplit_once(['-', '_']).map(|(kind, mark)| (mark, kind)).filter(is_mark);
+    Some(prefixed).filter(is_mark).or_else(suffixed).unwrap_or(prefixed)
+}
+
+/// A tag's role, and its kind of span.
+pub(in crate::text) fn parse(tag: &str) -> (Role, &str) {
+    let (mark, kind) = split(tag);
+    (Role::named(mark), kind)
 }
 
 /// Whether most of a tagger's `tags` mark spans.
 pub(in crate::text) fn mark_spans<'a>(tags: impl Iterator<Item = &'a str> + Clone) -> bool {
     let tags = tags.filter(|&tag| tag != "O");
-    2 * tags.clone().filter_map(SpanTag::parse).count() > tags.count()
+    let marked = tags.clone().filter(|tag| parse(tag).0 != Role::Outside);
+    // Parts of speech may end in a letter for gender or number, as `NOUN-M` and `NOUN-S` do.
+    let is_sure = |tag: &str| {
+        let (mark, _) = split(tag);
+        tag.split(['-', '_']).next() == Some(mark) || matches!(mark, "B" | "b" | "I" | "i")
+    };
+    marked.clone().any(is_sure) && 2 * marked.count() > tags.count()
 }
 
 /// Whether a word with the tag `next` is in one entity with the word before it.
 pub(in crate::text) fn continues(tag: &str, next: &str) -> bool {
-    let tags = SpanTag::parse(tag).zip(SpanTag::parse(next));
-    tags.is_some_and(|(tag, next)| !tag.ends && !next.starts && tag.kind == next.kind)
+    let ((role, kind), (next_role, next_kind)) = (parse(tag), parse(next));
+    matches!(role, Role::Begin | Role::Inside)
+        && matches!(next_role, Role::Inside | Role::End)
+        && kind == next_kind
 }
 
 /// The words and the type of each entity, in order.
@@ -59,7 +83,10 @@ pub(in crate::text) fn spans<'a>(
     for (at, tag) in tags.enumerate() {
         match entities.last_mut() {
             Some((words, _)) if continues(last, tag) => words.end += 1,
-            _ => entities.extend(SpanTag::parse(tag).map(|tag| (at..at + 1, tag.kind))),
+            _ => match parse(tag) {
+                (Role::Outside, _) => {}
+                (_, kind) => entities.push((at..at + 1, if kind.is_empty() { "_" } else { kind })),
+            },
         }
         last = tag;
     }

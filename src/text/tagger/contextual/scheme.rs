@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::text::tags::counts::Tag;
+use crate::text::tags::spans::{self, Role};
 
 /// A corpus follows a scheme if at most one in this many of its spans breaks it.
 const SLIPS_ONE_IN: usize = 5;
@@ -19,27 +20,9 @@ pub(super) enum Scheme {
     Bioes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Role {
-    Begin,
-    Inside,
-    End,
-    Single,
-    Outside,
-}
-
 /// A tag's role and its kind of span. The ends of a sentence are outside, like any other tag.
 fn parse(tag: Option<&str>) -> (Role, &str) {
-    let (role, kind) = tag.and_then(|tag| tag.split_at_checked(1)).unwrap_or_default();
-    let role = match role {
-        _ if !kind.is_empty() && !kind.starts_with(['-', '_']) => Role::Outside,
-        "B" | "b" => Role::Begin,
-        "I" | "i" | "M" | "m" => Role::Inside,
-        "E" | "e" | "L" | "l" => Role::End,
-        "S" | "s" | "U" | "u" => Role::Single,
-        _ => Role::Outside,
-    };
-    (role, kind)
+    spans::parse(tag.unwrap_or("O"))
 }
 
 impl Scheme {
