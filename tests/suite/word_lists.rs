@@ -72,8 +72,13 @@ fn a_doubtful_row_is_refused_with_its_line() {
         ("甲\n剧本杀/n 5", "out of place"),
         ("甲\n5\t剧本杀", "word first"),
         ("5\t甲\n剧本杀\t5", "as the first row"),
-        ("\n9 甲\n5 剧本杀", "starts with a number"),
+        ("\n9 甲\n5 剧本杀", "frequency <tab> word"),
         ("\n---\n剧本杀", "header"),
+        ("甲\n剧本杀:5", "out of place"),
+        ("甲\n机器学习,\"1,500\",n", "plain digits"),
+        ("甲\nTokyo,city,5", "out of place"),
+        ("word,count\n剧本杀,5,n", "as the first row"),
+        ("word,count\n剧本杀 5", "as the first row"),
     ] {
         for error in [UserWords::read(reader(list)).unwrap_err(), import(list).unwrap_err()] {
             assert!(error.line() == Some(2) && error.message().contains(cause), "{list}: {error}");
@@ -92,4 +97,63 @@ fn a_list_gives_back_all_it_was_given() {
 #[test]
 fn a_morphemes_tag_may_have_a_capital() {
     assert_eq!(read("剧本杀 Ng\n刷 Vg 5\nAndrew Ng"), "剧本杀||Ng\n刷|5|Vg\nAndrew Ng||");
+}
+
+#[test]
+fn a_heading_gives_the_order_of_the_columns() {
+    for list in [
+        "pos,count,word\nn,20,剧本杀",
+        "词性\t词语\t词频\nn\t剧本杀\t20",
+        ",word,freq,tag\n0,剧本杀,20,n",
+        "count word pos\n20  剧本杀 n",
+    ] {
+        assert_eq!(read(list), "剧本杀|20|n", "{list}");
+    }
+    assert_eq!(read("word,tag\n\"Paris, Texas\",city"), "Paris, Texas||city");
+    assert_eq!(read("\"27\"\" screen\",5"), "27\" screen|5|");
+    assert_eq!(read("---\n...\n剧本杀\tndsq\t5\n甲\tl"), "剧本杀|5|\n甲||");
+}
+
+#[test]
+fn a_list_in_an_unknown_layout_is_refused() {
+    let codes = String::from_iter(('a'..='j').map(|c| format!("词{c}\tcode{c}\n")));
+    for list in [
+        "青空文庫,カスタム名詞,アオゾラブンコ",
+        "関西国際空港,関西 国際 空港,カンサイ コクサイ クウコウ,カスタム名詞",
+        "東京,1293,1293,3003,名詞,固有名詞,地域,一般,*,*,東京,トウキョウ,トーキョー",
+        "剧本杀,*,Ju4 ben3 sha1",
+        "劇本殺 剧本杀 [ju4 ben3 sha1] /a game/",
+        "とうきょう /東京/",
+        "세종시 세종 시",
+        "Python:5",
+        "剧本杀: 5",
+        "- 剧本杀",
+        "剧本杀(ju|ben|sha) 5",
+        "{\"word\": \"剧本杀\", \"count\": 5}",
+        "<word>剧本杀</word>",
+        "cat/SM\ndog/SM\nrun/G",
+        "1 的 900\n2 是 800\n3 在 700",
+        "猫 5 3\n狗 4 2\n鱼 3 1",
+        &codes,
+    ] {
+        let error = UserWords::read(reader(list)).expect_err(list);
+        assert!(error.line() == Some(1) && error.message().contains("write"), "{list}: {error}");
+    }
+}
+
+#[test]
+fn honest_lists_pass_the_checks() {
+    for list in [
+        "一不做，二不休\n三天打鱼，两天晒网\n前怕狼，后怕虎",
+        "小米 SU7\n华为 Mate Pro\n山田 太郎",
+        "https://a.org/b\nhttps://a.org/c\nhttps://a.org/d",
+        "16:9\n4:3\n21:9\n:-)",
+        "\"输入/输出\"\n\"读/写\"\n\"开/关\"",
+        "输入/输出 5\n读/写 5\n开/关 5",
+        "TCP/IP\nkm/h",
+    ] {
+        assert_eq!(read(list).lines().count(), list.lines().count(), "{list}");
+    }
+    let jieba = include_str!("../../src/registry/builtin/jieba-words.txt");
+    assert!(UserWords::read(reader(jieba)).unwrap().entries().count() > 349_000);
 }

@@ -2,6 +2,9 @@
 
 use crate::text::scan::is_digit;
 
+/// What spreadsheets and tagged text put between fields.
+pub const SEPARATORS: [char; 6] = [',', '，', ';', '；', '|', '/'];
+
 /// The tags of jieba, of ICTCLAS and of HanLP, which descend from Peking University's.
 const PKU_TAGS: &str = "a ad ag al an b bg bl c cc d df dg dl e eng f g gb gbc gc gg gi gm gp h i \
     j k l m mg mq n nb nba nbc nbp nf ng nh nhd nhm ni nic nis nit nl nm nmc nn nnd nnt nr nr1 nr2 \
@@ -26,8 +29,18 @@ const PINYIN_FINALS: &str = "a ai an ang ao e ei en eng er i ia ian iang iao ie 
 const LONGEST_SYLLABLE: usize = "zhuang".len();
 
 const WORD_HEADINGS: &str = "word words term token 词 词语 词汇 词条 单词 詞 詞語";
-const OTHER_HEADINGS: &str =
-    "freq frequency count weight tag pos 词频 频率 频次 权重 词性 詞頻 詞性";
+const FREQUENCY_HEADINGS: &str = "freq frequency count weight 词频 频率 频次 权重 詞頻";
+const TAG_HEADINGS: &str = "tag pos 词性 詞性";
+
+/// What a column of a table holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Column {
+    Word,
+    Frequency,
+    Tag,
+    /// One without a name, such as the index that pandas writes.
+    Unnamed,
+}
 
 fn is_among(names: &str, field: &str) -> bool {
     names.split(' ').any(|name| name == field)
@@ -60,14 +73,32 @@ pub fn is_known_tag(word: &str, field: &str) -> bool {
         || (ends_caseless(word) && (is_among(PENN_TAGS, field) || is_among(MORPHEME_TAGS, field)))
 }
 
-/// Whether the fields name a table's columns.
-pub fn are_headings<'a>(fields: impl Iterator<Item = &'a str>) -> bool {
-    let names = Vec::from_iter(fields.filter(|name| !name.is_empty()).map(str::to_lowercase));
-    let (words, others): (Vec<_>, Vec<_>) =
-        names.iter().partition(|name| is_among(WORD_HEADINGS, name));
-    words.len() == 1
-        && !others.is_empty()
-        && others.iter().all(|name| is_among(OTHER_HEADINGS, name))
+/// The separator and the columns of a table, if `line` names them.
+pub fn heading(line: &str) -> Option<(char, Vec<Column>)> {
+    let separator =
+        ['\t'].into_iter().chain(SEPARATORS).chain([' ']).find(|&c| line.contains(c))?;
+    let column = |name: &str| match name.to_lowercase().as_str() {
+        "" => Some(Column::Unnamed),
+        name if is_among(WORD_HEADINGS, name) => Some(Column::Word),
+        name if is_among(FREQUENCY_HEADINGS, name) => Some(Column::Frequency),
+        name => is_among(TAG_HEADINGS, name).then_some(Column::Tag),
+    };
+    let columns: Vec<_> = cells(line, separator).map(column).collect::<Option<_>>()?;
+    let count = |wanted| columns.iter().filter(|&&column| column == wanted).count();
+    let is_heading = count(Column::Word) == 1 && count(Column::Frequency) + count(Column::Tag) > 0;
+    is_heading.then_some((separator, columns))
+}
+
+/// The cells of a row, without their quotes. A separator between double quotes is part of its cell.
+pub fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
+    let has_pairs = line.matches('"').count().is_multiple_of(2);
+    let mut is_quoted = false;
+    let cells = line.split(move |c| {
+        is_quoted ^= c == '"' && has_pairs;
+        c == separator && !is_quoted
+    });
+    let cells = cells.map(str::trim).filter(move |cell| separator != ' ' || !cell.is_empty());
+    cells.map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell))
 }
 
 /// Whether `fields` are pinyin, with a syllable for each character of `word`.

@@ -4,13 +4,13 @@
 //! first space or separator after which the whole row reads as notes. A word that still seems to
 //! hold notes would never match, so its row is refused.
 
-use super::fields::{ends_caseless, is_failed_numeral, is_known_tag, is_numeral, is_reading};
-use super::notes::{Boundary, Notes};
+use super::fields::{
+    Column, SEPARATORS, cells, ends_caseless, is_failed_numeral, is_known_tag, is_numeral,
+    is_reading,
+};
+use super::notes::{Boundary, Notes, frequency};
 use crate::error::{Error, Result, error};
 use crate::text::dictionary::UserWord;
-
-/// What spreadsheets and tagged text put between fields.
-pub const SEPARATORS: [char; 6] = [',', '，', ';', '；', '|', '/'];
 
 /// Notes are looked for only this many fields from the end, so that a long row takes linear time.
 const MAX_NOTES: usize = 64;
@@ -26,20 +26,44 @@ pub fn parse(line: &str) -> Result<UserWord<'_>> {
             let (word, notes) = at_separator(line)
                 .or_else(|| at_space(line))
                 .unwrap_or_else(|| (line, Notes::default()));
+            // A table would have quoted a word that holds its own separator.
+            let end = line.strip_prefix(word).and_then(|rest| rest.chars().next());
+            if let Some(end @ (',' | ';' | '|')) = end
+                && let Some((_, field)) = word.split_once(end)
+            {
+                return Err(out_of_place(field));
+            }
             notes.apply_to(word)?
         }
     };
     stray_note(&row).map_or(Ok(row), |field| Err(out_of_place(field)))
 }
 
-/// Reads `frequency <tab> word`, which may have a tag after it.
-pub fn parse_count_first(line: &str) -> Result<UserWord<'_>> {
-    let (count, rest) = line.split_once('\t').unwrap_or((line, ""));
-    let (word, tag) = rest.split_once('\t').unwrap_or((rest, ""));
-    if !is_numeral(count.trim()) || word.trim().is_empty() {
-        return Err(error!(Syntax, "write `frequency <tab> word`, as the first row does"));
+/// Reads a row of a table whose columns are known.
+pub fn parse_cells<'a>(line: &'a str, separator: char, columns: &[Column]) -> Result<UserWord<'a>> {
+    let misfit = |cell: &str| {
+        error!(Syntax, "{cell:.40?} is out of place: order the cells as the first row does")
+    };
+    let mut row = UserWord::new("");
+    for (at, cell) in cells(line, separator).enumerate().filter(|(_, cell)| !cell.is_empty()) {
+        match columns.get(at) {
+            Some(Column::Word) => row.word = cell.trim(),
+            Some(Column::Frequency) if is_numeral(cell) => row.frequency = Some(frequency(cell)?),
+            Some(Column::Tag) if !is_numeral(cell) => row.tag = Some(cell),
+            Some(Column::Unnamed) if at == 0 => {}
+            _ => return Err(misfit(cell)),
+        }
     }
-    with_notes(word, &Vec::from_iter([count.trim()].into_iter().chain(tag.split_whitespace())))
+    let is_other_layout = row.word == line && !parse(line).is_ok_and(|usual| usual == row);
+    if row.word.is_empty() || is_other_layout { Err(misfit(line)) } else { Ok(row) }
+}
+
+/// Reads a word and then, in any order, its code in some input method and its weight.
+pub fn parse_rime(line: &str) -> Result<UserWord<'_>> {
+    let mut cells = line.split('\t').map(str::trim);
+    let word = cells.next().unwrap_or(line);
+    let weight = cells.rfind(|cell| is_numeral(cell)).map(frequency).transpose()?;
+    Ok(UserWord { frequency: weight.filter(|&weight| weight != 0.0), ..UserWord::new(word) })
 }
 
 /// Whether a row is a number, a tab, and what can only be a word.
@@ -51,7 +75,9 @@ pub fn has_count_first(line: &str) -> bool {
 }
 
 fn quoted_word(line: &str) -> Option<(&str, &str)> {
-    let (word, rest) = line.strip_prefix('"')?.split_once('"')?;
+    let inside = line.strip_prefix('"')?;
+    let end = inside.replace("\"\"", "  ").find('"')?;
+    let (word, rest) = (&inside[..end], &inside[end + 1..]);
     let is_closed =
         rest.chars().next().is_none_or(|c| c.is_whitespace() || SEPARATORS.contains(&c));
     (is_closed && !word.trim().is_empty()).then_some((word, rest))
@@ -98,7 +124,7 @@ fn at_separator(line: &str) -> Option<(&str, Notes<'_>)> {
     let mut separators = line.match_indices(SEPARATORS).take(MAX_NOTES);
     separators.find_map(|(at, separator)| {
         let word = line[..at].trim_end();
-        let cells = line[at..].split(separator).map(|cell| cell.trim().trim_matches('"'));
+        let cells = cells(&line[at..], separator.chars().next()?);
         let fields = Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(MAX_NOTES + 1));
         let is_table = !word.is_empty()
             && fields.len() <= MAX_NOTES
@@ -135,7 +161,9 @@ fn stray_note<'a>(row: &UserWord<'a>) -> Option<&'a str> {
             is_numeral(before) && part.starts_with(['n', 'v']) && is_known_tag(before, part)
         }
     };
-    parts.clone().zip(parts.skip(1)).find(is_stray).map(|(_, part)| part)
+    let labelled = row.word.rsplit_once([':', '：', '=']);
+    let count = labelled.filter(|&(word, count)| ends_caseless(word) && is_numeral(count));
+    parts.clone().zip(parts.skip(1)).find(is_stray).or(count).map(|(_, part)| part)
 }
 
 fn out_of_place(field: &str) -> Error {

@@ -1,24 +1,28 @@
 //! Reads a word list, as jieba, HanLP, input methods and spreadsheets write one.
 
+mod checks;
 mod fields;
 mod line;
 mod notes;
 
 use std::io::Read;
 
-use self::fields::{are_headings, is_numeral};
+use self::checks::Checks;
+use self::fields::{Column, is_numeral};
 use super::row::UserWord;
 use crate::error::{Result, error};
 use crate::io::TextReader;
 
 /// What the lines so far say of those to come.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Layout {
     Unknown,
     /// Inside the YAML between `---` and `...` that heads a Rime dictionary.
     Preamble,
+    Rime,
     WordFirst,
-    CountFirst,
+    /// Cells with this separator between them, in the order that the first row gave.
+    Table(char, Vec<Column>),
 }
 
 /// Calls `each` with every row. Comments, blank lines and headings are not rows.
@@ -27,55 +31,63 @@ pub(crate) fn for_each_row(
     mut each: impl FnMut(UserWord) -> Result<()>,
 ) -> Result<()> {
     let mut layout = Layout::Unknown;
-    let mut number = 0;
-    let mut first_line = 0;
-    // One row like `360 安全卫士` is a word, but a list of nothing else has its counts first.
-    let mut all_start_with_number = None;
-    reader.for_each_line(|line| {
+    let mut checks = Checks::default();
+    let (mut number, mut first_line) = (0, 0);
+    reader.for_each_line(|whole| {
         number += 1;
-        let line = without_comment(line.trim());
+        let line = without_comment(whole.trim());
         if line.trim_matches([',', ';']).is_empty() && line.len() != 1 {
             return Ok(());
         }
-        if matches!(layout, Layout::Unknown | Layout::Preamble) {
-            first_line = if layout == Layout::Unknown { number } else { first_line };
-            layout = layout_after(layout, line);
+        if layout == Layout::Unknown {
+            first_line = number;
+            if let Some((separator, columns)) = fields::heading(line) {
+                // Spaces may be inside a word, which the usual rule allows for.
+                let is_usual = separator == ' ' && columns[0] == Column::Word;
+                layout =
+                    if is_usual { Layout::WordFirst } else { Layout::Table(separator, columns) };
+                return Ok(());
+            }
+            layout = match line {
+                "---" => Layout::Preamble,
+                _ if line::has_count_first(line) => {
+                    Layout::Table('\t', vec![Column::Frequency, Column::Word, Column::Tag])
+                }
+                _ => Layout::WordFirst,
+            };
         }
-        let row = match layout {
-            Layout::Unknown | Layout::Preamble => return Ok(()),
-            Layout::WordFirst if line::has_count_first(line) && !line.is_ascii() => {
+        let row = match &layout {
+            Layout::Preamble => {
+                layout = if line == "..." { Layout::Rime } else { Layout::Preamble };
+                return Ok(());
+            }
+            // An empty first cell is a cell too.
+            Layout::Table('\t', columns) if columns[0] != Column::Word => {
+                line::parse_cells(without_comment(whole.trim_end()), '\t', columns)?
+            }
+            Layout::Table(separator, columns) => line::parse_cells(line, *separator, columns)?,
+            Layout::Rime if line.contains('\t') => line::parse_rime(line)?,
+            _ if line::has_count_first(line) && !line.is_ascii() => {
                 return Err(error!(Syntax, "put the word first, as the first row does"));
             }
-            Layout::WordFirst => line::parse(line)?,
-            Layout::CountFirst => line::parse_count_first(line)?,
+            _ => line::parse(line)?,
         };
-        *all_start_with_number.get_or_insert(true) &= row.frequency.is_none()
-            && line.split_once([' ', ',']).is_some_and(|(first, _)| is_numeral(first))
-            && !is_numeral(row.word);
         row.check()?;
-        each(row)
+        let is_cell = matches!(layout, Layout::Table(..));
+        checks.add(&row, line, is_cell, number);
+        // A spreadsheet doubles the quotes inside a quoted cell.
+        match row.word.contains("\"\"") {
+            true => each(UserWord { word: &row.word.replace("\"\"", "\""), ..row }),
+            false => each(row),
+        }
     })?;
-    let error = match (layout, all_start_with_number) {
-        (Layout::Preamble, _) => error!(Syntax, "`---` opens a header that no `...` closes"),
-        (_, Some(true)) => error!(
-            Syntax,
-            "every row starts with a number: put a tab after it if it is a frequency, or the word \
-             in double quotes if it is part of it"
-        ),
-        _ => return Ok(()),
+    let outcome = match layout {
+        Layout::Preamble => {
+            Err(error!(Syntax, "`---` opens a header that no `...` closes").at_line(first_line))
+        }
+        _ => checks.finish(),
     };
-    Err(error.at_line(first_line).in_optional_file(reader.file()))
-}
-
-fn layout_after(layout: Layout, line: &str) -> Layout {
-    let is_break = |c: char| c.is_whitespace() || c == '"' || line::SEPARATORS.contains(&c);
-    match (layout, line) {
-        (Layout::Preamble, "...") => Layout::Unknown,
-        (Layout::Preamble, _) | (_, "---") => Layout::Preamble,
-        _ if are_headings(line.split(is_break)) => Layout::Unknown,
-        _ if line::has_count_first(line) => Layout::CountFirst,
-        _ => Layout::WordFirst,
-    }
+    outcome.map_err(|error| error.in_optional_file(reader.file()))
 }
 
 /// A `#` starts a comment, unless it is part of a word: `C#`, `#话题#`, `Symphony #5`, `# 3 w`.

@@ -87,7 +87,7 @@ impl<'a> Notes<'a> {
     }
 }
 
-fn frequency(field: &str) -> Result<f64> {
+pub fn frequency(field: &str) -> Result<f64> {
     // `1.500` is a fraction in some countries, and 1500 in others.
     let may_be_thousands = field.split_once('.').is_some_and(|(whole, rest)| {
         matches!(whole.parse(), Ok(1..1000_u32)) && rest.len() == 3 && rest.parse::<u32>().is_ok()

@@ -1,0 +1,160 @@
+//! Refusing a list whose rows parse, but which cannot mean what was read.
+//!
+//! Any text can be a word, so a list in an unknown layout parses as words that would never match.
+//! What gives it away is that most of its words hold the same separator, or that nearly every word
+//! has a tag of its own.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::fields::{ends_caseless, is_known_tag, is_numeral};
+use crate::error::{Result, error};
+use crate::text::dictionary::UserWord;
+use crate::text::fold::is_unspaced;
+
+/// What other layouts put between fields or around them.
+const SEPARATORS: &str = ",;|/:=\"[{<@\\^";
+/// Phrases and titles hold one of these, but seldom two.
+const PROSE_SEPARATORS: &str = "，；、：";
+
+/// A separator that an honest word could hold, as `km/h` does, must be in this many rows.
+const MIN_DOUBTFUL_ROWS: usize = 3;
+/// A shorter list may well give each word another tag.
+const MIN_OWN_TAGS: usize = 8;
+/// Tags are counted in this many rows, which bounds the memory.
+const ROWS_COMPARED: usize = 10_000;
+
+#[derive(Default)]
+pub struct Checks {
+    rows: usize,
+    separators: BTreeMap<char, Evidence>,
+    /// The tags that are of no well-known set, and the first row with one.
+    own_tags: HashSet<String>,
+    first_own_tag: Option<(usize, String)>,
+}
+
+/// The rows whose words hold one separator.
+struct Evidence {
+    first_line: usize,
+    first_word: String,
+    rows: usize,
+    has_unlikely_word: bool,
+}
+
+/// How a word holds a separator.
+#[derive(PartialEq)]
+enum Sign {
+    /// As some real words do.
+    Doubtful,
+    /// As real words hardly ever do.
+    Unlikely,
+}
+
+impl Checks {
+    /// `row` was read from `line`, and `is_cell` says that a heading told where its word ends.
+    pub fn add(&mut self, row: &UserWord, line: &str, is_cell: bool, number: usize) {
+        self.rows += 1;
+        let word = row.word;
+        if self.rows <= ROWS_COMPARED
+            && let Some(tag) = row.tag.filter(|tag| !is_cell && !is_known_tag(word, tag))
+        {
+            self.first_own_tag.get_or_insert_with(|| (number, tag.into()));
+            self.own_tags.insert(tag.into());
+        }
+        let is_quoted = line.starts_with('"') && !word.starts_with('"');
+        if is_cell || is_quoted || word.chars().all(char::is_alphanumeric) {
+            return;
+        }
+        let has_notes = line.trim_end_matches(|c| SEPARATORS.contains(c)).len() > word.len();
+        let marks = SEPARATORS.chars().chain(PROSE_SEPARATORS.chars());
+        let signs = marks.map(|mark| (mark, sign_of_mark(word, mark, has_notes)));
+        let spaces = (!line.contains('\t')).then(|| (' ', sign_of_spaces(word, has_notes)));
+        for (separator, sign) in signs.chain(spaces).filter(|(_, sign)| sign.is_some()) {
+            let evidence = self.separators.entry(separator).or_insert_with(|| Evidence {
+                first_line: number,
+                first_word: word.into(),
+                rows: 0,
+                has_unlikely_word: false,
+            });
+            evidence.rows += 1;
+            evidence.has_unlikely_word |= sign == Some(Sign::Unlikely);
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let is_misread = |evidence: &Evidence| {
+            2 * evidence.rows > self.rows
+                && (evidence.has_unlikely_word || evidence.rows >= MIN_DOUBTFUL_ROWS)
+        };
+        if let Some((separator, evidence)) = self.separators.iter().find(|(_, e)| is_misread(e)) {
+            let error = error!(
+                Syntax,
+                "{:.60?} would be one word, and most words hold {separator:?} as it does: write \
+                 `word [frequency] [tag]`, or `frequency <tab> word`, and put a word in double \
+                 quotes if all this is part of it",
+                evidence.first_word
+            );
+            return Err(error.at_line(evidence.first_line));
+        }
+        let tags = self.own_tags.len();
+        match self.first_own_tag {
+            Some((line, tag))
+                if tags >= MIN_OWN_TAGS && 4 * tags > 3 * self.rows.min(ROWS_COMPARED) =>
+            {
+                let error = error!(
+                    Syntax,
+                    "{tag:.40?} would be a tag, and nearly every word has another, as readings and \
+                     translations do: write `word [frequency] [tag]`, or start with the heading \
+                     `word,tag` if they are tags"
+                );
+                Err(error.at_line(line))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn sign_of_mark(word: &str, mark: char, has_notes: bool) -> Option<Sign> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    // Marks belong to links, to emoticons, and to numbers such as `1,000` and `16:9`.
+    if !word.contains(mark) || word.contains("://") && !word.contains([' ', ',']) {
+        return None;
+    }
+    let sides = word.match_indices(mark).map(|(at, mark)| (&word[..at], &word[at + mark.len()..]));
+    let mut sides = sides.filter(|(a, b)| !(a.ends_with(is_digit) && b.starts_with(is_digit)));
+    let (before, after) = sides.next().filter(|_| word.contains(char::is_alphanumeric))?;
+    let is_repeated = sides.next().is_some();
+    if PROSE_SEPARATORS.contains(mark) {
+        return is_repeated.then_some(Sign::Doubtful);
+    }
+    // Something else ended the word, so one mark inside it does not separate fields.
+    if has_notes && !is_repeated && !after.is_empty() && !word.contains(' ') && mark != ':' {
+        return None;
+    }
+    let is_count = mark != ',' && mark != '/' && is_numeral(after.trim());
+    let is_unlikely = is_repeated
+        || after.is_empty()
+        || is_count
+        || ends_caseless(before.trim_end()) && !has_notes;
+    Some(if is_unlikely { Sign::Unlikely } else { Sign::Doubtful })
+}
+
+fn sign_of_spaces(word: &str, has_notes: bool) -> Option<Sign> {
+    let (first, rest) = word.split_once(char::is_whitespace)?;
+    let rest = Vec::from_iter(rest.split_whitespace());
+    // A count, a rank or a bullet before the word.
+    if !first.contains(char::is_alphabetic) {
+        return Some(if has_notes { Sign::Doubtful } else { Sign::Unlikely });
+    }
+    // A word and then its parts, as in the user dictionaries of Lucene.
+    if ends_caseless(first) && rest.len() > 1 && rest.concat() == first {
+        return Some(Sign::Unlikely);
+    }
+    // Further columns of numbers, or a line of synonyms or of segmented text.
+    let numbers = rest.iter().filter(|part| is_numeral(part)).count();
+    let words = rest.iter().filter(|part| part.ends_with(is_unspaced)).count();
+    let is_row =
+        numbers > 1 || first.ends_with(is_unspaced) && (numbers == rest.len() || words > 1);
+    is_row.then_some(Sign::Doubtful)
+}
