@@ -45,6 +45,16 @@ fn a_taggers_corpus() {
         ("a", "# global.columns = FORM UPOS\na\tDET\n#\tSYM\n\nb\tX", "a:DET #:SYM | b:X"),
         ("a.tsv", "北\tB\n京\tE", "北:B 京:E"),
         ("a.iob2", "# text = a\n1\tSID\tB-ORG\ts\n2\thar\tO\ts", "SID:B-ORG har:O"),
+        (
+            "a.tsv",
+            "#\thttp://a.org/b\t[2020-01-01]\t\n1\tin\tO\tO\n2\tUlm\tB-LOC\tO",
+            "in:O Ulm:B-LOC",
+        ),
+        ("a.tsv", "#\tWikipedia\t[2020-01-01]\n1\tin\tO\n2\tUlm\tB-LOC", "in:O Ulm:B-LOC"),
+        ("a.tsv", "## 구분자 : 탭\n## id\tthe sentence\n서\tB-LC\n울\tI-LC", "서:B-LC 울:I-LC"),
+        ("a.tsv", "# first file\n#Paris\tB-LOC\n#\tSYM\nis\tO\n\n# END", "#Paris:B-LOC #:SYM is:O"),
+        ("a.conll", "# comment\nCats NNS\n# SYM", "Cats:NNS #:SYM"),
+        ("a.tsv", "猫\t名詞,一般\nが\t助詞\nEOS\n犬\t名詞\nEOS", "猫:名詞,一般 が:助詞 | 犬:名詞"),
         ("a.tsv", "我\tO\n \tO\n爱\tO", "我:O  :O 爱:O"),
     ] {
         assert_eq!(read(CorpusReader::tagged(), name, text).unwrap(), expected, "{text}");
@@ -58,6 +68,8 @@ fn a_segmenters_corpus() {
         ("a.txt", "北 B\n京 I\n人 B", "北京 人"),
         ("a.data", "北 CN B-NR\n京 CN E-NR\n20 NUM S-CD", "北京 20"),
         ("a.tsv", "tag\tchar\nB\t北\nE\t京", "北京"),
+        ("a.tsv", "北\tNR-B\n京\tNR-E\n人\tNN-S", "北京 人"),
+        ("a.seg", "나는 학교에 간다", "나는 학교에 간다"),
         ("a.pos", "北/B 京/E 人/S", "北京 人"),
         ("a.tsv", "一\tm\n人\tn", "一:m 人:n"),
         ("a.txt", CONLLU, "北京 人"),
@@ -135,4 +147,37 @@ fn words_are_spaced_as_their_script_is() {
     ] {
         assert_eq!(Sentence::untagged(words.split(' ')).text(), text);
     }
+}
+
+#[test]
+fn a_corpus_that_would_mean_something_else_is_refused_with_its_line() {
+    let (tagged, words) = (CorpusReader::tagged, CorpusReader::words);
+    let rows = |row: fn(usize) -> String| String::from_iter((0..400).map(row));
+    for (corpus, name, text, cause) in [
+        (tagged(), "a.txt", "猫/名詞/ネコ が/助詞/ガ", "hold `/`"),
+        (tagged(), "a.txt", "猫/ネコ が/ガ", "respell"),
+        (tagged(), "a.txt", "나/NP+는/JX 학교/NNG+에/JKB", "hold `/`"),
+        (tagged(), "a.tsv", "en:Anna\tB-PER\nen:sings\tO", "hold `:`"),
+        (tagged(), "a.tsv", "Anna lives in Oslo\tB-PER O O B-LOC", "like sentences"),
+        (tagged(), "a.tsv", "北京\tB-LOC I-LOC", "white space"),
+        (tagged(), "a.tsv", "猫\t名詞,一般,猫,ネコ\nEOS", "respell"),
+        (tagged(), "a.tsv", &rows(|n| format!("w{n}\tgloss{n}\n\n")), "400 different tags"),
+        (tagged(), "a.tsv", &rows(|n| format!("w{n}\tX\n")), "one sentence"),
+        (words(), "a.txt", "ฉัน|ชอบ|กิน|ข้าว|", "hold `|`"),
+        (words(), "a.txt", "{\"tokens\": [\"Anna\", \"sings\"]}", "many words hold"),
+        (words(), "a.txt", "(S (NP (NNS Cats)) (VP (VBP sleep)))", "many words hold"),
+        (words(), "a.txt", "Anna lives in Oslo\tB-PER O O B-LOC", "like tags"),
+        (words(), "a.txt", "我们喜欢北京。\n他们住在上海。", "like sentences"),
+        (words(), "a.txt", &rows(|n| format!("词{n}\n")), "one word"),
+        (words(), "a.txt", &rows(|n| format!("词{n} 名詞\n")), "two words"),
+        (words(), "a.txt", "나 는 학교 에 가 ㄴ다", "SpaceAfter=No"),
+        (words(), "a.txt", "ذهب ال ولد ل ال مدرسة", "SpaceAfter=No"),
+    ] {
+        let error = read(corpus, name, &format!("\n{text}")).expect_err(text);
+        assert!(error.line() == Some(2) && error.message().contains(cause), "{text}: {error}");
+    }
+    let mecab = "猫\t名詞,一般\nが\t助詞,格助詞\nEOS";
+    assert_error(read(words(), "a.txt", mecab), InvalidOption, "`columns`");
+    let morphemes = Sentence::untagged(["나", "는", "학교", "에"]);
+    assert_error(hmmkit::text::Segmenter::train([&morphemes]), InvalidInput, "SpaceAfter=No");
 }

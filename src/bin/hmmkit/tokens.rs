@@ -61,7 +61,9 @@ impl<'s> TokenWriter<'s> {
             Self::Conllu(writer) if origin.is_running => {
                 Ok(writer.write_running(output, origin.number, origin.text, tokens)?)
             }
-            Self::Conllu(writer) => Ok(writer.write(output, origin.number, tokens)?),
+            Self::Conllu(writer) => {
+                Ok(writer.write_line(output, origin.number, origin.text, tokens)?)
+            }
             Self::Json(morphology) => write_json(output, morphology, origin.offset, part, tokens),
             Self::Plain { has_tags, has_spaced_words } => {
                 output.write_all(if part.is_first { b"" } else { b" " })?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::error::{Result, error};
-use crate::text::corpus::{TokenRow, WordRow, write_sentence};
+use crate::text::corpus::{TokenRow, WordRow, is_space, write_sentence};
 use crate::text::fold::{is_blank, is_line_break, is_seamless, paragraph_end};
 use crate::text::{Analysis, CorpusColumn, Morphology, Segmenter, TagColumn, Tagger, Token};
 
@@ -49,14 +49,27 @@ impl<'a> ConlluWriter<'a> {
     }
 
     /// Writes the sentence `id`, or nothing if it has no tokens. The tokens are those of one cut,
-    /// in order, each with its confidence if that is to be written.
+    /// in order, each with its confidence if that is to be written. Any gap between two is written
+    /// as a space: [`write_line`](Self::write_line) can tell one from an invisible character.
     pub fn write<'t>(
         self,
         output: &mut impl Write,
         id: usize,
         tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
     ) -> Result<()> {
-        self.write_rows(output, id, tokens, |token, next| (next == Some(token.end()), None))
+        self.write_line(output, id, "", tokens)
+    }
+
+    /// [`write`](Self::write) for tokens whose offsets point into `line`. Invisible characters that are
+    /// all there is between two tokens stay with the first, since CoNLL-U has no other place for them.
+    pub fn write_line<'t>(
+        self,
+        output: &mut impl Write,
+        id: usize,
+        line: &'t str,
+        tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
+    ) -> Result<()> {
+        self.write_rows(output, id, line, tokens, |token, next| (next == Some(token.end()), None))
     }
 
     /// [`write`](Self::write) for a sentence of running text, with `SpacesAfter` wherever the white space
@@ -76,7 +89,7 @@ impl<'a> ConlluWriter<'a> {
         if before.is_empty() || paragraph_end(&document[before.len()..first.start()]).is_some() {
             writeln!(output, "# newpar")?;
         }
-        self.write_rows(output, id, tokens, |token, next| {
+        self.write_rows(output, id, document, tokens, |token, next| {
             let rest = &document[token.end()..];
             let after = next.map_or_else(
                 || rest.trim_start_matches(is_blank),
@@ -96,9 +109,11 @@ impl<'a> ConlluWriter<'a> {
         self,
         output: &mut impl Write,
         id: usize,
+        text: &'t str,
         tokens: impl Iterator<Item = (Token<'t, 't>, Option<f64>)> + Clone,
         spacing: impl Fn(Token, Option<usize>) -> (bool, Option<&'t str>),
     ) -> Result<()> {
+        let tokens = tokens.filter(|(token, _)| !token.text().chars().all(is_space));
         let words = tokens.clone().flat_map(|(token, _)| token.words());
         let analyses = self
             .morphology
@@ -109,19 +124,24 @@ impl<'a> ConlluWriter<'a> {
         let mut words_before = 0;
         let (analyses, spacing) = (&analyses, &spacing);
         let rows = tokens.zip(next_starts).map(move |((token, confidence), next_start)| {
-            let (touches_next, spaces_after) = spacing(token, next_start);
+            let is_invisible = |gap: &str| !gap.is_empty() && !gap.contains(is_space);
+            let with_invisible = next_start
+                .filter(|&next| text.get(token.end()..next).is_some_and(is_invisible))
+                .and_then(|next| text.get(token.start()..next));
+            let (touches_next, spaces_after) =
+                if with_invisible.is_some() { (true, None) } else { spacing(token, next_start) };
+            let own_form = with_invisible.filter(|_| !token.is_multiword());
             let indices = words_before..;
             words_before += token.words().count();
             TokenRow {
-                form: token.text(),
+                form: with_invisible.unwrap_or(token.text()),
                 touches_next,
                 spaces_after,
                 confidence,
                 is_multiword: token.is_multiword(),
-                words: token
-                    .words()
-                    .zip(indices)
-                    .map(move |((form, tag), at)| self.word_row(form, tag, analyses.get(at))),
+                words: token.words().zip(indices).map(move |((form, tag), at)| {
+                    self.word_row(own_form.unwrap_or(form), tag, analyses.get(at))
+                }),
             }
         });
         Ok(write_sentence(output, id, rows)?)

@@ -14,6 +14,9 @@ const SENTENCE_OVERHEAD: u64 = 128;
 #[derive(Default)]
 pub(super) struct Collector {
     sentences: Vec<Sentence>,
+    /// The line on which each sentence starts, and then the open one.
+    first_lines: Vec<usize>,
+    lines_read: usize,
     pub open: Sentence,
     /// The columns that hold the user's own features.
     pub feature_columns: Vec<NonZeroUsize>,
@@ -51,6 +54,13 @@ impl Collector {
         Ok(())
     }
 
+    /// Follows each line that a parser has taken.
+    pub fn end_line(&mut self) {
+        self.lines_read += 1;
+        let begun = self.sentences.len() + usize::from(self.open.words().len() > 0);
+        self.first_lines.resize(begun, self.lines_read);
+    }
+
     pub fn end_sentence(&mut self) {
         self.open_cost = 0;
         if self.open.words().len() > 0 {
@@ -61,8 +71,10 @@ impl Collector {
         }
     }
 
-    pub fn finish(mut self) -> Vec<Sentence> {
+    /// The sentences, and the line on which each starts.
+    pub fn finish(mut self) -> (Vec<Sentence>, Vec<usize>) {
         self.end_sentence();
-        self.sentences
+        self.first_lines.resize(self.sentences.len(), self.lines_read);
+        (self.sentences, self.first_lines)
     }
 }

@@ -36,16 +36,61 @@ const TOP_ROWS: usize = 10;
 type Fields<'a> = SmallVec<[Cow<'a, str>; 4]>;
 
 /// The cells of a line that are not empty. A word may hold spaces if the line has tabs.
-/// A comment such as `# sent_id = 1` has none, and neither has the start of a document.
+/// A comment has none, and neither has the start of a document.
 pub(in crate::text) fn fields(line: &str) -> Fields<'_> {
     let line = line.trim();
     let fields: Fields = match line.contains('\t') {
+        _ if is_comment(line) => Fields::new(),
         true => line.split('\t').map(str::trim).filter(|f| !f.is_empty()).map(unquote).collect(),
-        false if line.starts_with("# ") && line.contains(" = ") => Fields::new(),
         false => line.split_whitespace().map(unquote).collect(),
     };
     if fields.first().is_some_and(|word| word == "-DOCSTART-") { Fields::new() } else { fields }
 }
+
+/// Whether a line is a comment in any file: what follows its `#` cannot be the tags of that word.
+fn is_comment(line: &str) -> bool {
+    let rest = line.trim_start_matches('#');
+    if rest.len() == line.len() || !rest.starts_with(char::is_whitespace) {
+        return false;
+    }
+    match rest.split_once('\t') {
+        Some((words, _)) => !words.trim().is_empty() || rest.contains("://"),
+        None => {
+            let mut words = rest.split_whitespace();
+            let is_prose = |word: &str| word.len() > 2 && word.contains(char::is_lowercase);
+            rest.contains(" = ") || words.clone().count() > 1 && words.all(is_prose)
+        }
+    }
+}
+
+/// What the rows of a file are like, which tells its other comments from rows of the word `#`.
+pub(super) struct UsualRow {
+    pub columns: Option<usize>,
+    pub has_tabs: bool,
+    pub has_id: bool,
+    /// Whether any cell after the first has a lower-case letter.
+    pub has_lower_case: bool,
+}
+
+impl UsualRow {
+    fn excludes(&self, line: &str, fields: &Fields) -> bool {
+        let Some(rest) = fields.first().and_then(|first| first.strip_prefix('#')) else {
+            return false;
+        };
+        let has_tabs = line.trim().contains('\t');
+        let has_other_columns = self.columns.is_some_and(|columns| columns != fields.len());
+        // `#Paris` without its tag is a mistake to report, and `#begin document (a)` is not.
+        if !rest.trim_start_matches('#').is_empty() {
+            return self.has_id
+                || !has_tabs && has_other_columns && (fields.len() > 2 || rest.contains('='));
+        }
+        let is_prose = !self.has_lower_case && line.contains(char::is_lowercase);
+        self.has_id || has_other_columns || !has_tabs && (self.has_tabs || is_prose)
+    }
+}
+
+/// MeCab's end of a sentence.
+pub(super) const END_OF_SENTENCE: &str = "EOS";
 
 /// The white space in the cell at `column`, if that is all it holds. In a file with a character a
 /// line, such a cell is a character like any other.
@@ -92,11 +137,12 @@ pub(super) struct Columns {
     count: Option<usize>,
     heading: Vec<String>,
     rows: usize,
+    usual: UsualRow,
 }
 
 impl Columns {
-    pub fn new(word: usize, tag: Option<usize>) -> Self {
-        Self { word, tag, count: None, heading: Vec::new(), rows: 0 }
+    pub fn new(word: usize, tag: Option<usize>, usual: UsualRow) -> Self {
+        Self { word, tag, count: None, heading: Vec::new(), rows: 0, usual }
     }
 
     pub fn has_heading(&self) -> bool {
@@ -105,6 +151,10 @@ impl Columns {
 
     pub fn add(&mut self, line: &str, corpus: &mut Collector) -> Result<()> {
         let mut fields = fields(line);
+        let is_comment = self.usual.excludes(line, &fields) && heading(&fields).is_none();
+        if is_comment || line.trim() == END_OF_SENTENCE {
+            fields.clear();
+        }
         let word = self.word;
         if !fields.is_empty()
             && fields.len() + 1 == self.count.unwrap_or(2)

@@ -85,6 +85,12 @@ impl<W> TokenRow<'_, W> {
     }
 }
 
+/// White space as the tools of Universal Dependencies see it. They are written in Python, which
+/// counts ASCII's four separators too.
+pub(in crate::text) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{1c}'..='\u{1f}')
+}
+
 /// A character of white space as `SpacesAfter` has it.
 fn escape(c: char) -> Cow<'static, str> {
     match c {
@@ -102,7 +108,7 @@ struct Field<'a>(&'a str);
 impl fmt::Display for Field<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let text = unwrapped(self.0);
-        let mut parts = text.split_whitespace();
+        let mut parts = text.split(is_space).filter(|part| !part.is_empty());
         f.write_str(parts.next().unwrap_or("_"))?;
         parts.try_for_each(|part| write!(f, " {part}"))
     }

@@ -273,7 +273,7 @@ impl CorpusReader {
             _ => sample.column_of_labels(word).filter(|_| self.wanted != Wanted::Tags),
         };
         let expected = || sample.column_of_tags(word, learned, &self.expected.as_ref()?.1);
-        Columns::new(word, tag.or_else(expected))
+        Columns::new(word, tag.or_else(expected), sample.usual_row())
     }
 
     fn conllu_column(&self, default: TagColumn, sample: &Sample) -> CorpusColumn {
@@ -290,23 +290,33 @@ impl CorpusReader {
         if let Parser::Conllu(conllu) = &mut parser {
             conllu.end_token(&mut corpus)?;
         }
-        let mut sentences = corpus.finish();
-        checks::drop_withheld(&mut sentences)?;
-        let is_headed = matches!(&parser, Parser::Columns(columns) if columns.has_heading());
-        if !is_headed && !matches!(parser, Parser::Conllu(_)) {
-            if self.word_column.is_none() {
-                checks::check_words_are_not_tags(&sentences)?;
-            }
+        let (mut sentences, mut lines) = corpus.finish();
+        checks::drop_withheld(&mut sentences, &mut lines)?;
+        // CoNLL-U says what each of its columns is.
+        if !matches!(parser, Parser::Conllu(_)) {
             let is_columns = matches!(parser, Parser::Columns(_));
-            if is_columns && self.column.is_none() && self.wanted != Wanted::Words {
-                checks::check_tags_are_not_lemmas(&sentences)?;
+            let is_headed = matches!(&parser, Parser::Columns(columns) if columns.has_heading());
+            let read = checks::Words::of(&sentences, &lines, is_columns);
+            if !is_headed && self.word_column.is_none() {
+                read.check_order()?;
             }
+            read.check_words()?;
+            if self.wanted != Wanted::Words {
+                read.check_tags_are_single()?;
+                if !is_headed && self.column.is_none() {
+                    read.check_tags_are_classes()?;
+                }
+            }
+            read.check_sentences()?;
         }
         if self.wanted != Wanted::Words {
             checks::check_has_tags(&sentences)?;
         }
         if self.wanted != Wanted::Tags {
             self.make_words(&mut sentences)?;
+            if let Some((at, error)) = checks::spaced_morpheme(&sentences) {
+                return Err(error.at_line(lines[at]));
+            }
         }
         Ok(sentences)
     }
@@ -347,14 +357,17 @@ enum Parser {
 
 impl Parser {
     fn add(&mut self, line: &str, corpus: &mut Collector) -> Result<()> {
-        corpus.open = match self {
-            Self::Conllu(conllu) => return conllu.add(line, corpus),
-            Self::Columns(columns) => return columns.add(line, corpus),
-            Self::Tagged(separator) => word_tag::read_tagged(line, *separator)?,
-            Self::TagFirst(separator) => word_tag::read_tag_first(line, *separator)?,
-            Self::Words => Sentence::untagged(word_tag::items(line)),
-        };
-        corpus.end_sentence();
+        match self {
+            Self::Conllu(conllu) => conllu.add(line, corpus)?,
+            Self::Columns(columns) => columns.add(line, corpus)?,
+            Self::Tagged(separator) => corpus.open = word_tag::read_tagged(line, *separator)?,
+            Self::TagFirst(separator) => corpus.open = word_tag::read_tag_first(line, *separator)?,
+            Self::Words => corpus.open = Sentence::untagged(word_tag::items(line)),
+        }
+        if !matches!(self, Self::Conllu(_) | Self::Columns(_)) {
+            corpus.end_sentence();
+        }
+        corpus.end_line();
         Ok(())
     }
 }

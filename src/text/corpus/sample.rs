@@ -1,6 +1,7 @@
 //! The first lines of a corpus, and what they show of it.
 
 use super::column::TagColumn;
+use super::columns::{END_OF_SENTENCE, UsualRow};
 use super::conllu_line::ConlluParser;
 use super::format::CorpusFormat;
 use super::{characters, columns, word_tag};
@@ -51,9 +52,27 @@ impl Sample {
         }
     }
 
-    /// The rows that are not blank, a heading, or a space with its tag.
+    /// The lines that are surely not blank, a comment or the end of a sentence.
+    fn plain_lines(&self) -> impl Iterator<Item = &str> {
+        let is_plain =
+            |line: &str| !["", END_OF_SENTENCE].contains(&line) && !line.starts_with('#');
+        self.lines().filter(move |line| is_plain(line.trim()))
+    }
+
+    pub fn usual_row(&self) -> UsualRow {
+        let rows = self.rows();
+        let mut notes = rows.iter().flat_map(|row| &row[1..]);
+        UsualRow {
+            columns: rows.first().map(Vec::len).filter(|&columns| columns < MOST_COLUMNS),
+            has_tabs: !rows.is_empty() && self.plain_lines().all(|line| line.contains('\t')),
+            has_id: self.has_ids(),
+            has_lower_case: notes.any(|cell| cell.contains(char::is_lowercase)),
+        }
+    }
+
+    /// The rows that are not a heading, or a space with its tag.
     fn rows(&self) -> Vec<Vec<String>> {
-        let rows = self.lines().filter_map(|line| {
+        let rows = self.plain_lines().filter_map(|line| {
             let row = columns::fields(line);
             let is_space = row.len() == 1 && columns::space_at(line, 0).is_some();
             (!row.is_empty() && !is_space).then_some(row)
@@ -71,12 +90,14 @@ impl Sample {
                 && row.len() == rows[0].len()
                 && (has_tabs || row[1].is_ascii())
         };
-        rows.len() > 1 && 10 * rows.iter().filter(fits).count() >= 9 * rows.len()
+        let is_several = self.lines().filter(|line| columns::fields(line).len() > 1).count() > 1;
+        is_several && !rows.is_empty() && 10 * rows.iter().filter(fits).count() >= 9 * rows.len()
     }
 
     /// The column of words, counted from 0, that a heading names.
     pub fn headed_word_column(&self) -> Option<usize> {
-        let first = self.lines().map(columns::fields).find(|row| !row.is_empty())?;
+        let mut rows = self.lines().map(columns::fields).filter(|row| !row.is_empty());
+        let first = rows.find(|row| !row[0].starts_with('#') || columns::heading(row).is_some())?;
         columns::heading(&first).map(|(word, _)| word)
     }
 

@@ -9,7 +9,7 @@ use crate::text::annotate::{
     Annotator, JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile,
     written_tokens,
 };
-use crate::text::corpus::{Sentence, with_folded};
+use crate::text::corpus::{Sentence, check_spacing, with_folded};
 use crate::text::engine::AnyEngine;
 use crate::text::engine::trained::{Cuts, Parameters, TrainedEngine};
 use crate::text::linear::OnProgress;
@@ -21,6 +21,7 @@ pub(crate) fn learn(
     list: &[(&str, Option<u64>)],
     progress: &mut OnProgress,
 ) -> Result<Pipeline> {
+    check_spacing(corpus)?;
     with_folded(corpus, |corpus| {
         let parameters = Cuts::of_words(corpus)?.learn(list, &mut stage(progress, 0.0..0.9))?;
         let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.9..1.0))?;
@@ -34,6 +35,7 @@ pub(crate) fn learn_with_tags(
     list: &[(&str, Option<u64>)],
     progress: &mut OnProgress,
 ) -> Result<Pipeline> {
+    check_spacing(corpus)?;
     with_folded(corpus, |corpus| {
         if corpus
             .iter()

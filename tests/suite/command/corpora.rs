@@ -133,3 +133,14 @@ fn a_word_list_is_not_read_in_the_encoding_of_the_corpus() {
     shell.output("train segmenter --encoding gbk gbk.seg --words list.txt -o m.ron", "");
     assert!(shell.read("m.ron").contains("剧本杀"));
 }
+
+#[test]
+fn conllu_has_the_text_as_it_is_and_no_word_of_white_space() {
+    let shell = Shell::new();
+    for command in ["cut --conllu", "cut --conllu --sentences"] {
+        let output = shell.output(command, "A1024\u{200e}已发货。");
+        assert!(output.contains("# text = A1024\u{200e}已发货。\n1\tA1024\u{200e}\t"), "{output}");
+        let output = shell.output(command, "a\u{1c}b");
+        assert!(output.contains("# text = a b\n") && output.contains("\n2\tb\t"), "{output}");
+    }
+}
