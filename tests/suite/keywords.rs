@@ -88,3 +88,13 @@ fn a_word_can_count_under_each_tag_and_the_window_can_narrow() {
     assert_eq!(starts(keywords.clone().per_tag()), [3, 12]);
     assert!(starts(keywords.with_window(2)).is_empty());
 }
+
+#[test]
+fn a_row_of_the_table_counts_for_every_spelling() {
+    let idf = Idf::read(reader("Python 1\n手機 2\n甲 10\n乙 10\n丙 10")).unwrap();
+    let keywords = Keywords::tf_idf(&Segmenter::jieba(), idf);
+    assert_weights(&keywords, "Python python", &[("Python", 1.0)]);
+    assert_weights(&keywords, "python Python", &[("python", 1.0)]);
+    assert_weights(&keywords, "手机", &[("手机", 2.0)]);
+    assert_error(Idf::read(reader("北京\t5\t1.2")), ErrorKind::Syntax, "line 1");
+}

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::idf::Idf;
+use super::idf::{FoldedValues, Idf};
 use super::text_rank;
 use crate::error::{Result, error};
 use crate::text::fold::loose_form;
@@ -45,7 +45,7 @@ pub struct Keywords {
 
 #[derive(Clone, Debug)]
 enum Method {
-    TfIdf(Idf),
+    TfIdf(Idf, FoldedValues),
     TextRank { window: usize },
 }
 
@@ -89,7 +89,8 @@ struct Seen<'t> {
 impl Keywords {
     /// Weighs a word by its share of the document's words, times its value in `idf`.
     pub fn tf_idf(segmenter: &Segmenter, idf: Idf) -> Self {
-        Self::new(segmenter, Method::TfIdf(idf))
+        let folded = idf.folded_by(segmenter.engine().folding());
+        Self::new(segmenter, Method::TfIdf(idf, folded))
     }
 
     /// Weighs nouns and verbs by how central they are among those that occur near each other. It is an
@@ -177,7 +178,7 @@ impl Keywords {
                 &Vec::from_iter(words.keys().map(|key| &*key.0)),
                 window,
             ),
-            Method::TfIdf(idf) => tf_idf(idf, &words, top),
+            Method::TfIdf(idf, folded) => tf_idf(idf, folded, &words, top),
         };
         let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if top < weights.len() {
@@ -216,7 +217,7 @@ impl Keywords {
 
 /// The weights of `words`, with their indices. Most words occur once, and those are left out if at
 /// least `top` others weigh more than any of them could.
-fn tf_idf(idf: &Idf, words: &Words, top: usize) -> Vec<(usize, f64)> {
+fn tf_idf(idf: &Idf, folded: &FoldedValues, words: &Words, top: usize) -> Vec<(usize, f64)> {
     let total: f64 = words.values().map(|seen| seen.count).sum();
     let weigh = |is_repeated: bool| {
         let chosen = words
@@ -224,7 +225,7 @@ fn tf_idf(idf: &Idf, words: &Words, top: usize) -> Vec<(usize, f64)> {
             .enumerate()
             .filter(move |(_, (_, seen))| (seen.count > 1.0) == is_repeated);
         chosen.map(move |(index, ((word, _), seen))| {
-            (index, seen.count * (idf.of([word, seen.text]) / total))
+            (index, seen.count * (idf.of(word, folded) / total))
         })
     };
     let mut weights = Vec::with_capacity(words.len());

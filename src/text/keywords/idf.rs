@@ -5,11 +5,14 @@ use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use crate::error::{Result, error};
 use crate::io::TextReader;
 use crate::limits::MAX_WORD_CHARS;
 use crate::text::dictionary::check_bytes_of_words;
 use crate::text::engine::dictionary::{Shape, Trie, packed_trie};
+use crate::text::fold::Folding;
 use crate::text::segmenter::Segmenter;
 
 include!(concat!(env!("OUT_DIR"), "/idf.rs"));
@@ -19,11 +22,16 @@ include!(concat!(env!("OUT_DIR"), "/idf.rs"));
 #[derive(Clone)]
 pub struct Idf(Arc<Table>);
 
+/// Values by the folded forms of a table's words, where the table spells them otherwise.
+pub(super) type FoldedValues = HashMap<String, f64>;
+
 struct Table {
     /// A word's class is its index in `values`. The first value is the median.
     words: Trie,
     values: Vec<f64>,
     most: f64,
+    /// The words that folding may change, with their values.
+    unfolded: Vec<(String, f64)>,
 }
 
 impl Idf {
@@ -31,7 +39,7 @@ impl Idf {
     pub fn jieba() -> Self {
         static VALUES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/idf.values"));
         let values = VALUES.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();
-        Self::of_table(packed_trie!("idf", SHAPE), values)
+        Self::of_table(packed_trie!("idf", SHAPE), values, Vec::new())
     }
 
     /// A table of these words and values. A word that is listed twice keeps its last.
@@ -48,9 +56,11 @@ impl Idf {
         values.dedup();
         let class = |value: f64| 1 + values.partition_point(|&other| other < value) as u32;
         let classes = Vec::from_iter(words.iter().map(|(word, &value)| (&**word, class(value))));
-        let words = Trie::new(&classes, 1 + values.len() as u32);
+        let trie = Trie::new(&classes, 1 + values.len() as u32);
         values.insert(0, median);
-        Ok(Self::of_table(words, values))
+        let unfolded =
+            words.into_iter().filter(|(word, _)| Folding::ToSimplified.key(word) != **word);
+        Ok(Self::of_table(trie, values, unfolded.collect()))
     }
 
     /// Reads `word value` on each line, as in jieba's `idf.txt`. A bad row is an error with its line.
@@ -63,9 +73,15 @@ impl Idf {
             }
             let row = line.rsplit_once(char::is_whitespace);
             let row = row.and_then(|(word, value)| Some((word.trim_end(), value.parse().ok()?)));
-            let (word, value) = row.ok_or_else(|| {
+            // Further columns, or another separator, would become part of the word.
+            let is_whole = |word: &str| {
+                !word.contains('\t') && (word.len() == 1 || !word.ends_with([',', ';', ':']))
+            };
+            let (word, value) = row.filter(|(word, _)| is_whole(word)).ok_or_else(|| {
                 error!(Syntax, "{line:.40?} is not a word and its IDF, with a space between")
             })?;
+            let unquoted = word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            let word = unquoted.filter(|word| !word.is_empty()).unwrap_or(word);
             check(word, value)?;
             words.push((word.to_owned(), value));
             Ok(())
@@ -98,15 +114,21 @@ impl Idf {
         self.0.most
     }
 
-    fn of_table(words: Trie, values: Vec<f64>) -> Self {
+    fn of_table(words: Trie, values: Vec<f64>, unfolded: Vec<(String, f64)>) -> Self {
         let most = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        Self(Arc::new(Table { words, values, most }))
+        Self(Arc::new(Table { words, values, most, unfolded }))
     }
 
-    /// The value of the first of a word's `spellings` that the table has.
-    pub(super) fn of(&self, spellings: [&str; 2]) -> f64 {
-        let distinct = &spellings[..1 + usize::from(spellings[0] != spellings[1])];
-        self.0.values[distinct.iter().find_map(|word| self.0.words.get(word)).unwrap_or(0) as usize]
+    pub(super) fn folded_by(&self, folding: Folding) -> FoldedValues {
+        self.0.unfolded.iter().map(|(word, value)| (folding.key(word).into(), *value)).collect()
+    }
+
+    /// The value of a folded `word`. A row that spells it just so comes first.
+    pub(super) fn of(&self, word: &str, folded: &FoldedValues) -> f64 {
+        match self.0.words.get(word) {
+            Some(class) => self.0.values[class as usize],
+            None => folded.get(word).copied().unwrap_or(self.0.values[0]),
+        }
     }
 }
 
