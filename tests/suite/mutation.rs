@@ -3,7 +3,7 @@
 use std::fs;
 
 use hmmkit::format::{MatrixImport, TextReader, import_cppjieba, import_jieba, import_json};
-use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, Tagger, UserWords};
+use hmmkit::text::{ConlluWriter, CorpusFormat, Segmenter, TagColumn, Tagger, UserWords, Word};
 use hmmkit::{BaumWelch, Counts, Estimator, Load, Save};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -119,6 +119,39 @@ fn ron_files() {
         );
         Some(())
     });
+}
+
+#[test]
+fn ron_files_of_version_3() {
+    let file = |name: &str| fs::read(data(&format!("v3/{name}.ron"))).unwrap();
+    mutate(file("counts"), 2000, |bytes| {
+        Counts::<String, String>::read(bytes).ok()?.estimate(Estimator::new()).ok().map(exercise)
+    });
+    for name in ["tagger", "features"] {
+        mutate(file(name), 400, |bytes| {
+            let tagger = Tagger::read(bytes).ok()?;
+            let own = Vec::from_iter(tagger.features().iter().map(|name| (&**name, "person")));
+            let words = ["We", "saw", "—", "Zed"].map(|word| Word::new(word).with_features(&own));
+            let tags = tagger.worker().tag_with_confidence(words).ok()?;
+            assert!(tags.iter().all(|(_, confidence)| (0.0..=1.0).contains(confidence)));
+            Some(())
+        });
+    }
+    for name in ["analysed", "custom", "tagged"] {
+        mutate(file(name), 400, |bytes| {
+            let segmenter = Segmenter::read(bytes).ok()?;
+            let text = "我们去学校。 The dogs didn't bark. Ela viu-se do À";
+            let writer = ConlluWriter::new(&segmenter).ok()?;
+            for sentence in segmenter.sentences(text) {
+                let tokens = segmenter.worker().cut_with_confidence(sentence).ok()?;
+                assert!(tokens.iter().all(|(_, confidence)| (0.0..=1.0).contains(confidence)));
+                assert!(!tokens.is_empty());
+                let tokens = tokens.iter().map(|&(token, _)| (token, None));
+                writer.write(&mut Vec::new(), 1, tokens).ok()?;
+            }
+            Some(())
+        });
+    }
 }
 
 #[test]
