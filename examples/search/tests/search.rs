@@ -7,9 +7,13 @@ use std::sync::{Arc, LazyLock};
 
 use hmmkit::Registry;
 use hmmkit::format::TextReader;
-use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, UserWords};
+use hmmkit::text::{CorpusFormat, Segmenter, TagColumn, TantivyTokenizer, UserWords};
 use search::{Documents, register};
+use tantivy::collector::Count;
+use tantivy::query::QueryParser;
+use tantivy::schema::{IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::TokenizerManager;
+use tantivy::{Index, doc};
 use tantivy_jieba::JiebaTokenizer;
 
 static JIEBA: LazyLock<Arc<Segmenter>> = LazyLock::new(|| Registry::new().load("jieba").unwrap());
@@ -30,6 +34,31 @@ fn a_phrase_runs_across_subwords() {
         let query = documents.phrase(phrase);
         assert_eq!(Vec::from_iter(documents.find(&query).unwrap()), expected, "{phrase}");
     }
+}
+
+/// The recipe of `docs/hosts.md`.
+#[test]
+fn the_query_parser_finds_a_part_of_a_word() -> tantivy::Result<()> {
+    let indexing = TextFieldIndexing::default()
+        .set_tokenizer("jieba")
+        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let mut schema = Schema::builder();
+    let body = schema.add_text_field("body", TextOptions::default().set_indexing_options(indexing));
+    let index = Index::create_in_ram(schema.build());
+    let for_queries = TokenizerManager::default();
+    let tokenizer = TantivyTokenizer::for_search(&JIEBA).with_character_positions();
+    tokenizer.set_up(index.tokenizers(), &for_queries, |manager, tokenizer| {
+        manager.register("jieba", tokenizer);
+    });
+    let mut writer = index.writer(50 << 20)?;
+    writer.add_document(doc!(body => "中华人民共和国"))?;
+    writer.commit()?;
+    let searcher = index.reader()?.searcher();
+    let parser = QueryParser::new(index.schema(), vec![body], for_queries);
+    for (query, count) in [("人民共和", 1), ("中华人民", 1), ("共和国", 1), ("共和人民", 0)] {
+        assert_eq!(searcher.search(&parser.parse_query(query)?, &Count)?, count, "{query}");
+    }
+    Ok(())
 }
 
 #[test]
