@@ -74,6 +74,8 @@ fn a_doubtful_row_is_refused_with_its_line() {
         ("5\t甲\n剧本杀\t5", "as the first row"),
         ("\n9 甲\n5 剧本杀", "frequency <tab> word"),
         ("\n---\n剧本杀", "header"),
+        ("My words\nword,freq\n剧本杀,5", "heading row"),
+        ("甲\n\"剧本\n杀\",5", "line break"),
         ("甲\n剧本杀:5", "out of place"),
         ("甲\n机器学习,\"1,500\",n", "plain digits"),
         ("甲\nTokyo,city,5", "out of place"),
@@ -105,6 +107,7 @@ fn a_heading_gives_the_order_of_the_columns() {
         "pos,count,word\nn,20,剧本杀",
         "词性\t词语\t词频\nn\t剧本杀\t20",
         ",word,freq,tag\n0,剧本杀,20,n",
+        "sep=;\nword;freq;tag\n剧本杀;20;n\nword;freq;tag",
         "count word pos\n20  剧本杀 n",
     ] {
         assert_eq!(read(list), "剧本杀|20|n", "{list}");
@@ -126,6 +129,11 @@ fn a_list_in_an_unknown_layout_is_refused() {
         "とうきょう /東京/",
         "세종시 세종 시",
         "Python:5",
+        "剧本杀_n",
+        "剧本杀（5）",
+        "Paris/PROPN",
+        "劇本殺 剧本杀",
+        "東京\tトウキョウ\n大阪\tオオサカ",
         "剧本杀: 5",
         "- 剧本杀",
         "剧本杀(ju|ben|sha) 5",
@@ -151,6 +159,8 @@ fn honest_lists_pass_the_checks() {
         "\"输入/输出\"\n\"读/写\"\n\"开/关\"",
         "输入/输出 5\n读/写 5\n开/关 5",
         "TCP/IP\nkm/h",
+        "a@b.org\nc@b.org\nd@b.org",
+        "歼-20\n运-20\n直-10",
     ] {
         assert_eq!(read(list).lines().count(), list.lines().count(), "{list}");
     }

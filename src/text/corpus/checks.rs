@@ -5,6 +5,7 @@ use unicode_script::{Script, UnicodeScript};
 
 use super::characters;
 use super::column::UNIVERSAL_TAGS;
+use super::columns::END_OF_SENTENCE;
 use super::sentence::Sentence;
 use crate::error::{Error, Result, error};
 use crate::text::fold::is_unspaced;
@@ -18,8 +19,8 @@ const PENN_TAGS: [&str; 14] =
     ["CC", "CD", "DT", "IN", "JJ", "NN", "NNP", "NNS", "PRP", "RB", "VB", "VBD", "VBP", "VBZ"];
 
 /// What other layouts put between words, between a word and its notes, or around them.
-const SEPARATORS: [&str; 12] =
-    ["|", "｜", "/", "\\", ":", ",", ";", "+", "=", "\"", "<>", "()[]{}"];
+const SEPARATORS: [&str; 13] =
+    ["|", "｜", "/", "\\", ":", ",", ";", "+", "=", "\"", "<>", "()[]{}", "\u{1}\u{2}\u{1f}"];
 
 /// Particles and endings of Korean, and clitics of Arabic and Hebrew, that print never sets apart.
 const BOUND_MORPHEMES: &str = "은 는 을 를 의 에 에서 으로 었 았 습니다 ㄴ ㄹ ㄴ다 ㅂ니다 \
@@ -108,9 +109,25 @@ impl<'a> Words<'a> {
                 word.text.contains(|c| marks.contains(c)) && word.text.contains(char::is_alphabetic)
             };
             refuse(self.many(has_mark), |word| {
-                misread(word, &format!("many words hold `{marks}`"))
+                misread(word, &format!("many words hold {marks:?}"))
             })?;
         }
+        // Vietnamese joins the syllables of a word with underscores.
+        let is_joined = |word: &Word| {
+            let parts = word.text.rsplit_once('_');
+            parts.is_some_and(|(first, last)| {
+                first.ends_with(is_unspaced) || is_well_known_tag(last)
+            })
+        };
+        refuse(self.many(is_joined), |word| misread(word, "many words hold \"_\""))?;
+        let has_position = |word: &Word| {
+            let mut chars = word.text.chars();
+            chars.next().is_some_and(is_unspaced) && chars.as_str().parse::<u8>().is_ok()
+        };
+        refuse(self.most(has_position), |word| misread(word, "most are a character and a number"))?;
+        let mut bars = self.words.iter().filter(|word| ["|", "/"].contains(&word.text));
+        let bar = bars.next().filter(|_| bars.count() >= (self.words.len() / 3).max(2));
+        refuse(bar, |word| misread(word, "it seems to stand between the words"))?;
         let is_sentence = |word: &Word| {
             word.text.split_whitespace().count() > 3
                 || word.tag.split_whitespace().count() > 1 && word.text.contains(' ')
@@ -172,6 +189,11 @@ impl<'a> Words<'a> {
         let longest = if self.is_columns { 300 } else { 2000 };
         if self.sentences.len() == 1 && self.words.len() > longest {
             return refuse_all("the whole corpus would be one sentence");
+        }
+        if self.sentences.last().is_some_and(|last| last.words().eq([END_OF_SENTENCE])) {
+            return refuse_all(
+                "these are rows with `EOS` after each sentence, in the format `columns`",
+            );
         }
         let sentences = &self.sentences[..self.sentences.len().min(WORDS_COMPARED)];
         let have = |count| {

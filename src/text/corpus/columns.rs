@@ -82,7 +82,11 @@ impl UsualRow {
         // `#Paris` without its tag is a mistake to report, and `#begin document (a)` is not.
         if !rest.trim_start_matches('#').is_empty() {
             return self.has_id
-                || !has_tabs && has_other_columns && (fields.len() > 2 || rest.contains('='));
+                || !has_tabs
+                    && has_other_columns
+                    && (rest.contains('=')
+                        || fields.len() > 2
+                        || fields.get(1).is_some_and(|next| next.contains(char::is_lowercase)));
         }
         let is_prose = !self.has_lower_case && line.contains(char::is_lowercase);
         self.has_id || has_other_columns || !has_tabs && (self.has_tabs || is_prose)

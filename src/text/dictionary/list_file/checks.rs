@@ -11,12 +11,12 @@ use foldhash::HashSet;
 use super::fields::{ends_caseless, is_known_tag, is_numeral};
 use crate::error::{Result, error};
 use crate::text::dictionary::UserWord;
-use crate::text::fold::is_unspaced;
+use crate::text::fold::{Folding, is_unspaced};
 
 /// What other layouts put between fields or around them.
-const SEPARATORS: &str = ",;|/:=\"[{<@\\^";
-/// Phrases and titles hold one of these, but seldom two.
-const PROSE_SEPARATORS: &str = "，；、：";
+const SEPARATORS: &str = ",;|/:=\"[{<\\^";
+/// Phrases, titles and mail addresses hold one of these, but seldom two.
+const PROSE_SEPARATORS: &str = "，；、：@";
 
 /// A separator that an honest word could hold, as `km/h` does, must be in this many rows.
 const MIN_DOUBTFUL_ROWS: usize = 3;
@@ -32,6 +32,8 @@ pub struct Checks {
     /// The tags that are of no well-known set, and the first row with one.
     own_tags: HashSet<String>,
     first_own_tag: Option<(usize, String)>,
+    /// How many of those tags are another spelling of their word, or a reading in kana.
+    respellings: usize,
 }
 
 /// The rows whose words hold one separator.
@@ -60,15 +62,20 @@ impl Checks {
             && let Some(tag) = row.tag.filter(|tag| !is_cell && !is_known_tag(word, tag))
         {
             self.first_own_tag.get_or_insert_with(|| (number, tag.into()));
-            self.own_tags.insert(tag.into());
+            let is_kana = tag.chars().all(|c| matches!(c, '\u{3041}'..='\u{30ff}'));
+            let is_new = self.own_tags.insert(tag.into());
+            self.respellings += usize::from(is_new && (is_kana || is_respelling(word, tag)));
         }
         let is_quoted = line.starts_with('"') && !word.starts_with('"');
         if is_cell || is_quoted || word.chars().all(char::is_alphanumeric) {
             return;
         }
         let has_notes = line.trim_end_matches(|c| SEPARATORS.contains(c)).len() > word.len();
-        let marks = SEPARATORS.chars().chain(PROSE_SEPARATORS.chars());
+        let sure = mark_before_note(word).filter(|_| !has_notes);
+        let marks =
+            SEPARATORS.chars().chain(PROSE_SEPARATORS.chars()).filter(|&mark| Some(mark) != sure);
         let signs = marks.map(|mark| (mark, sign_of_mark(word, mark, has_notes)));
+        let signs = signs.chain(sure.map(|mark| (mark, Some(Sign::Unlikely))));
         let spaces = (!line.contains('\t')).then(|| (' ', sign_of_spaces(word, has_notes)));
         for (separator, sign) in signs.chain(spaces).filter(|(_, sign)| sign.is_some()) {
             let evidence = self.separators.entry(separator).or_insert_with(|| Evidence {
@@ -100,7 +107,8 @@ impl Checks {
         let tags = self.own_tags.len();
         match self.first_own_tag {
             Some((line, tag))
-                if tags >= MIN_OWN_TAGS && 4 * tags > 3 * self.rows.min(ROWS_COMPARED) =>
+                if (tags >= MIN_OWN_TAGS || self.respellings > 1)
+                    && 4 * tags > 3 * self.rows.min(ROWS_COMPARED) =>
             {
                 let error = error!(
                     Syntax,
@@ -113,6 +121,24 @@ impl Checks {
             _ => Ok(()),
         }
     }
+}
+
+fn is_respelling(word: &str, other: &str) -> bool {
+    Folding::ToSimplified.key(word) == Folding::ToSimplified.key(other)
+}
+
+/// A mark that only a frequency or a tag follows: `剧本杀_n`, `剧本杀(5)`, `Paris/PROPN`.
+fn mark_before_note(word: &str) -> Option<char> {
+    let is_mark = |c: char| !c.is_alphanumeric() && !" -.·".contains(c);
+    let (before, rest) = word.split_at(word.find(is_mark)?);
+    let note = rest.trim_matches(is_mark);
+    let is_note = match ends_caseless(before) {
+        true => is_numeral(note) || is_known_tag(before, note),
+        false => {
+            note.len() > 2 && note.starts_with(char::is_uppercase) && is_known_tag(before, note)
+        }
+    };
+    rest.chars().next().filter(|_| is_note)
 }
 
 fn sign_of_mark(word: &str, mark: char, has_notes: bool) -> Option<Sign> {
@@ -147,8 +173,8 @@ fn sign_of_spaces(word: &str, has_notes: bool) -> Option<Sign> {
     if !first.contains(char::is_alphabetic) {
         return Some(if has_notes { Sign::Doubtful } else { Sign::Unlikely });
     }
-    // A word and then its parts, as in the user dictionaries of Lucene.
-    if ends_caseless(first) && rest.len() > 1 && rest.concat() == first {
+    // A word and then its other spelling, or its parts as in the user dictionaries of Lucene.
+    if ends_caseless(first) && is_respelling(first, &rest.concat()) && rest != [first] {
         return Some(Sign::Unlikely);
     }
     // Further columns of numbers, or a line of synonyms or of segmented text.

@@ -41,6 +41,10 @@ pub(crate) fn for_each_row(
         }
         if layout == Layout::Unknown {
             first_line = number;
+            // Excel's note of the separator.
+            if line.strip_prefix("sep=").is_some_and(|separator| separator.len() <= 1) {
+                return Ok(());
+            }
             if let Some((separator, columns)) = fields::heading(line) {
                 // Spaces may be inside a word, which the usual rule allows for.
                 let is_usual = separator == ' ' && columns[0] == Column::Word;
@@ -54,6 +58,13 @@ pub(crate) fn for_each_row(
                     Layout::Table('\t', vec![Column::Frequency, Column::Word, Column::Tag])
                 }
                 _ => Layout::WordFirst,
+            };
+        }
+        if let Some((separator, columns)) = fields::heading(line).filter(|(c, _)| *c != ' ') {
+            // Lists that were joined end to end repeat their heading.
+            return match layout == Layout::Table(separator, columns) {
+                true => Ok(()),
+                false => Err(error!(Syntax, "this is a heading row: remove the rows above it")),
             };
         }
         let row = match &layout {
@@ -73,6 +84,10 @@ pub(crate) fn for_each_row(
             _ => line::parse(line)?,
         };
         row.check()?;
+        let is_unclosed = line.starts_with('"') && line.matches('"').count() == 1;
+        if row.word.contains('\t') || is_unclosed && row.word.contains(char::is_alphanumeric) {
+            return Err(error!(Syntax, "a word cannot hold a tab or a line break"));
+        }
         let is_cell = matches!(layout, Layout::Table(..));
         checks.add(&row, line, is_cell, number);
         // A spreadsheet doubles the quotes inside a quoted cell.
