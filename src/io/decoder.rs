@@ -8,6 +8,7 @@ use encoding_rs::DecoderResult;
 use crate::error::{Error, Result, error};
 
 const READ_BYTES: usize = 1 << 16;
+const UTF_8_BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A text encoding, parsed from a label such as `"gbk"`, `"big5"` or `"shift_jis"`. The default
 /// is UTF-8.
@@ -36,6 +37,8 @@ pub(super) struct Decoder<R> {
     decoder: encoding_rs::Decoder,
     buffer: String,
     is_finished: bool,
+    /// The first bytes of the source, up to the length of a byte-order mark.
+    head: Vec<u8>,
 }
 
 /// Text that one read gave.
@@ -52,11 +55,17 @@ impl<R: Read> Decoder<R> {
             decoder: Encoding::default().0.new_decoder(),
             buffer: " ".repeat(2 * READ_BYTES),
             is_finished: false,
+            head: Vec::new(),
         }
     }
 
     pub fn encoding(self, encoding: Encoding) -> Self {
         Self { decoder: encoding.0.new_decoder(), ..self }
+    }
+
+    /// Whether the source began with the byte-order mark of UTF-8, which no piece includes.
+    pub fn has_utf8_bom(&self) -> bool {
+        self.head == UTF_8_BOM
     }
 
     /// The next piece, which may be empty, or `None` at the end. It reads once at most.
@@ -70,6 +79,7 @@ impl<R: Read> Decoder<R> {
         };
         let (outcome, taken, len) =
             self.decoder.decode_to_str_without_replacement(bytes, &mut self.buffer, is_last);
+        self.head.extend(bytes[..taken].iter().take(UTF_8_BOM.len() - self.head.len()));
         self.source.consume(taken);
         self.is_finished = is_last && outcome == DecoderResult::InputEmpty;
         let is_invalid = matches!(outcome, DecoderResult::Malformed(..));

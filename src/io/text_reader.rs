@@ -111,6 +111,46 @@ impl<R: Read> TextReader<R> {
         Ok((!pending.text.is_empty()).then(|| pending.take_before(pending.text.len())))
     }
 
+    /// The next whole lines as they were written, or `None` at the end. They keep their line endings
+    /// and a UTF-8 byte-order mark, so offsets in all the text so far are those of a UTF-8 file.
+    ///
+    /// A bad line is an error that ends the reading. Use this or [`read_lines`](Self::read_lines)
+    /// on one reader, and not both.
+    pub fn read_verbatim(&mut self) -> Result<Option<String>> {
+        let is_first = self.pending.first == 1;
+        let mut text = self.read_to_line_end().map_err(|error| self.pending.locate(error))?;
+        if is_first && !text.is_empty() && self.decoder.has_utf8_bom() {
+            text.insert(0, '\u{feff}');
+        }
+        Ok(Some(text).filter(|text| !text.is_empty()))
+    }
+
+    fn read_to_line_end(&mut self) -> Result<String> {
+        let Lines { text, first, fault, .. } = &mut self.pending;
+        while fault.is_none()
+            && let Some(piece) = self.decoder.read()?
+        {
+            let new = piece.text;
+            if text.len() + new.find(['\n', '\r']).unwrap_or(new.len()) > MAX_LINE_BYTES {
+                *fault = Some(Fault::TooLong);
+                break;
+            }
+            *fault = piece.invalid.map(Fault::Invalid);
+            let mut plain = String::new();
+            self.ends.push(new, &mut plain);
+            if fault.is_some() {
+                self.ends.settle(&mut plain);
+            }
+            *first += count_bytes(&plain, b'\n');
+            text.push_str(new);
+            if let Some(at) = new.rfind(['\n', '\r']) {
+                let rest = text.split_off(text.len() - new.len() + at + 1);
+                return Ok(std::mem::replace(text, rest));
+            }
+        }
+        fault.map_or_else(|| Ok(std::mem::take(text)), |fault| Err(fault.at_line(*first)))
+    }
+
     /// All the lines that are left, or the first error. Text that would fill the memory is refused.
     pub fn read_all_lines(mut self) -> Result<Vec<Lines>> {
         let mut all = Vec::new();

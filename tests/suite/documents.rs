@@ -1,6 +1,6 @@
 //! Running text: sentences, words with spaces, and the other columns of CoNLL-U.
 
-use hmmkit::text::{ConlluWriter, Segmenter, Text, Trainer};
+use hmmkit::text::{ConlluWriter, CorpusFormat, Segmenter, TagColumn, Text, Trainer, UserWords};
 use hmmkit::{Load, Save};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
@@ -33,15 +33,164 @@ fn the_rule_keeps_closing_quotes_and_passes_over_abbreviations() {
     }
 }
 
+/// Each case has `|` where a sentence ends.
+fn assert_sentences(segmenter: &Segmenter, cases: &[&str]) {
+    for case in cases {
+        assert_eq!(sentences(segmenter, &case.replace('|', "")), case.replace(" |", "|"));
+    }
+}
+
+/// Trains on sentences of `form/lemma/UPOS/XPOS/FEATS`, with `_` for a space in a form.
+fn trained_on(sentences: &[&str]) -> Segmenter {
+    let mut conllu = String::new();
+    for sentence in sentences {
+        for (id, word) in (1..).zip(sentence.split(' ')) {
+            let mut columns = Vec::from_iter(word.split('/').map(String::from));
+            columns[0] = columns[0].replace('_', " ");
+            columns.resize(9, "_".into());
+            conllu += &format!("{id}\t{}\n", columns.join("\t"));
+        }
+        conllu.push('\n');
+    }
+    let corpus = CorpusFormat::Conllu(TagColumn::Upos).read(reader(&conllu)).unwrap();
+    Trainer::new().segmenter_with_tags(&corpus).unwrap()
+}
+
+fn with_list(segmenter: &Segmenter, list: &str) -> Segmenter {
+    segmenter.with_words(&UserWords::read(reader(list)).unwrap()).unwrap()
+}
+
+fn lemma(segmenter: &Segmenter, word: &str, tag: &str) -> String {
+    let morphology = segmenter.morphology().unwrap().unwrap();
+    morphology.analyse([(word, Some(tag))]).unwrap().remove(0).lemma.unwrap()
+}
+
+#[test]
+fn clear_cases_hold_with_and_without_training() {
+    for segmenter in [Segmenter::jieba(), trained()] {
+        assert_sentences(
+            &segmenter,
+            &[
+                "电影《妈妈咪呀！》下周上映。|《你好！李焕英》也是。",
+                "他（真的吗？）来了。|她（是吗？不会吧）走了。",
+                "馬丁．路德．金是牧師。|１．打开电源。|ｗｗｗ．ｓｉｎａ．ｃｏｍ",
+                "你好嗎﹖|我很好﹗|真的⁉|是的‼|好",
+                "屏幕是27\"的。|我很喜欢。|那个是32\"的。",
+                "他说\"好。|我很喜欢。|她也喜欢。",
+                "I met Prof. Jones today.",
+                "See Fig. 3 and pp. 4-5 for details.",
+                "It costs approx. $5.",
+                "Falei com a Sra. Costa e J. K. Rowling.",
+                "He said: « I am tired. » |Then he left.",
+                "The dog said: “I am tired.” |The cat plays.",
+            ],
+        );
+        assert_sentences(&with_list(&segmenter, "Dept."), &["The Dept. The dog walked."]);
+    }
+    assert_sentences(
+        &Segmenter::jieba(),
+        &[
+            "これはペンです．|それは本です．",
+            "「行く。」と彼は言った。",
+            "電影「媽媽咪呀！」下週上映。",
+            "No. |It is No. 5.",
+        ],
+    );
+}
+
+#[test]
+fn an_indent_parts_words_and_an_ideographic_one_starts_a_paragraph() {
+    let jieba = Segmenter::jieba();
+    let found =
+        Vec::from_iter(jieba.sentences("他住在北京\n\u{3000}\u{3000}大学里很安静。\n\u{200b}\n好"));
+    assert!(found.iter().map(|sentence| sentence.starts_paragraph()).eq([true; 3]));
+    for indent in ["  ", "\t"] {
+        let document = format!("北京\n{indent}大学");
+        assert_eq!(joined(jieba.cut(jieba.sentences(&document).next().unwrap())), "北京 大学");
+    }
+}
+
+#[test]
+fn the_limit_on_a_sentence_falls_between_tokens() {
+    let jieba = Segmenter::jieba();
+    for word in ["world", "me@example.org", "清华大学", &"a".repeat(70_000)] {
+        let document =
+            format!("Hello{}{word} again.", " ".repeat(65_525 + 4 * usize::from(word == "world")));
+        let tokens = jieba.sentences(&document).flat_map(|sentence| jieba.cut(sentence));
+        assert_eq!(joined(tokens), format!("Hello {word} again ."));
+    }
+}
+
+#[test]
+fn a_deleted_word_with_spaces_is_not_joined() {
+    let segmenter = with_list(&trained(), "sea lions\t0");
+    assert_eq!(
+        joined(segmenter.cut("The sea  lions bark.").iter().map(|token| token.text())),
+        "The sea lions bark ."
+    );
+    assert_eq!(segmenter.cut("The sea lions bark.").len(), 5);
+}
+
+#[test]
+fn a_broken_word_or_an_address_teaches_no_lemma() {
+    let segmenter = trained_on(&[
+        "Ada/AdaLee@EXAMPLE/PROPN/GW/Typo=Yes Lee@EXAMPLE/_/X writes/write/VERB",
+        "Bo/bo@example.org/PROPN writes/write/VERB",
+        "an/and/CCONJ/CC/Typo=Yes d/_/X teh/the/DET/DT/Typo=Yes dogs/dog/NOUN",
+    ]);
+    for (word, tag) in [("Ada", "PROPN"), ("Bo", "PROPN"), ("an", "CCONJ")] {
+        assert_eq!(lemma(&segmenter, word, tag), word);
+    }
+    assert_eq!(lemma(&segmenter, "teh", "DET"), "the");
+
+    // Earlier releases saved such rows.
+    let saved = segmenter.to_ron().unwrap().replace("\"dog\")", "\"dog@example.org\")");
+    assert!(saved.contains("dog@example.org"));
+    assert_eq!(lemma(&Segmenter::from_ron(&saved).unwrap(), "dogs", "NOUN"), "dogs");
+}
+
+#[test]
+fn an_address_or_a_listed_word_is_its_own_lemma() {
+    let segmenter = trained();
+    for word in ["https://bit.ly/3AbCdEs", "sales@acme.services", "@goats", "figs."] {
+        assert_eq!(lemma(&segmenter, word, "NOUN"), word);
+    }
+    assert_eq!(lemma(&segmenter, "kubernetes", "NOUN"), "kubernete");
+    let listed = with_list(&segmenter, "kubernetes\ndogs");
+    assert_eq!(lemma(&listed, "kubernetes", "NOUN"), "kubernetes");
+    assert_eq!(lemma(&listed, "dogs", "NOUN"), "dog");
+}
+
+#[test]
+fn the_corpus_shows_how_a_capital_i_is_lowered() {
+    let turkish = trained_on(&["Işıklar/ışık/NOUN Kitaplar/kitap/NOUN", "İnsanlar/insan/NOUN"]);
+    assert_eq!(lemma(&turkish, "Irmaklar", "NOUN"), "ırmak");
+    assert_eq!(lemma(&turkish, "İlaçlar", "NOUN"), "ilaç");
+    let english = trained_on(&["Ideas/idea/NOUN Books/book/NOUN"]);
+    assert_eq!(lemma(&english, "Items", "NOUN"), "item");
+}
+
+#[test]
+fn punctuation_hosts_no_clitic() {
+    let rest = "\t_".repeat(6);
+    let conllu = String::from_iter(["fala", "come", "vende", "diz", "faz", "sabe", "pode", "deve"].map(|verb| {
+        format!("1-2\t{verb}-se\t_\t_{rest}\n1\t{verb}\t_\tVERB{rest}\n2\tse\t_\tPRON{rest}\n3\taqui\t_\tADV{rest}\n\n")
+    }));
+    let corpus = CorpusFormat::Conllu(TagColumn::Upos).read(reader(&conllu)).unwrap();
+    let segmenter = Trainer::new().segmenter_with_tags(&corpus).unwrap();
+    assert!(segmenter.cut("compra-se aqui")[0].is_multiword());
+    assert!(!segmenter.cut(",-se aqui").iter().any(|token| token.is_multiword()));
+}
+
 #[test]
 fn a_blank_line_ends_a_paragraph_and_a_line_break_only_wraps() {
     let jieba = Segmenter::jieba();
-    let document = "\n标题\r\n \r\n我来到北\r\n  京 in New\nYork。好\u{2029}完";
+    let document = "\n标题\r\n \r\n我来到北 \r\n京 in New\nYork。好\u{2029}完";
     let found = Vec::from_iter(jieba.sentences(document));
     assert!(found.iter().map(|sentence| sentence.starts_paragraph()).eq([true, true, false, true]));
     let tokens = jieba.cut(found[1]);
     assert_eq!(joined(&tokens), "我 来到 北京 in New York 。");
-    assert_eq!((&document[tokens[2].range()], &*tokens[2].folded()), ("北\r\n  京", "北京"));
+    assert_eq!((&document[tokens[2].range()], &*tokens[2].folded()), ("北 \r\n京", "北京"));
     assert!(Text::running(document, 2..4).is_err());
 }
 

@@ -1,17 +1,18 @@
 //! What a trained segmenter adds to the tokens that its engine cuts.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use super::joiner::{Joiner, JoinerFile};
-use super::morphology::{Morphology, MorphologyFile};
+use super::morphology::{MorphologyFile, MorphologyModel};
 use super::multiword::Part;
 use super::multiwords::{MultiwordsFile, Splitter};
 use super::sentences::SentenceModel;
 use crate::decode::owned::Owned;
 use crate::error::Result;
+use crate::text::engine::Request;
 use crate::text::linear::Class;
 use crate::text::scan::Constraints;
 use crate::text::tagger::{Tagger, TaggerFile, Wanted, Word};
@@ -35,10 +36,10 @@ pub(crate) struct Annotator {
     joiner: Option<Joiner>,
     pub(super) tagging: Option<Tagging>,
     /// It is made when it is first asked for, so that no one else waits for it.
-    morphology: OnceLock<Morphology>,
+    morphology: OnceLock<Arc<MorphologyModel>>,
     /// Joins, splits and tags the waiting tokens. As a pointer, it lets a program that makes no
     /// annotator leave the taggers out.
-    pub(super) annotate: fn(&Self, &str, &Constraints, Wanted, &mut Buffers),
+    pub(super) annotate: fn(&Self, &Request, Wanted, &mut Buffers),
 }
 
 pub(super) struct Tagging {
@@ -87,32 +88,23 @@ impl Annotator {
         self.tagging_file.as_ref()?.sentences.as_ref().zip(self.tagger())
     }
 
-    pub fn morphology(&self) -> Result<Option<&Morphology>> {
+    pub fn morphology(&self) -> Result<Option<&Arc<MorphologyModel>>> {
         let file = self.tagging_file.as_ref().and_then(|file| file.morphology.as_ref());
         if let (None, Some(file), Some(tagger)) = (self.morphology.get(), file, self.tagger()) {
-            _ = self.morphology.set(Morphology::new(file, tagger)?);
+            _ = self.morphology.set(Arc::new(MorphologyModel::new(file, tagger)?));
         }
         Ok(self.morphology.get())
     }
 
-    fn join_split_and_tag(
-        &self,
-        text: &str,
-        constraints: &Constraints,
-        wanted: Wanted,
-        buffers: &mut Buffers,
-    ) {
+    fn join_split_and_tag(&self, request: &Request, wanted: Wanted, buffers: &mut Buffers) {
         if let Some(joiner) = &self.joiner {
             let owned = buffers
                 .joiner
                 .get_or_insert_with(|| Box::new(Owned::new(joiner.tagger.clone().into())));
-            let may_join = |word: &Range<usize>, next: &Range<usize>| {
-                constraints.leave_free(word.start..next.end)
-            };
-            joiner.join(owned.worker(), text, &mut buffers.tokens, wanted, may_join);
+            joiner.join(owned.worker(), request, &mut buffers.tokens, wanted);
         }
         if let Some(tagging) = &self.tagging {
-            tagging.split_and_tag(text, constraints, wanted, buffers);
+            tagging.split_and_tag(request.text, request.constraints, wanted, buffers);
         }
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Result, error};
 use crate::text::bmes::Bmes;
 use crate::text::corpus::{Sentence, without_copies};
+use crate::text::engine::Request;
 use crate::text::linear::{Class, Fingerprint, OnProgress};
 use crate::text::spelling::fold_word;
 use crate::text::tagger::{Tagger, TaggerFile, TaggerWorker, Wanted, Word};
@@ -98,16 +99,16 @@ impl Joiner {
         Ok(Self { words: file.words.iter().map(|word| key(word)).collect(), opens, tagger })
     }
 
-    /// Joins those of `tokens` that make one word, where that is allowed at the gap between them. Each
-    /// has its bytes in `text`, and its confidence.
+    /// Joins those of `tokens` that make one word, unless the request has a boundary inside it or the
+    /// user has deleted it. Each token has its bytes in the request's text, and its confidence.
     pub fn join(
         &self,
         mut worker: TaggerWorker,
-        text: &str,
+        request: &Request,
         tokens: &mut Vec<(Range<usize>, f64)>,
         wanted: Wanted,
-        may_join: impl Fn(&Range<usize>, &Range<usize>) -> bool,
     ) {
+        let text = request.text;
         let written = || tokens.iter().map(|token| &text[token.0.clone()]);
         let covers = covers(written(), |key| self.words.contains(&key));
         let features = Vec::from_iter(covers.iter().map(|cover| [(FEATURE, cover.as_str())]));
@@ -119,16 +120,30 @@ impl Joiner {
             &mut labels,
         );
         tokens.iter_mut().zip(&labels).for_each(|(token, label)| token.1 *= label.1);
-        let mut labels = labels.iter().skip(1);
-        tokens.dedup_by(|(next, of_next), (word, of_word)| {
-            let goes_on = labels.next().is_some_and(|label| !self.opens[usize::from(label.0)]);
-            let joins = goes_on && word.end < next.start && may_join(word, next);
-            if joins {
-                word.end = next.end;
-                *of_word = of_word.min(*of_next);
-            }
-            joins
+        let goes_on =
+            |at: usize| labels.get(at).is_some_and(|label| !self.opens[usize::from(label.0)]);
+        let pieces = Vec::from_iter(tokens.drain(..).enumerate());
+        let words = pieces.chunk_by(|(_, (last, _)), (at, (next, _))| {
+            goes_on(*at)
+                && last.end < next.start
+                && request.constraints.leave_free(last.start..next.end)
         });
+        for word in words {
+            let parts = word.iter().map(|(_, token)| token.clone());
+            let is_deleted = word.len() > 1
+                && request.removals.is_some_and(|lists| {
+                    lists.take_away(
+                        &Vec::from_iter(parts.clone().map(|part| &text[part.0])).join(" "),
+                    )
+                });
+            if is_deleted {
+                tokens.extend(parts);
+            } else {
+                tokens.extend(
+                    parts.reduce(|(first, p), (last, q)| (first.start..last.end, p.min(q))),
+                );
+            }
+        }
     }
 }
 

@@ -17,5 +17,5 @@ pub(super) use self::morphology::MorphologyFile;
 pub use self::morphology::{Analysis, Morphology};
 pub(super) use self::multiword::Multiword;
 pub(super) use self::multiwords::{MultiwordsFile, written_tokens};
-pub(super) use self::sentences::{SentenceModel, SpacedToken, ends_by_rule, first_end};
+pub(super) use self::sentences::{LOOK_AHEAD, SentenceModel, SpacedToken, first_end, judge};
 pub(super) use self::sink::{Annotated, Sink};

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::annotator::{Annotator, Buffers, Tagging};
 use super::label::Label;
+use crate::text::engine::Request;
 use crate::text::fold::is_line_break;
 use crate::text::linear::Class;
-use crate::text::scan::{Constraints, Segment};
+use crate::text::scan::Segment;
 use crate::text::tagger::Wanted;
 
 /// A text without sentences is tagged this many tokens at a time.
@@ -28,8 +29,7 @@ pub(crate) struct Sink<'a, 'g, F> {
 
 struct Waiting<'a, 'g> {
     annotator: &'g Annotator,
-    text: &'a str,
-    constraints: &'a Constraints<'g>,
+    request: Request<'a, 'g>,
     wanted: Wanted,
     buffers: &'a mut Buffers,
 }
@@ -38,8 +38,7 @@ impl<'a, 'g, F: FnMut(Annotated<'g>)> Sink<'a, 'g, F> {
     #[inline(always)]
     pub fn new(
         annotator: Option<&'g Annotator>,
-        text: &'a str,
-        constraints: &'a Constraints<'g>,
+        request: Request<'a, 'g>,
         wanted: Wanted,
         buffers: &'a mut Option<Box<Buffers>>,
         each: F,
@@ -47,7 +46,7 @@ impl<'a, 'g, F: FnMut(Annotated<'g>)> Sink<'a, 'g, F> {
         let waiting = annotator.map(|annotator| {
             let buffers = buffers.get_or_insert_default();
             buffers.tokens.clear();
-            Waiting { annotator, text, constraints, wanted, buffers }
+            Waiting { annotator, request, wanted, buffers }
         });
         Self { waiting, each }
     }
@@ -73,8 +72,9 @@ impl<'g> Waiting<'_, 'g> {
     #[inline(never)]
     fn push(&mut self, token: Range<usize>, confidence: f64, each: &mut dyn FnMut(Annotated<'g>)) {
         let waiting = &self.buffers.tokens;
-        let is_new =
-            waiting.last().is_some_and(|(last, _)| starts_sentence(self.text, last, &token));
+        let is_new = waiting
+            .last()
+            .is_some_and(|(last, _)| starts_sentence(self.request.text, last, &token));
         if is_new || waiting.len() == LONGEST_SENTENCE {
             self.end_sentence(each);
         }
@@ -83,16 +83,11 @@ impl<'g> Waiting<'_, 'g> {
 
     #[inline(never)]
     fn end_sentence(&mut self, each: &mut dyn FnMut(Annotated<'g>)) {
-        (self.annotator.annotate)(
-            self.annotator,
-            self.text,
-            self.constraints,
-            self.wanted,
-            self.buffers,
-        );
+        (self.annotator.annotate)(self.annotator, &self.request, self.wanted, self.buffers);
         let Some(Tagging { tagger, splitter }) = &self.annotator.tagging else {
             for (bytes, confidence) in self.buffers.tokens.drain(..) {
-                let given = self.constraints.span_over(bytes.start).and_then(|span| span.tag);
+                let given =
+                    self.request.constraints.span_over(bytes.start).and_then(|span| span.tag);
                 each(Annotated { bytes, label: Label::of_word(given), confidence });
             }
             return;
@@ -103,7 +98,7 @@ impl<'g> Waiting<'_, 'g> {
             let expansion = split.map(|split| splitter.expansion(split));
             let words = expansion.map_or(1, |expansion| expansion.parts.len());
             let own = tags.split_off(..words).unwrap_or_default();
-            let given = self.constraints.span_over(bytes.start).and_then(|span| span.tag);
+            let given = self.request.constraints.span_over(bytes.start).and_then(|span| span.tag);
             let (label, of_tags) = match (expansion, given, own.first()) {
                 (Some(expansion), ..) => {
                     let (classes, multiword) = expansion.nearest(own);

@@ -97,8 +97,8 @@ impl<'a> ConlluWriter<'a> {
             );
             let gap = &rest[..rest.len() - after.len()];
             let is_wrap = gap.contains(is_line_break) && paragraph_end(gap).is_none();
-            let touches_next =
-                gap.is_empty() && !after.is_empty() || is_wrap && is_seamless(token.text(), after);
+            let touches_next = gap.is_empty() && !after.is_empty()
+                || is_wrap && is_seamless(token.text(), gap, after);
             (touches_next, Some(gap).filter(|&gap| gap != " " && !gap.is_empty()))
         })
     }

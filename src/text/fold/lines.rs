@@ -20,7 +20,7 @@ pub(crate) fn is_line_break(c: char) -> bool {
 }
 
 /// `text` on one line, or `None` if it is so already. A line break, with the white space round it, is
-/// one space, or nothing between characters of a script that has none.
+/// one space, or nothing between characters of a script that has none, unless the line is indented.
 pub(crate) fn unwrap_lines(text: &str) -> Option<Box<Folded>> {
     let mut next_break = text.find(is_line_break)?;
     let mut folded = Box::<Folded>::default();
@@ -30,7 +30,7 @@ pub(crate) fn unwrap_lines(text: &str) -> Option<Box<Folded>> {
         let after = text[next_break..].trim_start();
         folded.text.push_str(before);
         let start = folded.text.len();
-        if !is_seamless(before, after) {
+        if !is_seamless(before, &text[next_break..text.len() - after.len()], after) {
             folded.text.push(' ');
         }
         folded.note_edit(done + before.len()..text.len() - after.len(), start);
@@ -50,23 +50,29 @@ pub(crate) fn unwrapped(word: &str) -> Cow<'_, str> {
     may_wrap.then(|| unwrap_lines(word)).flatten().map_or(word.into(), |folded| folded.text.into())
 }
 
-/// Whether a line break between these texts stands for nothing.
-pub(crate) fn is_seamless(before: &str, after: &str) -> bool {
+/// Whether the `gap` between these texts, which holds a line break, stands for nothing.
+pub(crate) fn is_seamless(before: &str, gap: &str, after: &str) -> bool {
+    let is_indented =
+        gap.rsplit(is_line_break).next().is_some_and(|line| line.contains(char::is_whitespace));
     // Chinese shares its quotes, dashes and dots with scripts that have spaces.
     let fits = |c| is_unspaced(c) || matches!(c, '“' | '”' | '‘' | '’' | '…' | '—' | '·');
     let sides = before.chars().next_back().zip(after.chars().next());
-    sides.is_some_and(|(left, right)| {
-        fits(left) && fits(right) && (is_unspaced(left) || is_unspaced(right))
-    })
+    !is_indented
+        && sides.is_some_and(|(left, right)| {
+            fits(left) && fits(right) && (is_unspaced(left) || is_unspaced(right))
+        })
 }
 
-/// The end of the first paragraph of `text`, which a blank line or a paragraph separator ends.
+/// The end of the first paragraph of `text`. A blank line or a paragraph separator ends it, and so
+/// does a line that is indented with ideographic spaces, as Chinese and Japanese paragraphs are.
 pub(crate) fn paragraph_end(text: &str) -> Option<usize> {
     let is_end = |&(at, mark): &(usize, &str)| {
-        let rest = &text[at + mark.len()..];
-        let rest = if mark == "\r" { rest.strip_prefix('\n').unwrap_or(rest) } else { rest };
-        let is_filler = |c: char| is_blank(c) && !is_line_break(c);
-        mark == "\u{2029}" || rest.trim_start_matches(is_filler).starts_with(is_line_break)
+        let rest = &text[at..];
+        let ending = ["\r\r\n", "\r\n"].into_iter().find(|ending| rest.starts_with(ending));
+        let line = &rest[ending.unwrap_or(mark).len()..];
+        let content = line.trim_start_matches(|c| is_blank(c) && !is_line_break(c));
+        let indent = &line[..line.len() - content.len()];
+        mark == "\u{2029}" || content.starts_with(is_line_break) || indent.contains('\u{3000}')
     };
     text.match_indices(['\n', '\r', '\u{2029}']).find(is_end).map(|(at, _)| at)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::pipeline::{Buffers, Pipeline};
 use super::sentences::{RawSentence, Sentences};
@@ -44,7 +44,11 @@ use crate::text::tags::spans::Entity;
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Segmenter(Arc<Pipeline>);
+pub struct Segmenter(
+    Arc<Pipeline>,
+    /// The annotator's morphology with this segmenter's user words, made on first use.
+    Arc<OnceLock<Morphology>>,
+);
 
 impl Segmenter {
     /// jieba's dictionary and its HMM for unknown words: the model that a [`Registry`](crate::Registry)
@@ -86,7 +90,7 @@ impl Segmenter {
     }
 
     pub(in crate::text) fn of(pipeline: Pipeline) -> Self {
-        Self(Arc::new(pipeline))
+        Self(Arc::new(pipeline), Arc::default())
     }
 
     /// Learns to cut text as `corpus` is cut. Its tags, if it has any, are not used: a
@@ -166,7 +170,10 @@ impl Segmenter {
     /// What gives lemmas, XPOS and FEATS, if it was trained with tags on a treebank that has any of them.
     /// The first call makes it, and fails only for a damaged file.
     pub fn morphology(&self) -> Result<Option<&Morphology>> {
-        self.0.annotator.as_ref().map_or(Ok(None), |annotator| annotator.morphology())
+        let model =
+            self.0.annotator.as_ref().map_or(Ok(None), |annotator| annotator.morphology())?;
+        let lists = self.0.engine.user_lists();
+        Ok(model.map(|model| self.1.get_or_init(|| Morphology::new(model.clone(), lists.clone()))))
     }
 
     /// Whether it has learned words that hold spaces, as those of Vietnamese do.

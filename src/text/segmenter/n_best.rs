@@ -131,12 +131,12 @@ impl<'t, 'g> Iterator for Segmentations<'t, 'g> {
         let mut ranks = vec![0; self.parts.len()];
         choice.iter().for_each(|&(index, rank)| ranks[self.order[index]] = rank);
         let mut tokens = Vec::new();
-        let (text, constraints) = (self.text.text(), &self.text.constraints);
+        let request = self.text.request(&self.options);
         let emit = |word: Annotated<'g>| {
             self.text.emit(word.bytes, word.label, &mut |token| tokens.push(token))
         };
         let buffers = &mut None;
-        let mut sink = Sink::new(self.annotator, text, constraints, Wanted::Tags, buffers, emit);
+        let mut sink = Sink::new(self.annotator, request, Wanted::Tags, buffers, emit);
         let words = self.parts.iter().zip(ranks).flat_map(|(part, rank)| part.words(rank));
         words.for_each(|&word| sink.push(word, 1.0));
         sink.finish();

@@ -21,6 +21,27 @@ fn sentences_have_the_offsets_of_a_document_that_is_read_in_parts() {
 }
 
 #[test]
+fn offsets_index_the_file_whatever_its_line_endings() {
+    let shell = Shell::new();
+    for ending in ["\r\n", "\r", "\r\r\n"] {
+        let lines = format!("Hi.{ending}Bye{ending}now.{ending}").repeat(4000);
+        let document = format!("\u{feff}{lines}{}End", "\u{200b}\n".repeat(40_000));
+        let output = shell.output("cut --sentences --json", &document);
+        assert_eq!(output.lines().count(), 8001);
+        for token in
+            output.lines().flat_map(|line| serde_json::from_str::<Vec<Value>>(line).unwrap())
+        {
+            let [start, end] = ["start", "end"].map(|name| token[name].as_u64().unwrap() as usize);
+            assert_eq!(document[start..end], token["text"]);
+        }
+    }
+    shell.write("bad.txt", b"Hi.\r\nBye.\r\n\xff\r\n");
+    let run = shell.run("cut --sentences bad.txt", "");
+    assert_eq!((run.status, &*run.stdout), (1, "Hi .\nBye .\n"));
+    assert!(run.stderr.contains("line 3"));
+}
+
+#[test]
 fn lemmas_and_features_are_in_json_and_conllu() {
     let shell = Shell::new();
     shell

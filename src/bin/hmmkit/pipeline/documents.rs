@@ -13,7 +13,7 @@ use crate::report::Outcome;
 
 /// Where a sentence ends depends on what follows, so one that ends nearer than this to the last line
 /// read waits for more, or for the end of its paragraph.
-const LOOK_AHEAD_BYTES: usize = 512;
+const LOOK_AHEAD_BYTES: usize = 1024;
 
 /// A part of a document, with a little of the text on either side of its sentences.
 #[derive(Clone, Default)]
@@ -34,6 +34,8 @@ struct Passages<'a> {
     open: Passage,
     /// The bytes of the open passage that have been answered.
     done: usize,
+    /// Whether only more tokens can settle another sentence.
+    awaits_tokens: bool,
     /// An error that waits until the sentences before it have been given.
     failure: Option<hmmkit::Error>,
 }
@@ -55,6 +57,7 @@ pub fn answer<W: FnMut(&Passage, Range<usize>, usize, &mut Batch) -> Result<()>>
         needs_spacing,
         open: Passage::default(),
         done: 0,
+        awaits_tokens: false,
         failure: None,
     };
     Ok(threads::run(passages, threads, || {
@@ -71,10 +74,8 @@ pub fn answer<W: FnMut(&Passage, Range<usize>, usize, &mut Batch) -> Result<()>>
 impl Passages<'_> {
     /// Reads the next lines. The reader is dropped at its end, and after an error.
     fn read(&mut self, mut reader: Reader) -> hmmkit::Result<()> {
-        let Some(lines) = reader.read_lines()? else { return Ok(()) };
-        for (_, line) in lines.iter() {
-            self.open.text.extend([line?, "\n"]);
-        }
+        let Some(lines) = reader.read_verbatim()? else { return Ok(()) };
+        self.open.text += &lines;
         self.reader = Some(reader);
         Ok(())
     }
@@ -82,12 +83,13 @@ impl Passages<'_> {
     /// Takes the sentences that no later text can change.
     fn take_settled(&mut self) -> Passage {
         let text = &self.open.text;
-        let content = text.trim_end().len();
-        let is_closed = self.reader.is_none()
-            || !self.needs_spacing && text[content..].matches('\n').nth(1).is_some();
+        let found = Vec::from_iter(self.segmenter.sentences(&text[self.done..]));
+        let content = self.done + found.last().map_or(0, |last| last.range().end);
+        self.awaits_tokens = found.is_empty() || has_blank_line(&text[content..]);
+        let is_closed = self.reader.is_none() || !self.needs_spacing && self.awaits_tokens;
         let mut sentences = Vec::new();
         let mut settled = 0;
-        for sentence in self.segmenter.sentences(&text[self.done..]) {
+        for sentence in found {
             let bytes = self.done + sentence.range().start..self.done + sentence.range().end;
             if sentence.starts_paragraph() {
                 settled = sentences.len();
@@ -121,10 +123,16 @@ impl Iterator for Passages<'_> {
         let old_len = self.open.text.len();
         self.failure = self.read(reader).err();
         // More blank lines settle nothing, and scanning them all again would take quadratic time.
-        let (old, new) = self.open.text.split_at(old_len);
-        let is_idle = self.reader.is_some() && old.ends_with("\n\n") && new.trim().is_empty();
+        let is_idle = self.reader.is_some()
+            && self.awaits_tokens
+            && self.segmenter.sentences(&self.open.text[old_len..]).next().is_none();
         Some(Ok(if is_idle { Passage::default() } else { self.take_settled() }))
     }
+}
+
+/// Whether `gap`, which holds no token, certainly has two line endings. CR CR may become CR CR LF, which is one.
+fn has_blank_line(gap: &str) -> bool {
+    gap.matches('\n').count() > 1 || gap.matches('\r').count() > 2
 }
 
 impl Input for Passage {

@@ -1,5 +1,7 @@
 //! The edit that makes a lemma of a word, in a form that carries over to other words.
 
+use crate::text::fold::lower_case;
+
 /// The most characters that an edit takes from the start of a word, as from German `gemacht`.
 const LONGEST_PREFIX: usize = 3;
 
@@ -23,8 +25,8 @@ enum Case {
 
 impl Edit {
     /// `None` if they have no stem in common, or no edit gives the lemma's case.
-    pub fn between(word: &str, lemma: &str) -> Option<Self> {
-        let [lower, target] = [word, lemma].map(lower_case);
+    pub fn between(word: &str, lemma: &str, casing: Casing) -> Option<Self> {
+        let [lower, target] = [word, lemma].map(|text| casing.lower(text));
         let shared = |start: usize| -> usize {
             let alike = lower[start..].chars().zip(target.chars()).take_while(|(a, b)| a == b);
             alike.map(|(c, _)| c.len_utf8()).sum()
@@ -38,11 +40,11 @@ impl Edit {
             ending: target[stem..].into(),
             case,
         });
-        edits.into_iter().find(|edit| edit.apply(word, &lower).as_deref() == Some(lemma))
+        edits.into_iter().find(|edit| edit.apply(word, &lower, casing).as_deref() == Some(lemma))
     }
 
-    /// `lower` is the [`lower_case`] of `word`. `None` if the edit does not fit.
-    pub fn apply(&self, word: &str, lower: &str) -> Option<String> {
+    /// `lower` is `word` in lower case. `None` if the edit does not fit.
+    pub fn apply(&self, word: &str, lower: &str, casing: Casing) -> Option<String> {
         let stem = lower.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
         let mut letters = stem.chars();
         let first = letters.next()?;
@@ -51,6 +53,9 @@ impl Edit {
             Case::Kept => {
                 word.chars().skip(self.prefix.chars().count()).take(stem.chars().count()).collect()
             }
+            Case::Capital if casing == Casing::Turkic && first == 'i' => {
+                ['İ'].into_iter().chain(letters).collect()
+            }
             Case::Capital => first.to_uppercase().chain(letters).collect(),
         };
         lemma += &self.ending;
@@ -58,6 +63,34 @@ impl Edit {
     }
 }
 
-pub(super) fn lower_case(word: &str) -> String {
-    crate::text::fold::lower_case(word).collect()
+/// How a language pairs its capital and small letters.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Casing {
+    #[default]
+    Default,
+    /// `I` goes with `ı`, and `İ` with `i`, as in Turkish and Azerbaijani.
+    Turkic,
+}
+
+impl Casing {
+    /// The casing that words and their lemmas show. Without a capital `I` to go by, any `ı` decides.
+    pub fn of<'a>(mut entries: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> Self {
+        let count = |capital, small| {
+            entries
+                .clone()
+                .filter(|(word, lemma)| word.starts_with(capital) && lemma.starts_with(small))
+                .count()
+        };
+        let (turkic, other) = (count('I', 'ı') + count('İ', 'i'), count('I', 'i'));
+        let is_turkic =
+            turkic > other || other == 0 && entries.any(|(_, lemma)| lemma.contains('ı'));
+        if is_turkic { Self::Turkic } else { Self::Default }
+    }
+
+    pub fn lower(self, word: &str) -> String {
+        match self {
+            Self::Default => lower_case(word).collect(),
+            Self::Turkic => lower_case(&word.replace('I', "ı")).collect(),
+        }
+    }
 }

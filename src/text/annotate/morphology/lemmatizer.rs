@@ -1,6 +1,4 @@
 //! A dictionary of lemmas by word and tag. Any other word takes the edit of those that end as it does.
-//!
-//! A file holds only the dictionary, so the rules here are part of the file format.
 
 use std::cmp::Reverse;
 
@@ -8,7 +6,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::edit::{Edit, lower_case};
+use super::edit::{Casing, Edit};
 use crate::text::linear::Fingerprint;
 
 /// The longest ending that is counted, in characters.
@@ -25,6 +23,7 @@ pub(super) type Tags<'a> = [&'a str; 2];
 
 #[derive(Debug, Default)]
 pub(super) struct Lemmatizer {
+    casing: Casing,
     lemmas: Vec<String>,
     /// By each of a word's [`word_keys`]: an index in `lemmas`.
     known_words: HashMap<u64, usize>,
@@ -37,17 +36,18 @@ pub(super) struct Lemmatizer {
 
 impl Lemmatizer {
     /// Takes words with their tags and lemmas, the commonest first.
-    pub fn new<'a>(entries: impl Iterator<Item = (&'a str, Tags<'a>, &'a str)>) -> Self {
-        let mut model = Self::default();
+    pub fn new(entries: &[(&str, Tags, &str)]) -> Self {
+        let casing = Casing::of(entries.iter().map(|&(word, _, lemma)| (word, lemma)));
+        let mut model = Self { casing, ..Self::default() };
         let mut counts = HashMap::<(u64, usize), u32>::default();
-        for (word, tags, lemma) in entries {
-            let lower = lower_case(word);
+        for &(word, tags, lemma) in entries {
+            let lower = casing.lower(word);
             for key in word_keys(word, &lower, tags) {
                 model.known_words.entry(key).or_insert(model.lemmas.len());
             }
             model.lemmas.push(lemma.into());
             model.known_lemmas.insert(key([tags[1], "", lemma]));
-            let Some(edit) = Edit::between(word, lemma) else { continue };
+            let Some(edit) = Edit::between(word, lemma, casing) else { continue };
             let edit = model.edits.insert_full(edit).0;
             ending_keys(word, &lower, tags)
                 .for_each(|key| *counts.entry((key, edit)).or_default() += 1);
@@ -66,21 +66,25 @@ impl Lemmatizer {
         self.lemmas.is_empty()
     }
 
-    pub fn lemma(&self, word: &str, tags: Tags) -> String {
-        let lower = lower_case(word);
-        let known = |lower: &str| {
-            word_keys(word, lower, tags).iter().find_map(|key| self.known_words.get(key))
+    /// The lemma that the treebank gives `word`.
+    pub fn look_up(&self, word: &str, tags: Tags) -> Option<String> {
+        let known = |casing: Casing| {
+            word_keys(word, &casing.lower(word), tags)
+                .iter()
+                .find_map(|key| self.known_words.get(key))
         };
-        // In Turkish and its kin, the small letter of `I` has no dot.
-        let dotless = || word.contains('I').then(|| known(&lower_case(&word.replace('I', "ı"))))?;
-        match known(&lower).or_else(dotless) {
-            Some(&lemma) => self.lemmas[lemma].clone(),
-            None => self.guess(word, &lower, tags).unwrap_or_else(|| word.into()),
-        }
+        // Turkish text has foreign words too, whose `I` is an `i`.
+        let foreign = || (self.casing != Casing::Default).then(|| known(Casing::Default))?;
+        known(self.casing).or_else(foreign).map(|&lemma| self.lemmas[lemma].clone())
     }
 
-    /// Mixes the edits of ever shorter endings.
-    fn guess(&self, word: &str, lower: &str, tags: Tags) -> Option<String> {
+    /// The lemma of an unseen word, from a mixture of the edits of ever shorter endings.
+    pub fn guess(&self, word: &str, tags: Tags) -> Option<String> {
+        if is_address(word) {
+            return None;
+        }
+        let lower = &self.casing.lower(word);
+        let may_inflect = may_inflect(word);
         let mut shares: Vec<(usize, f32)> = Vec::new();
         let mut left = 1.0;
         for edits in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(&key)) {
@@ -96,7 +100,10 @@ impl Lemmatizer {
             left = scale * rest;
         }
         let weigh = |(edit, share): (usize, f32)| {
-            let lemma = self.edits[edit].apply(word, lower)?;
+            let lemma = self.edits[edit].apply(word, lower, self.casing)?;
+            if !may_inflect && self.casing.lower(&lemma) != *lower {
+                return None;
+            }
             let is_known = self.known_lemmas.contains(&key([tags[1], "", &lemma]));
             Some((share * if is_known { KNOWN_LEMMA } else { 1.0 }, lemma))
         };
@@ -106,6 +113,17 @@ impl Lemmatizer {
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, lemma)| lemma)
     }
+}
+
+/// Whether `word` is a web or mail address, or has the `@` of one.
+pub(super) fn is_address(word: &str) -> bool {
+    let starts_with_www = word.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("www."));
+    starts_with_www || word.contains("://") || word.trim_matches('@').contains('@')
+}
+
+/// Handles, file names and abbreviations only look as if they had an ending. Their case may change.
+fn may_inflect(word: &str) -> bool {
+    !word.starts_with(|c: char| c.is_ascii_punctuation()) && !word.contains(['.', '@', '_', '\\'])
 }
 
 fn key([tag, kind, text]: [&str; 3]) -> u64 {

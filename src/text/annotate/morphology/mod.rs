@@ -4,5 +4,5 @@ mod edit;
 mod lemmatizer;
 mod model;
 
-pub(crate) use self::model::MorphologyFile;
 pub use self::model::{Analysis, Morphology};
+pub(crate) use self::model::{MorphologyFile, MorphologyModel};

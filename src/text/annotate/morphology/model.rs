@@ -4,16 +4,18 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::lemmatizer::Lemmatizer;
+use super::lemmatizer::{Lemmatizer, is_address};
 use crate::error::{Result, error};
 use crate::limits::MAX_STATES;
 use crate::text::corpus::{Sentence, without_copies};
+use crate::text::dictionary::UserLists;
 use crate::text::fold::{Folding, unwrapped};
 use crate::text::linear::OnProgress;
 use crate::text::spelling::fold_word;
@@ -36,6 +38,13 @@ pub(crate) struct MorphologyFile {
 /// Gives tagged words their lemmas, their treebank's own tags and their morphological features. It
 /// comes from a [segmenter](crate::text::Segmenter::morphology) that was trained with tags.
 pub struct Morphology {
+    model: Arc<MorphologyModel>,
+    /// No lemma is guessed for these words.
+    user_words: UserLists,
+}
+
+/// What a [`MorphologyFile`] is loaded as. Segmenters that differ only in their user words share it.
+pub(crate) struct MorphologyModel {
     /// By the name of a tag of the first tagger: its index, as text.
     guides: HashMap<String, String>,
     tagger: Tagger,
@@ -77,7 +86,11 @@ impl MorphologyFile {
                     let [lemma, xpos, feats] = sentence.analysis(at).unwrap_or([EMPTY; 3]);
                     let guide = guides[tag];
                     let tag = format!("{guide}\t{xpos}\t{feats}");
-                    if lemma != EMPTY {
+                    // The later pieces of a broken word have no lemma, and its first has the whole word's.
+                    let is_first_piece = is_typo(feats)
+                        && sentence.analysis(at + 1).is_some_and(|[lemma, ..]| lemma == EMPTY);
+                    if lemma != EMPTY && !is_first_piece && teaches_lemma(word, lemma, xpos, feats)
+                    {
                         *lemmas
                             .entry((word, tags.insert_full(tag.clone()).0, fold_word(lemma)))
                             .or_default() += 1;
@@ -109,7 +122,7 @@ impl MorphologyFile {
     }
 }
 
-impl Morphology {
+impl MorphologyModel {
     pub(crate) fn new(file: &MorphologyFile, first: &Tagger) -> Result<Self> {
         let tags = &file.tagger.tags;
         if let Some((word, ..)) =
@@ -121,9 +134,11 @@ impl Morphology {
                 tags.len()
             ));
         }
-        let entries = file.lemmas.iter().map(|(word, tag, lemma)| {
+        // Files of earlier releases hold rows that training now leaves out.
+        let entries = file.lemmas.iter().filter_map(|(word, tag, lemma)| {
             let tag = &*tags[usize::from(*tag)];
-            (&**word, [tag, columns(tag)[0]], &**lemma)
+            let [guide, xpos, feats] = columns(tag);
+            teaches_lemma(word, lemma, xpos, feats).then_some((&**word, [tag, guide], &**lemma))
         });
         Ok(Self {
             guides: first
@@ -132,33 +147,40 @@ impl Morphology {
                 .map(|(index, tag)| (tag.into(), index.to_string()))
                 .collect(),
             tagger: Tagger::from_file(file.tagger.clone())?,
-            lemmatizer: Lemmatizer::new(entries),
+            lemmatizer: Lemmatizer::new(&Vec::from_iter(entries)),
             has_columns: [1, 2].map(|column| tags.iter().any(|tag| columns(tag)[column] != EMPTY)),
         })
+    }
+}
+
+impl Morphology {
+    pub(crate) fn new(model: Arc<MorphologyModel>, user_words: UserLists) -> Self {
+        Self { model, user_words }
     }
 
     /// An analysis for each word of a sentence, from the word and its tag, as [`Token::words`](crate::text::Token::words)
     /// gives them. A word without one of the segmenter's own tags is its own lemma, and has no more.
+    /// An address is its own lemma too, and so is a user's word that the treebank does not have.
     pub fn analyse<'w>(
         &self,
         words: impl IntoIterator<Item = (&'w str, Option<&'w str>)>,
     ) -> Result<Vec<Analysis<'_>>> {
         let words = words
             .into_iter()
-            .map(|(word, tag)| (unwrapped(word), tag.and_then(|tag| self.guides.get(tag))));
+            .map(|(word, tag)| (unwrapped(word), tag.and_then(|tag| self.model.guides.get(tag))));
         let words = Vec::from_iter(words);
         let guided = words
             .iter()
             .map(|(word, guide)| [guide.map_or("", |guide| guide), " ", &fold_word(word)].concat());
         let mut classes = Vec::new();
-        self.tagger.worker().classes(&Vec::from_iter(guided), Wanted::Tags, &mut classes)?;
+        self.model.tagger.worker().classes(&Vec::from_iter(guided), Wanted::Tags, &mut classes)?;
         let analyse = |word: &str, guide: Option<&String>, class: Tag| {
-            let tag = self.tagger.tag_name(class);
+            let tag = self.model.tagger.tag_name(class);
             let [_, xpos, feats] = columns(tag)
                 .map(|column| Some(column).filter(|&column| column != EMPTY && guide.is_some()));
-            let lemma = (!self.lemmatizer.is_empty()).then(|| {
+            let lemma = (!self.model.lemmatizer.is_empty()).then(|| {
                 let folded = fold_word(word);
-                let lemma = guide.map(|guide| self.lemmatizer.lemma(&folded, [tag, guide]));
+                let lemma = guide.and_then(|guide| self.lemma(&folded, [tag, guide]));
                 // A word that is its own lemma keeps its kind of quotes.
                 lemma
                     .filter(|lemma| *lemma != folded)
@@ -173,15 +195,42 @@ impl Morphology {
             .collect())
     }
 
+    /// `None` for a word that is its own lemma.
+    fn lemma(&self, word: &str, tags: [&str; 2]) -> Option<String> {
+        let lemmatizer = &self.model.lemmatizer;
+        lemmatizer.look_up(word, tags).or_else(|| {
+            let is_users = self.user_words.frequency(word).is_some_and(|frequency| frequency > 0.0);
+            if is_users { None } else { lemmatizer.guess(word, tags) }
+        })
+    }
+
     /// The LEMMA, XPOS and FEATS of `analysis`, with `None` for a column that was never learned.
     pub(in crate::text) fn columns_of<'a>(&self, analysis: &'a Analysis) -> [Option<&'a str>; 3] {
         let [xpos, feats] = [analysis.xpos, analysis.feats].map(|column| column.unwrap_or(EMPTY));
         [
             analysis.lemma.as_deref(),
-            self.has_columns[0].then_some(xpos),
-            self.has_columns[1].then_some(feats),
+            self.model.has_columns[0].then_some(xpos),
+            self.model.has_columns[1].then_some(feats),
         ]
     }
+}
+
+/// Whether a treebank's `lemma` holds for `word` in other texts. An address does not, and neither
+/// does the lemma of a broken word, which its first piece carries: `any` of `any one` has `anyone`.
+fn teaches_lemma(word: &str, lemma: &str, xpos: &str, feats: &str) -> bool {
+    let is_piece = || {
+        let rest = lemma
+            .to_lowercase()
+            .strip_prefix(&word.to_lowercase())
+            .map(|rest| rest.chars().count());
+        // `GW` is the Penn Treebank's "goes with". One missing letter is an ordinary slip.
+        xpos == "GW" || rest.is_some_and(|letters| letters > 1)
+    };
+    !(is_address(word) || is_address(lemma) || is_typo(feats) && is_piece())
+}
+
+fn is_typo(feats: &str) -> bool {
+    feats.split('|').any(|feature| feature == "Typo=Yes")
 }
 
 /// The guide, the XPOS and the FEATS of a tag.
@@ -192,6 +241,6 @@ fn columns(tag: &str) -> [&str; 3] {
 
 impl fmt::Debug for Morphology {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Morphology").field("tagger", &self.tagger).finish_non_exhaustive()
+        f.debug_struct("Morphology").field("tagger", &self.model.tagger).finish_non_exhaustive()
     }
 }

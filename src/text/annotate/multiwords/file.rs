@@ -37,8 +37,17 @@ impl Split {
     }
 
     pub fn fits(&self, form: &str) -> bool {
-        let rest = form.strip_prefix(&self.before).and_then(|rest| rest.strip_suffix(&self.after));
-        rest.is_some_and(|rest| rest.is_empty() == self.host().is_none())
+        self.host_in(form).is_some_and(|host| host.is_empty() == self.host().is_none())
+    }
+
+    /// Whether it fits a form that the corpus does not have. Punctuation hosts no clitic.
+    pub fn fits_unseen(&self, form: &str) -> bool {
+        self.fits(form)
+            && self.host_in(form).is_some_and(|host| host.contains(char::is_alphanumeric))
+    }
+
+    fn host_in<'a>(&self, form: &'a str) -> Option<&'a str> {
+        form.strip_prefix(&self.before)?.strip_suffix(&self.after)
     }
 }
 

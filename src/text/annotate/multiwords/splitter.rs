@@ -83,7 +83,7 @@ impl Splitter {
             }
             let mut fitting = self.clitics.iter().filter(|(ending, _)| form.ends_with(ending));
             return fitting
-                .find(|clitic| self.splits[clitic.1].split.fits(form))
+                .find(|clitic| self.splits[clitic.1].split.fits_unseen(form))
                 .map(|clitic| clitic.1);
         };
         let mut scores = [0_i32; MOST_SPLITS];

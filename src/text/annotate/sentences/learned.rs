@@ -1,11 +1,12 @@
-//! A linear classifier of the gaps between tokens, which corrects the rule from a treebank.
+//! A linear classifier of the gaps between tokens, which learns from a treebank to correct the rule
+//! where that is not certain.
 //!
 //! A saved segmenter depends on the names of its features.
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::rule::{Gap, SpacedToken, ends_by_rule, first_end};
+use super::rule::{Gap, SpacedToken, first_end, judge};
 use crate::error::Result;
 use crate::text::corpus::{Sentence, paragraphs, running_text};
 use crate::text::linear::{
@@ -67,7 +68,8 @@ impl SentenceModel {
                 tokens.extend(pieces.map(|piece| {
                     let before = &text[..piece.as_ptr().addr() - text.as_ptr().addr()];
                     SpacedToken {
-                        text: piece.into(),
+                        text: piece,
+                        is_abbreviation: false,
                         follows_space: before.ends_with(char::is_whitespace),
                     }
                 }));
@@ -80,7 +82,8 @@ impl SentenceModel {
                 first_end(&tokens[start..], |gap| {
                     let is_end = gap.before.len() >= end - start;
                     has_ends |= is_end;
-                    let by_rule = ends_by_rule(gap);
+                    // The gaps that the rule is certain of teach the model about the others.
+                    let by_rule = judge(gap).is_end();
                     describe(gap, by_rule, &|word| usual_tags.get(word).copied(), &mut examples);
                     let lead = if by_rule { RULE_LEAD } else { -RULE_LEAD };
                     outcome = examples.end_position(
@@ -106,7 +109,11 @@ impl SentenceModel {
     }
 
     pub fn ends(&self, gap: Gap, tagger: &Tagger) -> bool {
-        let by_rule = ends_by_rule(gap);
+        let verdict = judge(gap);
+        let by_rule = verdict.is_end();
+        if verdict.is_certain() {
+            return by_rule;
+        }
         let mut lead = i32::from(self.rule) * if by_rule { 1 } else { -1 };
         describe(gap, by_rule, &|word| tagger.usual_tag(word), &mut |name: &[&str]| {
             for &(class, weight) in self.weights.of(name) {
@@ -129,16 +136,12 @@ struct Traits {
 
 impl Traits {
     fn of(token: &SpacedToken, usual_tag: &impl Fn(&str) -> Option<Class>) -> Self {
-        let lower = token.text.to_lowercase();
-        let own = usual_tag(&token.text);
-        let in_lower_case = if lower == token.text { own } else { usual_tag(&lower) };
+        let text = token.folded();
+        let lower = text.to_lowercase();
+        let own = usual_tag(&text);
+        let in_lower_case = if lower == text { own } else { usual_tag(&lower) };
         let tags = [own, in_lower_case].map(|tag| tag.map(numeral).unwrap_or_default()).join("/");
-        Self {
-            shape: shape(&token.text),
-            lower,
-            tags,
-            space: if token.follows_space { "_" } else { "" },
-        }
+        Self { shape: shape(&text), lower, tags, space: if token.follows_space { "_" } else { "" } }
     }
 }
 
@@ -173,10 +176,10 @@ fn describe(
     let [right, far_right] = [0, 1].map(|on| traits(gap.after.get(on)));
     let rule = if by_rule { "rule" } else { "no rule" };
     let length = numeral((gap.before.len() * gap.before.len()).ilog2() as usize);
-    let first = gap.before[0].text.to_lowercase();
+    let first = gap.before[0].folded().to_lowercase();
     let open = ["", "quotes", "brackets", "both"]
         [usize::from(gap.is_in_quotes) + 2 * usize::from(gap.is_in_brackets)];
-    let shape_at = |token: Option<&SpacedToken>| token.map_or("", |token| shape(&token.text));
+    let shape_at = |token: Option<&SpacedToken>| token.map_or("", |token| shape(&token.folded()));
     let third_left = shape_at(gap.before.iter().nth_back(2));
     let third_right = shape_at(gap.after.get(2));
     let mut add = |name: &str, [a, b, c]: [&str; 3]| {
@@ -213,5 +216,5 @@ fn describe(
     add("length,+1t", [&length, &right.tags, right.shape]);
     add("length,-1s,+1s", [&length, left.shape, right.shape]);
     add("first,-1s,+1s", [&first, left.shape, right.shape]);
-    add("first s,+1s", [shape(&gap.before[0].text), left.shape, right.shape]);
+    add("first s,+1s", [shape(&gap.before[0].folded()), left.shape, right.shape]);
 }

@@ -1,7 +1,8 @@
 //! Finding where sentences end among the tokens of a paragraph.
 
 mod learned;
+mod marks;
 mod rule;
 
 pub(crate) use self::learned::SentenceModel;
-pub(crate) use self::rule::{SpacedToken, ends_by_rule, first_end};
+pub(crate) use self::rule::{LOOK_AHEAD, SpacedToken, first_end, judge};

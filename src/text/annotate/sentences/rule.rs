@@ -1,25 +1,39 @@
 //! The gaps between tokens, and the rule that ends a sentence at some of them.
 //!
-//! A saved segmenter's weights correct this rule, so it is part of the file format.
+//! The rule decides the clear cases for every segmenter. A learned model may overrule the others.
 
 use std::borrow::Cow;
 
 use unicode_script::{Script, UnicodeScript};
 
-use crate::text::fold::is_unspaced;
+use super::marks::{
+    Enclosure, closes, continues, is_dot, is_initial, is_leading_abbreviation,
+    is_likely_abbreviation, is_stop, is_terminal, may_close, opens,
+};
+use crate::text::fold::{fold_quote, is_unspaced};
+use crate::text::spelling::fold_word;
 
 /// No sentence has more tokens, so that memory has a bound on text without punctuation.
 const LONGEST: usize = 1 << 10;
-/// A straight quote that has stayed open for more tokens is taken for a slip.
-const LONGEST_QUOTATION: usize = 100;
-
-/// English abbreviations that a name or a number follows.
-const TITLES: [&str; 14] =
-    ["Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "Sr", "vs", "No", "Fig", "Vol", "e.g", "i.e"];
+/// How many tokens the rule looks ahead. A quote or bracket that is not closed by then is ignored.
+pub(crate) const LOOK_AHEAD: usize = 100;
 
 pub(crate) struct SpacedToken<'a> {
-    pub text: Cow<'a, str>,
+    pub text: &'a str,
     pub follows_space: bool,
+    /// Whether it is a user's word that ends in a stop, such as `Fig.`.
+    pub is_abbreviation: bool,
+}
+
+impl<'a> SpacedToken<'a> {
+    /// The text as a model was trained on it, with straight quotes.
+    pub(super) fn folded(&self) -> Cow<'a, str> {
+        fold_word(self.text)
+    }
+
+    fn as_char(&self) -> Option<char> {
+        self.text.parse().ok()
+    }
 }
 
 /// A place between two tokens, at which a sentence may end.
@@ -28,9 +42,42 @@ pub(crate) struct Gap<'a> {
     /// The sentence so far, and the rest of the paragraph. Neither is empty.
     pub before: &'a [SpacedToken<'a>],
     pub after: &'a [SpacedToken<'a>],
-    /// Whether the sentence so far has an odd number of straight quotes, or an open bracket.
+    /// For a learned model: whether the sentence so far has an odd number of double quotes, or an
+    /// open bracket.
     pub is_in_quotes: bool,
     pub is_in_brackets: bool,
+    /// The pairs of marks that are open, innermost last.
+    open: &'a [Pair],
+    /// The pair that the last token closed.
+    closed: Option<Pair>,
+}
+
+/// Quotes or brackets that were opened in the sentence.
+#[derive(Clone, Copy)]
+struct Pair {
+    /// The index of the opening token.
+    start: usize,
+    kind: Enclosure,
+    closers: &'static [char],
+}
+
+/// What the rule says of a gap.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    GoesOn,
+    LikelyGoesOn,
+    LikelyEnds,
+    Ends,
+}
+
+impl Verdict {
+    pub fn is_end(self) -> bool {
+        matches!(self, Self::LikelyEnds | Self::Ends)
+    }
+
+    pub fn is_certain(self) -> bool {
+        matches!(self, Self::GoesOn | Self::Ends)
+    }
 }
 
 /// How many of `tokens` the first sentence has, unless it has them all.
@@ -40,113 +87,177 @@ pub(crate) fn first_end(
 ) -> Option<usize> {
     let mut is_in_quotes = false;
     let mut brackets = 0_usize;
+    let mut open = Vec::new();
     (1..tokens.len()).find(|&len| {
         let (before, after) = tokens.split_at(len);
-        match &*before[len - 1].text {
-            "\"" => is_in_quotes = !is_in_quotes,
-            "(" | "[" | "（" => brackets += 1,
-            ")" | "]" | "）" => brackets = brackets.saturating_sub(1),
+        match before[len - 1].as_char().map(fold_quote) {
+            Some('"') => is_in_quotes = !is_in_quotes,
+            Some('(' | '[' | '（') => brackets += 1,
+            Some(')' | ']' | '）') => brackets = brackets.saturating_sub(1),
             _ => {}
         }
-        is_end(Gap { before, after, is_in_quotes, is_in_brackets: brackets > 0 }) || len == LONGEST
+        let closed = track_pairs(&mut open, before, after);
+        let is_in_brackets = brackets > 0;
+        is_end(Gap { before, after, is_in_quotes, is_in_brackets, open: &open, closed })
+            || len == LONGEST
     })
 }
 
+/// Updates `open` for the last token of `before`, and returns the pair that it closes.
+fn track_pairs(
+    open: &mut Vec<Pair>,
+    before: &[SpacedToken],
+    after: &[SpacedToken],
+) -> Option<Pair> {
+    let [earlier @ .., token] = before else { return None };
+    let c = token.as_char().filter(|c| !c.is_alphanumeric())?;
+    if let Some(at) = open.iter().rposition(|pair| pair.closers.contains(&c)) {
+        return open.drain(at..).next();
+    }
+    let (kind, closers) = opens(c)?;
+    let is_inch_mark = c == '"'
+        && !token.follows_space
+        && earlier.last().is_some_and(|word| word.text.ends_with(char::is_numeric));
+    let is_closed = after.iter().take(LOOK_AHEAD).any(|token| token.text.starts_with(closers));
+    // A quote between a word and a space closes, as the last of German `»Ja.«` does.
+    let ends_a_word = !earlier.is_empty() && !token.follows_space && after[0].follows_space;
+    if is_closed && !is_inch_mark && !(kind == Enclosure::Quotation && ends_a_word) {
+        open.push(Pair { start: earlier.len(), kind, closers });
+    }
+    None
+}
+
 /// A sentence ends after its final punctuation, and the quotes and brackets that close after that.
-pub(crate) fn ends_by_rule(gap: Gap) -> bool {
+pub(crate) fn judge(gap: Gap) -> Verdict {
     let Gap { before, after, .. } = gap;
     let next = &after[0];
-    let closers = before
-        .iter()
-        .rev()
-        .take(4)
-        .take_while(|token| {
-            token
-                .text
-                .chars()
-                .all(|c| closes(c) || is_straight(c) || may_close(c) && next.follows_space)
-        })
-        .count();
-    let [earlier @ .., stop] = &before[..before.len() - closers] else { return false };
-    let word = earlier.last().map_or("", |token| &token.text);
+    let is_closer = |c| closes(c) || matches!(c, '"' | '\'') || may_close(c) && next.follows_space;
+    let closers =
+        before.iter().rev().take(4).take_while(|token| token.text.chars().all(is_closer)).count();
+    if is_bound_to_next(gap) {
+        return Verdict::GoesOn;
+    }
+    let [earlier @ .., stop] = &before[..before.len() - closers] else {
+        return Verdict::LikelyGoesOn;
+    };
+    let word = earlier.last().map_or("", |token| token.text);
     let is_greek_question = stop.text == ";"
         && word.ends_with(|c: char| c.script() == Script::Greek)
         && word.chars().nth(1).is_some();
-    let is_stop = !stop.text.is_empty() && stop.text.chars().all(is_final) || is_greek_question;
-    if !is_stop || goes_on(gap) {
-        return false;
+    if !is_stop(stop.text) && !is_greek_question || may_continue(gap) {
+        return Verdict::LikelyGoesOn;
     }
-    // A straight quote after a space has opened the next sentence, if it has closed none.
-    let last = &before[before.len() - 1];
-    if last.text == "\"" && last.follows_space && gap.is_in_quotes {
-        return false;
+    let is_unspaced_stop =
+        !is_dot(stop.text) && (stop.text.ends_with(is_unspaced) || word.ends_with(is_unspaced));
+    if let Some(verdict) = judge_pairs(gap, stop.text, is_unspaced_stop) {
+        return verdict;
     }
-    if stop.text.ends_with(is_unspaced) || word.ends_with(is_unspaced) && stop.text != "." {
-        return !gap.is_in_quotes || before.len() > LONGEST_QUOTATION;
+    if is_dot(stop.text) && closers == 0 {
+        let is_item = earlier.len() == 1 && word.chars().all(char::is_numeric);
+        if stop.text != "." && !next.follows_space {
+            // Japanese may use a wide dot as its full stop. Elsewhere it joins names and numbers.
+            let is_japanese = word.ends_with(|c: char| c.script() == Script::Hiragana || closes(c));
+            return if is_japanese { Verdict::LikelyEnds } else { Verdict::GoesOn };
+        }
+        if is_item || is_likely_abbreviation(word) {
+            return Verdict::LikelyGoesOn;
+        }
     }
-    let is_initial = word.chars().count() == 1 && word.starts_with(char::is_uppercase);
-    let is_item = earlier.len() == 1 && word.bytes().all(|byte| byte.is_ascii_digit());
-    let is_abbreviated =
-        stop.text == "." && closers == 0 && (is_initial || is_item || TITLES.contains(&word));
-    (next.follows_space || next.text.starts_with(is_unspaced))
-        && !next.text.starts_with(is_small)
-        && !is_abbreviated
+    let starts_anew = (next.follows_space || next.text.starts_with(is_unspaced))
+        && !next.text.starts_with(is_small);
+    if !is_unspaced_stop && !starts_anew {
+        return Verdict::LikelyGoesOn;
+    }
+    // Only the ASCII stops have other uses. A full stop that closes a quotation has none either.
+    let is_unambiguous = match gap.closed {
+        Some(pair) if pair.kind == Enclosure::Quotation && stop.text == "." => {
+            next.text.starts_with(char::is_uppercase) && word.starts_with(char::is_lowercase)
+        }
+        Some(pair) if pair.kind == Enclosure::Quotation => stop.text == "。",
+        _ => closers == 0 && !stop.text.is_ascii(),
+    };
+    if is_unambiguous && gap.open.is_empty() { Verdict::Ends } else { Verdict::LikelyEnds }
 }
 
-/// Whether the next token belongs to the sentence, whatever came before it.
-fn goes_on(Gap { after, is_in_quotes, .. }: Gap) -> bool {
+/// Whether the tokens on either side of the gap are certainly in one sentence.
+fn is_bound_to_next(Gap { before, after, open, .. }: Gap) -> bool {
+    let next = &after[0];
+    let closes_pair = |pair: &Pair| next.text.starts_with(pair.closers) && next.text != "\"";
+    let is_attached_mark = !next.follows_space
+        && next.as_char().is_some_and(|c| continues(c) || closes(c) || is_terminal(c));
+    is_attached_mark
+        || open.last().is_some_and(closes_pair)
+        || open.iter().any(|pair| pair.kind == Enclosure::Title)
+        || before[before.len() - 1].is_abbreviation
+        || dotted_word(before).is_some_and(|(word, earlier)| {
+            let is_among_initials = || {
+                let previous = dotted_word(earlier).map_or("", |(word, _)| word);
+                let following = [1, 2].map(|len| dotted_word(after.get(..len)?));
+                is_leading_abbreviation(previous, word)
+                    || is_initial(previous)
+                    || following.into_iter().flatten().any(|(word, _)| is_initial(word))
+            };
+            is_leading_abbreviation(word, next.text) || is_initial(word) && is_among_initials()
+        })
+}
+
+/// If `tokens` end with a word and its dot, as one token or two: the word, and the tokens before it.
+fn dotted_word<'a>(tokens: &'a [SpacedToken<'a>]) -> Option<(&'a str, &'a [SpacedToken<'a>])> {
+    match tokens {
+        [earlier @ .., word, dot] if dot.text == "." && !dot.follows_space => {
+            Some((word.text, earlier))
+        }
+        [earlier @ .., word] => Some((word.text.strip_suffix('.')?, earlier)),
+        [] => None,
+    }
+}
+
+/// The verdict on a `stop` inside or at the end of quotes or brackets, if those decide it.
+fn judge_pairs(gap: Gap, stop: &str, is_unspaced_stop: bool) -> Option<Verdict> {
+    let Gap { before, after, open, closed, .. } = gap;
+    // A pair is embedded if it is a part of a sentence, and not a sentence or a speech of its own.
+    let is_embedded =
+        |pair: &Pair| pair.start > 0 && !before[pair.start - 1].text.ends_with(continues);
+    let is_exclaimed = !is_dot(stop) && !matches!(stop, "。" | "｡");
+    if let Some(pair) = open.last() {
+        let is_aside = pair.kind == Enclosure::Brackets && is_embedded(pair);
+        let is_straight = before[pair.start].text == "\"";
+        let has_just_opened = pair.start + 1 == before.len();
+        if is_aside && is_exclaimed {
+            return Some(Verdict::GoesOn);
+        }
+        if has_just_opened || is_unspaced_stop && (is_aside || is_straight) {
+            return Some(Verdict::LikelyGoesOn);
+        }
+    }
+    let pair = closed?;
+    let goes_on = is_embedded(&pair) && is_exclaimed;
+    match pair.kind {
+        Enclosure::Title => Some(Verdict::GoesOn),
+        Enclosure::Brackets if goes_on && !after[0].text.starts_with(char::is_uppercase) => {
+            Some(Verdict::GoesOn)
+        }
+        // These particles attach a quotation to what follows it.
+        _ if matches!(after[0].text, "と" | "って" | "的") => Some(Verdict::GoesOn),
+        _ => (goes_on && is_unspaced_stop).then_some(Verdict::LikelyGoesOn),
+    }
+}
+
+/// Whether the next token looks like more of the sentence's punctuation.
+fn may_continue(Gap { after, open, .. }: Gap) -> bool {
     let next = &after[0];
     let ends_a_word = !next.follows_space && after.get(1).is_none_or(|token| token.follows_space);
     next.text.starts_with(|c| match c {
-        ',' | ';' | ':' | '，' | '、' | '；' | '：' | '…' => true,
-        '"' => is_in_quotes || ends_a_word,
+        '"' => ends_a_word || open.iter().any(|pair| pair.closers.contains(&c)),
         '\'' => !next.follows_space,
         '»' if next.follows_space => !after.get(1).is_some_and(|token| {
             !token.follows_space && token.text.starts_with(char::is_alphanumeric)
         }),
-        _ => is_final(c) || closes(c) || may_close(c) && ends_a_word,
+        _ => c == '…' || continues(c) || is_terminal(c) || closes(c) || may_close(c) && ends_a_word,
     })
-}
-
-fn is_final(c: char) -> bool {
-    matches!(
-        c,
-        '.' | '!'
-            | '?'
-            | '。'
-            | '｡'
-            | '．'
-            | '！'
-            | '？'
-            | '।'
-            | '॥'
-            | '؟'
-            | '۔'
-            | '።'
-            | '։'
-            | '។'
-            | '။'
-            | '།'
-    )
-}
-
-fn closes(c: char) -> bool {
-    matches!(
-        c,
-        ')' | ']' | '}' | '”' | '’' | '»' | '）' | '］' | '】' | '〕' | '》' | '〉' | '」' | '』'
-    )
-}
-
-/// These open a quotation in English, and close one in German.
-fn may_close(c: char) -> bool {
-    matches!(c, '“' | '‘' | '«')
 }
 
 /// Georgian starts its sentences with letters that Unicode calls lower case.
 fn is_small(c: char) -> bool {
     c.is_lowercase() && c.script() != Script::Georgian
-}
-
-fn is_straight(c: char) -> bool {
-    matches!(c, '"' | '\'')
 }
