@@ -227,3 +227,12 @@ fn an_update_refuses_counts_that_another_model_expected() {
     let next = model.update(&counts, &BaumWelch::new()).unwrap();
     assert_error(next.update(&counts, &BaumWelch::new()), ErrorKind::InvalidInput, "another model");
 }
+
+#[test]
+fn fitting_needs_a_transition_unless_they_are_frozen() {
+    let model = builtin::<Model<String, String>>("weather");
+    let singles = [["walk"], ["shop"]];
+    let error = model.fit(singles, BaumWelch::new()).unwrap_err();
+    assert!(error.to_string().contains("no sequence has a transition"), "{error}");
+    assert!(model.fit(singles, BaumWelch::new().freeze(hmmkit::Table::Transition)).is_ok());
+}

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::counts::Counts;
 use super::expect::Corpus;
-use super::options::BaumWelch;
+use super::options::{BaumWelch, Table};
 use super::report::{FitReport, Progress, StopReason};
 use super::update::update;
 use crate::dense::query::hmm::Hmm;
@@ -20,6 +20,13 @@ pub(super) fn run_updates(
     options.validate()?;
     check_not_empty(corpus)?;
     let mut counts = corpus.expected_counts(start)?;
+    if !corpus.has_transitions() && !options.frozen.contains(&Table::Transition) {
+        return Err(error!(
+            InvalidInput,
+            "no sequence has a transition, since none is longer than one symbol: \
+             put the symbols of a sequence together, or freeze the transitions"
+        ));
+    }
     let mut report = FitReport {
         initial: counts.likelihood(),
         history: Vec::new(),

@@ -28,6 +28,11 @@ impl<'a> Corpus<'a> {
         self.offsets.last() == Some(&0)
     }
 
+    /// Whether some sequence has two positions or more.
+    pub fn has_transitions(&self) -> bool {
+        self.views.iter().any(|view| view.symbols.len() > 1)
+    }
+
     pub fn expected_counts(&self, hmm: &Hmm) -> Result<Counts> {
         let count = |first: usize, views: &[View]| {
             let mut counter = Counter::new(hmm);
