@@ -167,3 +167,35 @@ fn honest_lists_pass_the_checks() {
     let jieba = include_str!("../../src/registry/builtin/jieba-words.txt");
     assert!(UserWords::read(reader(jieba)).unwrap().entries().count() > 349_000);
 }
+
+#[test]
+fn a_tag_given_in_another_spelling_survives_saving() {
+    use hmmkit::{Load, Save};
+
+    let fillers = ["甲词", "乙词", "丙词", "丁词"].map(UserWord::new);
+    let first = UserWords::new(fillers.into_iter().chain([UserWord::new("雲原生").tag("nz")]));
+    let second = UserWords::new([UserWord::new("云原生").frequency(50)]);
+    let own = builtin::<Segmenter>("jieba-tagged").with_words(&first.unwrap()).unwrap();
+    let own = own.with_words(&second.unwrap()).unwrap();
+    for copy in [Segmenter::from_ron(&own.to_ron().unwrap()).unwrap(), own] {
+        assert_eq!(copy.cut("云原生")[0].tag(), Some("nz"));
+    }
+}
+
+#[test]
+fn words_in_turn_are_as_if_added_one_by_one() {
+    let base = Segmenter::from_words(["云", "原生", "应用"], &builtin("jieba-seg")).unwrap();
+    let rows = Vec::from_iter((0..90).map(|at| match at % 3 {
+        0 => UserWord::new("云原生").frequency(at * 7 % 50),
+        1 => UserWord::new("云原生应用"),
+        _ => UserWord::new("应用").frequency(at),
+    }));
+    let add = |own: Segmenter, &row| own.with_words(&UserWords::new([row]).unwrap()).unwrap();
+    let one_by_one = rows.iter().fold(base.clone(), add);
+    let in_turn = base.with_words_in_turn(rows.clone()).unwrap();
+    assert!(in_turn.user_words().eq(rows));
+    for own in [base.with_user_words_of(&in_turn).unwrap(), in_turn] {
+        assert!(own.words().eq(one_by_one.words()));
+        assert_eq!(own.total_frequency(), one_by_one.total_frequency());
+    }
+}

@@ -12,6 +12,7 @@ pub(crate) struct UserLists {
     /// Each is under half the size of the one before, so there are few.
     layers: Vec<Layer>,
     has_removals: bool,
+    total: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +42,7 @@ impl UserLists {
     pub fn admit(&mut self, frequency: f64) {
         if let Some(layer) = self.layers.last_mut() {
             Arc::make_mut(&mut layer.frequencies).push(frequency);
+            self.total += frequency;
         }
     }
 
@@ -98,18 +100,21 @@ impl UserLists {
     /// The latest tag that the folded `word` was given.
     #[inline]
     pub fn tag(&self, word: &str) -> Option<&str> {
-        let find = if self.spell(word) { WordList::find } else { WordList::find_loosely };
-        self.tag_by(find, word)
+        if self.spell(word) {
+            return self.exact_tag(word);
+        }
+        self.layers.iter().rev().find_map(|layer| layer.list.tag_loosely(word))
     }
 
-    /// The latest tag in the lists in which `find` finds `word`.
+    /// The latest tag in the rows that spell the folded `word` just so.
     #[inline]
-    pub fn tag_by(
-        &self,
-        find: impl Fn(&WordList, &str) -> Option<usize>,
-        word: &str,
-    ) -> Option<&str> {
-        self.layers.iter().rev().find_map(|Layer { list, .. }| list.row(find(list, word)?).tag)
+    pub fn exact_tag(&self, word: &str) -> Option<&str> {
+        self.layers.iter().rev().find_map(|layer| layer.list.tag(word))
+    }
+
+    /// The sum of the frequencies of all rows, hidden ones too.
+    pub fn total(&self) -> f64 {
+        self.total
     }
 
     /// The frequency in the latest list in which `find` finds `word`.
@@ -119,7 +124,12 @@ impl UserLists {
         find: impl Fn(&WordList, &str) -> Option<usize>,
         word: &str,
     ) -> Option<f64> {
-        let mut layers = self.layers.iter().rev();
-        layers.find_map(|layer| layer.frequencies.get(find(&layer.list, word)?).copied())
+        self.layers.iter().rev().find_map(|Layer { list, frequencies }| {
+            let mut row = find(list, word)?;
+            while row >= frequencies.len() {
+                row = list.repeated_row(row)?;
+            }
+            Some(frequencies[row])
+        })
     }
 }

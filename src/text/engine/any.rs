@@ -126,7 +126,7 @@ impl AnyEngine {
 
     /// Adds rows one after another, as if each had come in a list of its own.
     pub fn add_in_turn<'a>(&mut self, rows: impl IntoIterator<Item = UserWord<'a>>) -> Result<()> {
-        WordList::in_turn(rows)?.iter().try_for_each(|list| self.add_words(list))
+        WordList::in_turn(rows, self.folding())?.iter().try_for_each(|list| self.add_words(list))
     }
 
     #[inline]

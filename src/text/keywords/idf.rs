@@ -109,6 +109,12 @@ impl Idf {
         Self::new(holding.into_iter().map(|(word, holding)| (word, 1.0 + f64::ln(all / holding))))
     }
 
+    /// Every word with its value.
+    pub fn entries(&self) -> impl Iterator<Item = (String, f64)> {
+        let entries = self.0.words.entries().into_iter();
+        entries.map(|(word, class)| (word, self.0.values[class as usize]))
+    }
+
     /// The greatest value.
     pub(super) fn most(&self) -> f64 {
         self.0.most

@@ -142,6 +142,10 @@ impl Segmenter {
         Ok(Self::of_engine(engine))
     }
 
+    pub(super) fn pipeline(&self) -> &Pipeline {
+        &self.0
+    }
+
     pub(in crate::text) fn engine(&self) -> &AnyEngine {
         &self.0.engine
     }

@@ -1,10 +1,15 @@
-//! Asking a segmenter about its words.
+//! A segmenter's words, row by row: giving them, and asking about them.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::model::Segmenter;
-use crate::error::Result;
+use super::pipeline::Pipeline;
+use crate::error::{Result, error};
+use crate::model::Model;
+use crate::text::dictionary::UserWord;
+use crate::text::engine::hmm::HmmEngine;
+use crate::text::engine::{AnyEngine, dictionary};
 
 /// A word of a segmenter's dictionary, or of a user's list.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +37,53 @@ impl<'a> ListedWord<'a> {
 }
 
 impl Segmenter {
+    /// [`from_dictionary`](Self::from_dictionary), for rows that are already parsed.
+    pub fn from_words<'a>(
+        words: impl IntoIterator<Item = impl Into<UserWord<'a>>>,
+        hmm: &Model<String, char>,
+    ) -> Result<Self> {
+        let rows = Vec::from_iter(words.into_iter().map(Into::into));
+        let engine = dictionary::file::of_rows(&rows, HmmEngine::new(hmm)?)?;
+        Ok(Self::of(Pipeline { engine: AnyEngine::Dictionary(engine), annotator: None }))
+    }
+
+    /// Adds each word as if by a [`with_words`](Self::with_words) of its own, in far less time. As
+    /// with jieba's `add_word`, every row of a repeated word counts toward the total frequency.
+    pub fn with_words_in_turn<'a>(
+        &self,
+        words: impl IntoIterator<Item = impl Into<UserWord<'a>>>,
+    ) -> Result<Self> {
+        let mut pipeline = self.pipeline().clone();
+        pipeline.engine.add_in_turn(words.into_iter().map(Into::into))?;
+        Ok(Self::of(pipeline))
+    }
+
+    /// This segmenter with the user words of `other` in place of its own. They are shared, not
+    /// copied, and keep their frequencies. Both need dictionaries that fold text alike.
+    pub fn with_user_words_of(&self, other: &Self) -> Result<Self> {
+        let mut engine = self.engine().need_dictionary()?.clone();
+        engine
+            .lexicon
+            .set_user_lists(other.engine().need_dictionary()?.lexicon.user_lists().clone());
+        if self.engine().folding() != other.engine().folding() {
+            return Err(error!(
+                InvalidInput,
+                "segmenters that fold text differently cannot share words"
+            ));
+        }
+        Ok(Self::of(Pipeline { engine: AnyEngine::Dictionary(engine), annotator: None }))
+    }
+
+    /// The user's words as they were given, in the order in which they were added.
+    pub fn user_words(&self) -> impl Iterator<Item = UserWord<'_>> {
+        self.engine().user_lists().rows()
+    }
+
+    /// The sum of the frequencies of the dictionary's rows and the user's, if there is a dictionary.
+    pub fn total_frequency(&self) -> Option<f64> {
+        Some(self.engine().dictionary()?.lexicon.total)
+    }
+
     /// What is listed of `word`, in any spelling that a cut would take for it. `None` if it is not
     /// listed, or was taken away.
     ///

@@ -108,6 +108,19 @@ pub(crate) fn import(
     Ok(DictionaryEngine::new(base, Arc::new(hmm)))
 }
 
+/// A dictionary of these rows. A word without a frequency was seen once.
+pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DictionaryEngine> {
+    rows.iter().try_for_each(UserWord::check)?;
+    let rows = rows
+        .iter()
+        .map(|row| (row.word, row.frequency.unwrap_or(1.0), row.tag.unwrap_or_default()));
+    let base = Base::new(rows, &hmm.alphabet, None)?;
+    if base.total == 0.0 {
+        return Err(no_words());
+    }
+    Ok(DictionaryEngine::new(base, Arc::new(hmm)))
+}
+
 /// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.
 #[cfg(feature = "jieba")]
 pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {

@@ -18,7 +18,7 @@ pub(crate) struct Lexicon {
     pub jieba_rules: Option<JiebaRules>,
     pub(super) user_lists: UserLists,
     /// What the frequencies are shares of.
-    pub(super) total: f64,
+    pub total: f64,
     pub(super) log_total: f64,
 }
 
@@ -57,6 +57,13 @@ impl Lexicon {
         &self.user_lists
     }
 
+    /// Replaces the user's words, which keep the frequencies that they have.
+    pub fn set_user_lists(&mut self, lists: UserLists) {
+        self.total = self.base.total + lists.total();
+        self.log_total = log_of(self.total);
+        self.user_lists = lists;
+    }
+
     /// Lets the next row of the user's latest list count.
     pub(super) fn admit(&mut self, frequency: f64) {
         self.user_lists.admit(frequency);
@@ -84,9 +91,7 @@ impl Lexicon {
     /// The latest tag that the user gave `word`, or else the dictionary's.
     pub fn tag(&self, word: &str) -> Option<&str> {
         match self.base.words.get(word) {
-            Some(class) => {
-                self.user_lists.tag_by(WordList::find, word).or_else(|| self.base.tag(class))
-            }
+            Some(class) => self.user_lists.exact_tag(word).or_else(|| self.base.tag(class)),
             None => self.user_lists.tag(word).or_else(|| self.base.tag(self.find_loosely(word)?)),
         }
     }
