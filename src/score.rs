@@ -40,6 +40,21 @@ pub enum Scale {
 }
 
 impl Scale {
+    /// The scale that a model's weights are evidently on: logs if none is above 0, and probabilities
+    /// if all are from 0 to 1. It is `None` for any others. NaN and `+inf` are passed over.
+    pub fn of_weights(weights: impl IntoIterator<Item = f64>) -> Option<Self> {
+        // Rounding can leave a probability just above 1, and its log just above 0.
+        const ROUNDING: f64 = 1e-6;
+        let weights = weights.into_iter().filter(|&weight| weight < f64::INFINITY);
+        let (least, most) = weights.fold((0.0_f64, 0.0_f64), |(least, most), weight| {
+            (least.min(weight), most.max(weight))
+        });
+        if most < ROUNDING && (least < 0.0 || most == 0.0) {
+            return Some(Self::Log);
+        }
+        (least >= 0.0 && most < 1.0 + ROUNDING).then_some(Self::Probability)
+    }
+
     /// The log weight that a checked table entry stands for.
     pub(crate) fn log_weight(self, value: f64) -> f64 {
         match self {

@@ -4,21 +4,32 @@ use std::fmt;
 
 use super::{Label, Model};
 use crate::dense::State;
-use crate::score::{IMPOSSIBLE, SUM_SLACK, Score};
+use crate::score::{IMPOSSIBLE, SUM_SLACK, Scale, Score};
 
 /// One of [`Model::warnings`]. It displays as a sentence for people, whose wording may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning(String);
+pub struct Warning {
+    text: String,
+    is_about_sums: bool,
+}
+
+impl Warning {
+    /// Whether it says only that weights do not sum to 1, which is no fault in a model of scores.
+    pub fn is_about_sums(&self) -> bool {
+        self.is_about_sums
+    }
+}
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 
 impl<S: Label, O: Label> Model<S, O> {
     /// What is legal but may be a mistake: rows that do not sum to 1, and states that lead nowhere
-    /// or cannot be reached.
+    /// or cannot be reached. A table whose logs are all 0 or `-inf` only says what is allowed, so it
+    /// need not sum to 1, and what it lists as impossible is taken as meant. So is a row that is listed empty.
     pub fn warnings(&self) -> Vec<Warning> {
         let (hmm, count) = (&*self.hmm, self.states.len());
         let tables = hmm.tables();
@@ -45,15 +56,39 @@ impl<S: Label, O: Label> Model<S, O> {
         }
 
         let start: f64 = tables.start.iter().map(|entry| probability(entry.1)).sum();
-        let warnings = [
-            (!is_one(start)).then(|| format!("start sums to {start:.4}, not 1")),
-            self.odd_sums("transition", &moves),
-            self.odd_sums("emission", &emitted),
-            self.states_that("have no transitions, and can only be last", |at| moves[at].is_none()),
-            self.states_that("list no emissions", |at| emitted[at].is_none()),
+        let is_flag =
+            |weight: f64| tables.scale == Scale::Log && (weight == 0.0 || weight == IMPOSSIBLE);
+        let start_is_mask = tables.start.iter().all(|entry| is_flag(entry.1));
+        let moves_are_mask =
+            tables.transition.iter().flat_map(|row| &row.1).all(|entry| is_flag(entry.1));
+        let emissions_are_mask =
+            tables.emission.iter().flat_map(|row| &row.1).all(|entry| is_flag(entry.1));
+        let mut has_row = Vec::from_iter(moves.iter().map(Option::is_some));
+        for (from, row) in tables.transition.iter().filter(|row| moves_are_mask || row.1.is_empty())
+        {
+            has_row[from.index()] = true;
+            row.iter().for_each(|(to, _)| is_reached[to.index()] |= to != from);
+        }
+        let mut has_emissions = vec![false; count];
+        tables.emission.iter().for_each(|(state, _)| has_emissions[state.index()] = true);
+        // A model without any emissions is for decoding scores that come from elsewhere.
+        let emits = emitted.iter().any(Option::is_some);
+
+        let sums = [
+            (!is_one(start) && !start_is_mask).then(|| format!("start sums to {start:.4}, not 1")),
+            self.odd_sums("transition", &moves)
+                .filter(|_| !moves_are_mask || tables.backoff.is_some()),
+            self.odd_sums("emission", &emitted).filter(|_| !emissions_are_mask),
+        ];
+        let states = [
+            self.states_that("have no transitions, and can only be last", |at| !has_row[at]),
+            self.states_that("list no emissions", |at| emits && !has_emissions[at]),
             self.states_that("can neither start nor be moved to", |at| !is_reached[at]),
         ];
-        warnings.into_iter().flatten().map(Warning).collect()
+        let sums = sums.into_iter().flatten().map(|text| Warning { text, is_about_sums: true });
+        let states =
+            states.into_iter().flatten().map(|text| Warning { text, is_about_sums: false });
+        sums.chain(states).collect()
     }
 
     fn odd_sums(&self, table: &str, sums: &[Option<f64>]) -> Option<String> {

@@ -9,7 +9,7 @@ use crate::format::document::Load;
 use crate::format::kind::ModelKind;
 
 /// A model as a user gives it. A string converts into a path if it ends in `.ron`, in any case,
-/// and otherwise into a name.
+/// or holds a path separator, and otherwise into a name.
 ///
 /// A path can lead anywhere, so give a stranger's string to [`Registry::load`], which refuses paths.
 ///
@@ -30,7 +30,8 @@ pub enum ModelSource<'a> {
 
 impl<'a> From<&'a str> for ModelSource<'a> {
     fn from(model: &'a str) -> Self {
-        let is_path = model.to_ascii_lowercase().ends_with(".ron");
+        let is_path =
+            model.to_ascii_lowercase().ends_with(".ron") || model.contains(std::path::is_separator);
         if is_path { Self::Path(Path::new(model)) } else { Self::Name(model) }
     }
 }
