@@ -1,12 +1,15 @@
 //! Labelled sentences, from files or from lists.
 
 use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use hmmkit::format::TextReader;
 use hmmkit::text::{CorpusFormat, CorpusReader, Sentence, TagColumn};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use crate::arguments::choice;
 use crate::errors::OrRaise;
@@ -24,8 +27,26 @@ const FORMATS: [(&str, CorpusFormat); 5] = [
 /// By a feature's name, its value for each word.
 pub type Features = BTreeMap<String, Vec<String>>;
 
-pub fn open(path: &Path, encoding: &str) -> hmmkit::Result<TextReader<std::fs::File>> {
-    Ok(TextReader::open(path)?.encoding(encoding.parse()?))
+/// A file to read: its path, or the contents and the name of one that Python had open.
+#[derive(FromPyObject)]
+pub enum File {
+    Contents(PyBackedBytes, PathBuf),
+    Path(PathBuf),
+}
+
+impl File {
+    pub fn open(self, encoding: &str) -> PyResult<TextReader<Box<dyn Read>>> {
+        let (source, name): (Box<dyn Read>, _) = match self {
+            Self::Contents(bytes, name) => (Box::new(Cursor::new(bytes)), name),
+            Self::Path(path) => {
+                let file = std::fs::File::open(&path).map_err(|cause| {
+                    std::io::Error::new(cause.kind(), format!("{}: {cause}", path.display()))
+                })?;
+                (Box::new(file), path)
+            }
+        };
+        Ok(TextReader::new(source).named(name).encoding(encoding.parse().or_raise()?))
+    }
 }
 
 /// The keywords that say how a file is read. The first is what it is read for: `tags`, `words` or `both`.
@@ -41,7 +62,7 @@ pub struct Reading(
 
 #[pyclass(module = "hmmkit._native")]
 #[derive(Default)]
-pub struct Corpus(pub Vec<Sentence>);
+pub struct Corpus(pub Arc<Vec<Sentence>>);
 
 #[pymethods]
 impl Corpus {
@@ -51,18 +72,18 @@ impl Corpus {
     }
 
     fn add_words(&mut self, words: Vec<Word>) {
-        self.0.push(Sentence::untagged(words));
+        Arc::make_mut(&mut self.0).push(Sentence::untagged(words));
     }
 
     fn add_tagged(&mut self, words: Vec<(Word, String)>) {
-        self.0.push(Sentence::tagged(words));
+        Arc::make_mut(&mut self.0).push(Sentence::tagged(words));
     }
 
     /// Adds a file, with the columns that `tagger` learned from if it is given.
     fn read(
         &mut self,
         py: Python,
-        path: PathBuf,
+        file: File,
         reading: Reading,
         tagger: Option<&Tagger>,
     ) -> PyResult<()> {
@@ -85,7 +106,8 @@ impl Corpus {
             reader = reader.feature_columns(feature_columns);
         }
         let reader = word_column.into_iter().fold(reader, CorpusReader::word_column);
-        self.0.extend(py.detach(|| reader.read(open(&path, &encoding)?)).or_raise()?);
+        let sentences = py.detach(|| reader.read(file.open(&encoding)?).or_raise())?;
+        Arc::make_mut(&mut self.0).extend(sentences);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Running work without the GIL: on every core, and with progress and Ctrl-C.
 
 use std::ops::ControlFlow;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use hmmkit::text::Trainer;
@@ -30,35 +30,49 @@ pub fn on_every_core<T: Send>(work: impl FnOnce() -> T + Send) -> PyResult<T> {
 pub type Report<'a, P> = &'a mut (dyn FnMut(P) -> ControlFlow<()> + Send);
 
 /// Runs `work` on every core, and passes what it reports to `progress`. That is called on this thread,
-/// since only Python's main thread sees Ctrl-C. An exception stops the work.
-pub fn supervised<T: Send, P: Send + for<'py> PyCallArgs<'py>>(
+/// since only Python's main thread sees Ctrl-C. An exception is raised at once, and the work stops at
+/// its next report.
+pub fn supervised<T: Send + 'static, P: Send + for<'py> PyCallArgs<'py> + 'static>(
     py: Python,
     progress: Option<Py<PyAny>>,
-    work: impl FnOnce(Report<P>) -> hmmkit::Result<T> + Send,
+    work: impl FnOnce(Report<P>) -> hmmkit::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let pass_on = |report: P| {
-        Python::attach(|py| {
-            py.check_signals()?;
-            progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, report).map(drop))
-        })
-    };
     py.detach(|| {
-        std::thread::scope(|scope| {
-            let (reports, received) = mpsc::channel();
-            let (go_on, replies) = mpsc::channel();
-            let mut report = move |value| {
-                let is_wanted = reports.send(value).is_ok() && replies.recv().is_ok();
-                if is_wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            };
-            let worker = std::thread::Builder::new()
-                .spawn_scoped(scope, move || on_every_core(|| work(&mut report)))?;
-            let outcome =
-                received.iter().try_for_each(|value| pass_on(value).map(|()| _ = go_on.send(())));
-            drop(go_on);
-            let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            outcome.and(result)?.or_raise()
-        })
+        let (reports, received) = mpsc::channel();
+        let (go_on, replies) = mpsc::channel();
+        let mut report = move |value| {
+            let is_wanted = reports.send(value).is_ok() && replies.recv().is_ok();
+            if is_wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let worker =
+            std::thread::Builder::new().spawn(move || on_every_core(|| work(&mut report)))?;
+        loop {
+            match received.recv_timeout(REPORT_EVERY) {
+                Ok(value) => {
+                    Python::attach(|py| {
+                        py.check_signals()?;
+                        progress.as_ref().map_or(Ok(()), |call| call.call1(py, value).map(drop))
+                    })?;
+                    _ = go_on.send(());
+                }
+                Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())?,
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?.or_raise()
     })
+}
+
+/// A check for Ctrl-C that is cheap enough for every turn of a loop, with or without the GIL.
+pub fn interruptions() -> impl FnMut() -> PyResult<()> {
+    let mut last = Instant::now();
+    move || {
+        if last.elapsed() >= REPORT_EVERY {
+            Python::attach(|py| py.check_signals())?;
+            last = Instant::now();
+        }
+        Ok(())
+    }
 }
 
 /// A trainer that reports now and then, and at its end.

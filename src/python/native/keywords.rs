@@ -1,38 +1,47 @@
 //! Keywords, and tables of IDF.
 
-use hmmkit::format::TextReader;
+use std::sync::Arc;
+
 use hmmkit::text::{self, Offsets};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyString;
 
 use crate::arguments::Count;
+use crate::corpus::File;
 use crate::errors::OrRaise;
 use crate::jobs::{self, LONG_TEXT_BYTES};
+use crate::memory::{self, WORD_BYTES};
 use crate::segmenter::Segmenter;
 use crate::strings::Text;
 
 #[pyclass(frozen, module = "hmmkit._native")]
-pub struct Idf(text::Idf, Option<Py<PyBytes>>);
+pub struct Idf(text::Idf);
 
 #[pymethods]
 impl Idf {
-    /// The table in the bytes of a file, or else jieba's.
+    /// The table of these words and values, or else jieba's.
     #[new]
-    fn new(py: Python, file: Option<Py<PyBytes>>) -> PyResult<Self> {
-        let table = match file.as_ref().map(|file| file.as_bytes(py)) {
-            Some(bytes) => py.detach(|| text::Idf::read(TextReader::new(bytes))).or_raise()?,
-            None => text::Idf::jieba(),
-        };
-        Ok(Self(table, file))
+    fn new(py: Python, entries: Option<Vec<(String, f64)>>) -> PyResult<Self> {
+        let table = py.detach(|| entries.map_or_else(|| Ok(text::Idf::jieba()), text::Idf::new));
+        table.or_raise().map(Self)
     }
 
-    fn __getnewargs__(&self) -> (Option<&Py<PyBytes>>,) {
-        (self.1.as_ref(),)
+    #[staticmethod]
+    fn read(py: Python, file: File) -> PyResult<Self> {
+        py.detach(|| text::Idf::read(file.open("utf-8")?).or_raise()).map(Self)
+    }
+
+    fn entries(&self, py: Python) -> Vec<(String, f64)> {
+        py.detach(|| self.0.entries().collect())
+    }
+
+    fn __getnewargs__(&self, py: Python) -> (Vec<(String, f64)>,) {
+        (self.entries(py),)
     }
 }
 
 #[pyclass(frozen, module = "hmmkit._native")]
-pub struct Keywords(text::Keywords);
+pub struct Keywords(text::Keywords, Arc<text::Segmenter>);
 
 #[pymethods]
 impl Keywords {
@@ -55,7 +64,7 @@ impl Keywords {
         let keywords = window
             .into_iter()
             .fold(keywords.with_stop_words(stop_words), text::Keywords::with_window);
-        Ok(Self(if per_tag { keywords.per_tag() } else { keywords }))
+        Ok(Self(if per_tag { keywords.per_tag() } else { keywords }, Arc::clone(&segmenter.inner)))
     }
 
     /// The start, the end and the weight of each keyword.
@@ -67,6 +76,7 @@ impl Keywords {
         let py = document.py();
         let document = Text::new(document)?;
         let document = document.as_str();
+        memory::check(py, &self.1, &[document], WORD_BYTES)?;
         jobs::run(py, document.len() > LONG_TEXT_BYTES, || {
             let offsets = Offsets::chars(document);
             let keywords = self.0.extract(document, top.map_or(usize::MAX, |top| top.0));

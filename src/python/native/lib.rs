@@ -8,6 +8,7 @@ mod jobs;
 mod keywords;
 mod label;
 mod loading;
+mod memory;
 mod model;
 mod observations;
 mod segmenter;

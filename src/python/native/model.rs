@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hmmkit::dense::Symbol;
 use hmmkit::{BaumWelch, Counts, Decoder, Estimator, Input, Load, Path, Save, Scale, Score, Table};
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
@@ -72,6 +73,14 @@ impl Model {
         Ok(Self { inner, states, numbered })
     }
 
+    /// `state`, unless the model lacks it. The library would give it a probability of 0.
+    fn known(&self, state: Label) -> PyResult<Label> {
+        match self.inner.state_index(&state) {
+            Some(_) => Ok(state),
+            None => Err(PyValueError::new_err(format!("the model has no state {state:?}"))),
+        }
+    }
+
     fn is_long(&self, query: &Query) -> bool {
         query.observations.len() * self.states.len() > LONG_SEARCH
     }
@@ -108,9 +117,9 @@ impl Model {
         py: Python,
         fitting: Fitting,
         progress: Option<Py<PyAny>>,
-        fit: impl FnOnce(BaumWelch) -> hmmkit::Result<Labelled> + Send,
+        fit: impl FnOnce(BaumWelch) -> hmmkit::Result<Labelled> + Send + 'static,
     ) -> PyResult<Self> {
-        let fitted = jobs::supervised(py, progress, |report: Report<(usize, f64)>| {
+        let fitted = jobs::supervised(py, progress, move |report: Report<(usize, f64)>| {
             let options = BaumWelch::new()
                 .max_updates(fitting.max_updates.0)
                 .tolerance(fitting.tolerance)
@@ -129,8 +138,15 @@ impl Model {
     fn build(py: Python, tables: &Bound<PyDict>) -> PyResult<Self> {
         let table = |name| tables.as_any().get_item(name);
         let scales = [("probability", Scale::Probability), ("log", Scale::Log)];
-        let mut builder =
-            Labelled::builder().scale(choice("scale", table("scale")?.extract()?, &scales)?);
+        let scale = match table("scale")?.extract::<Option<String>>()? {
+            Some(name) => choice("scale", &name, &scales)?,
+            None => Scale::of_weights(table("weights")?.extract::<Vec<f64>>()?).ok_or_else(|| {
+                PyValueError::new_err(
+                    r#"the weights are neither all from 0 to 1 nor all up to 0: give scale="probability" or "log""#,
+                )
+            })?,
+        };
+        let mut builder = Labelled::builder().scale(scale);
         if let Some(states) = table("states")?.extract::<Option<Vec<Label>>>()? {
             builder = builder.states(states);
         }
@@ -185,7 +201,8 @@ impl Model {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let inputs = sequences.into_iter().map(Observations::into_input);
-        Self::fitted(py, fitting, progress, |options| Ok(self.inner.fit(inputs, options)?.0))
+        let model = Arc::clone(&self.inner);
+        Self::fitted(py, fitting, progress, move |options| Ok(model.fit(inputs, options)?.0))
     }
 
     #[staticmethod]
@@ -215,20 +232,29 @@ impl Model {
             .any(|symbol| matches!(symbol, Label::Text(text) if text.parse::<char>().is_ok()))
     }
 
-    fn warnings(&self) -> Vec<String> {
-        self.inner.warnings().iter().map(ToString::to_string).collect()
+    fn has_symbol(&self, symbol: Label) -> bool {
+        self.inner.symbol_index(symbol).is_some()
     }
 
-    fn start(&self, state: Label) -> f64 {
-        self.inner.start(state).prob()
+    /// Each warning, and whether it is only about sums.
+    fn warnings(&self) -> Vec<(String, bool)> {
+        let warnings = self.inner.warnings();
+        warnings.iter().map(|warning| (warning.to_string(), warning.is_about_sums())).collect()
     }
 
-    fn transition(&self, source: Label, target: Label) -> f64 {
-        self.inner.transition(source, target).prob()
+    fn start(&self, state: Label) -> PyResult<f64> {
+        Ok(self.inner.start(self.known(state)?).prob())
     }
 
-    fn emission(&self, state: Label, symbol: Label) -> f64 {
-        self.inner.emission(state, symbol).prob()
+    fn transition(&self, source: Label, target: Label) -> PyResult<f64> {
+        Ok(self.inner.transition(self.known(source)?, self.known(target)?).prob())
+    }
+
+    fn emission(&self, state: Label, symbol: Label) -> PyResult<f64> {
+        if self.inner.symbol_index(&symbol).is_none() {
+            return Err(PyValueError::new_err(format!("the model has no symbol {symbol:?}")));
+        }
+        Ok(self.inner.emission(self.known(state)?, symbol).prob())
     }
 
     fn decode<'py>(&self, py: Python<'py>, query: Query) -> PyResult<PathRow<'py>> {

@@ -1,6 +1,6 @@
 //! What a model is asked about, and how it is to search.
 
-use hmmkit::{Floor, Input, SearchOptions};
+use hmmkit::{Floor, Input, SearchOptions, UnknownSymbols};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList};
 
@@ -73,11 +73,12 @@ impl<'py> FromPyObject<'_, 'py> for Query {
 
     fn extract(query: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         type Constraints = Vec<(Count, Vec<Label>)>;
-        let (mut observations, constraints, top_k, beam, floor): (
+        let (mut observations, constraints, top_k, beam, floor, unknown): (
             Observations,
             Constraints,
             Option<Count>,
             Option<f64>,
+            String,
             String,
         ) = query.extract()?;
         if !constraints.is_empty() {
@@ -91,6 +92,11 @@ impl<'py> FromPyObject<'_, 'py> for Query {
             "floor",
             &floor,
             &[("count", Floor::Count), ("absorb", Floor::Absorb)],
+        )?);
+        let options = options.unknown_symbols(choice(
+            "unknown_symbols",
+            &unknown,
+            &[("floor", UnknownSymbols::Floor), ("reject", UnknownSymbols::Reject)],
         )?);
         let options = top_k.map(|k| k.0).into_iter().fold(options, SearchOptions::top_k);
         Ok(Self { observations, options: beam.into_iter().fold(options, SearchOptions::beam) })

@@ -8,12 +8,14 @@ use hmmkit::format::TextReader;
 use hmmkit::text::{self, ConlluWriter, Offsets, Token, UserWord, UserWords};
 use hmmkit::{Load, Owned, Registry, Save};
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::corpus::{Corpus, open};
+use crate::corpus::{Corpus, File};
 use crate::errors::OrRaise;
 use crate::jobs::{self, LONG_TEXT_BYTES};
+use crate::memory::{self, RECORD_BYTES, WORD_BYTES};
 use crate::strings::{StringCache, Text};
 use crate::tagger::Tagger;
 use crate::tokens::{Describer, Mode, TokenRow, Wanted};
@@ -66,6 +68,19 @@ impl Segmenter {
         }
     }
 
+    /// Runs `work` on a text, if each of its tokens can have `token_bytes`.
+    fn with_text<T: Send>(
+        &self,
+        text: &Bound<PyString>,
+        token_bytes: usize,
+        work: impl FnOnce(&str) -> PyResult<T> + Send,
+    ) -> PyResult<T> {
+        let py = text.py();
+        let text = Text::new(text)?;
+        memory::check(py, &self.inner, &[text.as_str()], token_bytes)?;
+        jobs::run(py, text.as_str().len() > LONG_TEXT_BYTES, || work(text.as_str()))
+    }
+
     /// A list with an item for each token, which is made from the token and its `str`.
     #[inline]
     fn list<'py, T: IntoPyObject<'py>>(
@@ -73,8 +88,10 @@ impl Segmenter {
         py: Python<'py>,
         text: &Text,
         mode: Mode,
+        item_bytes: usize,
         item: impl Fn(&Token, Bound<'py, PyString>, &mut StringCache) -> PyResult<T>,
     ) -> PyResult<Bound<'py, PyList>> {
+        memory::check(py, &self.inner, &[text.as_str()], item_bytes * mode.expansion())?;
         let long = (text.as_str().len() > LONG_TEXT_BYTES)
             .then(|| py.detach(|| mode.cut(&mut self.inner.worker(), text.as_str())));
         self.with_warm(|Warm { buffers, strings, .. }| {
@@ -90,14 +107,11 @@ impl Segmenter {
 
 #[pymethods]
 impl Segmenter {
-    /// A segmenter for the text of a dictionary, over the built-in model `hmm`.
+    /// A segmenter for the rows of a dictionary, over the built-in model `hmm`.
     #[staticmethod]
-    fn from_dictionary(py: Python, dictionary: &str, hmm: &str) -> PyResult<Self> {
+    fn from_words(py: Python, words: Vec<Row<String>>, hmm: &str) -> PyResult<Self> {
         Self::made(py, || {
-            text::Segmenter::from_dictionary(
-                TextReader::new(dictionary.as_bytes()),
-                &*Registry::new().load(hmm)?,
-            )
+            text::Segmenter::from_words(words.iter().map(user_word), &*Registry::new().load(hmm)?)
         })
     }
 
@@ -115,23 +129,36 @@ impl Segmenter {
         progress: Option<Py<PyAny>>,
         tags: bool,
     ) -> PyResult<Self> {
-        let words = user_words(&words).or_raise()?;
-        let trained = jobs::supervised(py, progress, |report| {
+        let words = UserWords::new(words.iter().map(user_word)).or_raise()?;
+        let corpus = Arc::clone(&corpus.0);
+        let trained = jobs::supervised(py, progress, move |report| {
             let trainer = jobs::trainer(report).words(words.iter());
-            if tags { trainer.segmenter_with_tags(&corpus.0) } else { trainer.segmenter(&corpus.0) }
+            if tags { trainer.segmenter_with_tags(&*corpus) } else { trainer.segmenter(&*corpus) }
         });
         Ok(Self::new(trained?.into()))
     }
 
     #[staticmethod]
-    fn read_words(py: Python, path: PathBuf, encoding: &str) -> PyResult<Vec<Row<String>>> {
-        let words = py.detach(|| UserWords::read(open(&path, encoding)?)).or_raise()?;
-        let frequency =
-            |row: UserWord| row.given_frequency().map(|frequency| frequency.ceil() as u64);
-        Ok(words
+    fn read_words(py: Python, file: File, encoding: &str) -> PyResult<Vec<Row<String>>> {
+        let words = py.detach(|| UserWords::read(file.open(encoding)?).or_raise())?;
+        Ok(words.entries().map(row).collect())
+    }
+
+    /// Refuses a word that a word list would read as a word with its frequency.
+    #[staticmethod]
+    fn check_bare_word(word: &str) -> PyResult<()> {
+        let Ok(list) = UserWords::read(TextReader::new(word.as_bytes())) else { return Ok(()) };
+        match list
             .entries()
-            .map(|row| (row.word().into(), frequency(row), row.given_tag().map(Into::into)))
-            .collect())
+            .map(row)
+            .find(|(_, frequency, tag)| frequency.is_some() || tag.is_some())
+        {
+            None => Ok(()),
+            Some(_) => Err(PyValueError::new_err(format!(
+                "{word:?} reads as a row of a word list: give (word, frequency, tag), \
+                 or ({word:?}, None) if all of it is the word"
+            ))),
+        }
     }
 
     fn to_ron(&self, py: Python) -> PyResult<String> {
@@ -143,7 +170,27 @@ impl Segmenter {
     }
 
     fn with_words(&self, py: Python, words: Vec<Row<String>>) -> PyResult<Self> {
-        Self::made(py, || self.inner.with_words(&user_words(&words)?))
+        Self::made(py, || self.inner.with_words(&UserWords::new(words.iter().map(user_word))?))
+    }
+
+    fn with_words_in_turn(&self, py: Python, words: Vec<Row<String>>) -> PyResult<Self> {
+        Self::made(py, || self.inner.with_words_in_turn(words.iter().map(user_word)))
+    }
+
+    fn with_user_words_of(&self, other: &Self) -> PyResult<Self> {
+        Ok(Self::new(self.inner.with_user_words_of(&other.inner).or_raise()?.into()))
+    }
+
+    fn with_empty_dictionary(&self) -> PyResult<Self> {
+        Ok(Self::new(self.inner.with_empty_dictionary().or_raise()?.into()))
+    }
+
+    fn user_words(&self) -> Vec<Row<String>> {
+        self.inner.user_words().map(row).collect()
+    }
+
+    fn total_frequency(&self) -> u128 {
+        self.inner.total_frequency().unwrap_or_default() as u128
     }
 
     fn like_jieba(&self, py: Python) -> PyResult<Self> {
@@ -184,7 +231,7 @@ impl Segmenter {
     }
 
     fn word_f1(&self, py: Python, corpus: &Corpus) -> PyResult<f64> {
-        Ok(py.detach(|| self.inner.evaluate(&corpus.0)).or_raise()?.f1())
+        Ok(py.detach(|| self.inner.evaluate(&*corpus.0)).or_raise()?.f1())
     }
 
     #[pyo3(signature = (text, mode = Mode::Best))]
@@ -192,7 +239,7 @@ impl Segmenter {
         let py = text.py();
         let text = Text::new(text)?;
         if mode != Mode::Best || text.has_surrogates() || text.as_str().len() > LONG_TEXT_BYTES {
-            return self.list(py, &text, mode, |_, word, _| Ok(word));
+            return self.list(py, &text, mode, WORD_BYTES, |_, word, _| Ok(word));
         }
         // The commonest call allocates nothing but its list.
         let text = text.as_str();
@@ -209,9 +256,15 @@ impl Segmenter {
         text: &Bound<'py, PyString>,
         pair: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyList>> {
-        self.list(text.py(), &Text::new(text)?, Mode::Best, |token, word, strings| {
-            pair.call1((word, token.tag().map(|tag| strings.get(pair.py(), tag, 0..tag.len()))))
-        })
+        self.list(
+            text.py(),
+            &Text::new(text)?,
+            Mode::Best,
+            2 * WORD_BYTES,
+            |token, word, strings| {
+                pair.call1((word, token.tag().map(|tag| strings.get(pair.py(), tag, 0..tag.len()))))
+            },
+        )
     }
 
     fn cut_with_offsets<'py>(
@@ -222,7 +275,7 @@ impl Segmenter {
         let py = text.py();
         let text = Text::new(text)?;
         let offsets = Offsets::chars(text.as_str());
-        self.list(py, &text, mode, |token, word, _| {
+        self.list(py, &text, mode, 2 * WORD_BYTES, |token, word, _| {
             let range = offsets.range(token.range()).or_raise()?;
             (word, range.start, range.end).into_bound_py_any(py)
         })
@@ -234,9 +287,9 @@ impl Segmenter {
         texts: Vec<Bound<'py, PyString>>,
     ) -> PyResult<Vec<Vec<Bound<'py, PyString>>>> {
         let texts = texts.iter().map(Text::new).collect::<PyResult<Vec<_>>>()?;
-        let cuts = py.detach(|| {
-            jobs::on_every_core(|| self.inner.worker().cut_batch(texts.iter().map(Text::as_str)))
-        })?;
+        let slices = Vec::from_iter(texts.iter().map(Text::as_str));
+        memory::check(py, &self.inner, &slices, WORD_BYTES)?;
+        let cuts = py.detach(|| jobs::on_every_core(|| self.inner.worker().cut_batch(slices)))?;
         self.with_warm(|warm| {
             let words = |(text, tokens): (&Text, Vec<Token>)| {
                 tokens
@@ -254,29 +307,36 @@ impl Segmenter {
         mode: Mode,
         wanted: Wanted,
     ) -> PyResult<Vec<TokenRow>> {
-        with_text(text, |text| Describer::new(&self.inner, text, wanted)?.rows(text.into(), mode))
+        self.with_text(text, RECORD_BYTES * mode.expansion(), |text| {
+            Describer::new(&self.inner, text, wanted).or_raise()?.rows(text.into(), mode).or_raise()
+        })
     }
 
     fn sentences(&self, text: &Bound<PyString>, wanted: Wanted) -> PyResult<Vec<SentenceRow>> {
-        with_text(text, |text| {
-            let mut describer = Describer::new(&self.inner, text, wanted)?;
+        self.with_text(text, RECORD_BYTES, |text| {
+            let mut describer = Describer::new(&self.inner, text, wanted).or_raise()?;
+            let mut check_interrupt = jobs::interruptions();
             self.inner
                 .sentences(text)
                 .map(|sentence| {
-                    let range = describer.offsets.range(sentence.range())?;
-                    Ok((range.start, range.end, describer.rows(sentence.into(), Mode::Best)?))
+                    check_interrupt()?;
+                    let range = describer.offsets.range(sentence.range()).or_raise()?;
+                    let rows = describer.rows(sentence.into(), Mode::Best).or_raise()?;
+                    Ok((range.start, range.end, rows))
                 })
                 .collect()
         })
     }
 
     fn entities(&self, text: &Bound<PyString>) -> PyResult<Vec<(&str, usize, usize, f64)>> {
-        with_text(text, |text| {
+        self.with_text(text, WORD_BYTES, |text| {
             let offsets = Offsets::chars(text);
+            let mut check_interrupt = jobs::interruptions();
             let mut rows = Vec::new();
             for sentence in self.inner.sentences(text) {
-                for entity in self.inner.entities(sentence)? {
-                    let range = offsets.range(entity.range)?;
+                check_interrupt()?;
+                for entity in self.inner.entities(sentence).or_raise()? {
+                    let range = offsets.range(entity.range).or_raise()?;
                     rows.push((entity.kind, range.start, range.end, entity.confidence));
                 }
             }
@@ -285,38 +345,27 @@ impl Segmenter {
     }
 
     fn conllu(&self, text: &Bound<PyString>) -> PyResult<String> {
-        with_text(text, |text| {
-            let writer = ConlluWriter::new(&self.inner)?;
+        self.with_text(text, 2 * WORD_BYTES, |text| {
+            let writer = ConlluWriter::new(&self.inner).or_raise()?;
             let mut worker = self.inner.worker();
+            let mut check_interrupt = jobs::interruptions();
             let mut output = Vec::new();
             for (id, sentence) in (1..).zip(self.inner.sentences(text)) {
+                check_interrupt()?;
                 let tokens = worker.cut(sentence);
-                writer.write_running(
-                    &mut output,
-                    id,
-                    text,
-                    tokens.iter().map(|&token| (token, None)),
-                )?;
+                let tokens = tokens.iter().map(|&token| (token, None));
+                writer.write_running(&mut output, id, text, tokens).or_raise()?;
             }
             Ok(String::from_utf8_lossy(&output).into_owned())
         })
     }
 }
 
-fn with_text<T: Send>(
-    text: &Bound<PyString>,
-    work: impl FnOnce(&str) -> hmmkit::Result<T> + Send,
-) -> PyResult<T> {
-    let py = text.py();
-    let text = Text::new(text)?;
-    jobs::run(py, text.as_str().len() > LONG_TEXT_BYTES, || work(text.as_str())).or_raise()
+fn user_word((word, frequency, tag): &Row<String>) -> UserWord<'_> {
+    frequency.iter().copied().fold(UserWord::from((&**word, tag.as_deref())), UserWord::frequency)
 }
 
-fn user_words(rows: &[Row<String>]) -> hmmkit::Result<UserWords> {
-    UserWords::new(rows.iter().map(|(word, frequency, tag)| {
-        frequency
-            .iter()
-            .copied()
-            .fold(UserWord::from((&**word, tag.as_deref())), UserWord::frequency)
-    }))
+fn row(word: UserWord) -> Row<String> {
+    let frequency = word.given_frequency().map(|frequency| frequency.ceil() as u64);
+    (word.word().into(), frequency, word.given_tag().map(Into::into))
 }

@@ -21,7 +21,8 @@ pub struct Tagger(pub Arc<hmmkit::text::Tagger>);
 impl Tagger {
     #[staticmethod]
     fn train(py: Python, corpus: &Corpus, progress: Option<Py<PyAny>>) -> PyResult<Self> {
-        jobs::supervised(py, progress, |report| jobs::trainer(report).tagger(&corpus.0))
+        let corpus = Arc::clone(&corpus.0);
+        jobs::supervised(py, progress, move |report| jobs::trainer(report).tagger(&*corpus))
             .map(|tagger| Self(tagger.into()))
     }
 
@@ -45,7 +46,7 @@ impl Tagger {
     }
 
     fn accuracy(&self, py: Python, corpus: &Corpus) -> PyResult<f64> {
-        Ok(py.detach(|| self.0.evaluate(&corpus.0)).or_raise()?.accuracy())
+        Ok(py.detach(|| self.0.evaluate(&*corpus.0)).or_raise()?.accuracy())
     }
 
     fn tag(

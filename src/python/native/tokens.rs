@@ -26,6 +26,11 @@ impl<'py> FromPyObject<'_, 'py> for Mode {
 }
 
 impl Mode {
+    /// About how many tokens it gives for each one of the best cut, at most.
+    pub fn expansion(self) -> usize {
+        if self == Self::Best { 1 } else { 3 }
+    }
+
     #[inline]
     pub fn cut<'t, 'g>(
         self,

@@ -209,10 +209,11 @@ def test_names_and_arguments():
             arguments = [inspect.signature(getattr(one, name)).parameters for one in (mine, real)]
             own, wanted = ([(p.name, p.default) for p in one.values()] for one in arguments)
             assert own == wanted, name
+    for module, names in (("posseg", ours.posseg._PATTERNS), ("finalseg", ours.finalseg._PATTERNS)):
+        for name in names:
+            assert getattr(getattr(ours, module), name) == getattr(getattr(theirs, module), name)
     for name in ("re_eng", "re_han_default", "re_skip_default", "re_userdict", "__version__"):
         assert getattr(ours, name) == getattr(theirs, name)
-    with pytest.warns(RuntimeWarning, match="no effect"):
-        ours.re_han_default = theirs.re_han_default
 
 
 def test_it_stands_in_for_jieba():

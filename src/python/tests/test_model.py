@@ -21,14 +21,15 @@ def pair():
     return Model(*tables), peer, peer.sample(300)[0]
 
 
+@pytest.mark.filterwarnings("error")
 def test_it_takes_the_tables_of_jiebas_viterbi():
     text = "王龘今天去北京大学"
     tables = (finalseg.start_P, finalseg.trans_P, finalseg.emit_P)
-    path = Model(*tables, end={"E": 0, "S": 0}).decode(text, floor="absorb")
+    path = Model(*tables, scale="log", end={"E": 0, "S": 0}).decode(text, floor="absorb")
     assert (path.log_prob, path.states) == finalseg.viterbi(text, "BMES", *tables)
 
     tables = (posseg.start_P, posseg.trans_P, posseg.emit_P)
-    model = Model(*tables, allowed=posseg.char_state_tab_P)
+    model = Model(*tables, scale="log", allowed=posseg.char_state_tab_P)
     _, states = posseg.viterbi(text[2:], posseg.char_state_tab_P, *tables)
     assert pickle.loads(pickle.dumps(model)).decode(text[2:], top_k=8).states == states
     assert hmmkit.load("jieba-pos").decode(text[2:]).states == ["-".join(state) for state in states]
@@ -72,7 +73,7 @@ def test_paths_samples_pictures_and_files(tmp_path):
     assert len(paths) == 8 and paths[0] == model.decode(iter(diary))
     assert np.log(sum(np.exp(path.log_prob) for path in paths)) == pytest.approx(model.score(diary))
     assert model.decode(diary, constraints={0: "Rainy"}).states[0] == "Rainy"
-    assert model.decode(["swim"]).floor_hits == 1
+    assert model.decode(["walk", "swim"]).floor_hits == 1
     assert model.sample(20, seed=1) == model.sample(20, seed=1) != model.sample(20, seed=2)
     assert "<walk>" in ElementTree.fromstring(model.trellis(["<walk>"])._repr_svg_()).itertext()
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -86,6 +87,75 @@ def test_ctrl_c_and_exceptions_stop_training(news):
     with pytest.raises(KeyboardInterrupt):
         hmmkit.Segmenter.train(hmmkit.load("jieba").cut_batch(news), progress=interrupt)
     assert len(shares) == 1 and shares[0] < 1
+
+
+def test_ctrl_c_stops_a_long_text(news):
+    segmenter, text = hmmkit.load("jieba-tagged"), "\n\n".join(news) * 200
+    calls = []
+
+    def interrupt(*_):
+        # A handler that waited for the call to return would run only once.
+        calls.append(None)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            segmenter.conllu(text)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def test_a_fork_while_another_thread_cuts():
+    tokenizer, stop = jieba.Tokenizer(), threading.Event()
+
+    def keep_cutting():
+        while not stop.is_set():
+            tokenizer.add_word("云原生")
+            tokenizer.lcut(TEXTS[0], HMM=False)
+
+    thread = threading.Thread(target=keep_cutting)
+    thread.start()
+    try:
+        for _ in range(20):
+            context = multiprocessing.get_context("fork")
+            child = context.Process(target=tokenizer.lcut, args=(TEXTS[0], False, False))
+            child.start()
+            child.join(60)
+            child.kill()
+            assert child.exitcode == 0
+    finally:
+        stop.set()
+        thread.join()
+
+
+def test_a_process_adds_pickled_words_once_and_copies_stay_apart():
+    tokenizer = jieba.Tokenizer()
+    tokenizer.add_word("云原生", tag="n")
+    first, second = (pickle.loads(pickle.dumps(tokenizer)) for _ in range(2))
+    assert first._segmenter(HMM=True) is second._segmenter(HMM=True)
+    first.add_word("剧本杀", tag="n")
+    assert (second.lcut("剧本杀"), second.user_word_tag_tab) == (WORDS[1], {"云原生": "n"})
+    pickled = pickle.dumps(hmmkit.load("jieba").with_words(["云原生"]))
+    assert pickle.loads(pickled)._inner is pickle.loads(pickled)._inner
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a limit on address space")
+def test_too_many_tokens_are_a_memory_error():
+    program = """
+import resource, hmmkit.jieba
+resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
+for call in (hmmkit.jieba.lcut, hmmkit.load("jieba").tokens):
+    try:
+        call("," * 5_000_000)
+    except MemoryError:
+        continue
+    raise SystemExit("it had the memory")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_cutting_and_decoding_import_nothing_slow():

@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 
 from hmmkit import _native
+from hmmkit._arguments import is_file, is_mapping, is_series, listed, native_file, ordered
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
-    from typing import Any, Literal, TypedDict
+    from typing import IO, Any, Literal, TypedDict
 
     FilePath = str | os.PathLike[str]
-    Corpus = FilePath | Iterable[FilePath | Iterable[str] | Iterable[Sequence[str]]]
-    Words = FilePath | Iterable[str | tuple[str, int | None] | tuple[str, int | None, str | None]]
+    File = FilePath | IO[str] | IO[bytes]
+    Corpus = File | Iterable[File | Iterable[str] | Iterable[Sequence[str]]]
+    Words = File | Iterable[str | tuple[str, int | None] | tuple[str, int | None, str | None]]
     Progress = Callable[[float], object]
 
     class Reading(TypedDict, total=False):
@@ -36,23 +38,26 @@ def read_corpus(
     feature_columns: Sequence[int] = (),
 ) -> _native.Corpus:
     column = None if column is None else str(column)
-    reading = (purpose, encoding, format, column, word_column, feature_columns)
+    reading = (purpose, encoding, format, column, word_column, listed("columns", feature_columns))
     sentences = _native.Corpus()
-    if hasattr(corpus, "read"):
-        raise TypeError("give the path of a corpus, not an open file")
-    for number, item in enumerate([corpus] if isinstance(corpus, (str, os.PathLike)) else corpus):
+    items = [corpus] if is_file(corpus) else listed("a corpus", corpus)
+    if reading[1:] != ("utf-8", None, None, None, []) and not any(map(is_file, items)):
+        raise TypeError("encoding, format and the columns are for files, and this corpus has none")
+    for number, item in enumerate(items):
         if isinstance(item, str) and item is not corpus and not os.path.exists(item):
             raise FileNotFoundError(f"{item!r:.60} is no file, and a sentence must be a list")
-        if isinstance(item, (str, os.PathLike)):
-            sentences.read(item, reading, tagger)
+        if is_file(item):
+            sentences.read(native_file(item, encoding), reading, tagger)
             continue
-        words: list[Any] = list(item)
+        name = f"sentence {number}"
+        words = listed(name, item)
+        words = [word if isinstance(word, str) else listed(name, word) for word in words]
         if purpose == "words":
             sentences.add_words([word if isinstance(word, str) else word[0] for word in words])
         elif all(_is_pair(word) for word in words):
             sentences.add_tagged([(word, tag) for word, tag in words])
         else:
-            raise TypeError(f"sentence {number} is not a list of (word, tag): {words!r:.60}")
+            raise TypeError(f"{name} is not a list of (word, tag): {words!r:.60}")
     return sentences
 
 
@@ -60,30 +65,45 @@ def _is_pair(word: Any) -> bool:
     return not isinstance(word, str) and [isinstance(part, str) for part in word] == [True, True]
 
 
-def read_words(words: Words, encoding: str = "utf-8") -> list[_native._Row]:
-    if isinstance(words, (str, os.PathLike)):
-        return _native.Segmenter.read_words(words, encoding)
-    rows: Iterable[Any] = words.items() if hasattr(words, "items") else words
-    return [word_row(row) if isinstance(row, str) else word_row(*row) for row in rows]
+def read_words(words: Any, encoding: str = "utf-8") -> list[_native._Row]:
+    if is_file(words):
+        return _native.Segmenter.read_words(native_file(words, encoding), encoding)
+    if encoding != "utf-8":
+        raise TypeError("encoding is for a file of words, not for a list")
+    if is_mapping(words) or (is_series(words) and any(isinstance(key, str) for key in words.index)):
+        words = list(words.items())
+    elif isinstance(words, (set, frozenset)):
+        # A word's frequency depends on those before it, so the order must not vary between runs.
+        words = sorted(words, key=repr)
+    return [
+        _bare_word(row) if isinstance(row, str) else word_row(*ordered("a word's row", row))
+        for row in listed("words", words)
+    ]
 
 
-def word_row(word: str, frequency: int | None = None, tag: str | None = None) -> _native._Row:
+def _bare_word(word: str) -> _native._Row:
+    if not word.isalnum():
+        _native.Segmenter.check_bare_word(word)
+    return word, None, None
+
+
+def word_row(word: str, frequency: float | None = None, tag: str | None = None) -> _native._Row:
+    if frequency is None:
+        return word, None, tag
     if isinstance(frequency, str):
         raise TypeError(f"give (word, frequency, tag), as in ({word!r}, None, {frequency!r})")
-    if frequency is not None and not 0 <= frequency <= 1e18:
-        raise ValueError(f"the frequency of {word!r:.40} must be from 0 to 1e18, not {frequency}")
-    return word, frequency, tag
+    if not 0 <= frequency <= 1e18 or frequency % 1:
+        raise ValueError(
+            f"the frequency of {word!r:.40} must be a whole number from 0 to 1e18, not {frequency}"
+        )
+    return word, int(frequency), tag
 
 
-def listed(name: str, items: Iterable[str]) -> list[str]:
-    """Refuses a string, which would be taken for a list of its characters."""
-    if isinstance(items, str):
-        raise TypeError(f"{name} must be a list of strings, not one string")
-    return list(items)
-
-
-def read_idf(path: FilePath | None) -> _native.Idf:
-    if path is None:
+def read_idf(table: Any) -> _native.Idf:
+    if table is None:
         return _native.Idf(None)
-    with open(path, "rb") as file:
-        return _native.Idf(file.read())
+    if is_file(table):
+        return _native.Idf.read(native_file(table))
+    if not hasattr(table, "items") or hasattr(table, "columns"):
+        raise TypeError("idf must be a file, or a mapping from words to values")
+    return _native.Idf(list(table.items()))

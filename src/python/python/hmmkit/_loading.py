@@ -33,21 +33,14 @@ def _typed(function: Loader) -> Loader:
 def load(name_or_path: FilePath, kind: type[Any] | None = None) -> Any:
     """The Segmenter, Tagger or Model in a file, or of a name such as "jieba".
 
+    A string is a path if it ends in `.ron` or holds a `/`.
     A name is looked for in the folders of the variable HMMKIT_MODEL_PATH, and then among the
     built-ins: jieba, jieba-tagged, jieba-seg, jieba-pos, weather and boxes. Give the class as
     `kind` to insist on it, or to load a model of B/M/E/S states as a Segmenter.
     """
-    if (
-        isinstance(name_or_path, str)
-        and any(mark in name_or_path for mark in ("/", os.sep, "."))
-        and os.path.exists(name_or_path)
-    ):
-        from pathlib import Path
-
-        name_or_path = Path(name_or_path)
     folders = os.environ.get("HMMKIT_MODEL_PATH", "").split(os.pathsep)
     folders = [folder for folder in folders if folder]
     loaded, is_built_in = _native.load(name_or_path, folders, kind.__name__ if kind else None)
     if isinstance(loaded, _native.Segmenter):
-        return Segmenter._of(loaded, (str(name_or_path),) if is_built_in else None)
+        return Segmenter._of(loaded, str(name_or_path) if is_built_in else None)
     return Tagger._of(loaded) if isinstance(loaded, _native.Tagger) else Model._of(loaded)

@@ -6,7 +6,8 @@ import os
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._tables import entries, observed, scale_of
+from hmmkit._arguments import listed, ordered
+from hmmkit._tables import entries, has_scores_by_label, labels_in_order, observed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
         beam: float | None
         floor: Literal["count", "absorb"]
         constraints: Mapping[int, Iterable[Label]] | None
+        unknown_symbols: Literal["floor", "reject"]
 
     class Fitting(TypedDict, total=False):
         max_updates: int
@@ -40,19 +42,22 @@ class Model:
 
     Observations are a list, a string or an integer array of symbols. Your own log scores may stand
     in for emissions: a dict by state or a list in the order of `states` for one position, or a
-    float array with a row for each position.
+    float array or a frame with a row for each position.
 
     Each search takes these keywords:
 
     - `top_k` and `beam` prune it.
     - `constraints` is a dict from a position to the states that it is limited to.
     - `floor="absorb"` sums unlisted emissions as jieba does, for its very paths.
+    - `unknown_symbols="reject"` refuses a symbol that the model does not know. Otherwise it is an
+      unlisted emission, and input with no known symbol draws a warning unless "floor" is given.
 
     It raises NoPathError if no path explains the observations. A model never changes.
     """
 
     __module__ = "hmmkit"
-    __slots__ = ("_inner",)
+    __slots__ = ("_inner", "_pickled")
+    _pickled: str
 
     def __init__(
         self,
@@ -67,16 +72,18 @@ class Model:
         backoff: tuple[Table, Table] | None = None,
         scale: Literal["probability", "log"] | None = None,
     ) -> None:
-        """Builds a model from dicts, such as `transition[source][target]`, or from matrices.
+        """Builds a model from dicts, such as `transition[source][target]`, frames or matrices.
 
         `states` and `symbols` name the rows and columns of matrices, which are otherwise numbered.
-        Weights from 0 to 1 are probabilities, and those up to 0 are logs. Any others need `scale`.
+        Each is a list, or a mapping between labels and ids. A label outside them is an error.
+        Weights from 0 to 1 are probabilities, and those up to 0 are logs. Any others need `scale`,
+        which also turns off the warning about rows that do not sum to 1.
 
         A start or a transition that is not listed is impossible. An emission that is not listed is
         a last resort. `allowed` limits a symbol to some states, and `end` weighs the last state.
         `backoff` gives unlisted transitions a weight by source times one by target.
         """
-        order = None if states is None else list(states)
+        order = None if states is None else labels_in_order("states", states)
         starts = entries("start", start, order)
         if order is None and not hasattr(start, "items"):
             order = [state for state, _ in starts]
@@ -86,29 +93,34 @@ class Model:
             return [(state, entries(f"{name}[{state!r}]", row, columns)) for state, row in table]
 
         transitions = rows("transition", transition, order)
-        columns = None if symbols is None else list(symbols)
+        columns = None if symbols is None else labels_in_order("symbols", symbols)
         emissions = [] if emission is None else rows("emission", emission, columns)
         ends = None if end is None else entries("end", end, order)
-        factors = [entries("backoff", row, order) for row in backoff or ()]
+        factors = [entries("backoff", row, order) for row in (() if backoff is None else backoff)]
+        limits = [] if allowed is None else list(allowed.items())
+        if columns is not None:
+            _check_symbols(columns, [*emissions, ("", limits)])
         every_row = [starts, ends or [], *factors, *(row for _, row in transitions + emissions)]
+        named = {state for state, _ in starts + transitions + emissions}
         self._inner = _native.Model.build(
             {
-                "scale": scale or scale_of(every_row),
+                "scale": scale,
+                "weights": None if scale else [weight for row in every_row for _, weight in row],
                 "states": order,
                 "start": starts,
                 "transition": transitions,
                 "backoff": tuple(factors) or None,
                 "emission": emissions,
-                "allowed": [(symbol, list(some)) for symbol, some in (allowed or {}).items()],
+                "allowed": [
+                    (symbol, [some] if isinstance(some, str) and some in named else list(some))
+                    for symbol, some in limits
+                ],
                 "end": ends,
             }
         )
-        # jieba's dicts leave much out, but a matrix is meant to be whole.
-        if scale is None and not hasattr(transition, "items"):
-            import warnings
-
-            for warning in self._inner.warnings():
-                warnings.warn(warning, stacklevel=2)
+        for warning, is_about_sums in self._inner.warnings():
+            if not (is_about_sums and scale):
+                _warn(warning)
 
     @classmethod
     def _of(cls, native: _native.Model) -> Model:
@@ -119,7 +131,10 @@ class Model:
     @classmethod
     def estimate(cls, sequences: Iterable[Iterable[tuple[Label, Label]]]) -> Model:
         """Counts sequences of (state, symbol) pairs, and smooths the transitions."""
-        pairs = [[(state, symbol) for state, symbol in sequence] for sequence in sequences]
+        pairs = [
+            [tuple(listed("a (state, symbol) pair", pair)) for pair in listed("a sequence", one)]
+            for one in listed("sequences", sequences)
+        ]
         return cls._of(_native.Model.estimate(pairs))
 
     @classmethod
@@ -134,7 +149,8 @@ class Model:
     ) -> Model:
         """Runs `fit` from five random models, of these states or so many, and keeps the best."""
         given: Any = states
-        labels = list(given if hasattr(given, "__iter__") else range(given))
+        is_count = hasattr(given, "__index__") and not getattr(given, "ndim", 0)
+        labels = list(range(given)) if is_count else labels_in_order("states", given)
         options = _fitting(**fitting) | {"seed": seed}
         return cls._of(_native.Model.fit_random(labels, _all(sequences), options, progress))
 
@@ -152,6 +168,7 @@ class Model:
         leave alone. `progress` is called after each update, with its number and that likelihood.
         """
         inputs = _all(sequences, self._check_string)
+        self._check_known(inputs)
         return self._of(self._inner.fit(inputs, _fitting(**fitting), progress))
 
     @property
@@ -207,7 +224,8 @@ class Model:
     def posteriors(self, observations: Observations, **search: Unpack[Search]) -> Any:
         """For each position, a dict of the possible states with their posterior probabilities.
 
-        An array of observations gives an array, with a column for each of `states`.
+        An array of observations gives an array, with a column for each of `states`. A frame of
+        scores gives a frame.
         """
         query = self._query(observations, **search)
         if not hasattr(observations, "__array__"):
@@ -215,17 +233,22 @@ class Model:
         import numpy
 
         matrix = bytearray(self._inner.posterior_matrix(query))
-        return numpy.frombuffer(matrix).reshape(-1, len(self.states))
+        array = numpy.frombuffer(matrix).reshape(-1, len(self.states))
+        frame: Any = observations
+        if has_scores_by_label(frame) and hasattr(frame, "iloc"):
+            return type(frame)(array, index=frame.index, columns=self.states)[frame.columns]
+        return array
 
     def trellis(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Trellis:
         """A picture of the search, for a notebook or an SVG file."""
-        self._check_string(observations)
-        items = list(observations)
-        headings = [
-            str(at if isinstance(item, (dict, list)) or getattr(item, "ndim", 0) > 0 else item)
-            for at, item in enumerate(items)
-        ]
-        query = self._query(observations if hasattr(observations, "__array__") else items, **search)
+        query = self._query(observations, **search)
+        given = query[0]
+        items: Iterable[Any]
+        if isinstance(given, tuple):
+            items = range(len(given[0]) // (8 * given[1] or 1))
+        else:
+            items = _items(given)
+        headings = [str(at if _is_scores(item) else item) for at, item in enumerate(items)]
         return hmmkit.Trellis(self._inner.svg(query, headings))
 
     def sample(self, length: int, *, seed: int | None = None) -> list[tuple[Any, Any]]:
@@ -246,28 +269,76 @@ class Model:
         beam: float | None = None,
         floor: str = "count",
         constraints: Mapping[int, Iterable[Label]] | None = None,
+        unknown_symbols: str | None = None,
         **unknown: object,
     ) -> _native._Query:
-        _refuse(unknown, "top_k, beam, floor and constraints")
+        _refuse(unknown, "top_k, beam, floor, constraints and unknown_symbols")
         self._check_string(observations)
         limits = [
             (position, [states] if isinstance(states, (str, int)) else list(states))
-            for position, states in (constraints or {}).items()
+            for position, states in (() if constraints is None else constraints.items())
         ]
-        return observed(observations), limits, top_k, beam, floor
+        given = observed(observations)
+        if unknown_symbols is None:
+            self._check_known([given])
+        return given, limits, top_k, beam, floor, unknown_symbols or "floor"
+
+    def _check_known(self, sequences: list[_native._Observations]) -> None:
+        """Warns of input that tells the model nothing, such as ids where its symbols are words."""
+        first = None
+        for sequence in sequences:
+            if isinstance(sequence, tuple):
+                return
+            for item in _items(sequence):
+                if _is_scores(item) or self._inner.has_symbol(item):
+                    return
+                first = item if first is None else first
+        if first is not None:
+            _warn(f"the model knows no symbol of this input, which starts with {first!r:.40}")
 
     def _check_string(self, observations: Observations) -> None:
         if isinstance(observations, str) and not self._inner.has_characters():
             raise TypeError(f"no symbol is a character: give a list, not {observations!r:.40}")
 
     def __getstate__(self) -> str:
-        return self._inner.to_ron()
+        if not hasattr(self, "_pickled"):
+            self._pickled = self._inner.to_ron()
+        return self._pickled
 
     def __setstate__(self, ron: str) -> None:
-        self._inner = _native.Model.from_ron(ron)
+        from hmmkit._pickling import restored
+
+        self._inner = restored(_native.Model.from_ron, ron)
 
     def __repr__(self) -> str:
         return f"<hmmkit.Model of {len(self.states)} states and {len(self.symbols)} symbols>"
+
+
+def _items(observations: list[Any] | bytes) -> Iterable[Any]:
+    return memoryview(observations).cast("q") if isinstance(observations, bytes) else observations
+
+
+def _is_scores(item: object) -> bool:
+    return isinstance(item, (dict, list))
+
+
+def _check_symbols(symbols: list[Label], rows: list[tuple[Any, Any]]) -> None:
+    declared = set(symbols)
+    for _, row in rows:
+        for symbol, _ in row:
+            if symbol not in declared:
+                raise ValueError(f"the symbol {symbol!r} is not declared in `symbols`")
+
+
+def _warn(message: str) -> None:
+    """Warns at the line that called this module."""
+    import sys
+    import warnings
+
+    level = 1
+    while sys._getframe(level).f_globals is globals():
+        level += 1
+    warnings.warn(message, stacklevel=level + 1)
 
 
 def _fitting(
@@ -297,12 +368,14 @@ def _all(
     sequences: Iterable[Observations], check: Callable[[Observations], object] = id
 ) -> list[_native._Observations]:
     # A sequence given alone would be fitted as many of one symbol each.
-    is_column = hasattr(sequences, "shape") and sequences.shape[1:] in [(), (1,)]
-    items = list(sequences)
+    shape = getattr(sequences, "shape", ())
+    is_matrix = len(shape) > 1 and not hasattr(sequences, "columns")
+    items = list(sequences) if is_matrix else ordered("sequences", sequences)
     if (
         isinstance(sequences, str)
-        or is_column
-        or not all(hasattr(one, "__iter__") for one in items)
+        or tuple(shape[1:]) == (1,)
+        or (len(shape) == 1 and any(isinstance(one, str) for one in items))
+        or not all(hasattr(one, "__iter__") or hasattr(one, "__array__") for one in items)
     ):
         raise TypeError("give a list of sequences, such as [observations]")
     for sequence in items:

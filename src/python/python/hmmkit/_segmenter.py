@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._corpus import listed, read_corpus, read_idf, read_words
+from hmmkit._arguments import listed, unordered
+from hmmkit._corpus import read_corpus, read_idf, read_words
 from hmmkit._tagger import Tagger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any, Literal
+    from collections.abc import Iterable, Mapping
+    from os import PathLike
+    from typing import IO, Any, Literal
 
     from typing_extensions import Unpack
 
-    from hmmkit._corpus import Corpus, FilePath, Progress, Reading, Words
+    from hmmkit._corpus import Corpus, File, FilePath, Progress, Reading, Words
 
     Mode = Literal["best", "search", "all"]
 
@@ -27,19 +29,20 @@ class Segmenter:
     """
 
     __module__ = "hmmkit"
-    __slots__ = ("_inner", "_recipe")
+    __slots__ = ("_built_in", "_inner", "_pickled")
     _inner: _native.Segmenter
-    # A built-in's name and each list of words added since, which pickle in far less than its file.
-    _recipe: tuple[Any, ...] | None
+    # The name of the built-in that it was made from, which pickles in far less than its file.
+    _built_in: str | None
+    _pickled: str | tuple[Any, ...]
 
     def __init__(self) -> None:
         raise TypeError("a Segmenter comes from hmmkit.load or Segmenter.train")
 
     @classmethod
-    def _of(cls, native: _native.Segmenter, recipe: tuple[Any, ...] | None = None) -> Segmenter:
+    def _of(cls, native: _native.Segmenter, built_in: str | None = None) -> Segmenter:
         segmenter = cls.__new__(cls)
         segmenter._inner = native
-        segmenter._recipe = recipe
+        segmenter._built_in = built_in
         return segmenter
 
     @classmethod
@@ -62,21 +65,20 @@ class Segmenter:
         return cls._of(_native.Segmenter.train(sentences, read_words(words), progress, tags=tags))
 
     def with_words(self, words: Words, *, encoding: str = "utf-8") -> Segmenter:
-        """A segmenter that also knows the words of a file, or of a list.
+        """A segmenter that also knows the words of a path, an open file or a list.
 
         An item is a word, (word, frequency) or (word, frequency, tag), and a dict gives frequencies.
         A frequency of None holds the word together, and 0 takes it away.
         """
-        rows = read_words(words, encoding)
-        return self._of(self._inner.with_words(rows), self._recipe and (*self._recipe, rows))
+        return self._of(self._inner.with_words(read_words(words, encoding)), self._built_in)
 
     def cut(self, text: str, mode: Mode = "best") -> list[str]:
         """The words of `text`, without its white space."""
         return self._inner.cut(text, mode)
 
     def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
-        """The words of each text, on every core."""
-        return self._inner.cut_batch(listed("texts", texts))
+        """The words of each text, on every core. The texts of an open file are its lines."""
+        return self._inner.cut_batch(listed("texts", [*texts] if hasattr(texts, "read") else texts))
 
     def tokens(
         self, text: str, mode: Mode = "best", *, lemmas: bool = False, confidence: bool = False
@@ -116,19 +118,21 @@ class Segmenter:
         *,
         method: Literal["tfidf", "textrank"] = "tfidf",
         tags: Iterable[str] | None = None,
-        stop_words: Iterable[str] = (),
-        idf: FilePath | None = None,
+        stop_words: Iterable[str] | PathLike[str] | IO[bytes] = (),
+        idf: File | Mapping[str, float] | None = None,
     ) -> list[tuple[str, float]]:
         """The `top` keywords with their weights, best first.
 
-        `tags` and TextRank need a segmenter with tags. `idf` is a file of `word value` lines, which
-        is read at each call, in place of jieba's table.
+        `tags` and TextRank need a segmenter with tags. `idf` is a dict or a file of `word value`
+        lines, which is read at each call, in place of jieba's table.
         """
         if method not in ("tfidf", "textrank"):
             raise ValueError(f'method must be "tfidf" or "textrank", not {method!r}')
+        if method == "textrank" and idf is not None:
+            raise ValueError('idf is for the method "tfidf"')
         table = read_idf(idf) if method == "tfidf" else None
-        tags = None if tags is None else listed("tags", tags)
-        keywords = _native.Keywords(self._inner, table, listed("stop_words", stop_words), tags)
+        tags = None if tags is None else unordered("tags", tags)
+        keywords = _native.Keywords(self._inner, table, unordered("stop_words", stop_words), tags)
         return [(text[start:end], weight) for start, end, weight in keywords.extract(text, top)]
 
     @property
@@ -146,19 +150,34 @@ class Segmenter:
         self._inner.save(path)
 
     def __getstate__(self) -> str | tuple[Any, ...]:
-        return self._recipe or self._inner.to_ron()
+        import pickle
+
+        if not hasattr(self, "_pickled"):
+            inner, name = self._inner, self._built_in
+            self._pickled = (name, pickle.dumps(inner.user_words())) if name else inner.to_ron()
+        return self._pickled
 
     def __setstate__(self, state: str | tuple[Any, ...]) -> None:
+        import pickle
+
+        from hmmkit._pickling import restored
+
         if isinstance(state, str):
-            self._inner, self._recipe = _native.Segmenter.from_ron(state), None
+            self._built_in, self._inner = None, restored(_native.Segmenter.from_ron, state)
             return
-        name, *lists = state
-        self._inner, self._recipe = _native.load(name, [], "Segmenter")[0], state
-        for rows in lists:
-            self._inner = self._inner.with_words(rows)
+        self._built_in, *lists = state
+        pickled = [rows if isinstance(rows, bytes) else pickle.dumps(rows) for rows in lists]
+        self._inner = restored(_built_in_with_words, self._built_in, *pickled)
 
     def __repr__(self) -> str:
-        return f"<hmmkit.Segmenter {self._recipe[0]}>" if self._recipe else "<hmmkit.Segmenter>"
+        return f"<hmmkit.Segmenter {self._built_in}>" if self._built_in else "<hmmkit.Segmenter>"
+
+
+def _built_in_with_words(name: str, *lists: bytes) -> _native.Segmenter:
+    import pickle
+
+    segmenter: _native.Segmenter = _native.load(name, [], "Segmenter")[0]
+    return segmenter.with_words_in_turn([row for rows in lists for row in pickle.loads(rows)])
 
 
 def _token(text: str, row: _native._TokenRow) -> hmmkit.Token:

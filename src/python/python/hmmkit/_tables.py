@@ -1,9 +1,16 @@
-"""Dicts, lists and numpy arrays, as the native module takes them.
-
-An array is known by its attributes, so that only those who use numpy need it.
-"""
+"""A model's labels, tables and observations, as the native module takes them."""
 
 from __future__ import annotations
+
+from hmmkit._arguments import (
+    check_ordered,
+    is_frame,
+    is_mapping,
+    is_series,
+    listed,
+    ordered,
+    plain_array,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,32 +20,69 @@ if TYPE_CHECKING:
     from hmmkit import _native
 
 
+def labels_in_order(name: str, labels: Any) -> list[Any]:
+    """A list of labels, from a list or from a mapping of labels to ids or of ids to labels."""
+    if not (is_mapping(labels) or (is_series(labels) and not _are_ids(labels.index))):
+        return ordered(name, labels)
+    pairs = list(labels.items())
+    readings = []
+    if _are_ids(value for _, value in pairs):
+        readings.append([label for label, _ in sorted(pairs, key=lambda pair: pair[1])])
+    if _are_ids(key for key, _ in pairs):
+        readings.append([label for _, label in sorted(pairs)])
+    if not readings or readings[0] != readings[-1]:
+        raise ValueError(f"{name} must be a list, or map between labels and the ids 0, 1, 2 and on")
+    return readings[0]
+
+
+def _are_ids(values: Iterable[Any]) -> bool:
+    ids = list(values)
+    return all(hasattr(one, "__index__") for one in ids) and sorted(ids) == list(range(len(ids)))
+
+
+def is_numbered(axis: Any) -> bool:
+    """Whether an axis of a frame has only the numbers that pandas gives by default."""
+    return list(axis) == list(range(len(axis)))
+
+
 def entries(name: str, table: Any, labels: Sequence[Any] | None) -> list[tuple[Any, Any]]:
-    """The items of a dict, or those of a list or an array under `labels` or their indices."""
-    if hasattr(table, "items"):
+    """The items of a dict, a series or a frame's rows, or else those of a list under `labels`."""
+    table = plain_array(name, table)
+    if is_mapping(table):
         return list(table.items())
-    values = table.tolist() if hasattr(table, "tolist") else list(table)
+    if hasattr(table, "iloc"):
+        items = list(table.iterrows() if is_frame(table) else table.items())
+        if labels is None or _are_ids(labels) or not is_numbered(table.index):
+            return items
+        table = [value for _, value in items]
+    values = listed(name, table)
     if labels is not None and len(labels) != len(values):
         raise ValueError(f"{name} has {len(values)} entries, where {len(labels)} are needed")
     return list(zip(range(len(values)) if labels is None else labels, values))
 
 
-def scale_of(rows: Iterable[list[tuple[Any, float]]]) -> str:
-    # The library names the entry that is NaN or infinite.
-    weights = [weight for row in rows for _, weight in row if weight < float("inf")]
-    least, most = min(weights, default=0), max(weights, default=0)
-    # Rounding can leave a probability just above 1.
-    if most < 1e-6 and (least < 0 or most == 0):
-        return "log"
-    if least >= 0 and most < 1 + 1e-6:
-        return "probability"
-    raise ValueError(f'the weights run from {least} to {most}: give scale="probability" or "log"')
+def has_scores_by_label(observations: Any) -> bool:
+    """Whether it is a frame with a column for each state, and not one column of symbols."""
+    if not is_frame(observations) or is_numbered(observations.columns):
+        return False
+    return len(observations.columns) > 1 or observations.__array__().dtype.kind == "f"
 
 
 def observed(observations: Any) -> _native._Observations:
+    if type(observations) is list:
+        return [item if type(item) in (str, int) else _position(item) for item in observations]
+    if isinstance(observations, str):
+        return list(observations)
+    observations = plain_array("the input", observations)
     if not hasattr(observations, "__array__"):
-        return [item.tolist() if getattr(item, "ndim", 0) else item for item in observations]
+        check_ordered("the input", observations)
+        return observed(list(observations))
     array = observations.__array__()
+    if has_scores_by_label(observations):
+        states = list(observations.columns)
+        if len(set(states)) < len(states):
+            raise ValueError("a frame of scores has two columns for one state")
+        return [dict(zip(states, row)) for row in array.tolist()]
     if array.dtype.kind == "f" and array.ndim == 2:
         return array.astype("float64", copy=False).tobytes(), array.shape[1]
     # hmmlearn keeps a sequence as a column.
@@ -48,4 +92,11 @@ def observed(observations: Any) -> _native._Observations:
         raise ValueError("an array must be 1-D for symbols, or 2-D and of floats for scores")
     if array.dtype.kind in "iub":
         return bytes(array.astype("int64", copy=False).tobytes())
-    return list(array.tolist())
+    return observed(array.tolist())
+
+
+def _position(item: Any) -> Any:
+    """A symbol, or the scores of one position as a dict or a list."""
+    if is_mapping(item) or (is_series(item) and not is_numbered(item.index)):
+        return dict(item.items())
+    return plain_array("the input", item).tolist() if hasattr(item, "tolist") else item

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._corpus import listed, read_corpus
+from hmmkit._arguments import listed
+from hmmkit._corpus import read_corpus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,9 @@ class Tagger:
     """
 
     __module__ = "hmmkit"
-    __slots__ = ("_inner",)
+    __slots__ = ("_inner", "_pickled")
     _inner: _native.Tagger
+    _pickled: str
 
     def __init__(self) -> None:
         raise TypeError("a Tagger comes from Tagger.train or hmmkit.load")
@@ -55,21 +57,22 @@ class Tagger:
 
     def tag(self, words: Iterable[str], features: Features = None) -> list[str]:
         """A tag for each word of a sentence."""
-        return self._inner.tag(listed("words", words), dict(features or {}))
+        return self._inner.tag(listed("words", words), _by_name(features))
 
     def tag_with_confidence(
         self, words: Iterable[str], features: Features = None
     ) -> list[tuple[str, float]]:
         """A tag for each word, with its posterior probability."""
-        return self._inner.tag_with_confidence(listed("words", words), dict(features or {}))
+        return self._inner.tag_with_confidence(listed("words", words), _by_name(features))
 
     def tag_batch(self, sentences: Iterable[Iterable[str]]) -> list[list[str]]:
         """The tags of each sentence, on every core."""
-        return self._inner.tag_batch([listed("a sentence", words) for words in sentences])
+        batch = listed("sentences", sentences)
+        return self._inner.tag_batch([listed("a sentence", words) for words in batch])
 
     def entities(self, words: Iterable[str], features: Features = None) -> list[hmmkit.Entity]:
         """The spans of words that tags such as B-PER and I-PER mark."""
-        rows = self._inner.entities(listed("words", words), dict(features or {}))
+        rows = self._inner.entities(listed("words", words), _by_name(features))
         return [hmmkit.Entity(*row) for row in rows]
 
     def accuracy(self, corpus: Corpus, **reading: Unpack[Reading]) -> float:
@@ -81,10 +84,20 @@ class Tagger:
         self._inner.save(path)
 
     def __getstate__(self) -> str:
-        return self._inner.to_ron()
+        if not hasattr(self, "_pickled"):
+            self._pickled = self._inner.to_ron()
+        return self._pickled
 
     def __setstate__(self, ron: str) -> None:
-        self._inner = _native.Tagger.from_ron(ron)
+        from hmmkit._pickling import restored
+
+        self._inner = restored(_native.Tagger.from_ron, ron)
 
     def __repr__(self) -> str:
         return f"<hmmkit.Tagger of {len(self.tags)} tags>"
+
+
+def _by_name(features: Features) -> _native._Features:
+    if features is None:
+        return {}
+    return {str(name): listed(f"the feature {name!r}", row) for name, row in features.items()}

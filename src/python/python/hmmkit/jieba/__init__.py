@@ -5,8 +5,12 @@ For a library that imports jieba itself, first set `sys.modules["jieba"] = hmmki
 
 from __future__ import annotations
 
-import sys
+import os
+import sys  # noqa: F401 (programs reach it as jieba.sys)
 
+from hmmkit.jieba import finalseg
+from hmmkit.jieba._alias import warn_if_both_are_loaded
+from hmmkit.jieba._hooks import watch
 from hmmkit.jieba._tokenizer import Tokenizer, strdecode
 
 TYPE_CHECKING = False
@@ -73,12 +77,14 @@ def _warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
-def __getattr__(name: str) -> Any:
-    """Makes the constants that would be slow to import."""
-    if name in _PATTERNS:
-        import re
+def _get_abs_path(path: str) -> str:
+    return os.path.abspath(path)
 
-        return re.compile(_PATTERNS[name])
+
+def __getattr__(name: str) -> Any:
+    """Makes the names that would be slow to import."""
+    if name in ("logging", "re", "threading", "time"):
+        return __import__(name)
     if name in ("default_logger", "log_console"):
         import logging
 
@@ -89,14 +95,14 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-class _Module(type(sys)):  # type: ignore[misc]
-    def __setattr__(self, name: str, value: object) -> None:
-        if name in _PATTERNS and name != "re_userdict":
-            _warn(f"hmmkit.jieba does not cut by {name}, so changing it has no effect")
-        super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Module
+watch(
+    __name__,
+    _PATTERNS,
+    harmless=("re_userdict",),
+    refused=("DEFAULT_DICT", "DEFAULT_DICT_NAME"),
+    advice="call set_dictionary",
+)
+warn_if_both_are_loaded()
 
 __all__ = [
     "DEFAULT_DICT",
@@ -111,6 +117,7 @@ __all__ = [
     "dt",
     "enable_paddle",
     "enable_parallel",
+    "finalseg",
     "get_DAG",
     "get_FREQ",
     "get_dict_file",

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from _thread import RLock
-
 from hmmkit import _native
 from hmmkit._corpus import word_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-# jieba's own file lists one word twice, so this is more than the sum over its words.
-_BUILT_IN_TOTAL = 60_101_967
 _LONGEST_WORD = 256
-
-# The last file that was unpickled, since a pool of processes sends it again with every task.
-_unpickled: dict[bytes | None, Base] = {}
 
 
 class Base:
@@ -28,13 +21,7 @@ class Base:
         self._name = name
         self._sorted: list[str] | None = None
         self._tags: dict[str, str] | None = None
-        if file is None:
-            self.total = _BUILT_IN_TOTAL
-            self.segmenter = _built_in("jieba")
-        else:
-            rows = list(self.rows())
-            self.total = sum(frequency for _, frequency, _ in rows)
-            self.segmenter = _segmenter(rows, "jieba-seg")
+        self.segmenter = built_in("jieba") if file is None else _segmenter(self.rows(), "jieba-seg")
 
     def rows(self) -> Iterator[tuple[str, int, str | None]]:
         if self.file is None:
@@ -54,11 +41,11 @@ class Base:
             self._tags = {word: tag for word, _, tag in self.rows() if tag}
         return self._tags
 
-    def tagged(self, tags: Base, user_tags: dict[str, str]) -> _native.Segmenter:
-        """A segmenter of these words, with the tags of another dictionary and of the user."""
-        if self.file is None and tags.file is None and not user_tags:
-            return _built_in("jieba-tagged")
-        tag_of = tags.tags() | user_tags
+    def tagged(self, tags: Base) -> _native.Segmenter:
+        """A segmenter of these words, with the tags of the dictionary `tags`."""
+        if self.file is None and tags.file is None:
+            return built_in("jieba-tagged")
+        tag_of = tags.tags()
         rows = [(word, frequency, tag_of.get(word)) for word, frequency, _ in self.rows()]
         # A character has its tag even where it is no word.
         characters = [(word, 0, tag) for word, tag in tag_of.items() if len(word) == 1]
@@ -72,95 +59,140 @@ class Base:
         at = bisect_left(self._sorted, prefix)
         return at < len(self._sorted) and self._sorted[at].startswith(prefix)
 
-    def __reduce__(self) -> tuple[Callable[..., Base], tuple[bytes | None]]:
-        return _unpickle, (self.file,)
+    def __reduce__(self) -> tuple[Callable[..., Base], tuple[Any, ...]]:
+        from hmmkit._pickling import restored
+
+        return restored, (Base, self.file)
 
 
-def _unpickle(file: bytes | None) -> Base:
-    base = _unpickled.get(file) or Base(file)
-    _unpickled.clear()
-    _unpickled[file] = base
-    return base
-
-
-def _built_in(name: str) -> _native.Segmenter:
+def built_in(name: str) -> _native.Segmenter:
     segmenter: _native.Segmenter = _native.load(name, [], "Segmenter")[0]
     return segmenter.like_jieba()
 
 
-def _segmenter(rows: list[tuple[str, int, str | None]], hmm: str) -> _native.Segmenter:
-    # jieba never finds a word that holds a quote, so another mark can stand for it.
-    rows = [(word.replace('"', "\uff02"), frequency, tag) for word, frequency, tag in rows]
-    text = "".join(f'"{word}" {frequency} {tag or ""}\n' for word, frequency, tag in rows)
-    return _native.Segmenter.from_dictionary(text, hmm).like_jieba()
+def _segmenter(rows: Iterable[_native._Row], hmm: str) -> _native.Segmenter:
+    return _native.Segmenter.from_words(list(rows), hmm).like_jieba()
 
 
 class Lexicon:
-    """A base with the user's words. They are added in batches, when a segmenter is next needed."""
+    """A base with the user's words, which go to the library when a segmenter is next needed.
+
+    It has no lock, since a child of a fork would inherit one that another thread held. `rows` only
+    grows, and each cache is one tuple that says how many rows it covers, so a race can only repeat
+    some work.
+    """
 
     def __init__(self, base: Base) -> None:
         self.base = base
-        self.segmenter = base.segmenter
-        # Each has a word once, with its frequency worked out.
-        self.batches: list[list[tuple[str, int, str | None]]] = []
-        self.waiting: dict[str, _native._Row] = {}
-        self._without_hmm: _native.Segmenter | None = None
-        self._prefixes: set[str] = set()
-        self._prefixed_batches = 0
-        self._lock = RLock()
+        self.rows: list[_native._Row] = []
+        self.deleted: set[str] = set()
+        self.built = (0, base.segmenter)
+        self._without_hmm: tuple[_native.Segmenter, _native.Segmenter] | None = None
+        self._prefixes: tuple[int, set[str]] = (0, set())
+        self._pickled = (0, b"")
 
     def add(self, word: str, frequency: int | None, tag: str | None) -> None:
         row = word_row(word, frequency, tag)
         if len(word) > _LONGEST_WORD or not (word + (tag or "")).isprintable():
-            # A bad row must fail now, and not take its batch with it later.
-            self.segmenter.with_words([row])
-        with self._lock:
-            if word in self.waiting:
-                self.current()
-            self.waiting[word] = row
+            # A bad row must fail now, and not take other rows with it later.
+            self.base.segmenter.with_words([row])
+        if frequency == 0:
+            self.deleted.add(word)
+        self.rows.append(row)
 
     def current(self) -> _native.Segmenter:
-        with self._lock:
-            if self.waiting:
-                self._admit(list(self.waiting.values()))
-                self.waiting = {}
-            return self.segmenter
-
-    def _admit(self, rows: list[_native._Row]) -> None:
-        segmenter = self.segmenter.with_words(rows)
-        found = [(word, segmenter.look_up(word) or (0, None), tag) for word, _, tag in rows]
-        self.batches.append([(word, listed[0], tag) for word, listed, tag in found])
-        self.segmenter, self._without_hmm = segmenter, None
+        count, segmenter = self.built
+        if rows := self.rows[count:]:
+            segmenter = segmenter.with_words_in_turn(rows)
+            self.built = (count + len(rows), segmenter)
+        return segmenter
 
     def without_hmm(self) -> _native.Segmenter:
-        with self._lock:
-            segmenter = self.current()
-            self._without_hmm = self._without_hmm or segmenter.without_hmm()
-            return self._without_hmm
-
-    def total(self) -> int:
-        self.current()
-        return self.base.total + sum(row[1] for batch in self.batches for row in batch)
+        segmenter, cached = self.current(), self._without_hmm
+        if cached is None or cached[0] is not segmenter:
+            cached = self._without_hmm = (segmenter, segmenter.without_hmm())
+        return cached[1]
 
     def frequency(self, word: str) -> int | None:
         """As jieba has it: 0 for a word that was deleted, and for the start of any word."""
         if listed := self.current().look_up(word):
             return listed[0]
-        with self._lock:
-            for batch in self.batches[self._prefixed_batches :]:
-                self._prefixes.update(prefix for row in batch for prefix in prefixes(row[0]))
-            self._prefixed_batches = len(self.batches)
-        return 0 if word and (word in self._prefixes or self.base.starts_a_word(word)) else None
+        count, known = self._prefixes
+        if rows := self.rows[count:]:
+            known.update(prefix for row in rows for prefix in prefixes(row[0]))
+            self._prefixes = (count + len(rows), known)
+        return 0 if word and (word in known or self.base.starts_a_word(word)) else None
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        self.current()
-        return self.base, self.batches
+    def __getstate__(self) -> tuple[Base, bytes]:
+        import pickle
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        base, batches = state
-        Lexicon.__init__(self, base)
-        for batch in batches:
-            self._admit(batch)
+        pickled = self._pickled
+        if pickled[0] != len(self.rows):
+            rows = self.rows.copy()
+            pickled = self._pickled = (len(rows), pickle.dumps(rows))
+        return self.base, pickled[1]
+
+    def __setstate__(self, state: tuple[Base, bytes]) -> None:
+        from hmmkit._pickling import restored
+
+        shared = restored(_unpickle, *state)
+        Lexicon.__init__(self, shared.base)
+        self.rows, self.deleted = shared.rows.copy(), shared.deleted.copy()
+        self.built = shared.built
+
+
+def _unpickle(base: Base, rows: bytes) -> Lexicon:
+    import pickle
+
+    lexicon = Lexicon(base)
+    for row in pickle.loads(rows) if rows else ():
+        lexicon.add(*row)
+    lexicon.current()
+    return lexicon
+
+
+class UserTags(dict[str, str]):
+    """jieba's `user_word_tag_tab`. It notes an edit, since the library has only `add_word`'s tags."""
+
+    is_edited = False
+    _pickled: bytes | None = None
+
+    def record(self, word: str, tag: str) -> None:
+        """Sets a tag that the library has too."""
+        dict.__setitem__(self, word, tag)
+        self._pickled = None
+
+    def __setitem__(self, word: str, tag: str) -> None:
+        self.is_edited = True
+        super().__setitem__(word, tag)
+
+    def update(self, *others: Any, **tags: str) -> None:
+        self.is_edited = True
+        super().update(*others, **tags)
+
+    def setdefault(self, word: str, tag: Any = None) -> Any:
+        self.is_edited = True
+        return super().setdefault(word, tag)
+
+    def __ior__(self, other: Any) -> Any:  # type: ignore[misc]
+        self.update(other)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import pickle
+
+        if self.is_edited:
+            return dict, (dict(self),)
+        self._pickled = self._pickled or pickle.dumps(dict(self))
+        return _unpickle_tags, (self._pickled,)
+
+
+def _unpickle_tags(pickled: bytes) -> UserTags:
+    import pickle
+
+    from hmmkit._pickling import restored
+
+    return UserTags(restored(pickle.loads, pickled))
 
 
 def prefixes(word: str) -> list[str]:

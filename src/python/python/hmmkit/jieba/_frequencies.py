@@ -18,11 +18,7 @@ class Frequencies(Mapping[str, int]):
         return frequency
 
     def __iter__(self) -> Iterator[str]:
-        self._lexicon.current()
-        rows = [
-            *self._lexicon.base.rows(),
-            *(row for rows in self._lexicon.batches for row in rows),
-        ]
+        rows = [*self._lexicon.base.rows(), *self._lexicon.rows]
         return iter({prefix: None for row in rows for prefix in prefixes(row[0])})
 
     def __len__(self) -> int:

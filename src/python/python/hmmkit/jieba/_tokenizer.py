@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 
-from hmmkit.jieba._dictionary import Base, Lexicon
+from hmmkit.jieba import _loops
+from hmmkit.jieba._dictionary import Base, Lexicon, UserTags, prefixes
+from hmmkit.jieba._hooks import FORCED_SPLITS, REPLACED, is_overridden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,15 +30,29 @@ def strdecode(sentence: str | bytes) -> str:
 
 
 class Tokenizer:
-    """A main dictionary, the built-in one unless a path is given, and the words added to it."""
+    """A main dictionary, the built-in one unless a path is given, and the words added to it.
+
+    The library cuts, unless the program has replaced a method or a pattern that jieba cuts by. Then
+    loops in Python do, which call the replacement.
+    """
+
+    # Whether a method was replaced on this very object.
+    _is_patched = False
 
     def __init__(self, dictionary: FilePath | None = None) -> None:
         self.dictionary = None if dictionary is None else os.path.abspath(dictionary)
-        self.user_word_tag_tab: dict[str, str] = {}
+        self.user_word_tag_tab: dict[str, str] = UserTags()
         # There is no cache, so these two have no effect.
         self.tmp_dir: FilePath | None = None
         self.cache_file: FilePath | None = None
         self._loaded: Lexicon | None = None
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in ("FREQ", "total"):
+            raise AttributeError(f"{name} can only be read: call add_word or set_dictionary")
+        if name in ("cut", "get_DAG", "calc"):
+            super().__setattr__("_is_patched", True)
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"<Tokenizer dictionary={self.dictionary!r}>"
@@ -47,56 +64,100 @@ class Tokenizer:
 
     @initialized.setter
     def initialized(self, value: bool) -> None:
-        self._loaded = self._lexicon() if value else None
+        if value:
+            self._load()
+        else:
+            self._unload()
 
     def _lexicon(self) -> Lexicon:
         if self._loaded is None:
-            if self.dictionary is None:
+            self.check_initialized()
+        return self._loaded or self._load()
+
+    def _load(self) -> Lexicon:
+        if self._loaded is None:
+            if is_overridden(self, "gen_pfdict", _OWN):
+                raise NotImplementedError("gen_pfdict is not called: override get_dict_file")
+            if self.dictionary is None and not is_overridden(self, "get_dict_file", _OWN):
                 lexicon = Lexicon(Base(None))
             else:
-                with self.get_dict_file() as file:
-                    lexicon = Lexicon(Base(file.read(), self.dictionary))
+                lexicon = Lexicon(read_base(self.get_dict_file()))
             # Another thread may have been quicker, and added words since.
             self._loaded = self._loaded or lexicon
         return self._loaded
+
+    def _unload(self) -> None:
+        self._loaded = None
+        # The tags outlive the words that they came with.
+        if self.user_word_tag_tab and isinstance(self.user_word_tag_tab, UserTags):
+            self.user_word_tag_tab.is_edited = True
+
+    def _has_own_routes(self) -> bool:
+        """Whether the program has changed how a text is cut, short of replacing `cut`."""
+        cls = type(self)
+        if REPLACED or FORCED_SPLITS or cls.get_DAG is not _GET_DAG or cls.calc is not _CALC:
+            return True
+        return self._is_patched and ("get_DAG" in vars(self) or "calc" in vars(self))
+
+    def _is_customised(self) -> bool:
+        """Whether it has its own routes or its own `cut`. Every cut asks, so this makes no call."""
+        cls = type(self)
+        if cls.cut is not _CUT or cls.get_DAG is not _GET_DAG or cls.calc is not _CALC:
+            return True
+        return True if REPLACED or FORCED_SPLITS else self._is_patched
 
     def _segmenter(self, HMM: bool) -> _native.Segmenter:
         lexicon = self._lexicon()
         if not HMM:
             return lexicon.without_hmm()
-        return lexicon.current() if lexicon.waiting else lexicon.segmenter
+        return lexicon.current()
 
     def initialize(self, dictionary: FilePath | None = None) -> None:
         """Loads the main dictionary now, or this one in its place."""
         if dictionary and os.path.abspath(dictionary) != self.dictionary:
             self.set_dictionary(dictionary)
-        self._lexicon()
+        self._load()
 
     def check_initialized(self) -> None:
         """Loads the main dictionary now."""
-        self._lexicon()
+        if self._loaded is None:
+            self.initialize()
 
     def set_dictionary(self, dictionary_path: FilePath) -> None:
         """Replaces the main dictionary, and drops the words that were added."""
         self.dictionary = existing(dictionary_path)
-        self._loaded = None
+        self._unload()
 
     def get_dict_file(self) -> BinaryIO:
         """The main dictionary, open for reading."""
         return open(self.dictionary or os.path.join(os.path.dirname(__file__), "dict.txt"), "rb")
 
-    def lcut(
+    @staticmethod
+    def gen_pfdict(f: BinaryIO) -> tuple[dict[str, int], int]:
+        """The `FREQ` and the `total` of a dictionary that is open for reading."""
+        rows = list(read_base(f).rows())
+        starts = {prefix: 0 for word, _, _ in rows for prefix in prefixes(word)}
+        return starts | {word: count for word, count, _ in rows}, sum(row[1] for row in rows)
+
+    def lcut(self, sentence: str | bytes, *args: Any, **kwargs: Any) -> list[str]:
+        """`cut`, as a list."""
+        if self._is_customised():
+            return list(self.cut(sentence, *args, **kwargs))
+        lexicon = self._loaded
+        # On a short sentence each further call in Python would show.
+        if lexicon and type(sentence) is str and not (args or kwargs):
+            count, segmenter = lexicon.built
+            if count == len(lexicon.rows):
+                return segmenter.cut(sentence)
+        return self._cut_natively(sentence, *args, **kwargs)
+
+    def _cut_natively(
         self,
         sentence: str | bytes,
         cut_all: bool = False,
         HMM: bool = True,
         use_paddle: bool = False,
     ) -> list[str]:
-        """The words of `sentence`: all that are listed if `cut_all`, and no new ones without HMM."""
-        lexicon = self._loaded
-        # On a short sentence each further call in Python would show.
-        if lexicon and HMM and not (cut_all or lexicon.waiting) and type(sentence) is str:
-            return lexicon.segmenter.cut(sentence)
         return self._segmenter(HMM).cut(strdecode(sentence), "all" if cut_all else "best")
 
     def cut(
@@ -106,16 +167,23 @@ class Tokenizer:
         HMM: bool = True,
         use_paddle: bool = False,
     ) -> Generator[str, None, None]:
-        """`lcut`, as a generator."""
-        yield from Tokenizer.lcut(self, sentence, cut_all, HMM)
+        """The words of `sentence`: all that are listed if `cut_all`, and no new ones without HMM."""
+        if self._has_own_routes():
+            yield from _loops.cut(self, strdecode(sentence), cut_all, HMM)
+        else:
+            yield from self._cut_natively(sentence, cut_all, HMM)
 
-    def lcut_for_search(self, sentence: str | bytes, HMM: bool = True) -> list[str]:
-        """Each word, after the listed words of two and three characters inside it."""
-        return self._segmenter(HMM).cut(strdecode(sentence), "search")
+    def lcut_for_search(self, sentence: str | bytes, *args: Any, **kwargs: Any) -> list[str]:
+        """`cut_for_search`, as a list."""
+        return list(self.cut_for_search(sentence, *args, **kwargs))
 
     def cut_for_search(self, sentence: str | bytes, HMM: bool = True) -> Generator[str, None, None]:
-        """`lcut_for_search`, as a generator."""
-        yield from Tokenizer.lcut_for_search(self, sentence, HMM)
+        """Each word, after the listed words of two and three characters inside it."""
+        if self._is_customised():
+            words = self.cut(sentence, HMM=HMM)
+            yield from (word for word, _, _ in _loops.spans(self, words, with_parts=True))
+        else:
+            yield from self._segmenter(HMM).cut(strdecode(sentence), "search")
 
     def tokenize(
         self, unicode_sentence: str, mode: str = "default", HMM: bool = True
@@ -124,7 +192,11 @@ class Tokenizer:
         if not isinstance(unicode_sentence, str):
             raise ValueError("jieba: the input parameter should be unicode.")  # noqa: TRY004
         mode = "best" if mode == "default" else "search"
-        yield from self._segmenter(HMM).cut_with_offsets(unicode_sentence, mode)
+        if self._is_customised():
+            words = self.cut(unicode_sentence, HMM=HMM)
+            yield from _loops.spans(self, words, with_parts=mode == "search")
+        else:
+            yield from self._segmenter(HMM).cut_with_offsets(unicode_sentence, mode)
 
     def load_userdict(self, f: FilePath | Iterable[str] | Iterable[bytes]) -> None:
         """Adds `word [frequency] [tag]` from each line of a path or an open file, in UTF-8."""
@@ -146,19 +218,26 @@ class Tokenizer:
                 ) from cause
             if row := row.lstrip("\ufeff"):
                 word, frequency, tag = pattern.match(row).groups()
-                self.add_word(word, frequency, tag and tag.strip())
+                self.add_word(
+                    word, frequency and frequency.strip(), tag and sys.intern(tag.strip())
+                )
 
     def add_word(
         self, word: str | bytes, freq: float | str | None = None, tag: str | None = None
     ) -> None:
         """Adds a word. Without `freq` it gets just enough to hold together."""
         word = strdecode(word)
+        lexicon, tags = self._loaded or self._lexicon(), self.user_word_tag_tab
+        if freq is None and (self._is_customised() or is_overridden(self, "suggest_freq", _OWN)):
+            freq = self.suggest_freq(word, False)
         frequency = None if freq is None else int(freq)
         # jieba never finds a word with white space at an end, and the library would trim it.
         if word and word == word.strip():
-            self._lexicon().add(word, frequency, tag or self.user_word_tag_tab.get(word))
-        if tag:
-            self.user_word_tag_tab[word] = tag
+            lexicon.add(word, frequency, tag or None)
+        if tag and isinstance(tags, UserTags):
+            tags.record(word, tag)
+        elif tag:
+            tags[word] = tag
 
     def del_word(self, word: str | bytes) -> None:
         """Takes a word away, from the HMM too."""
@@ -170,7 +249,12 @@ class Tokenizer:
         With `tune` the word is given that frequency.
         """
         lexicon = self._lexicon()
-        if isinstance(segment, str):
+        if isinstance(segment, str) and self._is_customised():
+            word, total, share = segment, self.total, 1.0
+            for part in self.cut(word, HMM=False):
+                share *= self.FREQ.get(part, 1) / total
+            frequency = max(int(share * total) + 1, self.FREQ.get(word, 1))
+        elif isinstance(segment, str):
             word = segment
             frequency = lexicon.current().frequency_to_join(word)
             # jieba takes an unknown part for seen once, unless it starts some word.
@@ -195,7 +279,7 @@ class Tokenizer:
     @property
     def total(self) -> int:
         """What the frequencies are shares of."""
-        return self._lexicon().total()
+        return self._lexicon().current().total_frequency()
 
     def get_DAG(self, sentence: str) -> dict[int, list[int]]:
         """For each character, the last index of each listed word that starts there, or its own."""
@@ -219,11 +303,23 @@ class Tokenizer:
         from math import log
 
         lexicon = self._lexicon()
-        log_total = log(lexicon.total())
+        log_total = log(self.total)
         route[len(sentence)] = (0, 0)
         for start in reversed(range(len(sentence))):
             counts = {end: lexicon.frequency(sentence[start : end + 1]) or 1 for end in DAG[start]}
             route[start] = max((log(n) - log_total + route[e + 1][0], e) for e, n in counts.items())
+
+
+_OWN = dict(vars(Tokenizer))
+_CUT, _GET_DAG, _CALC = Tokenizer.cut, Tokenizer.get_DAG, Tokenizer.calc
+
+
+def read_base(file: BinaryIO) -> Base:
+    """Reads and closes a main dictionary."""
+    try:
+        return Base(b"\n".join(line.rstrip() for line in file), str(getattr(file, "name", file)))
+    finally:
+        file.close()
 
 
 def existing(path: FilePath) -> str:
