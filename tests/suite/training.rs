@@ -24,7 +24,8 @@ fn rows_without_counts_keep_their_values() {
         .emission("a", [('x', 0.5), ('y', 0.5)])
         .emission("b", [('x', 0.2), ('y', 0.8)]);
     let model = model.build().unwrap();
-    let (fitted, _) = model.fit([['x'], ['x']], BaumWelch::new()).unwrap();
+    let counts = model.expected_counts([['x'], ['x']]).unwrap();
+    let fitted = model.update(&counts, &BaumWelch::new()).unwrap();
     assert_eq!(
         (fitted.transition("a", "b"), fitted.emission("b", 'y')),
         (model.transition("a", "b"), model.emission("b", 'y'))

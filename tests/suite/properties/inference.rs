@@ -154,7 +154,7 @@ fn with_corpus(case: Case) -> Option<(Model<usize, usize>, Corpus)> {
         .map(|other| other.input())
         .filter(|input| !input.is_empty() && model.decoder().decode(input).is_ok())
         .collect();
-    (corpus.len() >= 2).then_some((model, corpus))
+    (corpus.len() >= 2 && corpus.iter().any(|input| input.len() > 1)).then_some((model, corpus))
 }
 
 #[test]

@@ -83,6 +83,8 @@ def read_words(words: Any, encoding: str = "utf-8") -> list[_native._Row]:
 
 def _bare_word(word: str) -> _native._Row:
     if not word.isalnum():
+        if "\n" in word.strip():
+            raise ValueError(f"{word!r:.40} has several lines: give a file, or a list of words")
         _native.Segmenter.check_bare_word(word)
     return word, None, None
 
