@@ -124,12 +124,12 @@ class Lexicon:
         return 0 if word and (word in known or self.base.starts_a_word(word)) else None
 
     def __getstate__(self) -> tuple[Base, bytes]:
-        import pickle
+        from hmmkit._pickling import packed
 
         pickled = self._pickled
         if pickled[0] != len(self.rows):
             rows = self.rows.copy()
-            pickled = self._pickled = (len(rows), pickle.dumps(rows))
+            pickled = self._pickled = (len(rows), packed(rows))
         return self.base, pickled[1]
 
     def __setstate__(self, state: tuple[Base, bytes]) -> None:
@@ -142,10 +142,10 @@ class Lexicon:
 
 
 def _unpickle(base: Base, rows: bytes) -> Lexicon:
-    import pickle
+    from hmmkit._pickling import unpacked
 
     lexicon = Lexicon(base)
-    for row in pickle.loads(rows) if rows else ():
+    for row in unpacked(rows) if rows else ():
         lexicon.add(*row)
     lexicon.current()
     return lexicon
@@ -179,20 +179,18 @@ class UserTags(dict[str, str]):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import pickle
+        from hmmkit._pickling import packed
 
         if self.is_edited:
             return dict, (dict(self),)
-        self._pickled = self._pickled or pickle.dumps(dict(self))
+        self._pickled = self._pickled or packed(dict(self))
         return _unpickle_tags, (self._pickled,)
 
 
 def _unpickle_tags(pickled: bytes) -> UserTags:
-    import pickle
+    from hmmkit._pickling import restored, unpacked
 
-    from hmmkit._pickling import restored
-
-    return UserTags(restored(pickle.loads, pickled))
+    return UserTags(restored(unpacked, pickled))
 
 
 def prefixes(word: str) -> list[str]:

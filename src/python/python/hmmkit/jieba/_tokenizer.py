@@ -100,11 +100,7 @@ class Tokenizer:
         return self._is_patched and ("get_DAG" in vars(self) or "calc" in vars(self))
 
     def _is_customised(self) -> bool:
-        """Whether it has its own routes or its own `cut`. Every cut asks, so this makes no call."""
-        cls = type(self)
-        if cls.cut is not _CUT or cls.get_DAG is not _GET_DAG or cls.calc is not _CALC:
-            return True
-        return True if REPLACED or FORCED_SPLITS else self._is_patched
+        return self._is_patched or type(self).cut is not _CUT or self._has_own_routes()
 
     def _segmenter(self, HMM: bool) -> _native.Segmenter:
         lexicon = self._lexicon()
@@ -141,14 +137,22 @@ class Tokenizer:
 
     def lcut(self, sentence: str | bytes, *args: Any, **kwargs: Any) -> list[str]:
         """`cut`, as a list."""
-        if self._is_customised():
-            return list(self.cut(sentence, *args, **kwargs))
-        lexicon = self._loaded
-        # On a short sentence each further call in Python would show.
-        if lexicon and type(sentence) is str and not (args or kwargs):
+        cls, lexicon = type(self), self._loaded
+        # On a short sentence each further call in Python would show, so this repeats the tests of
+        # `_is_customised` and `Lexicon.current`.
+        if (
+            lexicon
+            and type(sentence) is str
+            and not (args or kwargs or REPLACED or FORCED_SPLITS or self._is_patched)
+            and cls.cut is _CUT
+            and cls.get_DAG is _GET_DAG
+            and cls.calc is _CALC
+        ):
             count, segmenter = lexicon.built
             if count == len(lexicon.rows):
                 return segmenter.cut(sentence)
+        if self._is_customised():
+            return list(self.cut(sentence, *args, **kwargs))
         return self._cut_natively(sentence, *args, **kwargs)
 
     def _cut_natively(
