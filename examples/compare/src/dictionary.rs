@@ -66,6 +66,48 @@ pub fn cutting(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+/// Text that is not simplified Han alone.
+pub fn other_texts(bench: &Bench) -> Result<()> {
+    let english = bench.treebank("en_ewt-dev")?;
+    let link = |(number, sentence): (usize, &String)| {
+        format!("{sentence} https://example.org/wiki/{number}?lang=zh")
+    };
+    let texts = [
+        ("traditional", bench.text("traditional")?),
+        ("code", bench.text("mixed")?),
+        ("links", bench.chinese()?.iter().enumerate().map(link).collect()),
+        ("English", english.iter().map(|sentence| sentence.text().to_owned()).collect()),
+        ("Japanese", bench.text("japanese")?),
+    ];
+    let (segmenter, jieba) = (Segmenter::jieba(), Jieba::new());
+    let (hmm, empty) = (bench.registry.load::<Segmenter>("jieba-seg")?, Jieba::empty());
+    let mut worker = hmm.worker();
+    for (name, texts) in &texts {
+        let rounds = 4_000_000 / characters(texts);
+        let compare = |work: &str, ours: &mut dyn FnMut(&str), theirs: &dyn Fn(&str)| {
+            let time = |cut: &mut dyn FnMut(&str)| {
+                timed(|| {
+                    texts.iter().for_each(|text| cut(text));
+                    Ok(())
+                })
+            };
+            let (ours, theirs) = race(rounds, || time(ours), || time(&mut |text| theirs(text)))?;
+            report(&format!("{name}, {work}"), "jieba-rs", ours.0, theirs.0, characters(texts));
+            anyhow::Ok(())
+        };
+        compare("cut", &mut |text| _ = black_box(segmenter.cut(text)), &|text| {
+            black_box(jieba.cut(text, true));
+        })?;
+        compare("search", &mut |text| _ = black_box(segmenter.cut_for_search(text)), &|text| {
+            black_box(jieba.cut_for_search(text, true));
+        })?;
+        compare("jieba-seg", &mut |text| _ = black_box(worker.cut(text)), &|text| {
+            black_box(empty.cut(text, true));
+        })?;
+    }
+    Ok(())
+}
+
 pub fn keywords(bench: &Bench) -> Result<()> {
     let jieba = Jieba::new();
     let documents = Vec::from_iter(bench.news()?.chunks(10).map(|paragraphs| paragraphs.join(" ")));

@@ -33,6 +33,7 @@ type Section = fn(&Bench) -> Result<()>;
 
 const SECTIONS: &[(&str, Section)] = &[
     ("jieba", dictionary::cutting),
+    ("texts", dictionary::other_texts),
     ("jieba-load", dictionary::loading),
     ("keywords", dictionary::keywords),
     ("seg", chinese::segmenting),
@@ -82,6 +83,12 @@ impl Bench {
     /// A million characters of news that do not repeat, a paragraph a line.
     fn news(&self) -> Result<Vec<String>> {
         Ok(python::Python::start()?.run("news", &serde_json::json!({}))?.1)
+    }
+
+    /// The lines of a file in the folder `texts`, which lies beside that of the corpora.
+    fn text(&self, name: &str) -> Result<Vec<String>> {
+        let file = self.corpora.join(format!("../texts/{name}.txt"));
+        Ok(TextReader::open(file)?.read_to_string()?.lines().map(String::from).collect())
     }
 
     /// The runs of Han in the sentences.
