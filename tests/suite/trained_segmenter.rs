@@ -29,7 +29,7 @@ fn a_multiword_token_keeps_its_place_and_gives_its_words() {
         (tokens[1].range(), tokens[1].is_multiword(), tokens[2].is_multiword()),
         (6..8, true, false)
     );
-    assert_eq!(size_of::<Token>(), size_of::<(&str, usize, &str, u8)>());
+    assert_eq!(size_of::<Token>(), size_of::<(&str, &str, u64)>());
 }
 
 #[test]

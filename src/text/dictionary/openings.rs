@@ -10,7 +10,12 @@ use crate::text::scan::{COMMON_HAN, Unit};
 pub(crate) struct Openings {
     bits: Box<[u64]>,
     has_single_characters: bool,
+    /// For each ASCII character, a bit for each that follows it at the start of a word, in any case.
+    /// [`BEYOND_ASCII`] stands for all other characters.
+    ascii_pairs: Box<[u128; 128]>,
 }
+
+const BEYOND_ASCII: u8 = 0x7f;
 
 /// Stands for any character that is not Han.
 const OTHER: u64 = 1;
@@ -21,8 +26,13 @@ impl Openings {
     pub(super) fn of<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> Self {
         // With 256 bits a word, false hits cost less than a larger table's cache misses would.
         let len = (4 * words.len()).clamp(16, 1 << 16).next_power_of_two();
-        let mut openings = Self { bits: vec![0; len].into(), has_single_characters: false };
+        let mut openings = Self {
+            bits: vec![0; len].into(),
+            has_single_characters: false,
+            ascii_pairs: Box::new([0; 128]),
+        };
         for word in words {
+            openings.add_ascii_pair(word.as_bytes());
             let mut symbols = word.chars().map(|c| symbol(c.into()));
             let [first, second, third] = [(); 3].map(|()| symbols.next().unwrap_or(END));
             openings.has_single_characters |= second == END;
@@ -31,6 +41,26 @@ impl Openings {
             }
         }
         openings
+    }
+
+    /// `word` is in its loose form.
+    fn add_ascii_pair(&mut self, word: &[u8]) {
+        let cases = |byte: u8| [byte, byte.to_ascii_uppercase()];
+        let seconds = word.get(1).map_or(u128::MAX, |&second| {
+            // Any second character may be written in another width.
+            cases(second.min(BEYOND_ASCII)).iter().fold(1 << BEYOND_ASCII, |all, &c| all | 1 << c)
+        });
+        for first in word.iter().take(1).filter(|first| first.is_ascii()).flat_map(|&c| cases(c)) {
+            self.ascii_pairs[usize::from(first)] |= seconds;
+        }
+    }
+
+    /// Whether a word may start `text`. It only ever says no to a text that starts in ASCII.
+    #[inline(always)]
+    pub fn may_start(&self, text: &[u8]) -> bool {
+        let second = text.get(1).map_or(BEYOND_ASCII, |&second| second.min(BEYOND_ASCII));
+        let seconds = text.first().and_then(|&first| self.ascii_pairs.get(usize::from(first)));
+        seconds.is_none_or(|seconds| seconds >> second & 1 == 1)
     }
 
     /// Calls `each` with the index of every one of `units`, but for the last, at which a word may start.

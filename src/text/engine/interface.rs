@@ -2,23 +2,56 @@
 
 use std::convert::Infallible;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::error::Result;
 use crate::search::options::SearchOptions;
 use crate::text::dictionary::UserLists;
-use crate::text::scan::{Constraints, Piece, Segment};
+use crate::text::fold::simplified;
+use crate::text::scan::{Alphabet, Constraints, Run, Segment};
 
 /// A text, and all that bears on how it is cut.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a, 'g> {
+    /// For scanning. Words are looked up in its [`spelling`](Self::spelling).
     pub text: &'a str,
+    /// Room for that spelling, if `text` may have traditional characters that the model folds.
+    pub simplified: Option<&'a OnceLock<String>>,
     pub constraints: &'a Constraints<'g>,
     /// The user's lists, if they take any word away.
     pub removals: Option<&'a UserLists>,
     pub options: &'a SearchOptions,
 }
 
-impl Request<'_, '_> {
+impl<'a> Request<'a, '_> {
+    /// A request for a text that is folded and simplified already, and has no marks.
+    pub fn plain(text: &'a str, options: &'a SearchOptions) -> Self {
+        Self { text, simplified: None, constraints: Constraints::NONE, removals: None, options }
+    }
+
+    /// The text with traditional characters simplified, at the same offsets. The scanner folds those in
+    /// its units, which is all that most cuts look at, so this copy is made only when it is asked for.
+    #[inline]
+    pub fn spelling(&self) -> &'a str {
+        self.simplified.map_or(self.text, |cell| cell.get_or_init(|| simplified(self.text)))
+    }
+
+    /// Scans the first run of `bytes`, and says where it ends. See [`Run::fill`].
+    #[inline(always)]
+    pub fn scan(
+        &self,
+        alphabet: &Alphabet,
+        bytes: Range<usize>,
+        run: &mut Run,
+        may_stop: impl Fn(char) -> bool,
+    ) -> usize {
+        let end = run.fill(alphabet, self.text, bytes, self.constraints, may_stop);
+        if self.simplified.is_some() {
+            run.simplify();
+        }
+        end
+    }
+
     /// Whether the model alone decides the words of `bytes` and their tags.
     #[inline]
     pub fn is_plain(&self, bytes: Range<usize>) -> bool {
@@ -27,7 +60,7 @@ impl Request<'_, '_> {
 
     /// Whether the user took this word away, and has not marked it to be kept here.
     pub fn is_taken_away(&self, bytes: Range<usize>) -> bool {
-        self.removals.is_some_and(|lists| lists.take_away(&self.text[bytes.clone()]))
+        self.removals.is_some_and(|lists| lists.take_away(&self.spelling()[bytes.clone()]))
             && self.constraints.span_over(bytes.start).is_none()
     }
 }
@@ -92,18 +125,20 @@ pub(super) fn for_each_run<'g, O: ?Sized, E>(
 ) -> Result<(), E> {
     let text = request.text;
     let can_decode = |span: &Segment| engine.can_decode(&text[span.bytes()], span.tag);
-    for piece in request.constraints.pieces(text.len(), can_decode) {
-        match piece {
-            Piece::Kept(span) => {
-                let tag = span.tag.or_else(|| engine.tag_of_kept(&text[span.bytes()]));
-                kept(output, Segment { tag, ..span });
-            }
-            Piece::Open(mut bytes) => {
-                while !bytes.is_empty() {
-                    bytes.start = ask(output, bytes.clone())?;
-                }
-            }
+    // A span that the engine can decode stays in its run, where it gives its neighbours their context.
+    let mut spans = (!request.constraints.is_empty())
+        .then(|| request.constraints.spans().filter(|span| !can_decode(span)));
+    let mut start = 0;
+    loop {
+        let span = spans.as_mut().and_then(Iterator::next).copied();
+        let end = span.map_or(text.len(), |span| span.start);
+        while start < end {
+            start = ask(output, start..end)?;
         }
+        let Some(span) = span else { break };
+        let tag = span.tag.or_else(|| engine.tag_of_kept(&request.spelling()[span.bytes()]));
+        kept(output, Segment { tag, ..span });
+        start = span.end;
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! From what is written to what models see: one spelling for text that looks the same.
 //!
 //! It has two levels. [`Folding::fold`] rewrites a text where its spelling changes how it divides,
-//! which is rare. [`fold_quote`] and [`loose`] change one character for another, and are left to the
-//! tables that look characters up, where they cost next to nothing.
+//! which is rare. [`fold_quote`], [`loose`] and [`simplified_code_point`] change one character for
+//! another, and are applied where characters are looked up, so that no text is copied for them.
 
 mod characters;
 mod folded;
@@ -14,6 +14,7 @@ mod lines;
 pub(super) use self::characters::{fold_quote, loose, loose_form, lower_case};
 pub(super) use self::folded::Folded;
 pub(super) use self::folding::{Folding, KEYCAP};
+pub(super) use self::han::{simplified, simplified_code_point};
 pub(super) use self::lines::{
     is_blank, is_line_break, is_seamless, is_unspaced, paragraph_end, unwrap_lines, unwrapped,
 };

@@ -7,33 +7,38 @@ use super::segment::Segment;
 
 /// The forced boundaries, each with the kept span that starts there, if one does. Both ends of a
 /// span are boundaries, and none lies inside it.
+///
+/// Most texts have none, and then it is one null pointer, which costs nothing to move or to drop.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Constraints<'g>(BTreeMap<usize, Option<Segment<'g>>>);
+pub(crate) struct Constraints<'g>(Option<Box<Boundaries<'g>>>);
 
-/// A part of a text.
-pub(crate) enum Piece<'g> {
-    /// A kept span, which is a word as it stands.
-    Kept(Segment<'g>),
-    /// Bytes for the engine.
-    Open(Range<usize>),
-}
+#[derive(Clone, Debug, Default)]
+struct Boundaries<'g>(BTreeMap<usize, Option<Segment<'g>>>);
 
 impl<'g> Constraints<'g> {
+    pub const NONE: &'static Constraints<'static> = &Constraints(None);
+
+    fn boundaries(&self) -> &BTreeMap<usize, Option<Segment<'g>>> {
+        static EMPTY: Boundaries = Boundaries(BTreeMap::new());
+        &self.0.as_deref().unwrap_or(&EMPTY).0
+    }
+
     /// `offset` must not be inside a span.
     pub fn add_boundary(&mut self, offset: usize) {
-        self.0.entry(offset).or_default();
+        self.0.get_or_insert_default().0.entry(offset).or_default();
     }
 
     /// The bytes of `span` must be [free](Self::leave_free).
     pub fn add_span(&mut self, span: Segment<'g>) {
-        self.0.insert(span.start, Some(span));
+        self.0.get_or_insert_default().0.insert(span.start, Some(span));
         self.add_boundary(span.end);
     }
 
     /// The same constraints for another spelling of the text, to which `offset_of` leads. A span loses
     /// any white space that it has gained at its edges.
     pub fn moved(&self, text: &str, offset_of: impl Fn(usize) -> usize) -> Self {
-        let mut moved = Self(self.0.keys().map(|&boundary| (offset_of(boundary), None)).collect());
+        let mut moved = Self::default();
+        self.boundaries().keys().for_each(|&boundary| moved.add_boundary(offset_of(boundary)));
         for span in self.spans() {
             let bytes = offset_of(span.start)..offset_of(span.end);
             let word = text[bytes.clone()].trim_start();
@@ -46,12 +51,12 @@ impl<'g> Constraints<'g> {
     }
 
     pub fn spans(&self) -> impl Iterator<Item = &Segment<'g>> {
-        self.0.values().flatten()
+        self.boundaries().values().flatten()
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.is_none()
     }
 
     /// Whether `bytes` hold no boundary, and no part of a span.
@@ -63,7 +68,7 @@ impl<'g> Constraints<'g> {
     }
 
     pub fn span_over(&self, offset: usize) -> Option<Segment<'g>> {
-        *self.0.range(..=offset).next_back()?.1
+        *self.0.as_ref()?.0.range(..=offset).next_back()?.1
     }
 
     /// The first boundary inside `bytes`, or else their end.
@@ -72,7 +77,7 @@ impl<'g> Constraints<'g> {
         if self.is_empty() {
             return bytes.end;
         }
-        let next = self.0.range(bytes.start + 1..).next();
+        let next = self.boundaries().range(bytes.start + 1..).next();
         next.map_or(bytes.end, |(&boundary, _)| boundary.min(bytes.end))
     }
 
@@ -82,28 +87,6 @@ impl<'g> Constraints<'g> {
             let part = bytes.start..self.next_boundary(bytes.clone());
             bytes.start = part.end;
             (!part.is_empty()).then_some(part)
-        })
-    }
-
-    /// The pieces of a text of `len` bytes, in order. A span that the engine `can_decode` stays in
-    /// an open piece, where it gives its neighbours their context.
-    #[inline]
-    pub fn pieces(
-        &self,
-        len: usize,
-        can_decode: impl Fn(&Segment) -> bool,
-    ) -> impl Iterator<Item = Piece<'g>> {
-        let mut kept = self.spans().filter(move |span| !can_decode(span)).peekable();
-        let mut at = 0;
-        std::iter::from_fn(move || {
-            let open = at..kept.peek().map_or(len, |span| span.start);
-            if !open.is_empty() {
-                at = open.end;
-                return Some(Piece::Open(open));
-            }
-            let span = *kept.next()?;
-            at = span.end;
-            Some(Piece::Kept(span))
         })
     }
 }

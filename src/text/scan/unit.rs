@@ -1,5 +1,7 @@
 //! The least part of a text: no word starts or ends inside one.
 
+use crate::text::fold::simplified_code_point;
+
 const CHARACTER_BITS: u32 = 21;
 const KEY_BITS: u32 = 24;
 
@@ -39,6 +41,12 @@ impl Unit {
     #[inline(always)]
     pub(super) fn of_key(start: usize, key: u32) -> Self {
         Self((start as u64) << KEY_BITS | u64::from(key))
+    }
+
+    /// This unit with its first character simplified.
+    #[inline(always)]
+    pub(super) fn simplified(self) -> Self {
+        Self(self.0 ^ u64::from(self.code_point() ^ simplified_code_point(self.code_point())))
     }
 
     #[inline(always)]

@@ -5,13 +5,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::search::options::SearchOptions;
 use crate::text::dictionary::WordList;
 use crate::text::engine::dictionary::DictionaryEngine;
 use crate::text::engine::{AnyEngine, Buffers, Request};
 use crate::text::scan::{
-    Constraints, Segment, WordEdges, extends_grapheme, has_case, is_common_han, is_digit,
-    is_wide_punctuation,
+    Segment, WordEdges, extends_grapheme, has_case, is_common_han, is_digit, is_wide_punctuation,
 };
 
 type Parts = SmallVec<[Range<usize>; 16]>;
@@ -19,8 +17,7 @@ type Parts = SmallVec<[Range<usize>; 16]>;
 /// Finds the parts of each word of a text, in order.
 pub(super) struct Subwords<'a, 'g> {
     engine: &'g AnyEngine,
-    text: &'a str,
-    options: &'a SearchOptions,
+    request: Request<'a, 'g>,
     has_user_words: bool,
     /// The latest clause and, if it has a user's word, what the index would hold of it without
     /// the user's words.
@@ -29,15 +26,15 @@ pub(super) struct Subwords<'a, 'g> {
 }
 
 impl<'a, 'g> Subwords<'a, 'g> {
-    pub fn new(engine: &'g AnyEngine, text: &'a str, options: &'a SearchOptions) -> Self {
+    pub fn new(engine: &'g AnyEngine, request: Request<'a, 'g>) -> Self {
         let has_user_words = !engine.user_lists().is_empty();
-        Self { engine, text, options, has_user_words, clause: 0..0, without_user_words: Vec::new() }
+        Self { engine, request, has_user_words, clause: 0..0, without_user_words: Vec::new() }
     }
 
     /// Whether nothing is indexed before `word`, by a quick test that most words pass.
     #[inline(always)]
     pub fn are_none(&self, word: Segment) -> bool {
-        let bytes = &self.text.as_bytes()[word.bytes()];
+        let bytes = &self.request.text.as_bytes()[word.bytes()];
         // No branch asks whether it is one wide character or two Han, which is a coin toss.
         let lead = |at: usize| bytes.get(at).copied().unwrap_or(0);
         let is_han = |at: usize| (0xe4..=0xe9).contains(&lead(at));
@@ -50,21 +47,24 @@ impl<'a, 'g> Subwords<'a, 'g> {
     pub fn of(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
         if let Some(engine) = self.engine.dictionary() {
             if self.engine.jieba_rules().is_some() {
-                return like_jieba(engine, self.text, word.bytes(), each);
+                return like_jieba(engine, self.request.spelling(), word.bytes(), each);
             }
-            let text = &self.text[word.bytes()];
+            let text = &self.request.spelling()[word.bytes()];
             let has_tags = engine.hmm.has_tags();
             let give = |part: Range<usize>| {
                 let tag = has_tags.then(|| engine.tag(&text[part.clone()])).flatten();
                 each(Segment::new(word.start + part.start..word.start + part.end, tag))
             };
-            if engine.lexicon.for_each_inner_word(text, give)
-                || text.chars().all(is_digit) && !self.has_user_words
-            {
+            if engine.lexicon.for_each_inner_word(text, give) {
                 return;
             }
         }
-        self.search(word, each);
+        // No word starts inside a run of letters or of digits.
+        let written = &self.request.text[word.bytes()];
+        let is_one_run = || written.chars().all(is_letter) || written.chars().all(is_digit);
+        if self.has_user_words || written.len() > 1 && !is_one_run() {
+            self.search(word, each);
+        }
     }
 
     #[inline(never)]
@@ -79,21 +79,23 @@ impl<'a, 'g> Subwords<'a, 'g> {
         parts.sort_unstable_by_key(|part| (part.len(), part.start));
         parts.dedup();
         for part in parts.into_iter().filter(|part| *part != word.bytes()) {
-            let tag = self
-                .engine
-                .dictionary()
-                .map_or(word.tag, |dictionary| dictionary.tag(&self.text[part.clone()]));
+            let tag = self.engine.dictionary().map_or(word.tag, |dictionary| {
+                dictionary.tag(&self.request.spelling()[part.clone()])
+            });
             each(Segment::new(part, tag));
         }
     }
 
     /// The listed words of two characters or more in `bytes`, and their runs of letters and digits.
     fn inside(&self, bytes: Range<usize>) -> Parts {
-        let word = &self.text[bytes.clone()];
+        let word = &self.request.spelling()[bytes.clone()];
         let is_han = word.chars().all(is_common_han);
         let mut parts = Parts::new();
         let edges = LazyCell::new(|| WordEdges::of(word));
-        for (start, first) in word.char_indices() {
+        let is_ascii_inner = |at: usize| {
+            at > 0 && word.as_bytes()[at - 1..=at].iter().all(u8::is_ascii_alphanumeric)
+        };
+        for (start, first) in word.char_indices().filter(|&(at, _)| !is_ascii_inner(at)) {
             self.engine.for_each_listed_word(word, start, |end| {
                 if end > start + first.len_utf8()
                     && (is_han || edges.allow_start(start) && edges.allow_end(start..end))
@@ -103,11 +105,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
             });
         }
         if !is_han {
-            let is_letter = |c: char| has_case(c) || ('\u{300}'..='\u{36f}').contains(&c);
-            push_runs(word, is_letter, &mut parts);
-            let is_numeral = |c: char| c.is_numeric() && !is_han_numeral(c);
-            push_runs(word, is_numeral, &mut parts);
-            push_runs(word, |c| is_letter(c) || is_numeral(c), &mut parts);
+            push_alphanumeric_runs(word, &mut parts);
             // Letters without case count only in a name such as that of a file. Otherwise the kana of
             // any Japanese word would be a part of it.
             let is_written = |c: char| c.is_alphabetic() || !c.is_ascii() && extends_grapheme(c);
@@ -127,22 +125,19 @@ impl<'a, 'g> Subwords<'a, 'g> {
     fn enter_clause(&mut self, word: Range<usize>) {
         let is_gap = |c: char| c.is_whitespace() || is_wide_punctuation(c);
         let start = word.start;
-        let end = word.end + self.text[word.end..].split(is_gap).next().map_or(0, str::len);
+        let end =
+            word.end + self.request.spelling()[word.end..].split(is_gap).next().map_or(0, str::len);
         self.clause = start..end;
         self.without_user_words.clear();
-        let has_word =
-            |list: &WordList| (start..end).any(|at| list.ends(self.text, at).next().is_some());
+        let has_word = |list: &WordList| {
+            (start..end).any(|at| list.ends(self.request.spelling(), at).next().is_some())
+        };
         let Some(engine) = self.engine.dictionary() else { return };
         if !self.engine.user_lists().lists().any(has_word) {
             return;
         }
-        let text = &self.text[start..end];
-        let request = Request {
-            text,
-            constraints: &Constraints::default(),
-            removals: None,
-            options: self.options,
-        };
+        let text = &self.request.spelling()[start..end];
+        let request = Request::plain(text, self.request.options);
         let mut found = Vec::new();
         AnyEngine::Dictionary(engine.without_user_words()).cut(
             &request,
@@ -180,9 +175,44 @@ fn like_jieba<'g>(
     }
 }
 
-/// `〇` and the Suzhou numerals are numbers to Unicode, and characters like any other in a Chinese word.
-fn is_han_numeral(c: char) -> bool {
-    matches!(c, '\u{3007}'..='\u{303a}')
+fn is_letter(c: char) -> bool {
+    match c {
+        '\u{300}'..='\u{36f}' => true,
+        '\u{3000}'..='\u{9fff}' => false,
+        _ => has_case(c),
+    }
+}
+
+/// Adds each run of letters, each run of digits, and each run of both.
+fn push_alphanumeric_runs(word: &str, parts: &mut Parts) {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Kind {
+        Letter,
+        Digit,
+        Other,
+    }
+    let kind_of = |c: char| match c {
+        _ if is_letter(c) => Kind::Letter,
+        // `〇` is a number to Unicode, and a character like any other in a Chinese word.
+        '\u{3000}'..='\u{30ff}' => Kind::Other,
+        _ if c.is_numeric() => Kind::Digit,
+        _ => Kind::Other,
+    };
+    let (mut last, mut start, mut mixed_start) = (Kind::Other, 0, 0);
+    let kinds = word.char_indices().map(|(at, c)| (at, kind_of(c)));
+    for (at, kind) in kinds.chain([(word.len(), Kind::Other)]) {
+        if kind == last {
+            continue;
+        }
+        match last {
+            Kind::Other => mixed_start = at,
+            Kind::Letter | Kind::Digit => parts.push(start..at),
+        }
+        if kind == Kind::Other && mixed_start < start {
+            parts.push(mixed_start..at);
+        }
+        (last, start) = (kind, at);
+    }
 }
 
 /// Adds each longest stretch of `word` whose characters are all `is_inside`.

@@ -62,21 +62,33 @@ impl<'t, 'g> Text<'t, 'g> {
         Self { start, is_running: true, ..Self::new(text) }
     }
 
+    /// Whether it is one line without marks.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        self.constraints.is_empty() && self.removals.is_none() && !self.is_running
+    }
+
     /// The text in parts of at most [`MAX_WINDOW_BYTES`], so that the memory for cutting it does not
     /// grow with its length. Nearly every text is one part, and so is any with marks.
     #[inline(always)]
     pub(super) fn windows(self) -> impl Iterator<Item = Self> {
         let mut rest = Some(self);
-        std::iter::from_fn(move || {
-            let mut window = rest.take()?;
-            if window.text.len() > MAX_WINDOW_BYTES && window.constraints.is_empty() {
-                let (first, later) = window.text.split_at(window_end(window.text));
-                rest =
-                    Some(Self { text: later, start: window.start + first.len(), ..window.clone() });
-                window.text = first;
-            }
-            Some(window)
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let mut window = rest.take()?;
+                if window.text.len() > MAX_WINDOW_BYTES && window.constraints.is_empty() {
+                    let (first, later) = window.text.split_at(window_end(window.text));
+                    rest = Some(Self {
+                        text: later,
+                        start: window.start + first.len(),
+                        ..window.clone()
+                    });
+                    window.text = first;
+                }
+                Some(window)
+            },
+        )
     }
 
     /// Makes `bytes` one token. It may not overlap another span, hold a forced boundary, start

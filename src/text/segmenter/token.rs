@@ -13,18 +13,21 @@ use crate::text::fold::{Folding, unwrapped};
 /// `'g`, so the word can outlive them.
 ///
 /// It displays as `word`, or as `word/tag` if it has a tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Token<'t, 'g> {
     text: &'t str,
-    start: usize,
     label: Label<'g>,
-    folding: Folding,
+    /// Its start, and in the low bits the index of its model's folding. With a field for each, a token
+    /// would be a fifth larger, and writing tokens is much of a cut's time.
+    start_and_folding: u64,
 }
+
+const FOLDING_BITS: u32 = 2;
 
 impl<'t, 'g> Token<'t, 'g> {
     #[inline(always)]
     pub(super) fn new(text: &'t str, start: usize, label: Label<'g>, folding: Folding) -> Self {
-        Self { text, start, label, folding }
+        Self { text, label, start_and_folding: (start as u64) << FOLDING_BITS | folding as u64 }
     }
 
     /// The word, borrowed from the text.
@@ -48,20 +51,22 @@ impl<'t, 'g> Token<'t, 'g> {
     /// assert!(jieba.cut("Ｔ恤與手機").iter().map(|token| token.folded()).eq(["t恤", "与", "手机"]));
     /// ```
     pub fn folded(&self) -> Cow<'t, str> {
+        let folding = Folding::ALL[self.start_and_folding as usize % (1 << FOLDING_BITS)];
         match self.form() {
-            Cow::Borrowed(form) => self.folding.key(form),
-            Cow::Owned(form) => self.folding.key(&form).into_owned().into(),
+            Cow::Borrowed(form) => folding.key(form),
+            Cow::Owned(form) => folding.key(&form).into_owned().into(),
         }
     }
 
     /// The byte offset at which it starts.
+    #[inline]
     pub fn start(&self) -> usize {
-        self.start
+        (self.start_and_folding >> FOLDING_BITS) as usize
     }
 
     /// The byte offset just past its end.
     pub fn end(&self) -> usize {
-        self.start + self.text.len()
+        self.start() + self.text.len()
     }
 
     /// Its bytes in the text.
@@ -105,6 +110,14 @@ impl<'t, 'g> Token<'t, 'g> {
 impl AsRef<str> for Token<'_, '_> {
     fn as_ref(&self) -> &str {
         self.text
+    }
+}
+
+impl fmt::Debug for Token<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Token");
+        fields.field("text", &self.text).field("start", &self.start());
+        fields.field("tag", &self.tag()).finish()
     }
 }
 

@@ -117,7 +117,7 @@ impl<'s> SegmenterWorker<'s> {
     where
         's: 'g,
     {
-        let mut tokens = Vec::with_capacity(expected_tokens(&text) * 5 / 4);
+        let mut tokens = Vec::with_capacity(expected_tokens(&text));
         self.cut_for_search_each(text, |token| tokens.push(token));
         tokens
     }

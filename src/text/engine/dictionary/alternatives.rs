@@ -81,7 +81,7 @@ impl<'g> Routes<'g> {
                     start = unit;
                 }
             }
-            for_each_span(lexicon, request.text, run, unit, |end, _| furthest = furthest.max(end));
+            for_each_span(lexicon, request, run, unit, |end, _| furthest = furthest.max(end));
         }
         parts.push(Self::new(reader, route, start..clause.end, best));
         parts
@@ -153,7 +153,7 @@ impl<'g> Routes<'g> {
     fn extend(&mut self, request: &Request, from: &Beginning) {
         let positions = self.route.positions();
         let mut spans = Vec::new();
-        for_each_span(self.lexicon, request.text, &self.run, from.end, |end, score| {
+        for_each_span(self.lexicon, request, &self.run, from.end, |end, score| {
             spans.push((Score::of(score + positions[end].total), end));
         });
         let cutoff = request.options.cutoff(&mut spans);

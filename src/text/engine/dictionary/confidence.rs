@@ -31,7 +31,7 @@ pub(super) fn weigh_clause<'g>(
     let mut spans = Vec::new();
     lattice.reset(clause.len());
     for (start, unit) in clause.clone().enumerate() {
-        for_each_span(lexicon, request.text, run, unit, |end, score| spans.push((end, score)));
+        for_each_span(lexicon, request, run, unit, |end, score| spans.push((end, score)));
         for (end, score) in spans.drain(..) {
             lattice.push(start..end - clause.start, (), score)?;
         }

@@ -71,6 +71,6 @@ pub(super) fn all_words_like_jieba<'g>(reader: Reader<'_, 'g>, each: &mut dyn Fn
 
 fn ends_of(reader: Reader, unit: usize) -> SmallVec<[usize; 8]> {
     let mut ends = SmallVec::new();
-    for_each_span(reader.lexicon, reader.request.text, reader.run, unit, |end, _| ends.push(end));
+    for_each_span(reader.lexicon, reader.request, reader.run, unit, |end, _| ends.push(end));
     ends
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::base::Base;
 use super::trie::{Code, WordClass, with_steps};
 use crate::text::dictionary::{UserLists, WordList};
+use crate::text::engine::interface::Request;
 use crate::text::scan::{JiebaRules, is_common_han};
 
 /// A clone shares every word.
@@ -100,6 +101,15 @@ impl Lexicon {
     #[inline]
     pub(super) fn other_lists(&self) -> impl Iterator<Item = &WordList> {
         self.mixed().into_iter().chain(self.user_lists.lists())
+    }
+
+    /// Whether a word of those lists starts at byte `start`.
+    #[inline(always)]
+    pub(super) fn has_list_word_at(&self, request: &Request, start: usize) -> bool {
+        let bytes = &request.text.as_bytes()[start..];
+        let may_start = |list: &WordList| list.openings().may_start(bytes);
+        (self.mixed().is_some_and(may_start) || self.user_lists.lists().any(may_start))
+            && self.other_lists().any(|list| list.ends(request.spelling(), start).next().is_some())
     }
 
     /// Calls `each` with the bytes of every shorter word of two characters or more inside `word`, the

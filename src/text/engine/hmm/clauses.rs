@@ -3,14 +3,17 @@
 //! trellis and no traceback. For an HMM alone it reads such clauses straight from the text, without
 //! the scanner.
 
+use std::sync::OnceLock;
+
 use super::states::Roles;
-use super::symbols::Symbols;
+use super::symbols::{Symbols, UnfoldedSymbols};
 use crate::bits::bits;
 use crate::dense::viterbi::butterfly::Layout;
 use crate::dense::viterbi::marked_paths::MarkedPaths;
 use crate::dense::{Hmm, State, Symbol};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 use crate::search::options::{Floor, SearchOptions};
+use crate::text::fold::Folding;
 use crate::text::scan::{Alphabet, Class, Segment};
 
 /// The most units of a clause.
@@ -21,6 +24,8 @@ const LONGEST: usize = u64::BITS as usize;
 pub(super) struct Clauses {
     layout: Layout,
     pub symbols: Symbols,
+    /// Those of text that has not been folded. Only an HMM without a dictionary needs them.
+    unfolded_symbols: OnceLock<UnfoldedSymbols>,
     /// By symbol.
     emissions: Vec<[f64; 4]>,
     closes_word: [u64; 4],
@@ -59,6 +64,7 @@ impl Clauses {
         rows.iter_mut().for_each(|row| *row = layout.by_lane(*row));
         Some(Self {
             symbols,
+            unfolded_symbols: OnceLock::new(),
             emissions: rows,
             closes_word: layout.by_lane(closes),
             end: layout.by_lane(end),
@@ -77,30 +83,32 @@ impl Clauses {
     }
 
     /// Cuts clauses of three-byte characters and the punctuation between them, from `at` on for as
-    /// long as nothing else comes, and says where they end. It spares such text the scanner.
+    /// long as nothing else comes, and says where they end. It spares such text folding and the
+    /// scanner: it stops before any clause that folding could change or lengthen.
     #[inline(always)]
     pub fn cut<'g>(
         &self,
         alphabet: &Alphabet,
+        folding: Folding,
         floor: Floor,
         text: &str,
         mut at: usize,
         each: &mut impl FnMut(Segment<'g>),
     ) -> usize {
+        let symbols =
+            self.unfolded_symbols.get_or_init(|| UnfoldedSymbols::new(&self.symbols, folding));
         while at < text.len() {
             let characters = text.as_bytes()[at..].as_chunks().0.iter().take(LONGEST);
-            if let Some(ends) =
-                self.decode(floor, characters.map_while(|&c| self.symbols.of_bytes(c)))
-            {
+            if let Some(ends) = self.decode(floor, characters.map_while(|&c| symbols.of(c))) {
                 let end = at + 3 * ends.units;
-                if matches!(alphabet.class_at(text, end), Some(Class::Decoded | Class::Joined)) {
+                if matches!(class_at(alphabet, text, end), Some(Class::Decoded | Class::Joined)) {
                     break;
                 }
                 ends.emit(|unit| at + 3 * unit, each);
                 at = end;
             }
-            if alphabet.class_at(text, at) != Some(Class::Alone)
-                || alphabet.class_at(text, at + 3) == Some(Class::Joined)
+            if class_at(alphabet, text, at) != Some(Class::Alone)
+                || class_at(alphabet, text, at + 3) == Some(Class::Joined)
             {
                 break;
             }
@@ -135,6 +143,14 @@ impl Clauses {
         let marks = paths.finish(&self.layout, &self.end).filter(|_| units <= LONGEST)?;
         Some(WordEnds { bits: marks >> (LONGEST - units), units })
     }
+}
+
+/// The class of the character at byte `at`. One that folding may rewrite counts as joined, since it may
+/// combine with the character before it, or vanish from between two.
+#[inline(always)]
+fn class_at(alphabet: &Alphabet, text: &str, at: usize) -> Option<Class> {
+    let c = text[at..].chars().next()?;
+    Some(if Folding::Common.is_settled_character(c) { alphabet.class(c) } else { Class::Joined })
 }
 
 impl WordEnds {

@@ -17,7 +17,7 @@ const LANES: usize = 8;
 pub(crate) const REACH: usize = BLOCK + LANES;
 
 const LABEL_MASK: u32 = (1 << NARROW_LABEL) - 1;
-/// The bits of a lane that the codes of a pair leave.
+/// Unused bits in a 32-bit lane after packing two character codes.
 const SPARE: u32 = u32::BITS - 2 * NARROW_LABEL;
 
 /// What is known of each character of a block. Past the block's length it means nothing.
@@ -67,12 +67,12 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         Block { codes, singles, pairs }: &mut Block,
     ) -> u64 {
         let last = self.characters.len() as u32 - 1;
-        for lanes in vectors(REACH) {
+        for lanes in vectors::<REACH>(len) {
             load(simd, code_points, &lanes).min(last).store_slice(&mut codes[lanes]);
         }
         gather(self.characters.as_flattened(), codes, len);
         let mut labels = [0; BLOCK];
-        for lanes in vectors(BLOCK) {
+        for lanes in vectors::<BLOCK>(len) {
             // This is `tables::hash`, at the top of a lane, from which a slot's class is shifted out.
             let second = load(simd, &codes[1..], &lanes) & LABEL_MASK;
             let hash =
@@ -81,18 +81,18 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
             (hash >> (SPARE + NARROW_LABEL - 2)).store_slice(&mut pairs[lanes]);
         }
         gather(self.pair_bases.as_flattened(), pairs, len);
-        for lanes in vectors(BLOCK) {
+        for lanes in vectors::<BLOCK>(len) {
             (load(simd, pairs, &lanes) + load(simd, &labels, &lanes))
                 .store_slice(&mut pairs[lanes]);
         }
         gather(self.pairs.as_flattened(), pairs, len);
-        for lanes in vectors(REACH) {
+        for lanes in vectors::<REACH>(len) {
             let slots = load(simd, codes, &lanes);
             (slots >> NARROW_LABEL).store_slice(&mut singles[lanes.clone()]);
             (slots & LABEL_MASK).store_slice(&mut codes[lanes]);
         }
         let mut go_on = 0;
-        for lanes in vectors(BLOCK) {
+        for lanes in vectors::<BLOCK>(len) {
             let slots = load(simd, pairs, &lanes);
             let is_found = (slots & LABEL_MASK).simd_eq(load(simd, &labels, &lanes));
             let nodes = is_found.select(slots >> NARROW_LABEL, u32x8::splat(simd, 0));
@@ -103,9 +103,10 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
     }
 }
 
+/// The lanes of each vector that holds any of the first `len` items of an array.
 #[inline(always)]
-fn vectors(len: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..len / LANES).map(|vector| vector * LANES..(vector + 1) * LANES)
+fn vectors<const ARRAY: usize>(len: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len.min(ARRAY).div_ceil(LANES)).map(|vector| vector * LANES..(vector + 1) * LANES)
 }
 
 #[inline(always)]
