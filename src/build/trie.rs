@@ -3,11 +3,11 @@
 use self::tables::Trie;
 use crate::write;
 
-#[path = "../text/engine/dictionary/trie/build.rs"]
+#[path = "../text/engine/dag/trie/build.rs"]
 mod build;
-#[path = "../text/engine/dictionary/trie/placement.rs"]
+#[path = "../text/engine/dag/trie/placement.rs"]
 mod placement;
-#[path = "../text/engine/dictionary/trie/tables.rs"]
+#[path = "../text/engine/dag/trie/tables.rs"]
 mod tables;
 
 /// Writes the tables of sorted `words`, and gives the definition of their `SHAPE`.

@@ -1,4 +1,4 @@
-//! Packing jieba's dictionary for `text/engine/dictionary/builtin.rs`, as `Base::new` would.
+//! Packing jieba's dictionary for `text/engine/dag/builtin.rs`, as `Base::new` would.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;

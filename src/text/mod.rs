@@ -15,27 +15,23 @@
 
 mod annotate;
 mod any_model;
-mod bmes;
 mod columns_filler;
 mod conllu;
 mod corpus;
-mod dictionary;
 mod engine;
 mod eval;
 mod fold;
 #[cfg(feature = "keywords")]
 mod keywords;
-mod legacy;
 mod linear;
-mod offsets;
 mod scan;
 mod segmenter;
-mod spelling;
+mod spans;
 mod tagger;
-mod tags;
 #[cfg(feature = "tantivy")]
 mod tantivy;
 mod trainer;
+mod words;
 
 pub use self::annotate::{Analysis, Morphology};
 pub use self::any_model::AnyModel;
@@ -44,16 +40,16 @@ pub use self::corpus::{
     ConlluLine, ConlluParser, ConlluSentence, CorpusColumn, CorpusFormat, CorpusReader, Sentence,
     TagColumn,
 };
-pub use self::dictionary::{Dictionary, UserWord, UserWords};
 pub use self::eval::{Confusion, EntityCounts, EntityReport, SegmenterReport, TaggerReport};
 #[cfg(feature = "keywords")]
 pub use self::keywords::{Idf, Keyword, Keywords};
-pub use self::offsets::Offsets;
+pub use self::segmenter::Offsets;
 pub use self::segmenter::{
     ListedWord, RawSentence, Segmentations, Segmenter, SegmenterWorker, Text, Token,
 };
+pub use self::spans::Entity;
 pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
-pub use self::tags::spans::Entity;
 #[cfg(feature = "tantivy")]
 pub use self::tantivy::TantivyTokenizer;
 pub use self::trainer::Trainer;
+pub use self::words::{Dictionary, UserWord, UserWords};

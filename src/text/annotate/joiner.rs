@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, error};
-use crate::text::bmes::Bmes;
 use crate::text::corpus::{Sentence, without_copies};
 use crate::text::engine::Request;
+use crate::text::fold::fold_word;
 use crate::text::linear::{Class, Fingerprint, OnProgress};
-use crate::text::spelling::fold_word;
+use crate::text::scan::Bmes;
 use crate::text::tagger::{Tagger, TaggerFile, TaggerWorker, Wanted, Word};
 
 /// A corpus has words with spaces if one word in this many is such. Fewer are slips.

@@ -9,7 +9,7 @@ use super::columns::END_OF_SENTENCE;
 use super::sentence::Sentence;
 use crate::error::{Error, Result, error};
 use crate::text::fold::is_unspaced;
-use crate::text::tags::spans::{self, Role};
+use crate::text::spans::{self, Role};
 
 /// So many words show what a corpus holds.
 const WORDS_COMPARED: usize = 20_000;

@@ -8,7 +8,7 @@ use super::column::{TagColumn, TagSource};
 use super::spacing::Spacing;
 use super::strings::Strings;
 use crate::error::{Result, error};
-use crate::text::spelling::fold_word;
+use crate::text::fold::fold_word;
 
 /// Words, with a tag for each if the corpus has tags, and the text in which they were written.
 ///

@@ -3,21 +3,21 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use super::dictionary::{self, DictionaryEngine, Routes};
+use super::dag::{self, DagEngine, Routes};
 use super::hmm::{HmmEngine, Paths};
 use super::interface::{Part, Request, cut, cut_with_confidence, for_each_run, parts};
 use super::trained::{self, TrainedEngine};
 use crate::error::{Result, error};
 use crate::score::Score;
-use crate::text::dictionary::{UserLists, UserWord, WordList};
 use crate::text::fold::Folding;
 use crate::text::scan::{JiebaRules, Segment};
+use crate::text::words::{UserLists, UserWord, WordList};
 
 /// An engine with a user's words. In a dictionary they compete, and elsewhere they are kept whole.
 #[derive(Clone)]
 pub(crate) enum AnyEngine {
     Hmm(Arc<HmmEngine>, UserLists),
-    Dictionary(DictionaryEngine),
+    Dag(DagEngine),
     Trained(Arc<TrainedEngine>, UserLists),
 }
 
@@ -25,7 +25,7 @@ pub(crate) enum AnyEngine {
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
     /// An HMM alone uses those that it has inside a dictionary.
-    dictionary: dictionary::Buffers,
+    dictionary: dag::Buffers,
     trained: Option<Box<trained::Buffers>>,
 }
 
@@ -56,7 +56,7 @@ impl AnyEngine {
         let each = &mut each;
         match self {
             Self::Hmm(engine, _) => cut(&**engine, request, &mut buffers.dictionary.hmm, each),
-            Self::Dictionary(engine) => cut(engine, request, &mut buffers.dictionary, each),
+            Self::Dag(engine) => cut(engine, request, &mut buffers.dictionary, each),
             Self::Trained(engine, _) => {
                 cut(&**engine, request, buffers.trained.get_or_insert_default(), each)
             }
@@ -73,7 +73,7 @@ impl AnyEngine {
             Self::Hmm(engine, _) => {
                 cut_with_confidence(&**engine, request, &mut dictionary.hmm, each)
             }
-            Self::Dictionary(engine) => cut_with_confidence(engine, request, dictionary, each),
+            Self::Dag(engine) => cut_with_confidence(engine, request, dictionary, each),
             Self::Trained(engine, _) => {
                 cut_with_confidence(&**engine, request, trained.get_or_insert_default(), each)
             }
@@ -87,7 +87,7 @@ impl AnyEngine {
     ) -> Result<Vec<Part<'g, AnyCuts<'g>>>> {
         match self {
             Self::Hmm(engine, _) => parts(&**engine, request, &mut dictionary.hmm, AnyCuts::Paths),
-            Self::Dictionary(engine) => parts(engine, request, dictionary, AnyCuts::Routes),
+            Self::Dag(engine) => parts(engine, request, dictionary, AnyCuts::Routes),
             Self::Trained(engine, _) => {
                 parts(&**engine, request, trained.get_or_insert_default(), AnyCuts::Paths)
             }
@@ -101,7 +101,7 @@ impl AnyEngine {
         buffers: &mut Buffers,
         each: &mut dyn FnMut(Segment<'g>),
     ) {
-        let Self::Dictionary(engine) = self else { return self.cut(request, buffers, each) };
+        let Self::Dag(engine) = self else { return self.cut(request, buffers, each) };
         let Ok(()) = for_each_run::<_, Infallible>(
             engine,
             request,
@@ -119,7 +119,7 @@ impl AnyEngine {
     pub fn without_user_words(&self) -> Self {
         match self {
             Self::Hmm(engine, _) => Self::Hmm(Arc::clone(engine), UserLists::default()),
-            Self::Dictionary(engine) => Self::Dictionary(engine.without_user_words()),
+            Self::Dag(engine) => Self::Dag(engine.without_user_words()),
             Self::Trained(engine, _) => Self::Trained(Arc::clone(engine), UserLists::default()),
         }
     }
@@ -133,14 +133,14 @@ impl AnyEngine {
     pub fn user_lists(&self) -> &UserLists {
         match self {
             Self::Hmm(_, lists) | Self::Trained(_, lists) => lists,
-            Self::Dictionary(engine) => engine.lexicon.user_lists(),
+            Self::Dag(engine) => engine.lexicon.user_lists(),
         }
     }
 
     #[inline]
-    pub fn dictionary(&self) -> Option<&DictionaryEngine> {
+    pub fn dictionary(&self) -> Option<&DagEngine> {
         match self {
-            Self::Dictionary(engine) => Some(engine),
+            Self::Dag(engine) => Some(engine),
             Self::Hmm(..) | Self::Trained(..) => None,
         }
     }
@@ -149,7 +149,7 @@ impl AnyEngine {
     pub fn folding(&self) -> Folding {
         match self {
             Self::Hmm(engine, _) => engine.folding,
-            Self::Dictionary(engine) => match engine.lexicon.jieba_rules {
+            Self::Dag(engine) => match engine.lexicon.jieba_rules {
                 Some(_) => Folding::AsWritten,
                 None => engine.lexicon.base.folding,
             },
@@ -161,9 +161,7 @@ impl AnyEngine {
     #[inline]
     pub fn for_each_listed_word(&self, text: &str, start: usize, mut each: impl FnMut(usize)) {
         match self {
-            Self::Dictionary(engine) => {
-                engine.lexicon.for_each_word(text, start, |end, _| each(end))
-            }
+            Self::Dag(engine) => engine.lexicon.for_each_word(text, start, |end, _| each(end)),
             Self::Hmm(_, lists) | Self::Trained(_, lists) => {
                 let ends = lists.lists().flat_map(|list| list.ends(text, start));
                 ends.filter(|&end| lists.frequency(&text[start..end]) != Some(0.0)).for_each(each)
@@ -178,15 +176,15 @@ impl AnyEngine {
         let list = &list.folded_by(self.folding())?;
         match self {
             Self::Hmm(_, lists) | Self::Trained(_, lists) => lists.add_whole(list),
-            Self::Dictionary(engine) => engine.add_words(list),
+            Self::Dag(engine) => engine.add_words(list),
         }
     }
 
     pub fn without_hmm(&self) -> Result<Self> {
-        Ok(Self::Dictionary(self.need_dictionary()?.without_hmm()))
+        Ok(Self::Dag(self.need_dictionary()?.without_hmm()))
     }
 
-    pub fn need_dictionary(&self) -> Result<&DictionaryEngine> {
+    pub fn need_dictionary(&self) -> Result<&DagEngine> {
         self.dictionary().ok_or_else(|| {
             error!(WrongKind, "the wrong kind of model: this segmenter has no dictionary")
         })
@@ -195,7 +193,7 @@ impl AnyEngine {
     pub fn has_tags(&self) -> bool {
         match self {
             Self::Hmm(engine, _) => engine.has_tags(),
-            Self::Dictionary(engine) => engine.hmm.has_tags(),
+            Self::Dag(engine) => engine.hmm.has_tags(),
             Self::Trained(..) => false,
         }
     }

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use crate::error::Result;
 use crate::search::options::SearchOptions;
-use crate::text::dictionary::UserLists;
 use crate::text::fold::simplified;
 use crate::text::scan::{Alphabet, Constraints, Run, Segment};
+use crate::text::words::UserLists;
 
 /// A text, and all that bears on how it is cut.
 #[derive(Clone, Copy)]

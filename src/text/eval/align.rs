@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::memory;
 use crate::text::corpus::Sentence;
 use crate::text::fold::Folding;
+use crate::text::fold::fold_word;
 use crate::text::segmenter::Token;
-use crate::text::spelling::fold_word;
 
 /// A word, and the token in which it is written.
 pub(super) struct PlacedWord<'a> {

@@ -10,10 +10,10 @@ use foldhash::HashMap;
 use crate::error::{Result, error};
 use crate::io::TextReader;
 use crate::limits::MAX_WORD_CHARS;
-use crate::text::dictionary::check_bytes_of_words;
-use crate::text::engine::dictionary::{Shape, Trie, packed_trie};
+use crate::text::engine::dag::{Shape, Trie, packed_trie};
 use crate::text::fold::Folding;
 use crate::text::segmenter::Segmenter;
+use crate::text::words::check_bytes_of_words;
 
 include!(concat!(env!("OUT_DIR"), "/idf.rs"));
 

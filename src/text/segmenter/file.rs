@@ -11,12 +11,12 @@ use crate::error::{Result, error};
 use crate::format::document::{self, Load, SEGMENTER_VERSION, Save, Version, kind_of};
 use crate::model::Model;
 use crate::text::annotate::{JoinerFile, TaggingFile};
-use crate::text::dictionary::UserWord;
 use crate::text::engine::hmm::HmmEngine;
+use crate::text::engine::legacy;
 use crate::text::engine::trained::{Parameters, Rules, Saved, TrainedEngine};
-use crate::text::engine::{AnyEngine, dictionary};
-use crate::text::legacy;
+use crate::text::engine::{AnyEngine, dag};
 use crate::text::linear::Weights;
+use crate::text::words::UserWord;
 
 /// A trained segmenter, from version 2 on. [`Parameters`] describes its fields.
 #[derive(Serialize, Deserialize)]
@@ -55,7 +55,7 @@ pub(super) fn from_ron(text: &str) -> Result<Pipeline> {
     let mut pipeline = base_from_ron(file.base.get_ron())
         .map_err(|cause| error!(InvalidModel, "base: {cause}"))?;
     if file.like_jieba {
-        pipeline.engine = AnyEngine::Dictionary(pipeline.engine.need_dictionary()?.like_jieba());
+        pipeline.engine = AnyEngine::Dag(pipeline.engine.need_dictionary()?.like_jieba());
     }
     let words = file.words.iter().map(|(word, frequency, tag)| UserWord {
         word,
@@ -75,9 +75,9 @@ fn base_from_ron(text: &str) -> Result<Pipeline> {
             let engine = HmmEngine::new(&Model::<String, char>::from_ron(text)?)?;
             AnyEngine::Hmm(Arc::new(engine), Default::default())
         }
-        Some("Dictionary") => AnyEngine::Dictionary(dictionary::file::from_ron(text)?),
+        Some("Dictionary") => AnyEngine::Dag(dag::file::from_ron(text)?),
         #[cfg(feature = "jieba")]
-        Some("JiebaWords") => AnyEngine::Dictionary(dictionary::file::builtin(text)?),
+        Some("JiebaWords") => AnyEngine::Dag(dag::file::builtin(text)?),
         Some(_) if (2..=SEGMENTER_VERSION).contains(&document::version_of(text)) => {
             let TrainedFile { version, units, words, listed, weights, spaced_words, tagging } =
                 document::parse(text, "Segmenter", PhantomData)?;
@@ -89,7 +89,7 @@ fn base_from_ron(text: &str) -> Result<Pipeline> {
         }
         // The parser of version 1 also names the fault of a later version, or of another kind of file.
         Some(_) => {
-            let engine = TrainedEngine::of_legacy(legacy::segmenter::Scorer::from_ron(text)?)?;
+            let engine = TrainedEngine::of_legacy(legacy::Scorer::from_ron(text)?)?;
             AnyEngine::Trained(Arc::new(engine), Default::default())
         }
     };
@@ -118,7 +118,7 @@ pub(super) fn to_ron(pipeline: &Pipeline) -> Result<String> {
 fn base_to_ron(pipeline: &Pipeline) -> Result<String> {
     match &pipeline.engine {
         AnyEngine::Hmm(engine, _) => engine.model()?.to_ron(),
-        AnyEngine::Dictionary(engine) => dictionary::file::to_ron(engine),
+        AnyEngine::Dag(engine) => dag::file::to_ron(engine),
         AnyEngine::Trained(engine, _) => match engine.saved() {
             Saved::Legacy(scorer) => scorer.to_ron(),
             Saved::Current(parameters) => {

@@ -4,6 +4,7 @@ mod file;
 mod keep_whole;
 mod model;
 mod n_best;
+mod offsets;
 mod pipeline;
 mod prepared;
 mod sentences;
@@ -16,6 +17,7 @@ mod worker;
 
 pub use self::model::Segmenter;
 pub use self::n_best::Segmentations;
+pub use self::offsets::Offsets;
 pub use self::sentences::RawSentence;
 pub use self::text::Text;
 pub use self::token::Token;

@@ -21,12 +21,12 @@ use crate::search::options::SearchOptions;
 use crate::search::scratch::Scratch;
 use crate::text::annotate::Morphology;
 use crate::text::corpus::Sentence;
-use crate::text::dictionary::UserWords;
 use crate::text::engine::hmm::HmmEngine;
-use crate::text::engine::{AnyEngine, dictionary};
+use crate::text::engine::{AnyEngine, dag};
 use crate::text::fold::unwrapped;
+use crate::text::spans::Entity;
 use crate::text::tagger::Tagger;
-use crate::text::tags::spans::Entity;
+use crate::text::words::UserWords;
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
 ///
@@ -60,8 +60,8 @@ impl Segmenter {
     /// ```
     #[cfg(feature = "jieba")]
     pub fn jieba() -> Self {
-        let engine = dictionary::DictionaryEngine::jieba(HmmEngine::jieba_seg());
-        Self::of_engine(AnyEngine::Dictionary(engine))
+        let engine = dag::DagEngine::jieba(HmmEngine::jieba_seg());
+        Self::of_engine(AnyEngine::Dag(engine))
     }
 
     /// A segmenter for a model whose states display as `B`, `M`, `E` and `S`, or with a tag, as
@@ -81,8 +81,8 @@ impl Segmenter {
         dictionary: TextReader<impl Read>,
         hmm: &Model<String, char>,
     ) -> Result<Self> {
-        let engine = dictionary::file::import(dictionary, HmmEngine::new(hmm)?)?;
-        Ok(Self::of_engine(AnyEngine::Dictionary(engine)))
+        let engine = dag::file::import(dictionary, HmmEngine::new(hmm)?)?;
+        Ok(Self::of_engine(AnyEngine::Dag(engine)))
     }
 
     fn of_engine(engine: AnyEngine) -> Self {
@@ -124,7 +124,7 @@ impl Segmenter {
     /// This segmenter with no word at all, the user's neither, for [`with_words`](Self::with_words) to
     /// fill by frequency. It is an error for one without a dictionary.
     pub fn with_empty_dictionary(&self) -> Result<Self> {
-        Ok(Self::of_engine(AnyEngine::Dictionary(self.0.engine.need_dictionary()?.emptied()?)))
+        Ok(Self::of_engine(AnyEngine::Dag(self.0.engine.need_dictionary()?.emptied()?)))
     }
 
     /// This segmenter under the rules of jieba 0.42.1, to give its very tokens: those of `jieba.cut`
@@ -137,7 +137,7 @@ impl Segmenter {
     /// # Ok::<(), hmmkit::Error>(())
     /// ```
     pub fn like_jieba(&self) -> Result<Self> {
-        let mut engine = AnyEngine::Dictionary(self.0.engine.need_dictionary()?.like_jieba());
+        let mut engine = AnyEngine::Dag(self.0.engine.need_dictionary()?.like_jieba());
         engine.add_in_turn(self.0.engine.user_lists().rows())?;
         Ok(Self::of_engine(engine))
     }

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::text::dictionary::WordList;
-use crate::text::engine::dictionary::DictionaryEngine;
+use crate::text::engine::dag::DagEngine;
 use crate::text::engine::{AnyEngine, Buffers, Request};
 use crate::text::scan::{
     Segment, WordEdges, extends_grapheme, has_case, is_common_han, is_digit, is_wide_punctuation,
 };
+use crate::text::words::WordList;
 
 type Parts = SmallVec<[Range<usize>; 16]>;
 
@@ -139,19 +139,14 @@ impl<'a, 'g> Subwords<'a, 'g> {
         let text = &self.request.spelling()[start..end];
         let request = Request::plain(text, self.request.options);
         let mut found = Vec::new();
-        AnyEngine::Dictionary(engine.without_user_words()).cut(
-            &request,
-            &mut Buffers::default(),
-            |own| {
-                let bytes = start + own.start..start + own.end;
-                let own = &text[own.bytes()];
-                found.extend(self.inside(bytes.clone()));
-                if engine.lexicon.has(own) || own.contains(|c: char| has_case(c) || c.is_numeric())
-                {
-                    found.push(bytes);
-                }
-            },
-        );
+        AnyEngine::Dag(engine.without_user_words()).cut(&request, &mut Buffers::default(), |own| {
+            let bytes = start + own.start..start + own.end;
+            let own = &text[own.bytes()];
+            found.extend(self.inside(bytes.clone()));
+            if engine.lexicon.has(own) || own.contains(|c: char| has_case(c) || c.is_numeric()) {
+                found.push(bytes);
+            }
+        });
         found.sort_unstable_by_key(|part| part.start);
         self.without_user_words = found;
     }
@@ -159,7 +154,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
 
 /// jieba's own sub-words: the listed ones of two characters, and then those of three.
 fn like_jieba<'g>(
-    engine: &'g DictionaryEngine,
+    engine: &'g DagEngine,
     text: &str,
     word: Range<usize>,
     each: &mut dyn FnMut(Segment<'g>),

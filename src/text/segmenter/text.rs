@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::error::{Result, error};
 use crate::limits::MAX_WINDOW_BYTES;
-use crate::text::dictionary::UserLists;
 use crate::text::fold::is_line_break;
 use crate::text::scan::{Constraints, Segment, is_grapheme_edge, is_wide_punctuation};
+use crate::text::words::UserLists;
 
 /// A text to cut, with spans to keep whole and offsets that must be boundaries.
 ///

@@ -7,9 +7,9 @@ use super::model::Segmenter;
 use super::pipeline::Pipeline;
 use crate::error::{Result, error};
 use crate::model::Model;
-use crate::text::dictionary::UserWord;
 use crate::text::engine::hmm::HmmEngine;
-use crate::text::engine::{AnyEngine, dictionary};
+use crate::text::engine::{AnyEngine, dag};
+use crate::text::words::UserWord;
 
 /// A word of a segmenter's dictionary, or of a user's list.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,8 +43,8 @@ impl Segmenter {
         hmm: &Model<String, char>,
     ) -> Result<Self> {
         let rows = Vec::from_iter(words.into_iter().map(Into::into));
-        let engine = dictionary::file::of_rows(&rows, HmmEngine::new(hmm)?)?;
-        Ok(Self::of(Pipeline { engine: AnyEngine::Dictionary(engine), annotator: None }))
+        let engine = dag::file::of_rows(&rows, HmmEngine::new(hmm)?)?;
+        Ok(Self::of(Pipeline { engine: AnyEngine::Dag(engine), annotator: None }))
     }
 
     /// Adds each word as if by a [`with_words`](Self::with_words) of its own, in far less time. As
@@ -71,7 +71,7 @@ impl Segmenter {
                 "segmenters that fold text differently cannot share words"
             ));
         }
-        Ok(Self::of(Pipeline { engine: AnyEngine::Dictionary(engine), annotator: None }))
+        Ok(Self::of(Pipeline { engine: AnyEngine::Dag(engine), annotator: None }))
     }
 
     /// The user's words as they were given, in the order in which they were added.

@@ -1,7 +1,11 @@
 //! Tagging words. A scorer gives each word a few candidate tags, and the decoder picks among them.
 
+pub(super) mod columns;
 mod contextual;
+pub(super) mod counts;
+mod legacy;
 mod model;
+pub(super) mod punctuation;
 mod respelling;
 mod word;
 mod worker;

@@ -14,11 +14,11 @@ use crate::format::kind::ModelKind;
 use crate::format::pairs::Pairs;
 use crate::model::{Key, Labels};
 use crate::text::corpus::TagSource;
-use crate::text::legacy::tagger::Counted;
-use crate::text::spelling::fold_word;
-use crate::text::tags::columns::RareTags;
-use crate::text::tags::counts::{SavedCounts, Tag, load_tags};
-use crate::text::tags::spans::mark_spans;
+use crate::text::fold::fold_word;
+use crate::text::spans::mark_spans;
+use crate::text::tagger::columns::RareTags;
+use crate::text::tagger::counts::{SavedCounts, Tag, load_tags};
+use crate::text::tagger::legacy::Counted;
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use crate::format::pairs::Pairs;
-use crate::text::spelling::fold_word;
-use crate::text::tags::counts::SavedCounts;
+use crate::text::fold::fold_word;
+use crate::text::tagger::counts::SavedCounts;
 
 /// By folded word, the commonest of its other spellings in the corpus.
 pub(super) type Respellings = HashMap<Box<str>, Box<str>>;

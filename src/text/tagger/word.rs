@@ -3,7 +3,7 @@
 use super::model::Tagger;
 use crate::error::{Result, error};
 use crate::model::Key;
-use crate::text::tags::counts::Tag;
+use crate::text::tagger::counts::Tag;
 
 /// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,9 +13,9 @@ use crate::error::{Result, error};
 use crate::score::Score;
 use crate::search::options::{Floor, SearchOptions};
 use crate::search::scratch::Scratch;
-use crate::text::tags::columns::{Columns, RareTags};
-use crate::text::tags::counts::Tag;
-use crate::text::tags::spans::{Entity, continues, spans};
+use crate::text::spans::{Entity, continues, spans};
+use crate::text::tagger::columns::{Columns, RareTags};
+use crate::text::tagger::counts::Tag;
 
 /// Tags sentences, and reuses its buffers between them. Made by [`Tagger::worker`].
 #[derive(Clone, Debug)]

@@ -15,12 +15,12 @@ use super::lemmatizer::{Lemmatizer, is_address};
 use crate::error::{Result, error};
 use crate::limits::MAX_STATES;
 use crate::text::corpus::{Sentence, without_copies};
-use crate::text::dictionary::UserLists;
+use crate::text::fold::fold_word;
 use crate::text::fold::{Folding, unwrapped};
 use crate::text::linear::OnProgress;
-use crate::text::spelling::fold_word;
+use crate::text::tagger::counts::Tag;
 use crate::text::tagger::{Guidance, Tagger, TaggerFile, Wanted};
-use crate::text::tags::counts::Tag;
+use crate::text::words::UserLists;
 
 /// What CoNLL-U has in a column that says nothing.
 const EMPTY: &str = "_";

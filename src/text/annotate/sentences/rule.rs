@@ -10,8 +10,8 @@ use super::marks::{
     Enclosure, closes, continues, is_dot, is_initial, is_leading_abbreviation,
     is_likely_abbreviation, is_stop, is_terminal, may_close, opens,
 };
+use crate::text::fold::fold_word;
 use crate::text::fold::{fold_quote, is_unspaced};
-use crate::text::spelling::fold_word;
 
 /// No sentence has more tokens, so that memory has a bound on text without punctuation.
 const LONGEST: usize = 1 << 10;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::states::Roles;
 use crate::dense::{self, Hmm, Symbol, input::bound::BoundInput};
-use crate::text::bmes::Bmes;
+use crate::text::scan::Bmes;
 use crate::text::scan::Constraints;
 
 /// A symbol or a row of scores for each of some adjacent units, and the states that it may take.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::dense::{Hmm, State, tables::index::StateSet};
 use crate::error::{Result, error};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT};
-use crate::text::bmes::Bmes;
+use crate::text::scan::Bmes;
 
 /// A state's name, taken apart: `B-nr` is the label B and the tag `nr`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

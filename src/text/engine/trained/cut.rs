@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::keys::Chunk;
 use super::units::{Kind, Rules};
-use crate::text::bmes::Bmes;
 use crate::text::corpus::Sentence;
+use crate::text::scan::Bmes;
 
 /// A sentence's text, and the bytes at which its words start.
 pub(super) struct Cut<'a> {

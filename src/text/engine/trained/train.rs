@@ -15,11 +15,11 @@ use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::format::document::SEGMENTER_VERSION;
 use crate::memory;
-use crate::text::bmes::Bmes;
 use crate::text::corpus::{Sentence, paragraphs, without_copies};
+use crate::text::fold::fold_word;
 use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
+use crate::text::scan::Bmes;
 use crate::text::scan::script_name;
-use crate::text::spelling::fold_word;
 
 /// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
 const SPLIT_ONE_IN: usize = 50;

@@ -4,7 +4,7 @@
 
 use super::lexicon::{Entry, Lexicon};
 use crate::text::linear::{Features, last_characters, numeral};
-use crate::text::tags::counts::Tag;
+use crate::text::tagger::counts::Tag;
 
 /// The slots of a word's neighbours in a window of five.
 pub(super) const NEIGHBOURS: [usize; 4] = [0, 1, 3, 4];

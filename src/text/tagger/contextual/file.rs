@@ -10,7 +10,7 @@ use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::corpus::TagSource;
 use crate::text::linear::Weights;
-use crate::text::tags::counts::{SavedCounts, Tag};
+use crate::text::tagger::counts::{SavedCounts, Tag};
 
 /// A tag is given by its index in `tags`.
 #[derive(Clone, Serialize, Deserialize)]

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::text::linear::Fingerprint;
-use crate::text::tags::counts::{Tag, TagCounts};
-use crate::text::tags::punctuation::NonWord;
+use crate::text::tagger::counts::{Tag, TagCounts};
+use crate::text::tagger::punctuation::NonWord;
 
 /// The most candidates that counts give a word.
 pub(super) const MOST_CANDIDATES: usize = 48;

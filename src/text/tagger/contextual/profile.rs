@@ -5,7 +5,7 @@ use smallvec::{Array, SmallVec};
 use super::features::{self, NEIGHBOURS, Traits};
 use super::lexicon::{Entry, Lexicon, Trust};
 use crate::text::linear::{Features, Fingerprint, Row, Sums, Table, UNIT};
-use crate::text::tags::counts::{Tag, TagCounts};
+use crate::text::tagger::counts::{Tag, TagCounts};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Profile {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::tags::counts::Tag;
-use crate::text::tags::spans::{self, Role};
+use crate::text::spans::{self, Role};
+use crate::text::tagger::counts::Tag;
 
 /// A corpus follows a scheme if at most one in this many of its spans breaks it.
 const SLIPS_ONE_IN: usize = 5;

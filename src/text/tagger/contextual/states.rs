@@ -11,7 +11,7 @@ use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::score::Scale;
 use crate::text::linear::{Chain, Group};
-use crate::text::tags::counts::Tag;
+use crate::text::tagger::counts::Tag;
 
 /// A group for each untied tag, then one that the tied tags share, then the ends of a sentence.
 #[derive(Debug)]

@@ -17,7 +17,7 @@ use crate::memory;
 use crate::model::Labels;
 use crate::text::corpus::{TagSource, with_folded, without_copies};
 use crate::text::linear::{Chain, Examples, FeatureId, Features, OnProgress, Schedule};
-use crate::text::tags::counts::{Tag, TagCounts, WordCounts, save_words};
+use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, save_words};
 use crate::text::{Sentence, TagColumn};
 
 /// Each part of the corpus is described by the counts of the other parts, so that training meets

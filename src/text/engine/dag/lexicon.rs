@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::base::Base;
 use super::trie::{Code, WordClass, with_steps};
-use crate::text::dictionary::{UserLists, WordList};
 use crate::text::engine::interface::Request;
 use crate::text::scan::{JiebaRules, is_common_han};
+use crate::text::words::{UserLists, WordList};
 
 /// A clone shares every word.
 #[derive(Clone, Debug)]

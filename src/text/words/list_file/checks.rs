@@ -10,8 +10,8 @@ use foldhash::HashSet;
 
 use super::fields::{ends_caseless, is_known_tag, is_numeral};
 use crate::error::{Result, error};
-use crate::text::dictionary::UserWord;
 use crate::text::fold::{Folding, is_unspaced};
+use crate::text::words::UserWord;
 
 /// What other layouts put between fields or around them.
 const SEPARATORS: &str = ",;|/:=\"[{<\\^";

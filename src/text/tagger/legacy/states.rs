@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::dense::tables::given::check_table_size;
 use crate::dense::{self, Hmm, State, check_state_count};
 use crate::error::{Result, error};
-use crate::text::tags::counts::Tag;
+use crate::text::tagger::counts::Tag;
 
 /// How many counts a row borrows for each outcome that it has seen: a state's from its tag's, and
 /// a tag's from the state frequencies.

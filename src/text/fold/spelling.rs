@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::fold::{Folding, fold_quote};
+use super::characters::fold_quote;
+use super::folding::Folding;
 
 /// The apostrophes and quotes that a folded text can hold, commonest first.
-pub(super) const QUOTES: [char; 10] = ['\'', '’', '‘', '"', '“', '”', '«', '»', '„', '‟'];
+pub(crate) const QUOTES: [char; 10] = ['\'', '’', '‘', '"', '“', '”', '«', '»', '„', '‟'];
 
 /// `word` folded, and with straight quotes.
 #[inline]
-pub(super) fn fold_word(word: &str) -> Cow<'_, str> {
+pub(crate) fn fold_word(word: &str) -> Cow<'_, str> {
     if word.is_ascii() { word.into() } else { fold_beyond_ascii(word) }
 }
 
@@ -23,7 +24,7 @@ fn fold_beyond_ascii(word: &str) -> Cow<'_, str> {
 
 /// If `unit` is an apostrophe or a quote, all those of its kind. A model that was trained without
 /// folding may know one of them.
-pub(super) fn quotes_like(unit: &str) -> impl Iterator<Item = String> + use<> {
+pub(crate) fn quotes_like(unit: &str) -> impl Iterator<Item = String> + use<> {
     let straight = unit.parse().ok().map(fold_quote);
     QUOTES.into_iter().filter(move |&quote| Some(fold_quote(quote)) == straight).map(String::from)
 }

@@ -8,15 +8,15 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::base::Base;
-use super::engine::DictionaryEngine;
+use super::engine::DagEngine;
 use crate::error::{Error, Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::io::TextReader;
 use crate::memory;
 use crate::model::Model;
-use crate::text::dictionary::{UserWord, for_each_row};
 use crate::text::engine::hmm::HmmEngine;
+use crate::text::words::{UserWord, for_each_row};
 
 /// Each word's frequency and tag. A word without a tag has the empty one.
 type Words = Pairs<Box<str>, (f64, Box<str>)>;
@@ -47,7 +47,7 @@ fn no_words() -> Error {
     error!(InvalidModel, "the dictionary has no word with a frequency above 0")
 }
 
-pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
+pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
     let DictionaryFile { licence, total, words, hmm, .. } =
         document::parse(text, "Dictionary", PhantomData)?;
     for (word, (frequency, _)) in &words.0 {
@@ -69,11 +69,11 @@ pub(crate) fn from_ron(text: &str) -> Result<DictionaryEngine> {
         return Err(error!(InvalidModel, "total: it must be above 0 and below 1e100, not {total}"));
     }
     base.total = total;
-    Ok(DictionaryEngine::new(base, Arc::new(hmm)))
+    Ok(DagEngine::new(base, Arc::new(hmm)))
 }
 
 /// The engine without any user's words.
-pub(crate) fn to_ron(engine: &DictionaryEngine) -> Result<String> {
+pub(crate) fn to_ron(engine: &DagEngine) -> Result<String> {
     let base = &engine.lexicon.base;
     let row = |(word, class): (String, _)| {
         (word.into(), (base.frequency(class), base.tag(class).unwrap_or_default().into()))
@@ -89,10 +89,7 @@ pub(crate) fn to_ron(engine: &DictionaryEngine) -> Result<String> {
 }
 
 /// Reads a jieba dictionary. A word without a frequency was seen once.
-pub(crate) fn import(
-    mut reader: TextReader<impl Read>,
-    hmm: HmmEngine,
-) -> Result<DictionaryEngine> {
+pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: HmmEngine) -> Result<DagEngine> {
     let mut words: Words = Pairs(Vec::new());
     let mut growth = memory::Growth::default();
     for_each_row(&mut reader, |row| {
@@ -105,11 +102,11 @@ pub(crate) fn import(
     let base = has_words
         .and_then(|()| base_of(&words, &hmm, None))
         .map_err(|error| error.in_optional_file(reader.file()))?;
-    Ok(DictionaryEngine::new(base, Arc::new(hmm)))
+    Ok(DagEngine::new(base, Arc::new(hmm)))
 }
 
 /// A dictionary of these rows. A word without a frequency was seen once.
-pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DictionaryEngine> {
+pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DagEngine> {
     rows.iter().try_for_each(UserWord::check)?;
     let rows = rows
         .iter()
@@ -118,12 +115,12 @@ pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DictionaryEng
     if base.total == 0.0 {
         return Err(no_words());
     }
-    Ok(DictionaryEngine::new(base, Arc::new(hmm)))
+    Ok(DagEngine::new(base, Arc::new(hmm)))
 }
 
 /// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.
 #[cfg(feature = "jieba")]
-pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {
+pub(crate) fn builtin(text: &str) -> Result<DagEngine> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct JiebaWords {
@@ -137,7 +134,7 @@ pub(crate) fn builtin(text: &str) -> Result<DictionaryEngine> {
     }
 
     let JiebaWords { hmm } = document::parse(text, "JiebaWords", PhantomData)?;
-    Ok(DictionaryEngine::jieba(match hmm {
+    Ok(DagEngine::jieba(match hmm {
         Hmm::Seg => HmmEngine::jieba_seg(),
         Hmm::Pos => HmmEngine::jieba_pos(),
     }))

@@ -13,9 +13,9 @@ use super::lexicon::Lexicon;
 use super::short_words::ShortWords;
 use super::trie::{BLOCK, WordClass, with_steps};
 use crate::score::{IMPOSSIBLE, larger};
-use crate::text::dictionary::WordList;
 use crate::text::engine::interface::Request;
 use crate::text::scan::{Kind, Run, Unit};
+use crate::text::words::WordList;
 
 /// What is known of one unit.
 #[derive(Clone, Copy, Debug)]

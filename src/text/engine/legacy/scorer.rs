@@ -11,9 +11,9 @@ use super::unit::Unit;
 use super::vocabulary::Vocabulary;
 use crate::error::Result;
 use crate::format::document::{self, Version};
+use crate::text::fold::quotes_like;
 use crate::text::linear::Weights;
 use crate::text::scan::{script_name, stands_alone};
-use crate::text::spelling::quotes_like;
 
 /// Weights are in thousandths, and each boundary is scored twice, by the unit on either side.
 const SCALE: f64 = 0.5 / 1000.0;

@@ -2,7 +2,7 @@
 
 use super::fields::{ends_caseless, is_failed_numeral, is_known_tag, is_numeral, is_reading};
 use crate::error::{Result, error};
-use crate::text::dictionary::UserWord;
+use crate::text::words::UserWord;
 
 /// The fields after a word: `[reading] [frequency] [tag]`, or HanLP's pairs of tag and frequency.
 #[derive(Default)]

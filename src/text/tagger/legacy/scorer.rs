@@ -17,9 +17,9 @@ use crate::format::pairs::Pairs;
 use crate::memory;
 use crate::model::Labels;
 use crate::text::TagColumn;
-use crate::text::tags::columns::Columns;
-use crate::text::tags::counts::{SavedCounts, Tag, TagCounts, load_tags, load_words};
-use crate::text::tags::punctuation::PunctuationTags;
+use crate::text::tagger::columns::Columns;
+use crate::text::tagger::counts::{SavedCounts, Tag, TagCounts, load_tags, load_words};
+use crate::text::tagger::punctuation::PunctuationTags;
 
 /// The guess from a word's spelling counts as this many sightings of it.
 const GUESS_COUNT: f64 = 0.5;

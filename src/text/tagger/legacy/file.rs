@@ -9,7 +9,7 @@ use crate::format::document::Version;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::linear::Weights;
-use crate::text::tags::counts::{SavedCounts, check_counts};
+use crate::text::tagger::counts::{SavedCounts, check_counts};
 
 /// Tags and states are given by their indices in `tags` and `states`.
 #[derive(Clone, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::text::tags::counts::{TagCounts, WordCounts};
+use crate::text::tagger::counts::{TagCounts, WordCounts};
 
 #[derive(Clone, Debug)]
 pub(super) struct Lexicon {

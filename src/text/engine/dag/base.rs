@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use super::trie::{Trie, WordClass};
 use crate::error::{Result, error};
 use crate::memory;
-use crate::text::dictionary::{UserWord, WordList, check_bytes_of_words};
 use crate::text::fold::{Folding, loose};
 use crate::text::scan::{Alphabet, Class, HIRAGANA, has_case};
+use crate::text::words::{UserWord, WordList, check_bytes_of_words};
 
 /// What building a trie takes for each byte of its words, at most.
 const BUILDING_BYTES: u64 = 64;

@@ -1,19 +1,19 @@
 //! jieba's dictionary, in the tables that the build script made of `registry/builtin/jieba-words.txt`.
 
 use super::base::{Base, lead_of};
-use super::engine::DictionaryEngine;
+use super::engine::DagEngine;
 use super::trie::{Shape, Trie, packed_trie};
 use crate::registry::JIEBA_SEG;
-use crate::text::dictionary::{UserWord, WordList};
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::fold::Folding;
+use crate::text::words::{UserWord, WordList};
 
 include!(concat!(env!("OUT_DIR"), "/words.rs"));
 
 static FREQUENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/words.frequencies"));
 static CLASS_TAGS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/words.class_tags"));
 
-impl DictionaryEngine {
+impl DagEngine {
     /// jieba's dictionary, with one of its HMMs.
     pub fn jieba(hmm: HmmEngine) -> Self {
         let frequencies = Vec::from_iter(

@@ -17,6 +17,6 @@ mod trie;
 
 pub(super) use self::alternatives::Routes;
 pub(super) use self::engine::Buffers;
-pub(crate) use self::engine::DictionaryEngine;
+pub(crate) use self::engine::DagEngine;
 #[cfg(feature = "keywords")]
 pub(crate) use self::trie::{Shape, Trie, packed_trie};

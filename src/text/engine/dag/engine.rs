@@ -13,14 +13,14 @@ use super::route::Route;
 use crate::error::Result;
 use crate::lattice::Lattice;
 use crate::search::options::SearchOptions;
-use crate::text::dictionary::WordList;
 use crate::text::engine::hmm::{self, HmmEngine};
 use crate::text::engine::interface::{self, Engine, Part, Request};
 use crate::text::scan::{JiebaRules, Run, Segment};
+use crate::text::words::WordList;
 
 /// A clone shares the large parts.
 #[derive(Clone, Debug)]
-pub(crate) struct DictionaryEngine {
+pub(crate) struct DagEngine {
     pub lexicon: Lexicon,
     pub hmm: Arc<HmmEngine>,
     unknown: Unknown,
@@ -33,7 +33,7 @@ pub(crate) struct Buffers {
     lattice: Option<Box<Lattice<()>>>,
 }
 
-impl DictionaryEngine {
+impl DagEngine {
     pub(super) fn new(mut base: Base, hmm: Arc<HmmEngine>) -> Self {
         if base.len() == 0 {
             base.folding = hmm.folding;
@@ -149,7 +149,7 @@ impl DictionaryEngine {
     }
 }
 
-impl Engine for DictionaryEngine {
+impl Engine for DagEngine {
     type Buffers = Buffers;
     type Cuts<'g> = Box<Routes<'g>>;
 

@@ -10,7 +10,7 @@ use super::fields::{
 };
 use super::notes::{Boundary, Notes, frequency};
 use crate::error::{Error, Result, error};
-use crate::text::dictionary::UserWord;
+use crate::text::words::UserWord;
 
 /// Notes are looked for only this many fields from the end, so that a long row takes linear time.
 const MAX_NOTES: usize = 64;
