@@ -5,8 +5,8 @@ use crate::write;
 
 #[path = "../text/engine/dag/trie/build.rs"]
 mod build;
-#[path = "../text/engine/dag/trie/placement.rs"]
-mod placement;
+#[path = "../text/words/packer.rs"]
+mod packer;
 #[path = "../text/engine/dag/trie/tables.rs"]
 mod tables;
 

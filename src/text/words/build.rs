@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::codes::Codes;
 use super::node::{Node, ROOT};
+use super::packer::Packer;
 
 /// A node whose children have no slots yet.
 struct Pending {
@@ -15,17 +16,21 @@ struct Pending {
     words: Range<u32>,
 }
 
-/// Lays out `entries`, which are sorted, distinct and not empty.
+/// The nodes of `entries`, which are sorted, distinct and not empty, and the base of the root.
 pub(super) fn nodes<V>(
     codes: &Codes,
     entries: &mut [(impl AsRef<str>, Option<V>)],
-) -> Vec<Node<V>> {
-    // The root's children lie at their codes.
+) -> (Vec<Node<V>>, u32) {
     let alphabet = codes.characters.len();
-    let mut builder =
-        Builder { codes, nodes: Vec::new(), slots: Slots::new(alphabet), children: Vec::new() };
+    let mut builder = Builder {
+        codes,
+        nodes: Vec::new(),
+        packer: Packer::default(),
+        children: Vec::new(),
+        labels: Vec::new(),
+    };
     let mut first_characters = Vec::new();
-    builder.expand(
+    let root_base = builder.expand(
         entries,
         Pending { slot: ROOT, depth: 0, words: 0..entries.len() as u32 },
         &mut first_characters,
@@ -33,7 +38,7 @@ pub(super) fn nodes<V>(
     // The nodes with the most children are hardest to place, and the rest fill the gaps that they leave.
     first_characters.sort_by_key(|node| Reverse(node.words.len()));
     let mut deeper = Vec::new();
-    first_characters.into_iter().for_each(|node| builder.expand(entries, node, &mut deeper));
+    first_characters.into_iter().for_each(|node| _ = builder.expand(entries, node, &mut deeper));
     deeper.reverse();
     while let Some(node) = deeper.pop() {
         builder.expand(entries, node, &mut deeper);
@@ -43,25 +48,27 @@ pub(super) fn nodes<V>(
     nodes.reserve_exact(alphabet);
     nodes.resize_with(nodes.len() + alphabet, Node::free);
     nodes.shrink_to_fit();
-    nodes
+    (nodes, root_base)
 }
 
 struct Builder<'a, V> {
     codes: &'a Codes,
     nodes: Vec<Node<V>>,
-    slots: Slots,
-    /// Those of the node at hand, each with its code for a slot.
+    packer: Packer,
+    /// The children of the node at hand, and their codes.
     children: Vec<Pending>,
+    labels: Vec<u32>,
 }
 
 impl<V> Builder<'_, V> {
-    /// Gives a node's children their slots, and adds those that have children to `pending`.
+    /// Gives a node's children their slots, adds those that have children to `pending`, and
+    /// returns their base.
     fn expand(
         &mut self,
         entries: &mut [(impl AsRef<str>, Option<V>)],
         node: Pending,
         pending: &mut Vec<Pending>,
-    ) {
+    ) -> u32 {
         self.children.clear();
         let mut previous = None;
         for at in node.words {
@@ -82,10 +89,11 @@ impl<V> Builder<'_, V> {
             }
             previous = Some(c);
         }
-        let base = if node.slot == ROOT { 0 } else { self.slots.take(&self.children) };
-        if self.nodes.len() < self.slots.end {
-            self.nodes.resize_with(self.slots.end, Node::free);
-        }
+        self.labels.clear();
+        self.labels.extend(self.children.iter().map(|child| child.slot));
+        let base = self.packer.place(&self.labels);
+        let end = self.labels.iter().max().map_or(0, |&label| (base + label) as usize + 1);
+        self.nodes.resize_with(self.nodes.len().max(end), Node::free);
         if let Some(node) = self.nodes.get_mut(node.slot as usize) {
             node.base = base;
         }
@@ -99,59 +107,6 @@ impl<V> Builder<'_, V> {
                 pending.push(child);
             }
         }
-    }
-}
-
-/// Which slots are taken, a bit for each.
-struct Slots {
-    taken: Vec<u64>,
-    /// One past the last that is.
-    end: usize,
-    /// Where the search for a node's least child starts, by the log of its number of children. None
-    /// ever moves back, so all the searches together take linear time.
-    cursors: [usize; 33],
-    alphabet: usize,
-}
-
-impl Slots {
-    fn new(alphabet: usize) -> Self {
-        Self { taken: Vec::new(), end: alphabet, cursors: [alphabet; 33], alphabet }
-    }
-
-    /// Takes a slot for each child, and returns their base, which is never 0.
-    fn take(&mut self, children: &[Pending]) -> u32 {
-        let words = (self.end + self.alphabet) / 64 + 3;
-        if self.taken.len() < words {
-            self.taken.resize(words, 0);
-        }
-        let codes = || children.iter().map(|child| child.slot as usize);
-        let least = codes().min().unwrap_or_default();
-        let class = children.len().next_power_of_two().ilog2() as usize;
-        let mut base = self.cursors[class] - least;
-        // Sixty-four bases are tried at once.
-        let free_bases = loop {
-            let free = codes().try_fold(u64::MAX, |free, code| {
-                Some(free & !self.window(base + code)).filter(|&free| free != 0)
-            });
-            match free {
-                Some(free) => break free,
-                None => base += 64,
-            }
-        };
-        base += free_bases.trailing_zeros() as usize;
-        self.cursors[class] = base + least;
-        for slot in codes().map(|code| base + code) {
-            self.taken[slot / 64] |= 1 << (slot % 64);
-            self.end = self.end.max(slot + 1);
-        }
-        base as u32
-    }
-
-    /// The bits of the 64 slots from `first`.
-    #[inline]
-    fn window(&self, first: usize) -> u64 {
-        let pair =
-            u128::from(self.taken[first / 64 + 1]) << 64 | u128::from(self.taken[first / 64]);
-        (pair >> (first % 64)) as u64
+        base
     }
 }

@@ -5,6 +5,7 @@ mod codes;
 mod list_file;
 mod node;
 mod openings;
+pub(super) mod packer;
 mod row;
 mod trie;
 mod user_lists;

@@ -2,7 +2,7 @@
 
 /// The parent of a slot that is free, as the first always is.
 const NO_PARENT: u32 = u32::MAX;
-/// The empty prefix. It has no slot, and its base is 0.
+/// The empty prefix. It has no slot.
 pub(super) const ROOT: u32 = u32::MAX - 1;
 
 /// A prefix of some word. Its child for a character lies at `base` plus that character's code, if

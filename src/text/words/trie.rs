@@ -26,6 +26,7 @@ use crate::memory;
 pub struct Dictionary<V> {
     codes: Codes,
     nodes: Vec<Node<V>>,
+    root_base: u32,
     len: usize,
 }
 
@@ -52,7 +53,8 @@ impl<V> Dictionary<V> {
             return Err(error!(InvalidInput, "a dictionary cannot hold an empty word"));
         }
         let codes = Codes::new(entries.iter().map(|entry| entry.0.as_ref()));
-        Ok(Self { nodes: build::nodes(&codes, &mut entries), codes, len: entries.len() })
+        let (nodes, root_base) = build::nodes(&codes, &mut entries);
+        Ok(Self { nodes, root_base, codes, len: entries.len() })
     }
 
     /// How many words there are.
@@ -68,7 +70,7 @@ impl<V> Dictionary<V> {
     /// The value of `word`.
     #[inline]
     pub fn get(&self, word: &str) -> Option<&V> {
-        let mut place = (ROOT, 0);
+        let mut place = (ROOT, self.root_base);
         word.chars().try_fold(None, |_, c| self.descend(&mut place, c).map(Some))??.value.as_ref()
     }
 
@@ -91,7 +93,8 @@ impl<V> Dictionary<V> {
         start: usize,
         fold: impl Fn(char) -> char,
     ) -> impl Iterator<Item = (usize, &'d V)> {
-        let (mut rest, mut place) = (text.get(start..).unwrap_or_default().chars(), (ROOT, 0));
+        let (mut rest, mut place) =
+            (text.get(start..).unwrap_or_default().chars(), (ROOT, self.root_base));
         let words = std::iter::from_fn(move || {
             loop {
                 if let Some(value) = &self.descend(&mut place, fold(rest.next()?))?.value {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use super::placement;
+use super::packer::{Packer, size_class};
 use super::tables::{END, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass, hash};
 
 /// A node, before it has a slot.
@@ -134,7 +134,12 @@ fn place(children: &[Child], rows: usize) -> Vec<u32> {
     }
     let mut start = 0;
     let row = |&end: &usize| &labels[std::mem::replace(&mut start, end)..end];
-    placement::bases(&Vec::from_iter(ends[..rows].iter().map(row)))
+    let rows = Vec::from_iter(ends[..rows].iter().map(row));
+    let mut largest_first = Vec::from_iter(0..rows.len());
+    largest_first.sort_by_key(|&row| Reverse(size_class(rows[row])));
+    let (mut packer, mut bases) = (Packer::default(), vec![0; rows.len()]);
+    largest_first.into_iter().for_each(|row| bases[row] = packer.place(rows[row]));
+    bases
 }
 
 /// A table of `len` slots, from the index, the label and the number of those that are taken.

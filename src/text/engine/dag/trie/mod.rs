@@ -1,11 +1,10 @@
 //! A dictionary's words as a compact trie in plain bytes, which is read where it lies.
 //!
-//! The build script compiles `build.rs`, `placement.rs` and `tables.rs` too, to make the built-in
+//! The build script compiles `build.rs` and `tables.rs` too, to make the built-in
 //! dictionary, so they use the standard library alone.
 
 mod block;
 mod build;
-mod placement;
 mod search;
 mod tables;
 
@@ -14,6 +13,7 @@ pub(super) use self::search::{Code, Node, Steps, with_steps};
 #[cfg(feature = "jieba")]
 pub(crate) use self::tables::Shape;
 pub(crate) use self::tables::{Trie, WordClass};
+use crate::text::words::packer;
 
 /// The trie that the build script wrote under this name, in the program's own bytes.
 #[cfg(feature = "jieba")]
