@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use unicode_script::{Script, UnicodeScript};
 
+use super::characters::is_invisible;
 use super::folded::Folded;
-use super::invisible::is_invisible;
 
 /// Whether `c` is of a script that is written without spaces, or is a full-width form.
 pub(crate) fn is_unspaced(c: char) -> bool {

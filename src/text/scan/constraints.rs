@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::segment::Segment;
-
 /// The forced boundaries, each with the kept span that starts there, if one does. Both ends of a
 /// span are boundaries, and none lies inside it.
 ///
@@ -88,5 +86,25 @@ impl<'g> Constraints<'g> {
             bytes.start = part.end;
             (!part.is_empty()).then_some(part)
         })
+    }
+}
+
+/// Where a word lies in the text, and its tag if it has one yet. The last stage makes it a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Segment<'g> {
+    pub start: usize,
+    pub end: usize,
+    pub tag: Option<&'g str>,
+}
+
+impl<'g> Segment<'g> {
+    #[inline(always)]
+    pub fn new(bytes: Range<usize>, tag: Option<&'g str>) -> Self {
+        Self { start: bytes.start, end: bytes.end, tag }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self) -> Range<usize> {
+        self.start..self.end
     }
 }

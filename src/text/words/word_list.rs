@@ -7,10 +7,10 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+use super::dictionary::Dictionary;
 use super::list_file::for_each_row;
 use super::openings::Openings;
 use super::row::UserWord;
-use super::trie::Dictionary;
 use crate::error::Result;
 use crate::io::TextReader;
 use crate::memory;

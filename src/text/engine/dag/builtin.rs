@@ -1,7 +1,7 @@
 //! jieba's dictionary, in the tables that the build script made of `registry/builtin/jieba-words.txt`.
 
-use super::base::{Base, lead_of};
 use super::engine::DagEngine;
+use super::lexicon::{Base, lead_of};
 use super::trie::{Shape, Trie, packed_trie};
 use crate::registry::JIEBA_SEG;
 use crate::text::engine::hmm::HmmEngine;

@@ -4,10 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::alternatives::Routes;
-use super::base::Base;
 use super::confidence::weigh_clause;
 use super::full_mode::{all_words, all_words_like_jieba};
-use super::lexicon::Lexicon;
+use super::lexicon::{Base, Lexicon};
 use super::reader::{Reader, Unknown, tag_of};
 use super::route::Route;
 use crate::error::Result;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
-use super::base::Base;
 use super::engine::DagEngine;
+use super::lexicon::Base;
 use crate::error::{Error, Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;

@@ -2,7 +2,6 @@
 //! single characters that the route leaves in a row.
 
 mod alternatives;
-mod base;
 #[cfg(feature = "jieba")]
 mod builtin;
 mod confidence;
@@ -12,7 +11,6 @@ mod full_mode;
 mod lexicon;
 mod reader;
 mod route;
-mod short_words;
 mod trie;
 
 pub(super) use self::alternatives::Routes;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::decode::{Decoded, Decoding, Labeller, Stretch};
+use super::labeller::{Decoded, Decoding, Labeller, Stretch};
 use crate::dense::NBest;
 use crate::error::Result;
 use crate::score::Score;

@@ -6,9 +6,8 @@ use std::sync::Arc;
 #[cfg(feature = "jieba")]
 use std::sync::OnceLock;
 
-use super::clauses::Clauses;
-use super::decode::{ANY_KERNEL, Labeller, Viterbi};
-use super::symbols::Symbols;
+use super::clauses::{Clauses, Symbols};
+use super::labeller::{ANY_KERNEL, Labeller, Viterbi};
 use crate::dense::Symbol;
 use crate::error::{Result, error};
 use crate::model::{About, Label, Labels, Model};

@@ -1,15 +1,11 @@
 //! Cutting by a trained segmenter: each unit's B/M/E/S labels are scored from the units around it,
 //! and the decoder finds their best legal sequence.
 
-mod chunk;
 mod cut;
 mod engine;
 mod features;
 mod keys;
 mod label_scores;
-mod marks;
-mod numbers;
-mod parameters;
 mod scorer;
 mod train;
 mod trie;
@@ -17,6 +13,6 @@ mod units;
 
 pub(super) use self::engine::Buffers;
 pub(crate) use self::engine::{Saved, TrainedEngine};
-pub(crate) use self::parameters::Parameters;
+pub(crate) use self::scorer::Parameters;
 pub(crate) use self::train::Cuts;
 pub(crate) use self::units::Rules;

@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::features::{CONTEXTS, KIND_GRAMS, Name, contexts, kind_gram};
 use super::keys::{Chunk, Keys, Unit};
 use super::label_scores::{LabelScores, word_ends};
-use super::parameters::Parameters;
 use super::trie::{BANDS, Cover, LONGEST, Node, Trie};
-use super::units::Kind;
+use super::units::{Kind, Rules};
 use crate::error::{Result, error};
+use crate::text::linear::Weights;
 
 /// What makes log odds of a sum of weights, which training with a margin leaves too sure. It has
 /// few binary digits, so that the decoder's sums are exact and its ties are true ones.
@@ -158,4 +158,17 @@ pub(super) fn add_list(bands: &[String], keys: &mut Keys, trie: &mut Trie) {
             trie.add_listed(chunk.inner(), band);
         }
     }
+}
+
+#[derive(Clone)]
+pub(crate) struct Parameters {
+    /// The version of the file that holds them.
+    pub version: u64,
+    pub units: Rules,
+    /// The words of the corpus that have several units, with spaces between them.
+    pub words: String,
+    /// The words of each band of a word list in the same way, from the rarest band up.
+    pub listed: Vec<String>,
+    /// The classes are B, M, E and S, in that order.
+    pub weights: Weights,
 }

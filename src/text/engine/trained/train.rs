@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::cut::Cut;
+use super::cut::{Cut, attach_marks, joining_marks};
 use super::features::describe;
 use super::keys::{Chunk, Keys};
-use super::marks::{attach_marks, joining_marks};
-use super::parameters::Parameters;
-use super::scorer::add_list;
+use super::scorer::{Parameters, add_list};
 use super::trie::{BANDS, LONGEST, Node, Trie};
 use super::units::{Kind, Rules};
 use crate::error::{Result, error};
