@@ -11,8 +11,9 @@ mod packer;
 mod tables;
 
 /// Writes the tables of sorted `words`, and gives the definition of their `SHAPE`.
-pub fn write_trie(name: &str, words: &[(&str, u32)], classes: usize) -> String {
-    let Trie { shape, characters, pair_bases, pairs, longer } = Trie::new(words, classes as u32);
+pub fn write_trie(name: &str, words: &[(&str, u32)], frequency_count: usize) -> String {
+    let Trie { shape, characters, pair_bases, pairs, longer } =
+        Trie::new(words, frequency_count as u32);
     write(&format!("{name}.characters"), characters);
     write(&format!("{name}.pair_bases"), pair_bases);
     write(&format!("{name}.pairs"), pairs);

@@ -10,11 +10,12 @@ pub fn pack() {
     let text = read("jieba-words.txt");
     let mut tags = vec![""];
     // By class: a frequency, and an index in `tags`. The first two are no word's.
-    let mut classes: Vec<(u32, u32)> = vec![(0, 0), (1, 0)];
+    let mut entries: Vec<(u32, u32)> = vec![(0, 0), (1, 0)];
     // The rows are `word frequency tag`, sorted by word.
     let rows = Vec::from_iter(text.lines().map(|row| row.split_once(' ').expect(row)));
-    let mut class_of: HashMap<&str, u32> = rows.iter().map(|&(_, notes)| (notes, 0)).collect();
-    let mut distinct = Vec::from_iter(class_of.keys().map(|&notes| {
+    let mut frequency_index_of: HashMap<&str, u32> =
+        rows.iter().map(|&(_, notes)| (notes, 0)).collect();
+    let mut distinct = Vec::from_iter(frequency_index_of.keys().map(|&notes| {
         let (frequency, tag) = notes.split_once(' ').expect(notes);
         (Reverse(frequency.parse::<u32>().expect(notes)), tag, notes)
     }));
@@ -24,23 +25,23 @@ pub fn pack() {
         if !tags.contains(&tag) {
             tags.push(tag);
         }
-        class_of.insert(notes, classes.len() as u32);
-        classes.push((frequency, tags.iter().take_while(|&&known| known != tag).count() as u32));
+        frequency_index_of.insert(notes, entries.len() as u32);
+        entries.push((frequency, tags.iter().take_while(|&&known| known != tag).count() as u32));
     }
     let mut words: Vec<(&str, u32)> = Vec::new();
     let mut total = 0.0;
     for (word, notes) in rows {
-        let class = class_of[notes];
-        total += f64::from(classes[class as usize].0);
+        let frequency_index = frequency_index_of[notes];
+        total += f64::from(entries[frequency_index as usize].0);
         words.pop_if(|last| last.0 == word);
-        words.push((word, class));
+        words.push((word, frequency_index));
     }
-    let shape = write_trie("words", &words, classes.len());
-    let frequencies = classes.iter().map(|class| class.0);
+    let shape = write_trie("words", &words, entries.len());
+    let frequencies = entries.iter().map(|frequency_index| frequency_index.0);
     write("words.frequencies", Vec::from_iter(frequencies.flat_map(u32::to_le_bytes)));
     write(
-        "words.class_tags",
-        Vec::from_iter(classes.iter().flat_map(|class| class.1.to_le_bytes())),
+        "words.tag_indices",
+        Vec::from_iter(entries.iter().flat_map(|frequency_index| frequency_index.1.to_le_bytes())),
     );
     // All the Han of this dictionary is from U+4E00 on, and all else is below it.
     let is_mixed = |word: &&str| word.contains(|c| c < '\u{4e00}');

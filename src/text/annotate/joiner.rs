@@ -132,7 +132,7 @@ impl Joiner {
             let parts = word.iter().map(|(_, token)| token.clone());
             let is_deleted = word.len() > 1
                 && request.removals.is_some_and(|lists| {
-                    lists.take_away(
+                    lists.is_deleted(
                         &Vec::from_iter(parts.clone().map(|part| &text[part.0])).join(" "),
                     )
                 });

@@ -1,4 +1,4 @@
-//! The choice of an engine, which is made once for a text.
+//! Dispatch to the engine that a segmenter uses: an HMM, a dictionary's DAG or a trained model.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -13,7 +13,8 @@ use crate::text::fold::Folding;
 use crate::text::scan::{JiebaRules, Segment};
 use crate::text::words::{UserLists, UserWord, WordList};
 
-/// An engine with a user's words. In a dictionary they compete, and elsewhere they are kept whole.
+/// An engine with its user words. The DAG engine weighs them by frequency, and the others keep them
+/// whole.
 #[derive(Clone)]
 pub(crate) enum AnyEngine {
     Hmm(Arc<HmmEngine>, UserLists),
@@ -24,7 +25,7 @@ pub(crate) enum AnyEngine {
 /// What the engines reuse from text to text.
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
-    /// An HMM alone uses those that it has inside a dictionary.
+    /// The HMM engine uses the `hmm` part of these.
     dictionary: dag::Buffers,
     trained: Option<Box<trained::Buffers>>,
 }
@@ -94,7 +95,7 @@ impl AnyEngine {
         }
     }
 
-    /// Full mode. Only a dictionary has more words than those of its best cut.
+    /// Full mode. An engine without a dictionary gives its best cut.
     pub fn cut_all<'g>(
         &'g self,
         request: &Request<'_, 'g>,
@@ -124,7 +125,7 @@ impl AnyEngine {
         }
     }
 
-    /// Adds rows one after another, as if each had come in a list of its own.
+    /// Adds the rows in order, as repeated calls of jieba's `add_word` would.
     pub fn add_in_turn<'a>(&mut self, rows: impl IntoIterator<Item = UserWord<'a>>) -> Result<()> {
         WordList::in_turn(rows, self.folding())?.iter().try_for_each(|list| self.add_words(list))
     }
@@ -157,7 +158,7 @@ impl AnyEngine {
         }
     }
 
-    /// Calls `each` with the end of every listed word that starts at byte `start`.
+    /// Calls `each` with the end of every dictionary word that starts at byte `start`.
     #[inline]
     pub fn for_each_listed_word(&self, text: &str, start: usize, mut each: impl FnMut(usize)) {
         match self {

@@ -1,4 +1,4 @@
-//! What is asked of an engine, and the one loop that takes it through a text.
+//! The interface of an engine, and the loop that takes one through a text.
 
 use std::convert::Infallible;
 use std::ops::Range;
@@ -10,15 +10,15 @@ use crate::text::fold::simplified;
 use crate::text::scan::{Alphabet, Constraints, Run, Segment};
 use crate::text::words::UserLists;
 
-/// A text, and all that bears on how it is cut.
+/// A folded text, with its constraints and options.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a, 'g> {
-    /// For scanning. Words are looked up in its [`spelling`](Self::spelling).
+    /// The text to scan. Words are looked up in its [`spelling`](Self::spelling).
     pub text: &'a str,
-    /// Room for that spelling, if `text` may have traditional characters that the model folds.
+    /// The cache for that spelling. `None` if `text` has no traditional characters to fold.
     pub simplified: Option<&'a OnceLock<String>>,
     pub constraints: &'a Constraints<'g>,
-    /// The user's lists, if they take any word away.
+    /// The user's lists, if they delete any word.
     pub removals: Option<&'a UserLists>,
     pub options: &'a SearchOptions,
 }
@@ -36,7 +36,7 @@ impl<'a> Request<'a, '_> {
         self.simplified.map_or(self.text, |cell| cell.get_or_init(|| simplified(self.text)))
     }
 
-    /// Scans the first run of `bytes`, and says where it ends. See [`Run::fill`].
+    /// Scans the first run of `bytes`, and returns where it ends. See [`Run::fill`].
     #[inline(always)]
     pub fn scan(
         &self,
@@ -52,27 +52,27 @@ impl<'a> Request<'a, '_> {
         end
     }
 
-    /// Whether the model alone decides the words of `bytes` and their tags.
+    /// Whether no constraint and no deleted word affects `bytes`.
     #[inline]
     pub fn is_plain(&self, bytes: Range<usize>) -> bool {
         self.removals.is_none() && self.constraints.leave_free(bytes)
     }
 
-    /// Whether the user took this word away, and has not marked it to be kept here.
-    pub fn is_taken_away(&self, bytes: Range<usize>) -> bool {
-        self.removals.is_some_and(|lists| lists.take_away(&self.spelling()[bytes.clone()]))
+    /// Whether the user deleted this word, and has not marked it to be kept here.
+    pub fn is_deleted(&self, bytes: Range<usize>) -> bool {
+        self.removals.is_some_and(|lists| lists.is_deleted(&self.spelling()[bytes.clone()]))
             && self.constraints.span_over(bytes.start).is_none()
     }
 }
 
-/// A part of a text, whose cut does not depend on that of any other.
+/// A part of a text that is cut independently of the others.
 pub(crate) enum Part<'g, C> {
     Fixed(Segment<'g>),
     /// Its cuts, best first.
     Open(C),
 }
 
-/// Each question takes the first run of `bytes`, answers for it, and says where it ended.
+/// Each method handles the first run of `bytes`, and returns the byte at which that run ends.
 pub(crate) trait Engine {
     type Buffers;
     type Cuts<'g>
@@ -109,12 +109,12 @@ pub(crate) trait Engine {
     /// Whether a kept word can stay inside a run, as a constraint on the decoder.
     fn can_decode(&self, word: &str, tag: Option<&str>) -> bool;
 
-    /// The tag of a kept word that cannot, and that was given none.
+    /// The tag of a kept word that is not decoded, and to which the caller gave no tag.
     fn tag_of_kept(&self, word: &str) -> Option<&str>;
 }
 
-/// Takes an engine through a text. `kept` gets each word that is settled beforehand, and `ask` the
-/// rest, one run at a time. Both write to `output`.
+/// Takes an engine through a text. `kept` is called with each span that is kept whole, and `ask` with
+/// the text between those, one run at a time. Both write to `output`.
 #[inline(always)]
 pub(super) fn for_each_run<'g, O: ?Sized, E>(
     engine: &'g impl Engine,
@@ -170,7 +170,7 @@ pub(super) fn cut_with_confidence<'g, E: Engine>(
     )
 }
 
-/// `wrap` gives the cuts of every engine one type.
+/// Divides a text into independent parts for n-best. `wrap` converts each engine's cuts to one type.
 pub(super) fn parts<'g, E: Engine, C>(
     engine: &'g E,
     request: &Request<'_, 'g>,

@@ -1,4 +1,4 @@
-//! From a run to words. Each engine has a folder, and answers the questions of `interface.rs`.
+//! The engines, which cut a run of text into words. Each has a folder, and implements `interface.rs`.
 
 mod any;
 pub(super) mod dag;

@@ -15,7 +15,7 @@ pub(crate) fn fold_quote(c: char) -> char {
     }
 }
 
-/// The form in which listed words are found: letters and digits narrow and in lower case, quotes
+/// The form in which dictionary words are matched: letters and digits narrow and in lower case, quotes
 /// straight, and no-break spaces plain.
 #[inline(always)]
 pub(crate) fn loose(c: char) -> char {
@@ -95,11 +95,12 @@ pub(super) fn is_glyph_modifier(c: char) -> bool {
     )
 }
 
-/// What is left of some invisible characters in a row, between two others or an end of the text.
+/// The character, if any, that a run of invisible characters folds to, given its neighbours.
 pub(super) fn remains(invisible: &str, before: Option<char>, after: Option<char>) -> Option<char> {
     let around = [before, after];
     let both = |test: fn(char) -> bool| around.iter().all(|c| c.is_some_and(test));
-    // Han has no spaces between its words, and pages put this one anywhere in it.
+    // A zero-width space separates words, except in Han, where web pages put it anywhere to allow a
+    // line break.
     if invisible.contains(ZERO_WIDTH_SPACE) && !both(|c| c.script() == Script::Han) {
         return Some(' ');
     }

@@ -1,4 +1,4 @@
-//! The line breaks of running text, which only wrap it.
+//! Line breaks in running text, which wrap lines without ending sentences.
 
 use std::borrow::Cow;
 
@@ -50,7 +50,7 @@ pub(crate) fn unwrapped(word: &str) -> Cow<'_, str> {
     may_wrap.then(|| unwrap_lines(word)).flatten().map_or(word.into(), |folded| folded.text.into())
 }
 
-/// Whether the `gap` between these texts, which holds a line break, stands for nothing.
+/// Whether the `gap` between these texts, which holds a line break, is dropped in unwrapping.
 pub(crate) fn is_seamless(before: &str, gap: &str, after: &str) -> bool {
     let is_indented =
         gap.rsplit(is_line_break).next().is_some_and(|line| line.contains(char::is_whitespace));

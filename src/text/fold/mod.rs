@@ -1,8 +1,8 @@
-//! From what is written to what models see: one spelling for text that looks the same.
+//! Folding: giving text that looks the same one spelling.
 //!
-//! It has two levels. [`Folding::fold`] rewrites a text where its spelling changes how it divides,
-//! which is rare. [`fold_quote`], [`loose`] and [`simplified_code_point`] change one character for
-//! another, and are applied where characters are looked up, so that no text is copied for them.
+//! It has two levels. [`Folding::fold`] rewrites a text where the spelling would change how it is cut,
+//! which is rare. [`fold_quote`], [`loose`] and [`simplified_code_point`] map one character to another,
+//! and are applied where characters are looked up, so no text is copied for them.
 
 mod characters;
 mod folded;

@@ -206,7 +206,7 @@ impl Keywords {
         let is_han = token.text().bytes().step_by(3).all(|lead| matches!(lead, 0xe4..=0xe9));
         if is_han
             && !self.has_wide_stop_words
-            && self.segmenter.engine().folding().is_settled(token.text())
+            && self.segmenter.engine().folding().is_stable(token.text())
         {
             return Some(token.text().into());
         }

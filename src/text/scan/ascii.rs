@@ -1,6 +1,6 @@
 //! The words of ASCII text, found 64 bytes at a time, as simdjson finds the tokens of JSON.
 //!
-//! Each class of character becomes a mask with a bit for each byte. Unicode's word rules look at most
+//! Each category of character becomes a mask with a bit for each byte. Unicode's word rules look at most
 //! one character to each side, so they are shifts of those masks, and no branch depends on a single
 //! byte. It finds what [`for_each_word`](super::rules::for_each_word) would, and leaves rare cases to it.
 
@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, Range};
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
 
-use super::alphabet::{Alphabet, Class};
+use super::alphabet::{Alphabet, Category};
 use crate::bits::bits;
 
 const BLOCK: usize = u64::BITS as usize;
@@ -23,7 +23,7 @@ struct Words {
     known: usize,
 }
 
-/// Calls `each` with the words of `text` from byte `start` on, and says where it stopped: at the end,
+/// Calls `each` with the words of `text` from byte `start` on, and returns where it stopped: at the end,
 /// at a word that needs the full rules or is not all ASCII, or at one that `each` refuses.
 ///
 /// The model's `alphabet` must leave ASCII to the rules.
@@ -36,10 +36,10 @@ pub(crate) fn for_each_ascii_word(
 ) -> usize {
     while text.as_bytes().get(start).is_some_and(u8::is_ascii) {
         let Words { mut firsts, lasts, spaces, known } = words_of_block(&text.as_bytes()[start..]);
-        let next = text.get(start + known..).and_then(|rest| alphabet.class_at(rest, 0));
+        let next = text.get(start + known..).and_then(|rest| alphabet.category_at(rest, 0));
         let is_known = u64::MAX.unbounded_shr((BLOCK - known) as u32);
         let is_settled = match next {
-            Some(Class::Decoded | Class::Alone) => is_known,
+            Some(Category::Decoded | Category::Alone) => is_known,
             // Where a word ends depends on the two bytes after it, unless the first is a space.
             _ => is_known >> 2 | (is_known & spaces) >> 1,
         };

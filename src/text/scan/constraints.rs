@@ -1,4 +1,4 @@
-//! What is settled before an engine sees a text: forced boundaries, and spans that are kept whole.
+//! Constraints on a cut: forced boundaries, and spans that are kept whole.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,8 +32,8 @@ impl<'g> Constraints<'g> {
         self.add_boundary(span.end);
     }
 
-    /// The same constraints for another spelling of the text, to which `offset_of` leads. A span loses
-    /// any white space that it has gained at its edges.
+    /// Maps the constraints to the folded `text` by `offset_of`. White space that folding put at the
+    /// edge of a span is trimmed off.
     pub fn moved(&self, text: &str, offset_of: impl Fn(usize) -> usize) -> Self {
         let mut moved = Self::default();
         self.boundaries().keys().for_each(|&boundary| moved.add_boundary(offset_of(boundary)));

@@ -1,12 +1,12 @@
-//! The least part of a text: no word starts or ends inside one.
+//! A unit is the smallest piece of a text: no word starts or ends inside one.
 
 use crate::text::fold::simplified_code_point;
 
 const CHARACTER_BITS: u32 = 21;
 const KEY_BITS: u32 = 24;
 
-/// From the lowest bit up: its first character, its kind, and the byte at which it starts. As one
-/// number, many can be made at once in vectors. The 40 bits of the start allow a text of a terabyte.
+/// From the lowest bit up: its first character, its kind, and its start in bytes. It is packed into one
+/// number so that SIMD code can make many at once. The start has 40 bits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unit(u64);
 
@@ -21,7 +21,8 @@ pub(crate) enum Kind {
     /// Wide punctuation.
     Alone,
     Space,
-    /// What lies between the blocks of jieba's own rules: a word, and no part of any other.
+    /// A character between the blocks of jieba's own rules. It is a word, and no other word may cross
+    /// it.
     Barrier,
 }
 

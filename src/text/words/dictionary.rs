@@ -167,7 +167,8 @@ pub(super) struct Code(pub u32);
 
 #[derive(Clone, Debug)]
 pub(super) struct Codes {
-    /// Where each page of code points starts in `codes`. The unused ones share the first.
+    /// Where each page of code points starts in `codes`. All unused pages share the first, which is
+    /// zeros.
     pages: Vec<u32>,
     codes: Vec<Code>,
     /// By code.
@@ -243,7 +244,7 @@ fn build_nodes<V>(
     while let Some(node) = deeper.pop() {
         builder.expand(entries, node, &mut deeper);
     }
-    // Any base plus any code is then a slot.
+    // Padding, so that any base plus any code is in bounds.
     let mut nodes = builder.nodes;
     nodes.reserve_exact(alphabet);
     nodes.resize_with(nodes.len() + alphabet, Node::free);

@@ -2,8 +2,8 @@
 
 mod dictionary;
 mod list_file;
-mod openings;
 pub(super) mod packer;
+mod prefix_filter;
 mod row;
 mod user_lists;
 mod user_words;

@@ -17,12 +17,13 @@ pub struct UserWord<'a> {
 }
 
 impl<'a> UserWord<'a> {
-    /// A word that is just frequent enough to hold together.
+    /// A word without a frequency. It gets one that is just high enough to keep it from being split.
     pub fn new(word: &'a str) -> Self {
         Self { word: word.trim(), frequency: None, tag: None }
     }
 
-    /// How often the word occurs, on the scale of the dictionary's counts. 0 takes it away.
+    /// Sets how often the word occurs, on the scale of the dictionary's counts. A frequency of 0
+    /// deletes the word.
     pub fn frequency(self, frequency: u64) -> Self {
         Self { frequency: Some((frequency as f64).min(MAX_FREQUENCY)), ..self }
     }
@@ -48,7 +49,7 @@ impl<'a> UserWord<'a> {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        // Every position of a text may be the start of a search as long as the longest word.
+        // The limit bounds the search at each position of a text.
         if self.word.len() > MAX_WORD_CHARS && self.word.chars().count() > MAX_WORD_CHARS {
             return Err(error!(
                 LimitExceeded,

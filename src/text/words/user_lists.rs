@@ -1,4 +1,4 @@
-//! The word lists that a user has laid over a segmenter, one after another.
+//! The layers of user words on a segmenter.
 
 use std::sync::Arc;
 
@@ -6,10 +6,12 @@ use super::row::UserWord;
 use super::word_list::WordList;
 use crate::error::Result;
 
-/// A later row hides an earlier one of the same word. A clone shares every word.
+/// User word lists, oldest first. A later row overrides an earlier one for the same word. Cloning is
+/// cheap.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct UserLists {
-    /// Each is under half the size of the one before, so there are few.
+    /// Each layer is under half the size of the one before, as in a log-structured merge, so there are
+    /// few.
     layers: Vec<Layer>,
     has_removals: bool,
     total: f64,
@@ -18,8 +20,8 @@ pub(crate) struct UserLists {
 #[derive(Clone, Debug)]
 struct Layer {
     list: WordList,
-    /// The frequency of each row, given or worked out. While a list is being added, only its first
-    /// rows have one, and the rest do not count yet.
+    /// The frequency of each row, given or computed. While a list is being added, only its first rows
+    /// have one, and the others are not active yet.
     frequencies: Arc<Vec<f64>>,
 }
 
@@ -31,14 +33,15 @@ impl UserLists {
         self.merge()
     }
 
-    /// Adds a list whose rows do not count until each, in turn, is [admitted](Self::admit).
+    /// Adds a list whose rows are inactive until each is [admitted](Self::admit). A computed frequency
+    /// depends on the rows before it.
     pub fn begin(&mut self, list: &WordList) {
         self.has_removals |= list.removals() > 0;
         let frequencies = Arc::new(Vec::with_capacity(list.len()));
         self.layers.push(Layer { list: list.clone(), frequencies });
     }
 
-    /// Lets the next row of the latest list count, with this frequency.
+    /// Activates the next row of the latest list, with this frequency.
     pub fn admit(&mut self, frequency: f64) {
         if let Some(layer) = self.layers.last_mut() {
             Arc::make_mut(&mut layer.frequencies).push(frequency);
@@ -63,7 +66,7 @@ impl UserLists {
         self.layers.is_empty()
     }
 
-    /// Whether some row takes a word away.
+    /// Whether some row deletes a word.
     #[inline]
     pub fn has_removals(&self) -> bool {
         self.has_removals
@@ -79,7 +82,7 @@ impl UserLists {
         self.lists().flat_map(WordList::rows)
     }
 
-    /// The frequency of the folded `word`, if it is listed. It is 0 if the word was taken away.
+    /// The frequency of the folded `word`, if it is listed. It is 0 if the word was deleted.
     #[inline]
     pub fn frequency(&self, word: &str) -> Option<f64> {
         self.frequency_by(WordList::find, word)
@@ -87,11 +90,11 @@ impl UserLists {
     }
 
     /// Whether an HMM must split the folded `word`.
-    pub fn take_away(&self, word: &str) -> bool {
+    pub fn is_deleted(&self, word: &str) -> bool {
         self.frequency(word) == Some(0.0) || self.lists().any(|list| list.bans(word))
     }
 
-    /// Whether some row spells the folded `word` just so.
+    /// Whether some row has exactly the spelling of the folded `word`.
     #[inline]
     pub fn spell(&self, word: &str) -> bool {
         self.lists().any(|list| list.find(word).is_some())
@@ -106,7 +109,7 @@ impl UserLists {
         self.layers.iter().rev().find_map(|layer| layer.list.tag_loosely(word))
     }
 
-    /// The latest tag in the rows that spell the folded `word` just so.
+    /// The latest tag in the rows that spell the folded `word` exactly.
     #[inline]
     pub fn exact_tag(&self, word: &str) -> Option<&str> {
         self.layers.iter().rev().find_map(|layer| layer.list.tag(word))

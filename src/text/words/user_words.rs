@@ -41,28 +41,29 @@ impl UserWords {
         Ok(Self { list, alone })
     }
 
-    /// Reads a word list: `word [frequency] [tag]` on each line, as jieba has it, or the rows of
-    /// HanLP, an input method or a spreadsheet. A bad or ambiguous row is an error with its line.
+    /// Reads a word list: `word [frequency] [tag]` on each line, as in jieba, or the rows of HanLP, an
+    /// input method or a spreadsheet. A bad or ambiguous row is an error with its line.
     ///
     /// A word may hold spaces. It ends where the rest of the row reads as a frequency, a tag or a
-    /// reading, so `New York` and `react native` are words. Double quotes settle any doubt.
+    /// reading, so `New York` and `react native` are words. Put a word in double quotes to remove any
+    /// doubt.
     pub fn read(reader: TextReader<impl Read>) -> Result<Self> {
         WordList::read(reader).and_then(Self::of)
     }
 
-    /// Every word with all that was said of it, removals too, in the order of its first row.
-    /// [`new`](Self::new) makes the same list of them.
+    /// Every word with its frequency and tag, deleted words too, in the order in which they first
+    /// appear. Passing them to [`new`](Self::new) makes the same list.
     pub fn entries(&self) -> impl Iterator<Item = UserWord<'_>> {
         self.list.rows()
     }
 
-    /// Each word with its frequency, if it was given one, but for those that were taken away.
+    /// Each word that is not deleted, with its frequency if it was given one.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Option<u64>)> {
         let words = self.list.rows().filter(|row| row.frequency != Some(0.0));
         words.map(|row| (row.word, row.frequency.map(|frequency| frequency.ceil() as u64)))
     }
 
-    /// How many of the words have a frequency of 0, which takes them away.
+    /// How many of the words have a frequency of 0, which deletes them.
     pub fn removals(&self) -> usize {
         self.list.removals()
     }

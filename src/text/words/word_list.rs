@@ -1,4 +1,4 @@
-//! A list of words, each with what was said of it, and the search for them in a text.
+//! One list of words with their frequencies and tags, and the search for them in a text.
 
 use std::io::Read;
 use std::sync::Arc;
@@ -9,14 +9,14 @@ use indexmap::IndexMap;
 
 use super::dictionary::Dictionary;
 use super::list_file::for_each_row;
-use super::openings::Openings;
+use super::prefix_filter::PrefixFilter;
 use super::row::UserWord;
 use crate::error::Result;
 use crate::io::TextReader;
 use crate::memory;
 use crate::text::fold::{Folding, loose, loose_form};
 
-/// What a row takes at most: its strings, its entry and its nodes in the trie.
+/// An upper bound on the memory for one row: its strings, its entry and its nodes in the trie.
 const ROW_BYTES: u64 = 300;
 
 /// The most rows of one word in a list that is being added, since a look-up may pass them all.
@@ -38,7 +38,7 @@ struct Searchable {
     other_rows: Vec<Option<u32>>,
     /// For a row that repeats a spelling, the previous row with it.
     repeated_rows: HashMap<u32, u32>,
-    openings: Openings,
+    prefix_filter: PrefixFilter,
     /// The folded words of the rows with a frequency of 0.
     removed: HashSet<Box<str>>,
 }
@@ -54,7 +54,7 @@ struct Notes {
 struct Distinct(IndexMap<Box<str>, Notes, RandomState>);
 
 impl Distinct {
-    /// A word that is listed again keeps what the new row leaves out, unless it had been taken away.
+    /// A word that is listed again keeps what the new row leaves out, unless it had been deleted.
     fn add(&mut self, row: UserWord) -> Result<()> {
         row.check()?;
         if self.0.len() == self.0.capacity() {
@@ -144,7 +144,7 @@ impl WordList {
             other_rows.push(other);
         }
         Ok(Self(Arc::new(Searchable {
-            openings: Openings::of(last_rows.keys().map(|word| &**word)),
+            prefix_filter: PrefixFilter::of(last_rows.keys().map(|word| &**word)),
             last_rows: Dictionary::new(last_rows)?,
             removed: (0..rows.len())
                 .filter(|&index| rows[index].1.frequency == Some(0.0))
@@ -176,7 +176,7 @@ impl WordList {
         self.0.spellings[index].as_deref().unwrap_or(&self.0.rows[index].0)
     }
 
-    /// The index of the last row that spells the folded `word` just so.
+    /// The index of the last row that spells the folded `word` exactly.
     #[inline]
     pub fn find(&self, word: &str) -> Option<usize> {
         self.alike(self.last_row(word)?).find(|&index| self.spelling(index) == word)
@@ -193,7 +193,7 @@ impl WordList {
         self.0.repeated_rows.get(&(index as u32)).map(|&row| row as usize)
     }
 
-    /// The latest tag in the rows that spell the folded `word` just so.
+    /// The latest tag in the rows that spell the folded `word` exactly.
     #[inline]
     pub fn tag(&self, word: &str) -> Option<&str> {
         let rows = self.alike(self.last_row(word)?);
@@ -226,8 +226,8 @@ impl WordList {
 
     /// Tells where no word starts, more quickly than [`ends`](Self::ends) does.
     #[inline(always)]
-    pub fn openings(&self) -> &Openings {
-        &self.0.openings
+    pub fn prefix_filter(&self) -> &PrefixFilter {
+        &self.0.prefix_filter
     }
 
     /// Whether some word has this character.
@@ -241,8 +241,8 @@ impl WordList {
         self.0.removed.len()
     }
 
-    /// Whether an HMM must split `word` whatever later rows say. Under jieba's rules, a word that was
-    /// once taken away stays so.
+    /// Whether `word` must be split whatever later rows say. Under jieba's rules, a word that was once
+    /// deleted stays so for the HMM.
     pub fn bans(&self, word: &str) -> bool {
         self.0.folding == Folding::AsWritten && self.0.removed.contains(word)
     }

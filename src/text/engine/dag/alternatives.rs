@@ -1,9 +1,9 @@
-//! The distinct cuts of a clause, best first.
+//! N-best cuts of a clause.
 //!
-//! A cut is a route whose single characters the HMM has finished, and exponentially many routes can
-//! end as one cut. So this is A* over the beginnings of routes, with the best suffix as its exact
-//! heuristic, as in Mohri and Riley's n best strings. Two beginnings that have given the same words
-//! have the same future, and only the better goes on.
+//! Different routes through the DAG can give the same cut, since the HMM joins their single characters
+//! again. So this is A* over route prefixes, with the best suffix score as an exact heuristic, as in
+//! Mohri and Riley's n-best strings. Two prefixes that have emitted the same words have the same
+//! continuations, so only the better one is expanded.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -21,12 +21,12 @@ use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::interface::Request;
 use crate::text::scan::{Run, Segment};
 
-/// The search takes cubic time where the HMM undoes many routes that nearly tie, so a long clause is
-/// searched in parts of at least this many units. The HMM then sees no further than a part, except
-/// in the best cut.
+/// A long clause is searched in parts of at least this many units, because the search is cubic where
+/// the HMM merges many near-tied routes. Except in the best cut, the HMM then has no context beyond a
+/// part.
 const PART_UNITS: usize = 48;
 
-/// The words given so far, as an index in a trie of them. `None` is its root.
+/// The words emitted so far, as a node in a trie of word sequences. `None` is the root.
 type Words = Option<usize>;
 
 #[derive(Clone, Debug)]
@@ -39,27 +39,28 @@ pub(crate) struct Routes<'g> {
     /// The best cut, and how many cuts have been asked for.
     best: Vec<Segment<'g>>,
     asked: usize,
-    waiting: BinaryHeap<Beginning>,
-    /// The trie: each entry is some words, and one more.
+    queue: BinaryHeap<Prefix>,
+    /// The trie of word sequences. Each node is its parent and one more word.
     words: IndexSet<(Words, Segment<'g>), RandomState>,
-    /// The words from which a beginning has gone on, or with which one has ended.
-    settled: HashSet<Words>,
+    /// The word sequences that have been expanded or returned: A*'s closed set.
+    expanded: HashSet<Words>,
 }
 
-/// A route up to some unit.
+/// A route from the start of the clause up to some unit.
 #[derive(Clone, Debug)]
-struct Beginning {
-    /// How much worse than the best route it is, if it goes on in the best way.
+struct Prefix {
+    /// The score of the best route, minus that of this prefix with its best completion.
     loss: f64,
     words: Words,
-    /// The units after `words` that it leaves single. The HMM waits for their end.
+    /// Single characters after `words`. The HMM cuts them once the next longer word is known.
     singles: Range<usize>,
-    /// Where it ends: with the singles, or with one longer word after them.
+    /// The unit at which the prefix ends: after `singles`, or after one longer word that follows them.
     end: usize,
 }
 
 impl<'g> Routes<'g> {
-    /// The parts of a clause. They end only where every route and the best cut have a boundary.
+    /// Divides a clause into independent searches, at units that no word and no word of the best cut
+    /// crosses.
     pub(super) fn of_clause(
         reader: Reader<'_, 'g>,
         route: &Route,
@@ -101,14 +102,9 @@ impl<'g> Routes<'g> {
             route: route.part(units),
             best: best.to_vec(),
             asked: 0,
-            waiting: BinaryHeap::from([Beginning {
-                loss: 0.0,
-                words: None,
-                singles: 0..0,
-                end: 0,
-            }]),
+            queue: BinaryHeap::from([Prefix { loss: 0.0, words: None, singles: 0..0, end: 0 }]),
             words: IndexSet::default(),
-            settled: HashSet::default(),
+            expanded: HashSet::default(),
         }
     }
 
@@ -118,7 +114,7 @@ impl<'g> Routes<'g> {
         self.asked += 1;
         match self.asked {
             1 => return Some((self.best.clone(), Score::of(total))),
-            // The search begins with the best route, which has been given.
+            // The search finds the best route first, and that has been returned already.
             2 => _ = self.search(request),
             _ => {}
         }
@@ -133,24 +129,24 @@ impl<'g> Routes<'g> {
     /// The next distinct cut, and its loss.
     fn search(&mut self, request: &Request<'_, 'g>) -> Option<(Vec<Segment<'g>>, f64)> {
         loop {
-            let mut beginning = self.waiting.pop()?;
-            let is_whole = beginning.end == self.run.len();
-            if is_whole || beginning.end > beginning.singles.end {
-                beginning.words = self.finish(request, &beginning);
-                beginning.singles = beginning.end..beginning.end;
-                if !self.settled.insert(beginning.words) {
+            let mut prefix = self.queue.pop()?;
+            let is_whole = prefix.end == self.run.len();
+            if is_whole || prefix.end > prefix.singles.end {
+                prefix.words = self.finish(request, &prefix);
+                prefix.singles = prefix.end..prefix.end;
+                if !self.expanded.insert(prefix.words) {
                     continue;
                 }
             }
             if is_whole {
-                return Some((self.list(beginning.words), beginning.loss));
+                return Some((self.list(prefix.words), prefix.loss));
             }
-            self.extend(request, &beginning);
+            self.extend(request, &prefix);
         }
     }
 
-    /// Lets each beginning wait that has one more span.
-    fn extend(&mut self, request: &Request, from: &Beginning) {
+    /// Queues each extension of `from` by one word.
+    fn extend(&mut self, request: &Request, from: &Prefix) {
         let positions = self.route.positions();
         let mut spans = Vec::new();
         for_each_span(self.lexicon, request, &self.run, from.end, |end, score| {
@@ -160,13 +156,13 @@ impl<'g> Routes<'g> {
         for (total, end) in spans.into_iter().filter(|&span| span >= cutoff) {
             let loss = from.loss + (positions[from.end].total - total.log_prob());
             let singles = from.singles.start..if end == from.end + 1 { end } else { from.end };
-            self.waiting.push(Beginning { loss, words: from.words, singles, end });
+            self.queue.push(Prefix { loss, words: from.words, singles, end });
         }
     }
 
-    /// The words of a beginning, with those of its singles and of its last word.
-    fn finish(&mut self, request: &Request<'_, 'g>, beginning: &Beginning) -> Words {
-        let Beginning { mut words, ref singles, end, .. } = *beginning;
+    /// Emits the pending single characters and the last word of `prefix`, and returns all its words.
+    fn finish(&mut self, request: &Request<'_, 'g>, prefix: &Prefix) -> Words {
+        let Prefix { mut words, ref singles, end, .. } = *prefix;
         singles.clone().for_each(|unit| self.route.take(unit, 1));
         self.route.take(singles.end, end - singles.end);
         let Self { lexicon, hmm, unknown, ref run, ref route, .. } = *self;
@@ -185,24 +181,24 @@ impl<'g> Routes<'g> {
     }
 }
 
-/// The least loss goes first. Of equals the furthest does, which is the kernel's rule for ties, and
-/// also takes one route to its end before the many that tie with it are begun.
-impl Ord for Beginning {
+/// The smallest loss comes first. Ties go to the longest prefix, as in the Viterbi kernel, which also
+/// finishes one route before starting the many that tie with it.
+impl Ord for Prefix {
     fn cmp(&self, other: &Self) -> Ordering {
         other.loss.total_cmp(&self.loss).then(self.end.cmp(&other.end))
     }
 }
 
-impl PartialOrd for Beginning {
+impl PartialOrd for Prefix {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Beginning {
+impl PartialEq for Prefix {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Beginning {}
+impl Eq for Prefix {}

@@ -11,7 +11,7 @@ use crate::text::words::{UserWord, WordList};
 include!(concat!(env!("OUT_DIR"), "/words.rs"));
 
 static FREQUENCIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/words.frequencies"));
-static CLASS_TAGS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/words.class_tags"));
+static TAG_INDICES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/words.tag_indices"));
 
 impl DagEngine {
     /// jieba's dictionary, with one of its HMMs.
@@ -26,7 +26,7 @@ impl DagEngine {
             len: LEN,
             log_frequencies: frequencies.iter().map(|frequency| frequency.ln()).collect(),
             frequencies,
-            class_tags: CLASS_TAGS.into(),
+            tag_indices: TAG_INDICES.into(),
             tags: TAGS.iter().map(|&tag| tag.into()).collect(),
             mixed_lead: lead_of(&mixed, &hmm.alphabet),
             mixed,

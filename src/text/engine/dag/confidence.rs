@@ -1,4 +1,4 @@
-//! How sure a dictionary is of each word of its best route.
+//! Posterior probabilities of the words on a dictionary's best route.
 
 use std::ops::Range;
 
@@ -11,15 +11,16 @@ use crate::text::scan::Segment;
 
 /// The posteriors at one unit.
 #[derive(Clone, Copy, Default)]
-struct Shares {
-    /// That a word starts here.
+struct UnitPosteriors {
+    /// The posterior of a word boundary here.
     boundary: f64,
-    /// That the best suffix's first word does.
+    /// The posterior of the word that the best route from here starts with.
     word: f64,
 }
 
-/// Calls `each` with the words of a clause. A word has its posterior among the routes. One that the
-/// HMM found has its posterior there, times that of a route leaving its characters single.
+/// Calls `each` with each word of a clause and its posterior among all routes. For a word that the HMM
+/// found, that is its posterior in the HMM times the probability that the route leaves its characters
+/// single.
 pub(super) fn weigh_clause<'g>(
     reader: Reader<'_, 'g>,
     clause: Range<usize>,
@@ -36,29 +37,29 @@ pub(super) fn weigh_clause<'g>(
             lattice.push(start..end - clause.start, (), score)?;
         }
     }
-    let mut shares = vec![Shares::default(); clause.len()];
+    let mut posteriors = vec![UnitPosteriors::default(); clause.len()];
     for (span, posterior) in lattice.posteriors()? {
         let start = span.range().start;
-        shares[start].boundary += posterior;
+        posteriors[start].boundary += posterior;
         if span.range().len() == reader.positions[clause.start + start].len as usize {
-            shares[start].word += posterior;
+            posteriors[start].word += posterior;
         }
     }
 
     let mut outcome = Ok(());
     reader.read(clause.clone(), |step| match step {
         Step::Word(units) => {
-            let posterior = shares[units.start - clause.start].word;
+            let posterior = posteriors[units.start - clause.start].word;
             reader.word(units).into_iter().for_each(|word| each(word, posterior));
         }
         Step::ByRule(units, tag) => {
             let own = units.start - clause.start..units.end - clause.start;
-            each(reader.word_by_rule(units, tag), all_single(&shares[own]));
+            each(reader.word_by_rule(units, tag), all_single(&posteriors[own]));
         }
         Step::Unknown(units) if outcome.is_ok() => {
-            let shares = &shares[units.start - clause.start..];
+            let posteriors = &posteriors[units.start - clause.start..];
             let each = &mut |word, own: Range<usize>, in_hmm: f64| {
-                each(word, in_hmm * all_single(&shares[own]));
+                each(word, in_hmm * all_single(&posteriors[own]));
             };
             outcome = hmm.cut_clause_with_confidence(request, run, units, decoding, each);
         }
@@ -67,8 +68,8 @@ pub(super) fn weigh_clause<'g>(
     outcome
 }
 
-/// The posterior that a route leaves each of these units single, as the best does.
-fn all_single(units: &[Shares]) -> f64 {
-    let given_boundary = |at: &Shares| at.word / at.boundary.max(f64::MIN_POSITIVE);
+/// The posterior that each of these units is a single-character word on the route.
+fn all_single(units: &[UnitPosteriors]) -> f64 {
+    let given_boundary = |at: &UnitPosteriors| at.word / at.boundary.max(f64::MIN_POSITIVE);
     units[0].word * units[1..].iter().map(given_boundary).product::<f64>()
 }

@@ -1,4 +1,4 @@
-//! The engine of a dictionary: it scans a run, finds its best route, and reads that.
+//! The DAG engine: it scans a run of text, finds the best route through its words, and emits them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::text::engine::interface::{self, Engine, Part, Request};
 use crate::text::scan::{JiebaRules, Run, Segment};
 use crate::text::words::WordList;
 
-/// A clone shares the large parts.
+/// Cloning is cheap, since the dictionary and the HMM are shared.
 #[derive(Clone, Debug)]
 pub(crate) struct DagEngine {
     pub lexicon: Lexicon,
@@ -40,7 +40,7 @@ impl DagEngine {
         Self { lexicon: Lexicon::new(Arc::new(base), None), hmm, unknown: Unknown::ToHmm }
     }
 
-    /// This engine with no word at all.
+    /// This engine with an empty dictionary and no user words.
     pub fn emptied(&self) -> Result<Self> {
         let base = Base::new([].into_iter(), &self.hmm.alphabet, None)?;
         let mut emptied = Self::new(base, Arc::clone(&self.hmm));
@@ -83,7 +83,7 @@ impl DagEngine {
         self.lexicon.user_lists.merge()
     }
 
-    /// The least frequency at which `word` beats the words that this engine cuts it into.
+    /// The least frequency at which `word` scores better than its current cut: jieba's `suggest_freq`.
     pub fn frequency_to_join(&self, word: &str, buffers: &mut Buffers) -> f64 {
         let options = &SearchOptions::default();
         let request = Request::plain(word, options);
@@ -95,7 +95,7 @@ impl DagEngine {
         (of_parts + 1.0).max(self.lexicon.frequency(word).unwrap_or(1.0))
     }
 
-    /// Full mode, for the first run of `bytes`. Says where that ended.
+    /// Full mode, for the first run of `bytes`. Returns where that ended.
     pub fn all_words<'g>(
         &'g self,
         request: &Request<'_, 'g>,
@@ -117,7 +117,7 @@ impl DagEngine {
         tag_of(&self.lexicon, &self.hmm, word)
     }
 
-    /// Scans the first run of `bytes`, finds its best route, and says where it ends.
+    /// Scans the first run of `bytes`, finds its best route, and returns where it ends.
     #[inline(never)]
     fn find_route(
         &self,

@@ -1,4 +1,4 @@
-//! A dictionary model's file, version 1, and the other ways to make one.
+//! Loading and saving `Dictionary` files, and building a dictionary from a word list.
 
 use std::io::Read;
 use std::marker::PhantomData;
@@ -27,7 +27,7 @@ struct DictionaryFile {
     version: Version,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     licence: String,
-    /// What the frequencies are shares of.
+    /// The total frequency, by which each word's frequency is divided.
     total: f64,
     words: Words,
     /// A whole model file.
@@ -72,11 +72,14 @@ pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
     Ok(DagEngine::new(base, Arc::new(hmm)))
 }
 
-/// The engine without any user's words.
+/// Saves the dictionary and its HMM, but not the user words.
 pub(crate) fn to_ron(engine: &DagEngine) -> Result<String> {
     let base = &engine.lexicon.base;
-    let row = |(word, class): (String, _)| {
-        (word.into(), (base.frequency(class), base.tag(class).unwrap_or_default().into()))
+    let row = |(word, frequency_index): (String, _)| {
+        (
+            word.into(),
+            (base.frequency(frequency_index), base.tag(frequency_index).unwrap_or_default().into()),
+        )
     };
     let words: Words = base.words.entries().into_iter().map(row).collect();
     document::print(&DictionaryFile {
@@ -88,7 +91,7 @@ pub(crate) fn to_ron(engine: &DagEngine) -> Result<String> {
     })
 }
 
-/// Reads a jieba dictionary. A word without a frequency was seen once.
+/// Reads a jieba dictionary. A missing frequency is 1.
 pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: HmmEngine) -> Result<DagEngine> {
     let mut words: Words = Pairs(Vec::new());
     let mut growth = memory::Growth::default();
@@ -105,7 +108,7 @@ pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: HmmEngine) -> Resul
     Ok(DagEngine::new(base, Arc::new(hmm)))
 }
 
-/// A dictionary of these rows. A word without a frequency was seen once.
+/// Builds a dictionary from rows. A missing frequency is 1.
 pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DagEngine> {
     rows.iter().try_for_each(UserWord::check)?;
     let rows = rows
@@ -118,7 +121,7 @@ pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DagEngine> {
     Ok(DagEngine::new(base, Arc::new(hmm)))
 }
 
-/// What the registry holds for `jieba` and `jieba-tagged`, whose words it stores once.
+/// Loads the registry's stub for `jieba` or `jieba-tagged`, which names an HMM for the built-in words.
 #[cfg(feature = "jieba")]
 pub(crate) fn builtin(text: &str) -> Result<DagEngine> {
     #[derive(Deserialize)]

@@ -1,4 +1,4 @@
-//! Full mode: every listed word of a run, and each unit that is in none of them.
+//! Full mode: every dictionary word of a run, and each unit that is in none of them.
 
 use std::ops::Range;
 
@@ -18,15 +18,15 @@ pub(super) fn all_words<'g>(reader: Reader<'_, 'g>, each: &mut dyn FnMut(Segment
         }
         let is_one_character =
             reader.request.text[reader.run.bytes(unit..unit + 1)].chars().nth(1).is_none();
-        // A Latin word is to be found by itself, also where it is part of a listed one.
+        // A Latin word is given by itself too, even inside a dictionary word.
         if unit >= covered || reader.run.units()[unit].is(Kind::Word) && !is_one_character {
             reader.word(unit..unit + 1).into_iter().for_each(&mut *each);
         }
     }
 }
 
-/// The same as jieba's `cut_all` has them. It holds back Latin letters and digits to join them, and
-/// joins all that lies between its blocks but for white space.
+/// Full mode as in jieba's `cut_all`, which joins adjacent Latin letters and digits, and also joins the
+/// characters between its blocks, apart from white space.
 pub(super) fn all_words_like_jieba<'g>(reader: Reader<'_, 'g>, each: &mut dyn FnMut(Segment<'g>)) {
     let units = reader.run.units();
     let mut emit = |units: Range<usize>| {
@@ -53,7 +53,7 @@ pub(super) fn all_words_like_jieba<'g>(reader: Reader<'_, 'g>, each: &mut dyn Fn
                 } else if held.end == unit && !held.is_empty() {
                     held.end = end;
                 } else {
-                    // jieba would join across a listed word here, into text that is not there.
+                    // jieba would join across a dictionary word here, into text that is not there.
                     emit(std::mem::replace(&mut held, unit..end));
                 }
                 covered = end;

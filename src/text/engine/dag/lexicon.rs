@@ -1,4 +1,4 @@
-//! A shared dictionary, under the words that a user has laid over it.
+//! A model's dictionary, and the user words that are layered over it.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,22 +8,23 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use super::trie::{Code, Trie, WordClass, with_steps};
+use super::trie::{Code, FrequencyIndex, Trie, with_steps};
 use crate::error::{Result, error};
 use crate::memory;
 use crate::text::engine::interface::Request;
 use crate::text::fold::{Folding, loose};
-use crate::text::scan::{Alphabet, Class, HIRAGANA, JiebaRules, has_case, is_common_han};
+use crate::text::scan::{Alphabet, Category, HIRAGANA, JiebaRules, has_case, is_common_han};
 use crate::text::words::{UserLists, UserWord, WordList, check_bytes_of_words};
 
-/// A clone shares every word.
+/// The dictionary with its user words. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub(crate) struct Lexicon {
     pub base: Arc<Base>,
-    /// With these, words are found only as they are spelt, and the mixed ones need no list.
+    /// Under jieba's rules words match exactly and every character is a unit, so the trie finds mixed
+    /// words too.
     pub jieba_rules: Option<JiebaRules>,
     pub(super) user_lists: UserLists,
-    /// What the frequencies are shares of.
+    /// The total frequency of the dictionary and the user words.
     pub total: f64,
     pub(super) log_total: f64,
 }
@@ -40,20 +41,20 @@ impl Lexicon {
         }
     }
 
-    /// How often `words` would come in a row by chance, rounded down.
+    /// The expected frequency of `words` in sequence under a unigram model, rounded down.
     pub fn expected_frequency<'w>(&self, words: impl Iterator<Item = &'w str>) -> f64 {
         let share = |word| self.frequency(word).unwrap_or(1.0) / self.total.max(1.0);
         (words.map(share).product::<f64>() * self.total).floor()
     }
 
-    /// The mixed words, if a route needs them.
+    /// The mixed words, unless there are none or the trie finds them.
     #[inline]
     pub(super) fn mixed(&self) -> Option<&WordList> {
         Some(&self.base.mixed).filter(|mixed| mixed.len() > 0 && self.jieba_rules.is_none())
     }
 
-    /// The class of a word of the base that is listed in another case, width or spelling.
-    fn find_loosely(&self, word: &str) -> Option<WordClass> {
+    /// Looks `word` up in the dictionary, ignoring case and width.
+    fn find_loosely(&self, word: &str) -> Option<FrequencyIndex> {
         let mixed = self.mixed()?;
         self.base.words.get(mixed.row(mixed.find_loosely(word)?).word)
     }
@@ -70,19 +71,19 @@ impl Lexicon {
         self.user_lists = lists;
     }
 
-    /// Lets the next row of the user's latest list count.
+    /// Activates the next row of the latest user list, with this frequency.
     pub(super) fn admit(&mut self, frequency: f64) {
         self.user_lists.admit(frequency);
         self.total += frequency;
         self.log_total = log_of(self.total);
     }
 
-    /// The frequency of `word`, if it is listed. It is 0 if the word was taken away.
+    /// The frequency of `word`, if it is listed. It is 0 if the word was deleted.
     #[inline]
     pub fn frequency(&self, word: &str) -> Option<f64> {
         // The exact spelling wins, wherever it is listed.
         let lists = &self.user_lists;
-        let in_base = |class| self.base.frequency(class);
+        let in_base = |frequency_index| self.base.frequency(frequency_index);
         (lists.frequency_by(WordList::find, word))
             .or_else(|| self.base.words.get(word).map(in_base))
             .or_else(|| lists.frequency_by(WordList::find_loosely, word))
@@ -97,28 +98,31 @@ impl Lexicon {
     /// The latest tag that the user gave `word`, or else the dictionary's.
     pub fn tag(&self, word: &str) -> Option<&str> {
         match self.base.words.get(word) {
-            Some(class) => self.user_lists.exact_tag(word).or_else(|| self.base.tag(class)),
+            Some(frequency_index) => {
+                self.user_lists.exact_tag(word).or_else(|| self.base.tag(frequency_index))
+            }
             None => self.user_lists.tag(word).or_else(|| self.base.tag(self.find_loosely(word)?)),
         }
     }
 
-    /// The lists whose words the base's look-up by units does not find.
+    /// The word lists that are searched apart from the trie: the mixed words and the user's.
     #[inline]
     pub(super) fn other_lists(&self) -> impl Iterator<Item = &WordList> {
         self.mixed().into_iter().chain(self.user_lists.lists())
     }
 
-    /// Whether a word of those lists starts at byte `start`.
+    /// Whether a mixed word or a user word starts at byte `start`.
     #[inline(always)]
     pub(super) fn has_list_word_at(&self, request: &Request, start: usize) -> bool {
         let bytes = &request.text.as_bytes()[start..];
-        let may_start = |list: &WordList| list.openings().may_start(bytes);
+        let may_start = |list: &WordList| list.prefix_filter().may_start(bytes);
         (self.mixed().is_some_and(may_start) || self.user_lists.lists().any(may_start))
             && self.other_lists().any(|list| list.ends(request.spelling(), start).next().is_some())
     }
 
-    /// Calls `each` with the bytes of every shorter word of two characters or more inside `word`, the
-    /// shortest first. Says whether it could: that takes a few common Han, and no user's list.
+    /// Calls `each` with the bytes of every dictionary word of two characters or more inside `word`,
+    /// shortest first. This fast path takes only short words of common Han, with no user words.
+    /// Otherwise it returns false.
     #[inline]
     pub fn for_each_inner_word(&self, word: &str, mut each: impl FnMut(Range<usize>)) -> bool {
         const LONGEST: usize = 8;
@@ -136,7 +140,10 @@ impl Lexicon {
             }
             for len in 2..count {
                 for (start, part) in codes[..count].windows(len).enumerate() {
-                    if self.base.is_word(steps.class_of(part.iter().map(|&code| (code, 0)))) {
+                    if self
+                        .base
+                        .is_word(steps.frequency_index_of(part.iter().map(|&code| (code, 0))))
+                    {
                         each(3 * start..3 * (start + len));
                     }
                 }
@@ -148,8 +155,9 @@ impl Lexicon {
     /// Calls `each(end, log frequency)` for the words that start at byte `start`, shortest first.
     pub fn for_each_word(&self, text: &str, start: usize, mut each: impl FnMut(usize, f64)) {
         let mut words = SmallVec::<[(usize, f64); 8]>::new();
-        let found =
-            |len, class| words.push((start + len, self.base.log_frequencies[class as usize]));
+        let found = |len, frequency_index| {
+            words.push((start + len, self.base.log_frequencies[frequency_index as usize]))
+        };
         self.base.words.for_each_prefix(&text[start..], found);
         for end in self.other_lists().flat_map(|list| list.ends(text, start)) {
             let Some(frequency) = self.frequency(&text[start..end]) else { continue };
@@ -162,36 +170,38 @@ impl Lexicon {
     }
 }
 
-/// An empty dictionary has no total, and every route through it is as good as another.
+/// An empty dictionary has a total of 0, and all its routes tie.
 fn log_of(total: f64) -> f64 {
     if total > 0.0 { total.ln() } else { 0.0 }
 }
 
-/// What building a trie takes for each byte of its words, at most.
+/// An upper bound on the memory to build a trie, for each byte of its words.
 const BUILDING_BYTES: u64 = 64;
 
-/// Folding hides a dictionary's traditional words, so they must be only slips.
+/// Traditional characters are folded only if their share of the dictionary is below this, since folding
+/// makes the words that hold them unreachable.
 const MOST_TRADITIONAL: f64 = 0.01;
 
-/// The class of a unit that is no plain character, such as punctuation.
-pub(super) const SEPARATOR: WordClass = 1;
+/// The frequency index of a unit that is not a character of the alphabet, such as punctuation.
+pub(super) const SEPARATOR: FrequencyIndex = 1;
 
-/// Its large tables are bytes, so that the built-in one is used where it lies in the program.
+/// A model's own dictionary. Its large tables are plain bytes, so the built-in one needs no loading.
 #[derive(Debug)]
 pub(crate) struct Base {
     pub(super) words: Trie,
     pub(super) len: usize,
-    /// By class. Words share few enough classes for the logs to stay in the cache. That of no word is
-    /// impossible.
+    /// By frequency index. There are few distinct pairs of frequency and tag, so these tables stay in
+    /// the cache. Index 0 means no word, and its log is minus infinity.
     pub(super) frequencies: Vec<f64>,
     pub(super) log_frequencies: Vec<f64>,
-    /// By class, each a little-endian `u32`: an index in `tags`, where the empty tag means none.
-    pub(super) class_tags: Cow<'static, [u8]>,
+    /// By frequency index, an index into `tags` as a little-endian `u32`. The empty tag means none.
+    pub(super) tag_indices: Cow<'static, [u8]>,
     pub(super) tags: Vec<Box<str>>,
-    /// The words that hold more than the HMM's alphabet, such as `T恤`, or that folding changes.
+    /// The mixed words: those with characters outside the HMM's alphabet, such as `T恤`, or that folding
+    /// changes.
     pub(super) mixed: WordList,
-    /// The most characters that a mixed word has before its first that the rules take, such as the `大`
-    /// of `大S`. `None` if some has no such character.
+    /// The most Han characters that start a mixed word, such as `大` in `大S`. A mixed word is then
+    /// looked for only near a rule-made unit. `None` if some mixed word has no such unit.
     pub(super) mixed_lead: Option<usize>,
     pub folding: Folding,
     pub(super) total: f64,
@@ -207,15 +217,15 @@ impl Base {
         licence: Option<String>,
     ) -> Result<Self> {
         let mut tags = IndexSet::<_, RandomState>::from_iter([""]);
-        // The first class is that of no word, and the second is `SEPARATOR`.
-        let mut classes = IndexSet::<_, RandomState>::from_iter(
+        // Index 0 means no word, and index 1 is `SEPARATOR`.
+        let mut entries = IndexSet::<_, RandomState>::from_iter(
             [0.0, 1.0].map(|frequency| (f64::to_bits(frequency), u32::MAX)),
         );
         let mut total = 0.0;
         let mut words = Vec::from_iter(rows.map(|(word, frequency, tag)| {
             total += frequency;
             let tag = tags.insert_full(tag).0 as u32;
-            (word, classes.insert_full((frequency.to_bits(), tag)).0 as WordClass)
+            (word, entries.insert_full((frequency.to_bits(), tag)).0 as FrequencyIndex)
         }));
         let bytes = words.iter().map(|word| word.0.len()).sum();
         check_bytes_of_words(bytes)?;
@@ -229,24 +239,27 @@ impl Base {
         }
         let is_mixed = |word: &&str| {
             word.chars()
-                .any(|c| alphabet.class(c) != Class::Decoded || has_case(c) || loose(c) != c)
+                .any(|c| alphabet.category(c) != Category::Decoded || has_case(c) || loose(c) != c)
                 || Folding::Common.fold(word).is_some()
         };
         let mixed =
             WordList::of(words.iter().map(|word| word.0).filter(is_mixed).map(UserWord::new))?;
-        let frequencies = classes.iter().map(|class| f64::from_bits(class.0));
+        let frequencies = entries.iter().map(|frequency_index| f64::from_bits(frequency_index.0));
         Ok(Self {
-            words: Trie::new(&words, classes.len() as u32),
+            words: Trie::new(&words, entries.len() as u32),
             len: words.len(),
             frequencies: frequencies.clone().collect(),
             log_frequencies: frequencies.map(f64::ln).collect(),
-            class_tags: classes.iter().flat_map(|class| class.1.to_le_bytes()).collect(),
+            tag_indices: entries
+                .iter()
+                .flat_map(|frequency_index| frequency_index.1.to_le_bytes())
+                .collect(),
             tags: tags.into_iter().map(Into::into).collect(),
             mixed_lead: lead_of(&mixed, alphabet),
             mixed,
             folding: Folding::for_counts(
-                words.iter().flat_map(|&(word, class)| {
-                    let frequency = f64::from_bits(classes[class as usize].0);
+                words.iter().flat_map(|&(word, frequency_index)| {
+                    let frequency = f64::from_bits(entries[frequency_index as usize].0);
                     word.chars().map(move |c| (c, frequency))
                 }),
                 MOST_TRADITIONAL,
@@ -261,18 +274,18 @@ impl Base {
     }
 
     #[inline]
-    pub(super) fn frequency(&self, class: WordClass) -> f64 {
-        self.frequencies[class as usize]
+    pub(super) fn frequency(&self, frequency_index: FrequencyIndex) -> f64 {
+        self.frequencies[frequency_index as usize]
     }
 
     #[inline(always)]
-    pub(super) fn is_word(&self, class: WordClass) -> bool {
-        self.log_frequencies[class as usize] > f64::NEG_INFINITY
+    pub(super) fn is_word(&self, frequency_index: FrequencyIndex) -> bool {
+        self.log_frequencies[frequency_index as usize] > f64::NEG_INFINITY
     }
 
     #[inline]
-    pub(super) fn tag(&self, class: WordClass) -> Option<&str> {
-        let index = u32::from_le_bytes(self.class_tags.as_chunks().0[class as usize]);
+    pub(super) fn tag(&self, frequency_index: FrequencyIndex) -> Option<&str> {
+        let index = u32::from_le_bytes(self.tag_indices.as_chunks().0[frequency_index as usize]);
         Some(&**self.tags.get(index as usize)?).filter(|tag| !tag.is_empty())
     }
 
@@ -282,8 +295,10 @@ impl Base {
 }
 
 pub(super) fn lead_of(mixed: &WordList, alphabet: &Alphabet) -> Option<usize> {
-    let is_by_rule =
-        |c| matches!(alphabet.class(c), Class::Other(_) | Class::Joined) && !HIRAGANA.contains(&c);
+    let is_by_rule = |c| {
+        matches!(alphabet.category(c), Category::Other(_) | Category::Joined)
+            && !HIRAGANA.contains(&c)
+    };
     let mut leads = (0..mixed.len()).map(|row| mixed.spelling(row).chars().position(is_by_rule));
     leads.try_fold(0, |most, lead| Some(lead?.max(most)))
 }

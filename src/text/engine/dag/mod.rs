@@ -1,5 +1,6 @@
-//! Cutting by a dictionary, as jieba does: the best route through its words, and an HMM for the
-//! single characters that the route leaves in a row.
+//! Cutting by a dictionary, as jieba does. The words in a text form a directed acyclic graph (DAG). The
+//! engine takes the likeliest route through it, and an HMM cuts any run of single characters on that
+//! route.
 
 mod alternatives;
 #[cfg(feature = "jieba")]

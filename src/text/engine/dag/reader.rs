@@ -1,4 +1,5 @@
-//! From a route to words: the dictionary's as they are, and the HMM's for what it does not know.
+//! Turning a route into words. Dictionary words are emitted as they are, and the HMM cuts the unknown
+//! ones.
 
 use std::ops::Range;
 
@@ -9,14 +10,14 @@ use crate::text::engine::hmm::{Decoding, HmmEngine};
 use crate::text::engine::interface::Request;
 use crate::text::scan::{JiebaRules, Kind, Run, Segment, Singles, tag_by_rule};
 
-/// What becomes of single characters in a row that are no word together.
+/// What happens to consecutive single characters that do not form a dictionary word.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Unknown {
     ToHmm,
     StaySingle,
 }
 
-/// Some units of a route.
+/// One piece of a route, by its units.
 pub(super) enum Step {
     Word(Range<usize>),
     /// Single characters in a row, for the HMM.
@@ -65,7 +66,8 @@ impl<'g> Reader<'_, 'g> {
         }
     }
 
-    /// Gives words for as long as the route alone settles them, as it does most, and says where that ends.
+    /// Emits words until one needs the HMM or a user list, and returns its unit. Most words take this
+    /// loop.
     #[inline(never)]
     fn emit_listed<const HAS_TAGS: bool>(
         &self,
@@ -77,7 +79,8 @@ impl<'g> Reader<'_, 'g> {
         let mut start = units.start;
         while start < positions.len() - 1 {
             let (here, next) = (&positions[start], &positions[start + 1]);
-            // One branch tests whether both units are single characters, since each alone is a coin toss.
+            // One branch tests whether both units are single characters. Two branches would be hard to
+            // predict.
             let separators = u16::from(here.is_separator | next.is_separator);
             if (here.len | next.len) + separators == 1 || here.is_marked {
                 break;
@@ -87,7 +90,7 @@ impl<'g> Reader<'_, 'g> {
                 continue;
             }
             let end = start + here.len as usize;
-            let own = || self.lexicon.base.tag(here.class);
+            let own = || self.lexicon.base.tag(here.frequency_index);
             let tag = HAS_TAGS.then(|| own().or_else(|| self.tag(start..end))).flatten();
             each(Segment::new(all[start].start()..all[end].start(), tag));
             start = end;
@@ -103,7 +106,7 @@ impl<'g> Reader<'_, 'g> {
     }
 
     /// Calls `each` with the first word of the route through `units`, or with the steps of the single
-    /// characters that it starts with. Says where those end.
+    /// characters that it starts with. Returns where those end.
     #[inline(always)]
     fn step(&self, units: Range<usize>, mut each: impl FnMut(Step)) -> usize {
         let start = units.start;
@@ -167,7 +170,7 @@ impl<'g> Reader<'_, 'g> {
         }
         with_steps!(base.words, |steps| {
             let characters = own.iter().map(|unit| steps.character(unit.code_point()));
-            base.is_word(steps.class_of(characters))
+            base.is_word(steps.frequency_index_of(characters))
         })
     }
 
@@ -194,13 +197,13 @@ impl<'g> Reader<'_, 'g> {
         let own = self
             .lexicon
             .base
-            .tag(position.class)
+            .tag(position.frequency_index)
             .filter(|_| units.len() == usize::from(position.len));
         own.or_else(|| self.tag_of(bytes))
     }
 }
 
-/// The tag of a word that the HMM did not find. Where that has no tags, only the user gives any.
+/// The tag of a word that did not come from the HMM. If the HMM has no tags, only user words have any.
 pub(super) fn tag_of<'g>(lexicon: &'g Lexicon, hmm: &'g HmmEngine, word: &str) -> Option<&'g str> {
     if !hmm.has_tags() {
         return lexicon.user_lists.tag(word);
@@ -209,7 +212,7 @@ pub(super) fn tag_of<'g>(lexicon: &'g Lexicon, hmm: &'g HmmEngine, word: &str) -
         if lexicon.jieba_rules.is_some() {
             return Some("x");
         }
-        // jieba tags a lone character that it does not know as it tags punctuation.
+        // jieba tags an unknown single character as `x`, like punctuation.
         let is_word = word.chars().nth(1).is_some() || lexicon.has(word);
         Some(is_word.then(|| hmm.guess_tag(word)).flatten().unwrap_or_else(|| tag_by_rule(word)))
     })

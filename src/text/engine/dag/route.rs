@@ -1,39 +1,45 @@
-//! The kernel that finds the best route through a run: Viterbi on the graph of its words, from the
-//! end backwards, by jieba's sums and ties.
+//! Finding the best route through a run: Viterbi over the DAG of its words, from the end backwards,
+//! with jieba's order of sums and its ties.
 //!
-//! Nearly every word has at most four characters, all of the alphabet. Those are looked up a block of
-//! units at a time, so that most steps of Viterbi are the same two sums, with no branch on which
-//! words exist. The few units where any other word may start are searched in full.
+//! Nearly every word has at most four characters, all in the alphabet. These short words are looked up
+//! for a block of units at once, so most Viterbi steps are the same few sums, with no branch on which
+//! words exist. The few units at which a longer, mixed or user word may start get a full search.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::lexicon::{Lexicon, SEPARATOR};
-use super::trie::{BLOCK, Block, Code, Node, REACH, Steps, WordClass, with_steps};
+use super::trie::{BLOCK, Block, Code, FrequencyIndex, Node, REACH, Steps, with_steps};
 use crate::bits::bits;
 use crate::score::{IMPOSSIBLE, larger};
 use crate::text::engine::interface::Request;
 use crate::text::scan::{Kind, Run, Unit};
 use crate::text::words::WordList;
 
-/// What is known of one unit.
+/// The Viterbi cell of one unit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Position {
     /// The score of the best suffix from here.
     pub total: f64,
-    /// The class of that suffix's first word, or 0 if that was searched for.
-    pub class: WordClass,
-    /// The units of that word.
+    /// The frequency index of that suffix's first word, or 0 if a full search found it.
+    pub frequency_index: FrequencyIndex,
+    /// The length of that word, in units.
     pub len: u16,
-    /// Whether a word of some list covers the unit or starts there, so that it must be searched.
+    /// Whether the unit needs a full search, because a mixed or user word starts at it or covers it.
     pub is_marked: bool,
-    /// Whether the unit is in no word, and not the alphabet's. No route's score goes past it.
+    /// Whether the unit separates clauses: it is outside the alphabet, and in no word. Scores restart
+    /// there.
     pub is_separator: bool,
 }
 
 impl Position {
-    const SEPARATOR: Self =
-        Self { total: 0.0, class: SEPARATOR, len: 1, is_marked: false, is_separator: true };
+    const SEPARATOR: Self = Self {
+        total: 0.0,
+        frequency_index: SEPARATOR,
+        len: 1,
+        is_marked: false,
+        is_separator: true,
+    };
 }
 
 /// A position for each unit of a run, and one for its end.
@@ -43,10 +49,10 @@ pub(super) struct Route(Vec<Position>);
 impl Route {
     #[inline(never)]
     pub fn find(&mut self, lexicon: &Lexicon, request: &Request, run: &mut Run) {
-        let splits = self.mark_listed_words(lexicon, request, run);
+        let splits = self.mark_list_words(lexicon, request, run);
         if !splits.is_empty() {
             run.split(request.text, &splits);
-            self.mark_listed_words(lexicon, request, run);
+            self.mark_list_words(lexicon, request, run);
         }
         let mut words = ShortWords::new();
         for first in (0..run.len()).step_by(BLOCK).rev() {
@@ -63,9 +69,9 @@ impl Route {
         }
     }
 
-    /// Starts the positions afresh, with marks for what the look-up of short words would get wrong. Gives
-    /// the offsets inside units at which a word would end.
-    fn mark_listed_words(&mut self, lexicon: &Lexicon, request: &Request, run: &Run) -> Vec<usize> {
+    /// Resets the positions, and marks the units that need a full search. Returns the offsets at which
+    /// a word ends inside a unit, which must be split there.
+    fn mark_list_words(&mut self, lexicon: &Lexicon, request: &Request, run: &Run) -> Vec<usize> {
         self.0.clear();
         let position =
             |unit: &Unit| Position { is_marked: unit.is(Kind::Accented), ..Position::SEPARATOR };
@@ -84,8 +90,10 @@ impl Route {
         let units = run.units();
         match (lexicon.mixed(), lexicon.base.mixed_lead) {
             (None, _) => {}
-            (Some(mixed), None) => mixed.openings().for_each_in(units, &mut |at| mark(mixed, at)),
-            // Such a word starts at a word by rule, or in the few characters in front of one.
+            (Some(mixed), None) => {
+                mixed.prefix_filter().for_each_in(units, &mut |at| mark(mixed, at))
+            }
+            // A mixed word starts at a rule-made unit, or at most `lead` characters before one.
             (Some(mixed), Some(lead)) => {
                 let is_used = |at: usize| mixed.uses(units[at].first());
                 for unit in run.long_units() {
@@ -97,15 +105,18 @@ impl Route {
                         |&at: &usize| is_used(at) & !units[at].may_be_long() && is_used(unit);
                     let before = (unit.saturating_sub(lead)..unit).rev().take_while(leads);
                     before.for_each(|before| mark(mixed, before));
-                    if mixed.openings().may_start(&request.text.as_bytes()[units[unit].start()..]) {
+                    if mixed
+                        .prefix_filter()
+                        .may_start(&request.text.as_bytes()[units[unit].start()..])
+                    {
                         mark(mixed, unit);
                     }
                 }
             }
         }
         for list in lexicon.user_lists.lists() {
-            list.openings().for_each_in(units, &mut |unit| {
-                if list.openings().may_start(&request.text.as_bytes()[units[unit].start()..]) {
+            list.prefix_filter().for_each_in(units, &mut |unit| {
+                if list.prefix_filter().may_start(&request.text.as_bytes()[units[unit].start()..]) {
                     mark(list, unit);
                 }
             });
@@ -113,7 +124,7 @@ impl Route {
         splits
     }
 
-    /// Notes a word of some list from `unit` to byte `end`, and lets routes pass through it.
+    /// Marks a word from `unit` to byte `end`, and any separators inside it, for a full search.
     fn mark(&mut self, run: &Run, unit: usize, end: usize) {
         self.0[unit].is_marked = true;
         let covered = run.units()[unit..]
@@ -125,20 +136,21 @@ impl Route {
             .for_each(|(inner, unit)| inner.is_marked |= !unit.is_decoded());
     }
 
-    /// Settles `unit` by all the words that start there.
+    /// The full search: a Viterbi step at `unit` over every word that starts there.
     #[cold]
     fn search(&mut self, lexicon: &Lexicon, request: &Request, run: &Run, unit: usize) {
-        let mut best = Suffix { total: IMPOSSIBLE, len: 1, class: 0 };
+        let mut best = Suffix { total: IMPOSSIBLE, len: 1, frequency_index: 0 };
         for_each_span(lexicon, request, run, unit, |end, score| {
             best = best.or(Suffix {
                 total: score + self.0[end].total,
                 len: (end - unit) as u16,
-                class: 0,
+                frequency_index: 0,
             });
         });
         let is_separator = run.units()[unit].is(Kind::Barrier);
         let total = if is_separator { 0.0 } else { best.total };
-        self.0[unit] = Position { total, class: 0, len: best.len, is_separator, ..self.0[unit] };
+        self.0[unit] =
+            Position { total, frequency_index: 0, len: best.len, is_separator, ..self.0[unit] };
     }
 
     #[inline(always)]
@@ -146,10 +158,10 @@ impl Route {
         &self.0
     }
 
-    /// Has the route take a word of `len` units from `unit`, in place of the best.
+    /// Makes the route take a word of `len` units at `unit`, in place of the best one.
     pub fn take(&mut self, unit: usize, len: usize) {
         self.0[unit].len = len as u16;
-        self.0[unit].class = 0;
+        self.0[unit].frequency_index = 0;
     }
 
     /// The positions of some units, as the route of a run of their own.
@@ -167,8 +179,8 @@ impl Route {
     }
 }
 
-/// Settles the first `len` positions by their short words, backwards, up to one that must be searched,
-/// which it gives.
+/// Runs Viterbi backwards over the first `len` positions, by short words alone. It stops at a position
+/// that needs a full search, and returns it.
 #[inline(never)]
 fn sum(
     positions: &mut [Position],
@@ -186,10 +198,10 @@ fn sum(
     for unit in (0..len).rev() {
         let [one, two] = [words.block.singles[unit], words.block.pairs[unit]];
         let [three, four] = [words.longer[0][unit], words.longer[1][unit]];
-        let offer = |class: WordClass, len, rest| Suffix {
-            total: logs[class as usize] - log_total + rest,
+        let offer = |frequency_index: FrequencyIndex, len, rest| Suffix {
+            total: logs[frequency_index as usize] - log_total + rest,
             len,
-            class,
+            frequency_index,
         };
         let mut best = offer(one, 1, next[0]).or(offer(two, 2, next[1]));
         if three | four != 0 {
@@ -201,27 +213,27 @@ fn sum(
             if position.is_marked || words.may_be_longer >> unit & 1 == 1 {
                 return Some(unit);
             }
-            // A unit that starts no word is one that was seen once.
-            best = Suffix { total: 0.0 - log_total + next[0], len: 1, class: 0 };
+            // As in jieba, an unknown character counts as a word with a frequency of 1.
+            best = Suffix { total: 0.0 - log_total + next[0], len: 1, frequency_index: 0 };
         }
-        // Each clause sums from 0, so that its ties do not depend on the text after it. A table says
-        // so, as a branch would be mispredicted.
+        // The score restarts from 0 at each separator, so that rounding and ties do not depend on later
+        // text. Multiplying by 0 or 1 avoids a hard-to-predict branch.
         static KEPT: [f64; 2] = [1.0, 0.0];
         position.total = best.total * KEPT[usize::from(one == SEPARATOR)];
         position.is_separator = one == SEPARATOR;
-        position.class = best.class;
+        position.frequency_index = best.frequency_index;
         position.len = best.len;
         next = [position.total, next[0]];
     }
     None
 }
 
-/// A route from some unit to the end: its score, and the units and the class of its first word.
+/// A route from some unit to the end: its score, and the length and frequency index of its first word.
 #[derive(Clone, Copy)]
 struct Suffix {
     total: f64,
     len: u16,
-    class: WordClass,
+    frequency_index: FrequencyIndex,
 }
 
 impl Suffix {
@@ -232,13 +244,17 @@ impl Suffix {
         Self {
             total: larger(self.total, longer.total),
             len: select_unpredictable(is_longer, longer.len, self.len),
-            class: select_unpredictable(is_longer, longer.class, self.class),
+            frequency_index: select_unpredictable(
+                is_longer,
+                longer.frequency_index,
+                self.frequency_index,
+            ),
         }
     }
 }
 
-/// Calls `each(end, score)` for the spans that start at `unit`, shortest first: the words that end
-/// where a unit does or, if there are none, the unit as a word that was seen once.
+/// Calls `each(end, score)` for each edge of the DAG that leaves `unit`, shortest first. If no word
+/// starts there, the unit itself is an edge with a frequency of 1.
 pub(super) fn for_each_span(
     lexicon: &Lexicon,
     request: &Request,
@@ -268,12 +284,15 @@ pub(super) fn for_each_span(
 /// The most characters of a short word.
 const SHORT: usize = 4;
 
-/// The classes of the words of a block, by the unit at which they start. A unit at which a longer
-/// word may start has none.
+/// The frequency indices of the short words in a block, by the unit at which they start.
+///
+/// Whether a look-up succeeds is hard to predict, so no loop branches on what it loads. Each round
+/// collects, as bits, the prefixes that the next round extends by one character. A unit at which a
+/// longer word may start gets no short words, which sends it to the full search.
 pub(super) struct ShortWords {
     pub block: Block,
-    /// Those of three characters, and those of four.
-    pub longer: [[WordClass; BLOCK]; 2],
+    /// The words of three characters, and those of four.
+    pub longer: [[FrequencyIndex; BLOCK]; 2],
     /// A bit for each unit at which a word may start that is not short.
     pub may_be_longer: u64,
 }
@@ -283,7 +302,8 @@ impl ShortWords {
         Self { block: Block::EMPTY, longer: [[0; BLOCK]; 2], may_be_longer: 0 }
     }
 
-    /// Finds the words that start at the first `len` of `units`, whose last is in no word.
+    /// Finds the words that start at the first `len` of `units`. The last of `units` must be in no
+    /// word.
     #[inline(never)]
     pub fn find<const WIDTH: usize>(&mut self, steps: Steps<WIDTH>, units: &[Unit], len: usize) {
         let len = len.clamp(1, BLOCK);
@@ -303,7 +323,7 @@ impl ShortWords {
         self.may_be_longer = 0;
         for unit in bits(open) {
             let node = Node(fours[unit]);
-            fours[unit] = steps.inner_class(node);
+            fours[unit] = steps.inner_frequency_index(node);
             if steps.child(node, Code(codes[unit + SHORT])) != Node::default() {
                 [singles[unit], pairs[unit], triples[unit], fours[unit]] = [0; SHORT];
                 self.may_be_longer |= 1 << unit;
@@ -312,8 +332,8 @@ impl ShortWords {
     }
 }
 
-/// Takes the `open` prefixes one of `codes` further, to `children`, and says which of those go on. The
-/// nodes of the prefixes give way to their classes.
+/// Extends each `open` prefix by its next code, into `children`, and returns the children that can be
+/// extended again. Each node in `prefixes` is replaced by its frequency index.
 #[inline(always)]
 fn extend<const WIDTH: usize>(
     steps: Steps<WIDTH>,
@@ -326,13 +346,13 @@ fn extend<const WIDTH: usize>(
     for unit in bits(open) {
         let prefix = Node(prefixes[unit]);
         slots[unit] = steps.child_slot(prefix, Code(codes[unit]));
-        prefixes[unit] = steps.inner_class(prefix);
+        prefixes[unit] = steps.inner_frequency_index(prefix);
     }
-    let mut go_on = 0;
+    let mut extendable = 0;
     for unit in bits(open) {
         let child = Steps::node(&slots[unit], codes[unit]);
         children[unit] = child.0;
-        go_on |= u64::from(steps.goes_on(child)) << unit;
+        extendable |= u64::from(steps.has_children(child)) << unit;
     }
-    go_on
+    extendable
 }

@@ -1,7 +1,6 @@
-//! A shortcut for nearly all that a plain B/M/E/S model decodes: short clauses without constraints
-//! that have a path clear of the floor. It goes from characters to word ends in one pass, with no
-//! trellis and no traceback. For an HMM alone it reads such clauses straight from the text, without
-//! the scanner.
+//! A fast path for a four-state B/M/E/S model on short clauses that have no constraints and need no
+//! floor score, which is nearly all text. It finds the word ends in one pass, with no trellis and no
+//! traceback. For an HMM without a dictionary, it reads such clauses straight from the text.
 
 use std::sync::OnceLock;
 
@@ -13,37 +12,38 @@ use crate::dense::{Hmm, State, Symbol};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 use crate::search::options::{Floor, SearchOptions};
 use crate::text::fold::{Folding, simplified_code_point};
-use crate::text::scan::{Alphabet, Class, Segment};
+use crate::text::scan::{Alphabet, Category, Segment};
 
-/// The most units of a clause.
+/// The longest clause that the fast path takes, in units.
 const LONGEST: usize = u64::BITS as usize;
 
-/// The model, in the lanes of the butterfly kernel.
+/// The model's weights, laid out for the butterfly kernel.
 #[derive(Debug)]
 pub(super) struct Clauses {
     layout: Layout,
     pub symbols: Symbols,
-    /// Those of text that has not been folded. Only an HMM without a dictionary needs them.
+    /// Symbols for unfolded text, built on first use. Only an HMM without a dictionary needs them.
     unfolded_symbols: OnceLock<UnfoldedSymbols>,
     /// By symbol.
     emissions: Vec<[f64; 4]>,
     closes_word: [u64; 4],
     end: [f64; 4],
-    /// Whether the absorbing floor takes the shortcut too: jieba's ends must be those of whole
-    /// words, and no symbol may cost every path a hit.
+    /// Whether the fast path is also right under `Floor::Absorb`. That needs a model that ends only on
+    /// whole words, and has no symbol that every state lacks.
     can_absorb: bool,
 }
 
 /// Where the words of a clause end.
 #[derive(Clone, Copy)]
 pub(super) struct WordEnds {
-    /// A bit for each unit that ends a word, with the first unit's the lowest.
+    /// A bit for each unit that ends a word. Bit 0 is the first unit.
     bits: u64,
     units: usize,
 }
 
 impl Clauses {
-    /// `hmm` need only have the states. `emissions` are those that are allowed and above the floor.
+    /// Returns `None` unless the model has the plain B/M/E/S shape. Only the states of `hmm` are read.
+    /// `emissions` are those that are allowed and above the floor.
     pub fn new(
         hmm: &Hmm,
         roles: &Roles,
@@ -73,7 +73,7 @@ impl Clauses {
         })
     }
 
-    /// Whether a search with these options gives what the shortcut does.
+    /// Whether the fast path gives the same answer as a search with these options.
     #[inline(always)]
     pub fn suit(&self, options: &SearchOptions) -> bool {
         !options.prunes(4)
@@ -81,9 +81,9 @@ impl Clauses {
             && (options.floor == Floor::Count || self.can_absorb)
     }
 
-    /// Cuts clauses of three-byte characters and the punctuation between them, from `at` on for as
-    /// long as nothing else comes, and says where they end. It spares such text folding and the
-    /// scanner: it stops before any clause that folding could change or lengthen.
+    /// Cuts clauses of three-byte characters, and the punctuation between them, from byte `at` on, and
+    /// returns where it stopped. The text need not be folded or scanned, since this stops before any
+    /// clause that folding could change or extend.
     #[inline(always)]
     pub fn cut<'g>(
         &self,
@@ -100,14 +100,17 @@ impl Clauses {
             let characters = text.as_bytes()[at..].as_chunks().0.iter().take(LONGEST);
             if let Some(ends) = self.decode(floor, characters.map_while(|&c| symbols.of(c))) {
                 let end = at + 3 * ends.units;
-                if matches!(class_at(alphabet, text, end), Some(Class::Decoded | Class::Joined)) {
+                if matches!(
+                    category_at(alphabet, text, end),
+                    Some(Category::Decoded | Category::Joined)
+                ) {
                     break;
                 }
                 ends.emit(|unit| at + 3 * unit, each);
                 at = end;
             }
-            if class_at(alphabet, text, at) != Some(Class::Alone)
-                || class_at(alphabet, text, at + 3) == Some(Class::Joined)
+            if category_at(alphabet, text, at) != Some(Category::Alone)
+                || category_at(alphabet, text, at + 3) == Some(Category::Joined)
             {
                 break;
             }
@@ -117,7 +120,7 @@ impl Clauses {
         at
     }
 
-    /// Takes all of `symbols`. `None` if there are none or too many, or the floor is needed.
+    /// Decodes one clause. Returns `None` if it is empty or too long, or if every path needs the floor.
     #[inline(always)]
     pub fn decode(&self, floor: Floor, symbols: impl Iterator<Item = Symbol>) -> Option<WordEnds> {
         let emissions =
@@ -144,12 +147,16 @@ impl Clauses {
     }
 }
 
-/// The class of the character at byte `at`. One that folding may rewrite counts as joined, since it may
+/// The category of the character at byte `at`. One that folding may rewrite counts as joined, since it may
 /// combine with the character before it, or vanish from between two.
 #[inline(always)]
-fn class_at(alphabet: &Alphabet, text: &str, at: usize) -> Option<Class> {
+fn category_at(alphabet: &Alphabet, text: &str, at: usize) -> Option<Category> {
     let c = text[at..].chars().next()?;
-    Some(if Folding::Common.is_settled_character(c) { alphabet.class(c) } else { Class::Joined })
+    Some(if Folding::Common.is_stable_character(c) {
+        alphabet.category(c)
+    } else {
+        Category::Joined
+    })
 }
 
 impl WordEnds {
@@ -179,7 +186,7 @@ impl Symbols {
         let mut len = 0;
         for c in characters {
             len += 1;
-            if alphabet.class(c) == Class::Decoded {
+            if alphabet.category(c) == Category::Decoded {
                 table[c as usize] = len;
             }
         }
@@ -207,7 +214,7 @@ impl UnfoldedSymbols {
     #[cold]
     pub fn new(symbols: &Symbols, folding: Folding) -> Self {
         let entry = |code_point: u32| {
-            char::from_u32(code_point).filter(|&c| Folding::Common.is_settled_character(c))?;
+            char::from_u32(code_point).filter(|&c| Folding::Common.is_stable_character(c))?;
             let is_simplified = folding == Folding::ToSimplified;
             let folded = if is_simplified { simplified_code_point(code_point) } else { code_point };
             u16::try_from(*symbols.table.get(folded as usize)?).ok()

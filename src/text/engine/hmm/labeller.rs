@@ -16,7 +16,8 @@ use crate::search::options::Floor;
 use crate::text::engine::interface::Request;
 use crate::text::scan::{Segment, tag_by_rule};
 
-/// After a dead end, at most this many units are tried at once, so that many take linear time.
+/// After a dead end, decoding restarts on at most this many units, so that many dead ends take linear
+/// time.
 const RETRY_UNITS: usize = 1 << 12;
 
 /// A model whose states give each unit its B/M/E/S label.
@@ -27,8 +28,7 @@ pub(crate) struct Labeller {
     viterbi: Viterbi,
 }
 
-/// How a labeller finds a best path. As a pointer, it lets a program leave out the kernels that it
-/// never needs.
+/// The function that finds a best path. It is a pointer so that the linker can drop unused kernels.
 pub(super) type Viterbi =
     fn(&mut Decoder, &BoundInput, &mut Path<State>) -> Result<(), SearchFailure>;
 
@@ -42,7 +42,7 @@ pub(crate) struct Decoding {
     backend: decoder::Buffers,
 }
 
-/// Some units between dead ends. Nearly always there are none, and all the units are one stretch.
+/// The units between two dead ends. Usually there is no dead end, and one stretch has all the units.
 pub(super) enum Stretch<'a, 'g> {
     Decoded(Decoded<'a, 'g>),
     /// No path gets through these units, so they are one word.
@@ -137,7 +137,8 @@ impl Labeller {
             let last = states[word.end - 1];
             let of_word = weigh(&posteriors, word.clone(), last);
             self.emit(request, offsets, word.clone(), last, &mut |segment, own| {
-                // A unit of a word that was taken away comes out whether it is in that word or alone.
+                // A deleted word is split, so this unit is a token both when it is in that word and
+                // when it is alone.
                 let alone = if own == word { 0.0 } else { weigh(&posteriors, own.clone(), last) };
                 let own = units.start + own.start..units.start + own.end;
                 each(segment, own, f64::min(of_word + alone, 1.0));
@@ -187,8 +188,8 @@ impl Labeller {
         }
     }
 
-    /// Finds the best path through `units`, and cuts them short wherever every path dies. Gives the
-    /// end weights that it took, or `None` if even their first word has no path.
+    /// Finds the best path through `units`, shortening them to end before any dead end. Returns the end
+    /// weights that it used, or `None` if even the first word has no path.
     ///
     /// A path that ends on a whole word is preferred, but any other is better than none.
     fn decode(
@@ -199,7 +200,7 @@ impl Labeller {
         decoder: &mut Decoder,
         path: &mut Path<State>,
     ) -> Option<&[f64]> {
-        // Whoever absorbs the floor wants jieba's words, and jieba does not mind where a path ends.
+        // `Floor::Absorb` is for matching jieba, which uses the model's own end weights.
         let preferred = match request.options.floor {
             Floor::Count => &self.roles.whole_word_end,
             Floor::Absorb => &self.roles.model_end,
@@ -223,7 +224,7 @@ impl Labeller {
         }
     }
 
-    /// The tag of a word that the model has no say in, if the model has tags at all.
+    /// The tag of a word that was cut by rule, if the model has tags.
     #[inline]
     pub fn tag_by_rule(&self, word: &str) -> Option<&'static str> {
         self.roles.has_tags.then(|| tag_by_rule(word))
@@ -254,9 +255,9 @@ impl Labeller {
         const BATCH: usize = u64::BITS as usize - 1;
         let mut start = 0;
         for (first, batch) in (0..).step_by(BATCH).zip(states.chunks(BATCH)) {
-            // Boundaries are gathered as bits first, since a branch on each would be a coin toss.
+            // Boundaries are gathered as bits first, since a branch on each would be hard to predict.
             // Bit `n` is for a word that ends before unit `n`. Bit 0 is cleared if the previous batch
-            // has ended a word there, and the last unit always ends one.
+            // ended a word there, and the last unit always ends one.
             let mut ends = self.roles.boundaries(batch) & !u64::from(start == first);
             ends |= u64::from(first + batch.len() == states.len()) << batch.len();
             for end in bits(ends).map(|at| first + at) {
@@ -266,8 +267,8 @@ impl Labeller {
         }
     }
 
-    /// Gives a word the caller's tag, or else that of its `last` state. A word that was taken away
-    /// falls into its units.
+    /// Emits a word with the caller's tag, or else that of its `last` state. A deleted word is emitted
+    /// unit by unit.
     fn emit<'g>(
         &'g self,
         request: &Request<'_, 'g>,
@@ -279,7 +280,7 @@ impl Labeller {
         let bytes = offsets[units.start]..offsets[units.end];
         let kept = request.constraints.span_over(bytes.start);
         let tag = kept.and_then(|span| span.tag).or(self.roles.tag(last));
-        if !request.is_taken_away(bytes.clone()) {
+        if !request.is_deleted(bytes.clone()) {
             return each(Segment::new(bytes, tag), units);
         }
         for unit in units {
@@ -288,14 +289,15 @@ impl Labeller {
     }
 }
 
-/// Sums over every path through `units` that reads as one word with the tag of `last`.
+/// The posterior that `units` are one word with the tag of `last`, summed over all paths.
 pub(super) fn word_posterior(
     posteriors: &Posteriors,
     roles: &Roles,
     units: Range<usize>,
     last: State,
 ) -> f64 {
-    // For each state: its posterior, and the share of that in which the word has held so far.
+    // For each state: its posterior, and the fraction of that in which no boundary has split the word
+    // yet.
     let mut held: Vec<(State, f64, f64)> = Vec::new();
     for position in units.clone() {
         let before = (position == units.start && position > 0)

@@ -1,4 +1,4 @@
-//! Units as the decoder reads them.
+//! A clause's units as input for the decoder.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::dense::{self, Hmm, Symbol, input::bound::BoundInput};
 use crate::text::scan::Bmes;
 use crate::text::scan::Constraints;
 
-/// A symbol or a row of scores for each of some adjacent units, and the states that it may take.
+/// For each unit, a symbol or a row of scores, and any constraint on its states.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Observations {
     symbols: Vec<Symbol>,
@@ -75,7 +75,7 @@ impl Observations {
         self.symbols.len()
     }
 
-    /// Some of the units as a sequence of their own, which ends with the weights `end`.
+    /// Some of the units as an input sequence with the end weights `end`.
     #[inline]
     pub fn bind<'a>(&'a self, hmm: &'a Hmm, units: Range<usize>, end: &'a [f64]) -> BoundInput<'a> {
         let view = self.extras.view_with(&self.symbols[units.clone()]);

@@ -1,4 +1,4 @@
-//! The cuts that a B/M/E/S model gives some units, in order of score.
+//! N-best cuts of a clause by a B/M/E/S model.
 
 use foldhash::HashSet;
 
@@ -9,8 +9,8 @@ use crate::score::Score;
 use crate::text::engine::interface::{Part, Request};
 use crate::text::scan::Segment;
 
-/// Paths can repeat a cut exponentially often, as where a word was taken away and falls into the
-/// units that another path leaves single. The search gives up after so many repeats in a row.
+/// The search stops after this many paths in a row repeat an earlier cut. Exponentially many can, when
+/// a deleted word is split into units that other paths leave single.
 const MOST_REPEATS: usize = 1 << 12;
 
 /// The paths of one stretch that are still to come.

@@ -1,4 +1,4 @@
-//! What each state of a B/M/E/S model says about words.
+//! The meaning of each state of a B/M/E/S model: its position in a word, and its tag.
 
 use std::collections::{BTreeMap, BTreeSet};
 

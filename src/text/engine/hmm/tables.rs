@@ -1,5 +1,5 @@
-//! What an HMM's engine makes of its model. A built-in model waits until a text needs each part, so
-//! that a program starts at once.
+//! The HMM engine's tables. Those of a built-in model are built on first use, so that a program starts
+//! at once.
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -26,7 +26,7 @@ pub(super) enum Tables {
     },
 }
 
-/// All of a model, for the decoder and for saving.
+/// The full model, for the general decoder and for saving.
 pub(super) struct Whole {
     pub symbols: Symbols,
     pub labeller: Labeller,
@@ -65,7 +65,7 @@ impl Tables {
         }
     }
 
-    /// The shortcut, if the model has the shape for it.
+    /// The tables of the fast path, if the model has the shape for it.
     #[inline(always)]
     pub fn clauses(&self, alphabet: &Alphabet) -> Option<&Clauses> {
         match self {
@@ -78,7 +78,7 @@ impl Tables {
     }
 }
 
-/// A built-in model with allowed sets also has tags, and so no shortcut.
+/// It ignores allowed sets, since the only built-in model with those has tags, and so no fast path.
 #[cfg(feature = "jieba")]
 #[cold]
 fn clauses_of(packed: &PackedModel, alphabet: &Alphabet) -> Option<Clauses> {

@@ -45,7 +45,7 @@ impl<'a> Cut<'a> {
         self.starts.iter().zip(ends).map(|(&start, end)| &self.text[start..end])
     }
 
-    /// The right label of each unit of `chunk`.
+    /// The gold label of each unit of `chunk`.
     pub fn labels(&self, chunk: &Chunk) -> Vec<Bmes> {
         let is_edge = |at: usize| {
             chunk.units[at..at + 2].iter().any(|unit| matches!(unit.kind, Kind::Edge | Kind::Alone))
@@ -69,7 +69,7 @@ impl<'a> Cut<'a> {
     }
 }
 
-/// A mark counts as detached if it has a space so many times more often than it touches its word.
+/// A mark counts as detached if it follows a space this many times more often than it touches its word.
 const DETACHED: isize = 4;
 
 /// The punctuation that the corpus has in words of several units, such as the dot of `etc.`.
@@ -80,7 +80,8 @@ pub(super) fn joining_marks(corpus: &[Cut], rules: &Rules) -> String {
     BTreeSet::from_iter(marks).into_iter().collect()
 }
 
-/// Sets as in print the marks that the corpus keeps between spaces, where there is nothing to learn.
+/// Removes the space that a tokenised corpus puts beside punctuation, as in `cá , thịt`. Otherwise the
+/// model would never see a mark that it has to split off.
 pub(super) fn attach_marks(corpus: &mut [Cut]) {
     let mut leads = HashMap::<String, isize>::default();
     for (word, mark) in corpus.iter().flat_map(with_tight_marks) {
@@ -105,7 +106,7 @@ pub(super) fn attach_marks(corpus: &mut [Cut]) {
     }
 }
 
-/// Each of [`Cut::words`], with the mark for whose sake print would have no space after it, if any.
+/// Each word, with the mark that print would attach to it or to the next word, if there is one.
 fn with_tight_marks<'c>(cut: &'c Cut) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
     let mut spacing = Spacing::default();
     let mut onward =

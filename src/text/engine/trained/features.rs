@@ -1,10 +1,9 @@
-//! What a trained segmenter sees of the text around a unit.
+//! The features of a trained segmenter. Saved files refer to them by name, so the names cannot change.
 //!
-//! A saved segmenter depends on these names: they are part of the file format. A feature is a gram of
-//! units, or a context: what the known words say of a unit.
-//!
-//! A gram's name is a letter, a slot and what the gram holds: `p2 北 京` is for the
-//! second unit of that pair, and slot 0 is for the unit before. A context's name is `f` and its number.
+//! A feature is an n-gram of units or of their kinds, or a context feature about the known words that
+//! cover a unit. An n-gram's name is a letter, a slot and its contents. The slot tells which unit is
+//! scored: `p2 北 京` scores the second unit of that pair, and slot 0 scores the unit before the n-gram.
+//! A context feature's name is `f` and its number.
 
 use std::ops::Range;
 
@@ -12,7 +11,7 @@ use super::keys::{Chunk, Keys, Unit};
 use super::trie::Cover;
 use crate::text::linear::{Features, numeral};
 
-/// The slots of each kind of gram.
+/// The slots that each kind of n-gram has.
 const UNIT_SLOTS: Range<usize> = 0..3;
 const PAIR_SLOTS: Range<usize> = 1..3;
 const KIND_SLOTS: Range<usize> = 1..4;
@@ -20,7 +19,7 @@ const KIND_SLOTS: Range<usize> = 1..4;
 /// Context features are numbered below this.
 pub(super) const CONTEXTS: usize = 16 << 8;
 
-/// Grams of kinds are numbered below this.
+/// Trigrams of unit kinds are numbered below this.
 pub(super) const KIND_GRAMS: usize = 1 << 12;
 
 #[inline(always)]
@@ -58,7 +57,7 @@ impl<'a> Name<'a> {
     }
 }
 
-/// The features of the unit at `at`, counted from the edge.
+/// Adds the features of the unit at `at`, where unit 0 is the chunk's left edge.
 pub(super) fn describe(
     keys: &Keys,
     (chunk, covers): (&Chunk, &[Cover]),
@@ -103,7 +102,7 @@ pub(super) fn contexts(
     let own = here.corpus.starts << 4 | here.corpus.ends << 2 | here.corpus.inside;
     context(0, own);
     context(1, before.corpus.ends << 3 | after.corpus.starts << 1 | u8::from(own > 0));
-    // An unknown unit is like no other.
+    // Two unknown units share a key, but do not count as a repeat.
     let repeats = |other: Unit| u8::from(other.key == unit.key && unit.key > 0);
     context(
         2,

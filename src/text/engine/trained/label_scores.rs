@@ -1,11 +1,11 @@
 //! The scores of a unit's four B/M/E/S labels, and the best legal sequence of them.
 
-/// Weights for B, M, E and S, in one number, so that one addition sums all four.
+/// Four 16-bit weights for B, M, E and S, packed so that one addition sums all four.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct LabelScores(u64);
 
 impl LabelScores {
-    /// For a unit that is a word unless the caller says otherwise.
+    /// Scores that force a unit to be a word by itself.
     pub const ALONE: Self = Self::of([-30_000, -30_000, -30_000, 0]);
 
     pub const fn of([b, m, e, s]: [i16; 4]) -> Self {
@@ -18,7 +18,7 @@ impl LabelScores {
         Self(self.0.wrapping_add(other.0))
     }
 
-    /// No trained model comes near to overflowing one.
+    /// Unpacks the weights. A trained model's sums are far from overflowing 16 bits.
     #[inline(always)]
     pub fn weights(self) -> [i64; 4] {
         let raised = self.0.wrapping_add(0x8000_8000_8000_8000);
@@ -28,8 +28,8 @@ impl LabelScores {
 
 /// Sets `ends` to the last unit of each word on the best path, from the last word to the first.
 ///
-/// It is the decoder's answer, ties included, several times sooner: as every legal transition is free,
-/// Viterbi needs only the best score inside a word and the best between two.
+/// This gives the general decoder's answer, ties included, several times faster. Every legal transition
+/// has the same weight, so Viterbi needs only two scores: inside a word, and at a boundary.
 #[inline]
 pub(super) fn word_ends(scores: &[LabelScores], choices: &mut Vec<u8>, ends: &mut Vec<usize>) {
     let (mut inside, mut between) = (i64::MIN / 2, 0);
@@ -38,15 +38,15 @@ pub(super) fn word_ends(scores: &[LabelScores], choices: &mut Vec<u8>, ends: &mu
         let [b, m, e, s] = labels.weights();
         let [b, m, e, s] = [between + b, inside + m, inside + e, between + s];
         (inside, between) = (b.max(m), e.max(s));
-        // Bit 0 is for a path inside a word, bit 1 for one between two: whether it was
-        // between two before this unit.
+        // Back-pointers: bit 0 for the path inside a word, and bit 1 for the path at a boundary. Each
+        // is set if that path was at a boundary before this unit.
         u8::from(b > m) | u8::from(s >= e) << 1
     }));
     ends.clear();
     ends.resize(scores.len(), 0);
     let (mut count, mut is_end) = (0, 1);
     for (at, &choice) in choices.iter().enumerate().rev() {
-        // Every unit is written, and most are overwritten, since a branch would be a coin toss.
+        // Every unit is written and most are overwritten, which avoids a hard-to-predict branch.
         ends[count] = at;
         count += usize::from(is_end);
         is_end = choice >> is_end & 1;

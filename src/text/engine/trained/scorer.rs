@@ -1,5 +1,5 @@
-//! The run-time form of a trained segmenter. Its weights are merged at loading, so that one lookup
-//! for a unit and one for a pair give their say on all the units around them.
+//! Scoring the labels of a chunk. Weights are merged at loading, so that one look-up for a unit and one
+//! for a pair give their contributions to all the units around them.
 
 use std::ops::Range;
 
@@ -11,8 +11,8 @@ use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::text::linear::Weights;
 
-/// What makes log odds of a sum of weights, which training with a margin leaves too sure. It has
-/// few binary digits, so that the decoder's sums are exact and its ties are true ones.
+/// Scale factor from summed weights to log odds. It also tempers the overconfidence of margin training.
+/// It has few binary digits, so the decoder's sums and ties are exact.
 const SCALE: f64 = 91.0 / 16384.0;
 
 pub(super) struct Scorer {
@@ -126,7 +126,7 @@ impl Scorer {
         }
         self.trie.find(units, |node| node.is_in_corpus, pairs, covers);
         let of_unit = |unit: Unit| self.of_units[unit.key as usize];
-        // What the grams so far say of this unit, and of the next.
+        // The n-gram weights summed so far for this unit and for the next.
         let (edge, first) = (of_unit(units[0]), of_unit(units[1]));
         let mut here = edge[2].plus(first[1]).plus(pairs[0].weights[1]);
         let mut next = first[2];
@@ -149,7 +149,7 @@ impl Scorer {
     }
 }
 
-/// Adds the words of each band of a list.
+/// Adds the words of a word list, by frequency band.
 pub(super) fn add_list(bands: &[String], keys: &mut Keys, trie: &mut Trie) {
     let mut chunk = Chunk::default();
     for (band, words) in (1..).zip(bands) {

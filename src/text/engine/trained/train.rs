@@ -21,11 +21,12 @@ use crate::text::scan::script_name;
 
 /// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
 const SPLIT_ONE_IN: usize = 50;
-/// Compounds are cut if more than one word in this many starts inside one, and at least so many do.
+/// Compounds are split if more than one word in this many starts inside one, and at least
+/// `LEAST_COMPOUNDS` do.
 const COMPOUND_ONE_IN: usize = 2000;
 const LEAST_COMPOUNDS: usize = 10;
 
-/// The share of the time that describing the corpus takes.
+/// The share of training time that feature extraction takes.
 const DESCRIBING: f64 = 0.4;
 
 /// A large corpus can spare its rarest features, and needs fewer epochs.
@@ -42,7 +43,8 @@ fn schedule(corpus: &[Cut]) -> Schedule {
     }
 }
 
-/// Neighbouring sentences share rare words, as a new text will not. They make one passage.
+/// The passage that a sentence is held out with. Neighbouring sentences share rare words, so holding
+/// out one sentence alone would make known words look more reliable than they are on new text.
 fn passage_of(sentence: usize, corpus: &[Cut]) -> usize {
     sentence / (corpus.len() / 20).clamp(1, 20)
 }
@@ -81,11 +83,11 @@ impl Rules {
     }
 }
 
-/// A corpus as the cuts to learn, with the rules for units that suit it.
+/// A training corpus, with the rules for units that were learned from it.
 pub(crate) struct Cuts<'a> {
     sentences: Vec<&'a Sentence>,
     cuts: Vec<Cut<'a>>,
-    /// For each: the first character of the next sentence, if that follows it after a space.
+    /// For each sentence, the first character of the next, if that follows after a space.
     next_starts: Vec<Option<char>>,
     units: Rules,
 }
@@ -145,7 +147,7 @@ impl<'a> Cuts<'a> {
             if sentence % 256 == 0 {
                 progress(DESCRIBING * sentence as f64 / corpus.len() as f64)?;
             }
-            // A passage's own words are left out, or known words would seem never to fail.
+            // A passage's own words are held out, or the model would learn that every word is known.
             let is_known = |node: &Node| {
                 only_in.get(&node.id).is_some_and(|&s| s != Some(passage_of(sentence, corpus)))
             };
@@ -175,7 +177,7 @@ impl<'a> Cuts<'a> {
     }
 }
 
-/// Asks for what training holds before it makes any example.
+/// Checks that there is memory for the corpus, before any example is made.
 fn check_memory(corpus: &[&Sentence]) -> Result<()> {
     let longest = corpus.iter().map(|sentence| sentence.text().len()).max().unwrap_or_default();
     let cuts: usize = corpus.iter().map(|sentence| 160 + 48 * sentence.words().len()).sum();
@@ -189,7 +191,8 @@ fn legal_chain() -> Chain {
     Chain::new((0..4).collect(), 4, is_legal).without_weights()
 }
 
-/// Adds the corpus's words. Gives them, and for each node the only passage that has it, if any.
+/// Adds the corpus's words to the trie. Returns them, and for each node the one passage that has it, or
+/// `None` if several do.
 fn add_corpus(
     corpus: &[Cut],
     keys: &mut Keys,

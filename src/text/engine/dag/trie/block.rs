@@ -1,30 +1,30 @@
-//! The first two steps of a trie, for a block of characters at once.
+//! Looking up the single characters and the pairs of a whole block at once.
 //!
-//! Most look-ups of pairs miss the cache, so loads have loops to themselves, in which many misses
-//! overlap. With slots of four bytes, all that lies between the loads is done in vectors.
+//! Most look-ups of pairs miss the cache, so the loads run in loops of their own, where many misses
+//! overlap. With four-byte slots, the arithmetic between the loads is done in SIMD vectors.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x8};
 
 use super::search::{Code, Steps};
-use super::tables::{MIXER, NARROW_LABEL, WordClass};
+use super::tables::{FrequencyIndex, MIXER, NARROW_LABEL};
 
-/// The most characters that start a look-up. A set of them is a `u64`.
+/// The number of characters in a block. A set of them is a `u64`.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
 const LANES: usize = 8;
-/// Those characters, and the few after them that their words may reach.
+/// A block, and the few characters after it that its words may reach.
 pub(crate) const REACH: usize = BLOCK + LANES;
 
 const LABEL_MASK: u32 = (1 << NARROW_LABEL) - 1;
 /// Unused bits in a 32-bit lane after packing two character codes.
 const SPARE: u32 = u32::BITS - 2 * NARROW_LABEL;
 
-/// What is known of each character of a block. Past the block's length it means nothing.
+/// The results for each character of a block. Entries past the block's length are garbage.
 pub(crate) struct Block {
     pub codes: [u32; REACH],
-    /// The class of the character as a word.
-    pub singles: [WordClass; REACH],
+    /// The frequency index of the character as a word.
+    pub singles: [FrequencyIndex; REACH],
     /// The [node](super::Node) of the character and the next.
     pub pairs: [u32; BLOCK],
 }
@@ -34,7 +34,8 @@ impl Block {
 }
 
 impl<const WIDTH: usize> Steps<'_, WIDTH> {
-    /// Fills `block` for the first `len` of `code_points`, and says which of their pairs go on.
+    /// Fills `block` for the first `len` of `code_points`, and returns a bit for each pair that has
+    /// children.
     #[inline(always)]
     pub fn find_pairs(&self, code_points: &[u32; REACH], len: usize, block: &mut Block) -> u64 {
         match WIDTH {
@@ -49,13 +50,13 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         for (at, &code_point) in code_points[..len].iter().enumerate() {
             (Code(block.codes[at]), block.singles[at]) = self.character(code_point);
         }
-        let mut go_on = 0;
+        let mut extendable = 0;
         for at in 0..len.min(BLOCK) {
             let pair = self.pair(Code(block.codes[at]), Code(block.codes[at + 1]));
             block.pairs[at] = pair.0;
-            go_on |= u64::from(self.goes_on(pair)) << at;
+            extendable |= u64::from(self.has_children(pair)) << at;
         }
-        go_on
+        extendable
     }
 
     #[inline(always)]
@@ -73,7 +74,8 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         gather(self.characters.as_flattened(), codes, len);
         let mut labels = [0; BLOCK];
         for lanes in vectors::<BLOCK>(len) {
-            // This is `tables::hash`, at the top of a lane, from which a slot's class is shifted out.
+            // This is `tables::hash`, computed in the top bits of each lane so that the product wraps
+            // correctly.
             let second = load(simd, &codes[1..], &lanes) & LABEL_MASK;
             let hash =
                 (load(simd, codes, &lanes) << NARROW_LABEL | second) * ((MIXER as u32) << SPARE);
@@ -91,15 +93,15 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
             (slots >> NARROW_LABEL).store_slice(&mut singles[lanes.clone()]);
             (slots & LABEL_MASK).store_slice(&mut codes[lanes]);
         }
-        let mut go_on = 0;
+        let mut extendable = 0;
         for lanes in vectors::<BLOCK>(len) {
             let slots = load(simd, pairs, &lanes);
             let is_found = (slots & LABEL_MASK).simd_eq(load(simd, &labels, &lanes));
             let nodes = is_found.select(slots >> NARROW_LABEL, u32x8::splat(simd, 0));
-            go_on |= nodes.simd_ge(self.shape.classes).to_bitmask() << lanes.start;
+            extendable |= nodes.simd_ge(self.shape.frequency_count).to_bitmask() << lanes.start;
             nodes.store_slice(&mut pairs[lanes]);
         }
-        go_on
+        extendable
     }
 }
 
@@ -142,10 +144,10 @@ mod tests {
         for len in 1..=REACH {
             let code_points = [(); REACH].map(|()| rng.random_range(96..103));
             let [mut fast, mut plain] = [Block::EMPTY; 2];
-            let go_on = steps.find_pairs(&code_points, len, &mut fast)
+            let extendable = steps.find_pairs(&code_points, len, &mut fast)
                 ^ steps.find_pairs_in_turn(&code_points, len, &mut plain);
             let pairs = BLOCK.min(len - 1);
-            assert!(go_on.trailing_zeros() as usize >= pairs);
+            assert!(extendable.trailing_zeros() as usize >= pairs);
             assert_eq!(fast.codes[..len], plain.codes[..len]);
             assert_eq!(fast.singles[..len], plain.singles[..len]);
             assert_eq!(fast.pairs[..pairs], plain.pairs[..pairs]);

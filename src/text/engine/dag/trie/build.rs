@@ -4,35 +4,36 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::packer::{Packer, size_class};
-use super::tables::{END, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass, hash};
+use super::tables::{END, FrequencyIndex, NARROW_LABEL, Shape, Trie, WIDE_LABEL, hash};
 
 /// A node, before it has a slot.
 #[derive(Clone, Copy)]
 struct Child {
     row: u32,
     label: u32,
-    /// A class, or the number of classes plus the index of its own row.
+    /// A frequency index for a leaf. For an inner node, `frequency_count` plus the index of its row.
     number: u32,
 }
 
 impl Trie {
-    /// `words` are sorted, distinct and not empty, and their classes are below `classes`.
-    pub fn new(words: &[(&str, WordClass)], classes: u32) -> Self {
+    /// `words` must be sorted, distinct and not empty, with frequency indices below `frequency_count`.
+    pub fn new(words: &[(&str, FrequencyIndex)], frequency_count: u32) -> Self {
         let codes = codes(words);
         let code_bits = bits_for(codes.iter().copied().max().unwrap_or(0)).max(NARROW_LABEL);
         let mut singles = vec![0; codes.len()];
-        // The row of a pair is at first its first code.
+        // Until the pairs are hashed below, the `row` of a pair is its first code.
         let mut pairs: Vec<Child> = Vec::new();
         let mut longer: Vec<Child> = Vec::new();
         let mut rows = 0;
-        // The codes of the last word, and the index of the node of each from its second on.
+        // For each character of the previous word: its code, and the index of its node in `pairs` or
+        // `longer`.
         let mut path: Vec<(u32, usize)> = Vec::new();
-        for &(word, class) in words {
+        for &(word, frequency_index) in words {
             let mut len = 0;
             for c in word.chars() {
                 let label = codes[c as usize];
                 if word.len() == c.len_utf8() {
-                    singles[c as usize] = class;
+                    singles[c as usize] = frequency_index;
                 }
                 if len >= path.len() || path[len].0 != label {
                     path.truncate(len);
@@ -42,14 +43,14 @@ impl Trie {
                         _ => {
                             let parents = if len == 2 { &mut pairs } else { &mut longer };
                             let parent = &mut parents[path[len - 1].1].number;
-                            let own_class = *parent;
-                            if own_class < classes {
-                                *parent = classes + rows;
+                            let own_index = *parent;
+                            if own_index < frequency_count {
+                                *parent = frequency_count + rows;
                                 rows += 1;
                             }
-                            let row = *parent - classes;
-                            if (1..classes).contains(&own_class) {
-                                longer.push(Child { row, label: END, number: own_class });
+                            let row = *parent - frequency_count;
+                            if (1..frequency_count).contains(&own_index) {
+                                longer.push(Child { row, label: END, number: own_index });
                             }
                             longer.push(Child { row, label, number: 0 });
                         }
@@ -59,11 +60,11 @@ impl Trie {
                 }
                 len += 1;
             }
-            // A word sorts before those that go on from it, so its node is new.
+            // A word sorts before the words that it is a prefix of, so its node is still a leaf.
             match len {
                 1 => {}
-                2 => pairs[path[1].1].number = class,
-                _ => longer[path[len - 1].1].number = class,
+                2 => pairs[path[1].1].number = frequency_index,
+                _ => longer[path[len - 1].1].number = frequency_index,
             }
         }
 
@@ -73,17 +74,18 @@ impl Trie {
         }
         let pair_bases = place(&pairs, 4 << code_bits);
         let bases = place(&longer, rows as usize);
-        let number_bits = bits_for(classes + bases.iter().copied().max().unwrap_or(0));
+        let number_bits = bits_for(frequency_count + bases.iter().copied().max().unwrap_or(0));
         let is_wide = code_bits > NARROW_LABEL || NARROW_LABEL + number_bits > 32;
-        let shape = Shape { is_wide, code_bits, classes };
+        let shape = Shape { is_wide, code_bits, frequency_count };
 
         let table = |children: &[Child], own_bases: &[u32]| {
-            // Any base plus any label is then a slot.
+            // The table is padded, so that any base plus any label is in bounds.
             let len =
                 own_bases.iter().copied().max().unwrap_or(0) as usize + (1 << shape.code_bits);
             let slots = children.iter().map(|child| {
-                let row = child.number.checked_sub(classes);
-                let number = row.map_or(child.number, |row| shape.classes + bases[row as usize]);
+                let row = child.number.checked_sub(frequency_count);
+                let number =
+                    row.map_or(child.number, |row| shape.frequency_count + bases[row as usize]);
                 ((own_bases[child.row as usize] + child.label) as usize, child.label, number)
             });
             write(shape, len, slots)
@@ -103,8 +105,8 @@ fn bits_for(most: u32) -> u32 {
     u32::BITS - most.leading_zeros()
 }
 
-/// By code point. The commonest characters get the least codes, so that rows are short.
-fn codes(words: &[(&str, WordClass)]) -> Vec<u32> {
+/// Each character's code, by code point. Common characters get small codes, which keeps rows short.
+fn codes(words: &[(&str, FrequencyIndex)]) -> Vec<u32> {
     let mut uses: Vec<u32> = Vec::new();
     for (word, _) in words {
         for c in word.chars() {
@@ -121,7 +123,7 @@ fn codes(words: &[(&str, WordClass)]) -> Vec<u32> {
     codes
 }
 
-/// The base of each of so many rows.
+/// Packs the rows of `children`, largest first, and returns the base of each row.
 fn place(children: &[Child], rows: usize) -> Vec<u32> {
     // A counting sort by row, in which each row's start moves on to its end.
     let mut ends = vec![0; rows + 1];
@@ -142,7 +144,7 @@ fn place(children: &[Child], rows: usize) -> Vec<u32> {
     bases
 }
 
-/// A table of `len` slots, from the index, the label and the number of those that are taken.
+/// Encodes a table of `len` slots, from the index, label and number of each occupied slot.
 fn write(
     shape: Shape,
     len: usize,

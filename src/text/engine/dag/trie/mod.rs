@@ -1,7 +1,7 @@
-//! A dictionary's words as a compact trie in plain bytes, which is read where it lies.
+//! A dictionary's words as a compact trie in plain bytes, which is used in place with no parsing.
 //!
-//! The build script compiles `build.rs` and `tables.rs` too, to make the built-in
-//! dictionary, so they use the standard library alone.
+//! The build script compiles `build.rs` and `tables.rs` too, to make the built-in dictionary, so they
+//! use the standard library alone.
 
 mod block;
 mod build;
@@ -12,7 +12,7 @@ pub(super) use self::block::{BLOCK, Block, REACH};
 pub(super) use self::search::{Code, Node, Steps, with_steps};
 #[cfg(feature = "jieba")]
 pub(crate) use self::tables::Shape;
-pub(crate) use self::tables::{Trie, WordClass};
+pub(crate) use self::tables::{FrequencyIndex, Trie};
 use crate::text::words::packer;
 
 /// The trie that the build script wrote under this name, in the program's own bytes.

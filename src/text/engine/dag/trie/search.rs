@@ -1,16 +1,18 @@
-//! Reading a trie. No step branches on what it finds, so many can wait for memory at once.
+//! Look-ups in the trie. No step branches on what it loads, so the cache misses of many steps can
+//! overlap.
 
 use std::fmt;
 use std::hint::select_unpredictable;
 
-use super::tables::{END, MIXER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, WordClass, hash};
+use super::tables::{END, FrequencyIndex, MIXER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, hash};
 
-/// A character's number in a trie. The default is that of one that no longer word has.
+/// A character's number in a trie. The default, 0, is for characters that occur in no multi-character
+/// word.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Code(pub u32);
 
-/// A prefix of two characters or more, as the number in its slot: its class, unless it goes on.
-/// The default is no word's prefix.
+/// A prefix of two characters or more. For a leaf this is its frequency index, and for an inner node
+/// `frequency_count` plus its base. The default, 0, means that no word has this prefix.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Node(pub u32);
 
@@ -56,12 +58,12 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         Node(select_unpredictable(found == label, number, 0))
     }
 
-    /// The code of a character, and its class as a word.
+    /// The code of a character, and its frequency index as a word.
     #[inline(always)]
-    pub fn character(&self, code_point: impl Into<u32>) -> (Code, WordClass) {
+    pub fn character(&self, code_point: impl Into<u32>) -> (Code, FrequencyIndex) {
         let index = (code_point.into() as usize).min(self.characters.len() - 1);
-        let (code, class) = Self::slot(&self.characters[index]);
-        (Code(code), class)
+        let (code, frequency_index) = Self::slot(&self.characters[index]);
+        (Code(code), frequency_index)
     }
 
     #[inline(always)]
@@ -71,60 +73,68 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         Self::node(&self.pairs[(u32::from_le_bytes(self.pair_bases[row]) + label) as usize], label)
     }
 
-    /// Whether some word goes on from `node`.
+    /// Whether `node` has children.
     #[inline(always)]
-    pub fn goes_on(&self, node: Node) -> bool {
-        node.0 >= self.shape.classes
+    pub fn has_children(&self, node: Node) -> bool {
+        node.0 >= self.shape.frequency_count
     }
 
-    /// One character more than a `node` that goes on.
+    /// The child of the inner `node` for one more character.
     #[inline(always)]
     pub fn child(&self, node: Node, code: Code) -> Node {
         Self::node(&self.child_slot(node, code), code.0)
     }
 
-    /// The load of [`child`](Self::child), for a loop of loads alone.
+    /// The memory load of [`child`](Self::child) alone, for loops that overlap many loads.
     #[inline(always)]
     pub fn child_slot(&self, node: Node, code: Code) -> [u8; WIDTH] {
-        self.longer[(node.0 - self.shape.classes + code.0) as usize]
+        self.longer[(node.0 - self.shape.frequency_count + code.0) as usize]
     }
 
-    /// The class of a `node` that goes on.
+    /// The frequency index of an inner `node`.
     #[inline(always)]
-    pub fn inner_class(&self, node: Node) -> WordClass {
+    pub fn inner_frequency_index(&self, node: Node) -> FrequencyIndex {
         self.child(node, Code(END)).0
     }
 
     #[inline(always)]
-    fn class(&self, node: Node) -> WordClass {
-        if self.goes_on(node) { self.inner_class(node) } else { node.0 }
+    fn frequency_index(&self, node: Node) -> FrequencyIndex {
+        if self.has_children(node) { self.inner_frequency_index(node) } else { node.0 }
     }
 
-    /// The class of the word that has these characters, each as its code and its own class.
+    /// The frequency index of a word, or 0. Each character is given as [`character`](Self::character)
+    /// returns it.
     #[inline(always)]
-    pub fn class_of(&self, mut characters: impl Iterator<Item = (Code, WordClass)>) -> WordClass {
-        let Some((first, class)) = characters.next() else { return 0 };
-        let Some((second, _)) = characters.next() else { return class };
-        let step = |node, (code, _)| self.goes_on(node).then(|| self.child(node, code));
-        characters.try_fold(self.pair(first, second), step).map_or(0, |node| self.class(node))
+    pub fn frequency_index_of(
+        &self,
+        mut characters: impl Iterator<Item = (Code, FrequencyIndex)>,
+    ) -> FrequencyIndex {
+        let Some((first, frequency_index)) = characters.next() else { return 0 };
+        let Some((second, _)) = characters.next() else { return frequency_index };
+        let step = |node, (code, _)| self.has_children(node).then(|| self.child(node, code));
+        characters
+            .try_fold(self.pair(first, second), step)
+            .map_or(0, |node| self.frequency_index(node))
     }
 
-    /// Calls `each` with the length and the class of every word of two characters or more that
-    /// `codes` start with.
+    /// Calls `each` with the length and frequency index of every multi-character word that `codes`
+    /// start with.
     #[inline(always)]
     fn for_each_longer_word(
         &self,
         mut codes: impl Iterator<Item = Code>,
-        mut each: impl FnMut(usize, WordClass),
+        mut each: impl FnMut(usize, FrequencyIndex),
     ) {
         let (Some(first), Some(second)) = (codes.next(), codes.next()) else { return };
         let mut node = self.pair(first, second);
         for len in 2.. {
-            let class = self.class(node);
-            if class != 0 {
-                each(len, class);
+            let frequency_index = self.frequency_index(node);
+            if frequency_index != 0 {
+                each(len, frequency_index);
             }
-            let Some(next) = self.goes_on(node).then(|| codes.next()).flatten() else { return };
+            let Some(next) = self.has_children(node).then(|| codes.next()).flatten() else {
+                return;
+            };
             node = self.child(node, next);
         }
     }
@@ -139,16 +149,17 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         rows
     }
 
-    fn entries(&self) -> Vec<(String, WordClass)> {
-        let Shape { code_bits, classes, .. } = self.shape;
+    fn entries(&self) -> Vec<(String, FrequencyIndex)> {
+        let Shape { code_bits, frequency_count, .. } = self.shape;
         let mut entries = Vec::new();
         let mut characters = vec!['\0'; 1 << code_bits];
         for c in ('\0'..=char::MAX).take_while(|&c| (c as usize) < self.characters.len()) {
-            let (code, class) = self.character(c);
+            let (code, frequency_index) = self.character(c);
             characters[code.0 as usize] = c;
-            entries.extend((class != 0).then(|| (c.to_string(), class)));
+            entries.extend((frequency_index != 0).then(|| (c.to_string(), frequency_index)));
         }
-        // Newton's iteration doubles the right bits of an inverse each time.
+        // Inverts the multiplier modulo 2⁶⁴ by Newton's iteration, which doubles the correct bits at
+        // each step.
         let refine =
             |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(MIXER.wrapping_mul(inverse)));
         let unmixer = (0..5).fold(MIXER, refine);
@@ -162,11 +173,11 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
             }
         }
         while let Some((prefix, node)) = waiting.pop() {
-            if !self.goes_on(node) {
+            if !self.has_children(node) {
                 entries.push((prefix, node.0));
                 continue;
             }
-            for &(_, code, child) in row_at(&longer, node.0 - classes) {
+            for &(_, code, child) in row_at(&longer, node.0 - frequency_count) {
                 let mut longer = prefix.clone();
                 longer.extend((code != END).then(|| characters[code as usize]));
                 waiting.push((longer, child));
@@ -189,30 +200,33 @@ impl Trie {
         }
     }
 
-    /// Calls `each` with the length in bytes and the class of every word that `text` starts with.
+    /// Calls `each` with the length in bytes and the frequency index of every word that `text` starts
+    /// with.
     #[inline]
-    pub fn for_each_prefix(&self, text: &str, mut each: impl FnMut(usize, WordClass)) {
+    pub fn for_each_prefix(&self, text: &str, mut each: impl FnMut(usize, FrequencyIndex)) {
         let Some(first) = text.chars().next() else { return };
         let bytes = |len| text.chars().take(len).map(char::len_utf8).sum();
         with_steps!(self, |steps| {
-            let (_, class) = steps.character(first);
-            if class != 0 {
-                each(first.len_utf8(), class);
+            let (_, frequency_index) = steps.character(first);
+            if frequency_index != 0 {
+                each(first.len_utf8(), frequency_index);
             }
             let codes = text.chars().map(|c| steps.character(c).0);
-            steps.for_each_longer_word(codes, |len, class| each(bytes(len), class))
+            steps.for_each_longer_word(codes, |len, frequency_index| {
+                each(bytes(len), frequency_index)
+            })
         })
     }
 
     #[inline]
-    pub fn get(&self, word: &str) -> Option<WordClass> {
-        let class =
-            with_steps!(self, |steps| steps.class_of(word.chars().map(|c| steps.character(c))));
-        (class != 0).then_some(class)
+    pub fn get(&self, word: &str) -> Option<FrequencyIndex> {
+        let frequency_index = with_steps!(self, |steps| steps
+            .frequency_index_of(word.chars().map(|c| steps.character(c))));
+        (frequency_index != 0).then_some(frequency_index)
     }
 
-    /// Every word and its class, sorted.
-    pub fn entries(&self) -> Vec<(String, WordClass)> {
+    /// Every word with its frequency index, sorted.
+    pub fn entries(&self) -> Vec<(String, FrequencyIndex)> {
         with_steps!(self, |steps| steps.entries())
     }
 }
@@ -240,15 +254,20 @@ mod tests {
     fn a_trie_holds_its_words_and_no_others() {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
         let shapes = [(1, 0, 2), (1, 3, 2), (3, 40, 9), (40, 3000, 500), (70_000, 20_000, 1 << 20)];
-        for (letters, count, classes) in shapes {
+        for (letters, count, frequency_count) in shapes {
             let mut word = || {
                 let len = rng.random_range(1..7);
                 let mut letter = || char::from_u32(0xe000 + rng.random_range(0..letters)).unwrap();
-                (String::from_iter((0..len).map(|_| letter())), rng.random_range(1..classes))
+                (
+                    String::from_iter((0..len).map(|_| letter())),
+                    rng.random_range(1..frequency_count),
+                )
             };
-            let words: BTreeMap<String, WordClass> = (0..count).map(|_| word()).collect();
-            let sorted = Vec::from_iter(words.iter().map(|(word, &class)| (&**word, class)));
-            let trie = Trie::new(&sorted, classes);
+            let words: BTreeMap<String, FrequencyIndex> = (0..count).map(|_| word()).collect();
+            let sorted = Vec::from_iter(
+                words.iter().map(|(word, &frequency_index)| (&**word, frequency_index)),
+            );
+            let trie = Trie::new(&sorted, frequency_count);
             assert_eq!(trie.shape.is_wide, letters > 100);
             assert_eq!(trie.entries(), Vec::from_iter(words.clone()));
             for word in words.keys().cloned().chain((0..3000).map(|_| word().0)) {

@@ -1,22 +1,23 @@
-//! How a trie lies in bytes.
+//! The trie's layout in memory.
 //!
-//! It is a double array, as in Aoe's: the children of a node make a row, and the child for a
-//! character lies at the row's base plus the character's code. No two rows share a base, so a slot
-//! need only hold that code, as its label, to prove whose child it is.
+//! It is Aoe's double array. The children of a node form a row, and the child for a character lies at
+//! the row's base plus the character's code. No two rows share a base, so a slot needs only that code,
+//! its label, to show whose child it is.
 //!
-//! Beside its label a slot has one number: the class of a word that no other goes on from, or else
-//! the base of its row. There the code [`END`] leads to its own class. For jieba that is 32 bits.
+//! Beside its label, a slot holds one number: a leaf's frequency index, or an inner node's base. The
+//! frequency index of an inner node is its child for the code [`END`]. For jieba's dictionary a slot
+//! fits in 32 bits.
 //!
-//! A first character has thousands of children, and such rows pack badly. So a one-to-one hash of the
-//! first two codes picks a small row and a label in a table of its own.
+//! A first character has thousands of children, and such rows pack badly. So the first two codes go
+//! through a bijective hash, which picks a small row and a label in a separate table of pairs.
 
 use std::borrow::Cow;
 
-/// A frequency and a tag, counted from 1, or 0 for no word.
-pub(crate) type WordClass = u32;
+/// An index into a dictionary's distinct pairs of frequency and tag. 0 means no word.
+pub(crate) type FrequencyIndex = u32;
 
-/// The code that ends a word. Characters have codes from 2, or 0 if no longer word has them. A free
-/// slot is all zeros, so that code 0 finds nothing there either.
+/// The code for the end of a word. Characters have codes from 2 on, or 0 if they are in no
+/// multi-character word. A free slot is all zeros, so code 0 finds no word there either.
 pub(super) const END: u32 = 1;
 
 /// Odd, so that multiplying by it is one-to-one.
@@ -28,12 +29,12 @@ pub(super) const WIDE_LABEL: u32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
-    /// Whether a slot has 8 bytes, as it must for many characters or words, and not 4.
+    /// Whether slots have 8 bytes and not 4, as a dictionary with very many characters or words needs.
     pub is_wide: bool,
     /// The bits of a code. In narrow slots they are those of a label.
     pub code_bits: u32,
-    /// A slot's number is a class if it is less than this, and otherwise this plus a base.
-    pub classes: u32,
+    /// A slot's number is a frequency index if it is below this, and otherwise this plus a base.
+    pub frequency_count: u32,
 }
 
 /// The row and the label of a pair of codes. There are four rows for each code, which for Chinese
@@ -49,7 +50,8 @@ pub(super) fn hash(code_bits: u32, first: u32, second: u32) -> (usize, u32) {
 #[derive(Clone)]
 pub(crate) struct Trie {
     pub shape: Shape,
-    /// By code point, a slot with the character's code and its class as a word. The last is free.
+    /// By code point, a slot with the character's code and its frequency index. The last is empty, and
+    /// serves all higher code points.
     pub characters: Cow<'static, [u8]>,
     /// The base of each row of pairs, in 4 bytes.
     pub pair_bases: Cow<'static, [u8]>,

@@ -1,13 +1,14 @@
-//! A Bloom filter, with one hash, of how some words start. It spares most units of a text a search.
+//! A Bloom filter of the prefixes of a list's words. It rules out most positions of a text without a
+//! search.
 
 use std::hint::select_unpredictable;
 
 use crate::text::scan::{COMMON_HAN, Unit};
 
-/// Each word has a bit for its first two characters, and one for its first three.
-/// It tells only Han characters apart, which have no other case or width.
+/// Each word sets one bit for its first two characters, and one for its first three. Only Han
+/// characters are told apart, since they have no other case or width.
 #[derive(Debug)]
-pub(crate) struct Openings {
+pub(crate) struct PrefixFilter {
     bits: Box<[u64]>,
     has_single_characters: bool,
     /// For each ASCII character, a bit for each that follows it at the start of a word, in any case.
@@ -22,25 +23,25 @@ const OTHER: u64 = 1;
 /// Stands for the characters past the end of a word.
 const END: u64 = 0;
 
-impl Openings {
+impl PrefixFilter {
     pub(super) fn of<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> Self {
         // With 256 bits a word, false hits cost less than a larger table's cache misses would.
         let len = (4 * words.len()).clamp(16, 1 << 16).next_power_of_two();
-        let mut openings = Self {
+        let mut filter = Self {
             bits: vec![0; len].into(),
             has_single_characters: false,
             ascii_pairs: Box::new([0; 128]),
         };
         for word in words {
-            openings.add_ascii_pair(word.as_bytes());
+            filter.add_ascii_pair(word.as_bytes());
             let mut symbols = word.chars().map(|c| symbol(c.into()));
             let [first, second, third] = [(); 3].map(|()| symbols.next().unwrap_or(END));
-            openings.has_single_characters |= second == END;
+            filter.has_single_characters |= second == END;
             for hash in [hash(first, second), hash(hash(first, second), third)] {
-                openings.bits[hash as usize / 64 % len] |= 1 << (hash % 64);
+                filter.bits[hash as usize / 64 % len] |= 1 << (hash % 64);
             }
         }
-        openings
+        filter
     }
 
     /// `word` is in its loose form.
@@ -55,7 +56,7 @@ impl Openings {
         }
     }
 
-    /// Whether a word may start `text`. It only ever says no to a text that starts in ASCII.
+    /// Whether a word may start `text`. It is always true if `text` does not start in ASCII.
     #[inline(always)]
     pub fn may_start(&self, text: &[u8]) -> bool {
         let second = text.get(1).map_or(BEYOND_ASCII, |&second| second.min(BEYOND_ASCII));
@@ -63,7 +64,8 @@ impl Openings {
         seconds.is_none_or(|seconds| seconds >> second & 1 == 1)
     }
 
-    /// Calls `each` with the index of every one of `units`, but for the last, at which a word may start.
+    /// Calls `each` with the index of each unit at which a word may start. The last of `units` is only
+    /// context.
     #[inline(never)]
     pub fn for_each_in(&self, units: &[Unit], each: &mut dyn FnMut(usize)) {
         let bits = &*self.bits;
