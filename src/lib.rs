@@ -53,8 +53,6 @@ mod search;
 
 mod io;
 
-// Some of what it offers the crate has no user but `text`.
-#[cfg_attr(not(feature = "text"), allow(dead_code))]
 pub mod dense;
 
 pub mod lattice;

@@ -11,7 +11,7 @@ use crate::dense::{self, Sequence as _, State};
 use crate::error::Result;
 use crate::model::{Key, Label, Model};
 use crate::score::Score;
-use crate::search::options::{Floor, SearchOptions, UnknownSymbols};
+use crate::search::options::{SearchOptions, UnknownSymbols, option_setters};
 use crate::search::scratch::Scratch;
 
 /// Runs a [`Model`] over inputs, and reuses its buffers between them. Make one for each thread.
@@ -82,40 +82,7 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
         self.backend.options
     }
 
-    /// Sets [`SearchOptions::top_k`].
-    #[must_use]
-    pub fn top_k(self, k: usize) -> Self {
-        let options = self.options().top_k(k);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::beam`].
-    #[must_use]
-    pub fn beam(self, margin: f64) -> Self {
-        let options = self.options().beam(margin);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::floor`].
-    #[must_use]
-    pub fn floor(self, floor: Floor) -> Self {
-        let options = self.options().floor(floor);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::max_trellis_bytes`].
-    #[must_use]
-    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
-        let options = self.options().max_trellis_bytes(bytes);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::unknown_symbols`].
-    #[must_use]
-    pub fn unknown_symbols(self, policy: UnknownSymbols) -> Self {
-        let options = self.options().unknown_symbols(policy);
-        self.with_options(options)
-    }
+    option_setters!(unknown_symbols(policy: UnknownSymbols));
 
     /// The best path, by Viterbi.
     #[doc(alias = "viterbi")]

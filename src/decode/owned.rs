@@ -55,11 +55,13 @@ impl<T: Reusable> Owned<T> {
         &self.model
     }
 
-    /// What a worker needs that makes its decoders as it goes.
-    #[cfg(feature = "text")]
+    /// The model, the options, the backend's buffers and the worker's own.
     #[inline]
-    pub(crate) fn lend_buffers(&mut self) -> (&T, SearchOptions, Scratch<'_, T::Buffers>) {
-        (&self.model, self.options, Scratch::Borrowed(&mut self.buffers))
+    pub(crate) fn lend_buffers(
+        &mut self,
+    ) -> (&T, SearchOptions, Scratch<'_, Buffers>, Scratch<'_, T::Buffers>) {
+        let Self { model, options, backend, buffers } = self;
+        (model, *options, Scratch::Borrowed(backend), Scratch::Borrowed(buffers))
     }
 
     #[inline]
@@ -67,9 +69,9 @@ impl<T: Reusable> Owned<T> {
         &mut self,
         hmm_of: impl FnOnce(&T) -> &Hmm,
     ) -> (&T, Decoder<'_>, Scratch<'_, T::Buffers>) {
-        let Hmm { weights, layouts } = hmm_of(&self.model);
-        let decoder = Decoder::new(weights, layouts, Scratch::Borrowed(&mut self.backend));
-        (&self.model, decoder.with_options(self.options), Scratch::Borrowed(&mut self.buffers))
+        let (model, options, backend, buffers) = self.lend_buffers();
+        let Hmm { weights, layouts } = hmm_of(model);
+        (model, Decoder::new(weights, layouts, backend).with_options(options), buffers)
     }
 }
 

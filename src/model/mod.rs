@@ -4,6 +4,8 @@ mod builder;
 mod labelled;
 mod labels;
 mod scale;
+#[allow(dead_code, reason = "only the text backend reads span tags so far")]
+pub(crate) mod span_tags;
 mod warnings;
 
 pub use self::builder::ModelBuilder;

@@ -138,3 +138,21 @@ impl SearchOptions {
         bytes <= self.max_trellis_bytes && memory::is_available(bytes.saturating_mul(2))
     }
 }
+
+/// Defines `top_k`, `beam`, `floor` and `max_trellis_bytes` in the `impl` block of a type that has
+/// `options` and `with_options`. Further setters may be listed as `name(argument: Type)`.
+macro_rules! option_setters {
+    (@each $($name:ident($argument:ident: $type:ty))*) => {$(
+        #[doc = concat!("Sets [`SearchOptions::", stringify!($name), "`].")]
+        #[must_use]
+        pub fn $name(self, $argument: $type) -> Self {
+            let options = self.options().$name($argument);
+            self.with_options(options)
+        }
+    )*};
+    ($($further:tt)*) => {
+        option_setters!(@each top_k(k: usize) beam(margin: f64) floor(floor: $crate::search::options::Floor)
+            max_trellis_bytes(bytes: u64) $($further)*);
+    };
+}
+pub(crate) use option_setters;

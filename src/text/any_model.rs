@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::format::kind::ModelKind;
-use crate::model::Model;
-use crate::registry::Registry;
-use crate::registry::source::ModelSource;
 use crate::text::{Segmenter, Tagger};
+use crate::{Model, ModelSource, Registry};
 
 /// A model, a tagger or a segmenter: whichever a file holds.
 ///

@@ -21,12 +21,12 @@ mod corpus;
 mod engine;
 mod eval;
 mod fold;
+mod internals;
 #[cfg(feature = "keywords")]
 mod keywords;
 mod linear;
 mod scan;
 mod segmenter;
-mod spans;
 mod tagger;
 #[cfg(feature = "tantivy")]
 mod tantivy;
@@ -47,8 +47,7 @@ pub use self::segmenter::Offsets;
 pub use self::segmenter::{
     ListedWord, RawSentence, Segmentations, Segmenter, SegmenterWorker, Text, Token,
 };
-pub use self::spans::Entity;
-pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
+pub use self::tagger::{Entity, Tagger, TaggerWorker, Taggings, Word};
 #[cfg(feature = "tantivy")]
 pub use self::tantivy::TantivyTokenizer;
 pub use self::trainer::Trainer;

@@ -7,7 +7,7 @@ use tantivy_tokenizer_api as api;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::segmenter::{Segmenter, Token};
-use crate::decode::owned::Owned;
+use crate::Owned;
 
 /// A tokenizer for tantivy. Its clones share one model.
 ///

@@ -10,6 +10,30 @@ const LAYERS: &[&str] = &[
     "decode", "train", "format", "registry", "text",
 ];
 
+/// The same for the files and folders of `text/`.
+const TEXT_LAYERS: &[&str] = &[
+    "internals",
+    "fold",
+    "scan",
+    "corpus",
+    "words",
+    "linear",
+    "tagger",
+    "engine",
+    "annotate",
+    "segmenter",
+    "trainer",
+    "any_model",
+    "conllu",
+    "columns_filler",
+    "eval",
+    "keywords",
+    "tantivy",
+];
+
+/// The layers that hold the decoder's algorithms.
+const DECODER: &[&str] = &["search", "dense", "lattice", "model", "decode", "train"];
+
 /// A module's or an item's path from the root of its crate.
 type Name = Vec<String>;
 
@@ -66,6 +90,19 @@ impl Crate {
         let imported =
             self.paths(module).into_iter().find(|other| other.last() == item && other != path);
         imported.map_or(module.to_vec(), |imported| self.home(&imported))
+    }
+
+    /// Whether `module` re-exports `name` to other crates.
+    fn exports(&self, module: &[String], name: &String) -> bool {
+        self.0[module].split(|token| token == ";").any(|statement| {
+            statement.windows(2).any(|pair| pair == ["pub", "use"]) && statement.contains(name)
+        })
+    }
+
+    /// The modules in any of `layers`.
+    fn modules_in(&self, layers: &[&str]) -> Vec<&Name> {
+        let is_inside = |module: &&Name| module.first().is_some_and(|top| layers.contains(&&**top));
+        self.0.keys().filter(is_inside).collect()
     }
 
     /// Which of two neighbours in a folder imports the other. A file or a subfolder is known by its
@@ -137,17 +174,54 @@ fn circles(mut imports: BTreeSet<(Name, Name)>) -> Vec<String> {
     }
 }
 
+/// Checks that each child of `folder` imports only from those before it in `order`.
+fn assert_ordered(folder: &[&str], order: &[&str]) {
+    let rank = |name: &String| order.iter().position(|layer| layer == name).expect(name);
+    let is_child = |name: &Name| name.split_last().is_some_and(|(_, parent)| parent == folder);
+    let mut imports = Crate::read("src").imports();
+    imports.retain(|(from, to)| is_child(from) && is_child(to));
+    assert!(imports.len() > 25);
+    imports.retain(|(from, to)| rank(&to[folder.len()]) > rank(&from[folder.len()]));
+    assert_eq!(imports, BTreeSet::new(), "the first of each pair imports the second");
+}
+
 #[test]
 fn each_layer_imports_only_from_those_before_it() {
-    let rank = |name: &String| LAYERS.iter().position(|layer| layer == name).expect(name);
-    let mut checked = 0;
-    for (from, to) in Crate::read("src").imports() {
-        if let ([from], [to]) = (&from[..], &to[..]) {
-            assert!(rank(to) < rank(from), "{from} uses {to}");
-            checked += 1;
+    assert_ordered(&[], LAYERS);
+    assert_ordered(&["text"], TEXT_LAYERS);
+}
+
+#[test]
+fn the_decoder_depends_on_no_feature_for_text() {
+    let source = Crate::read("src");
+    let mut features = BTreeSet::new();
+    for module in source.modules_in(DECODER) {
+        let gates = source.0[module].windows(4).filter(|gate| gate[..2] == ["feature", "="]);
+        features.extend(gates.map(|gate| gate[3].as_str()));
+    }
+    assert_eq!(features, BTreeSet::from(["parallel", "random"]));
+
+    // An exception for dead code names a single item, never the whole of `dense` or a part of it.
+    for module in source.modules_in(&["dense"]).into_iter().chain([&Name::new()]) {
+        for after in source.0[module].split(|token| token == "dead_code").skip(1) {
+            let item = after.iter().find(|token| ["fn", "mod", "impl"].contains(&token.as_str()));
+            assert_eq!(item.map(String::as_str), Some("fn"), "in {module:?}");
         }
     }
-    assert!(checked > 30);
+}
+
+#[test]
+fn text_reaches_the_private_parts_of_the_decoder_through_one_module() {
+    let source = Crate::read("src");
+    let is_private = |path: &Name| match &path[..] {
+        [layer, name, ..] if [DECODER, &["score", "registry"]].concat().contains(&&**layer) => {
+            !(["dense", "lattice"].contains(&&**layer) && source.exports(&path[..1], name))
+        }
+        _ => false,
+    };
+    let mut users = source.modules_in(&["text"]);
+    users.retain(|module| source.paths(module).iter().any(is_private));
+    assert_eq!(users, [&["text", "internals"]], "import from the crate's root or from internals");
 }
 
 #[test]

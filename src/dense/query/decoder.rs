@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::limits::DEFAULT_TRELLIS_BYTES;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
-use crate::search::options::{Floor, SearchOptions, UnknownSymbols};
+use crate::search::options::{Floor, SearchOptions, UnknownSymbols, option_setters};
 use crate::search::scratch::Scratch;
 
 /// Runs an [`Hmm`](crate::dense::Hmm) over inputs, and reuses its buffers between them. Make one
@@ -33,7 +33,7 @@ pub struct Decoder<'m> {
     weights: &'m Weights,
     layouts: &'m Layouts,
     pub(crate) options: SearchOptions,
-    buffers: Scratch<'m, Buffers>,
+    pub(crate) buffers: Scratch<'m, Buffers>,
 }
 
 /// Made at the first search, so that a decoder is next to free until then.
@@ -83,40 +83,7 @@ impl<'m> Decoder<'m> {
         self.options
     }
 
-    /// Sets [`SearchOptions::top_k`].
-    #[must_use]
-    pub fn top_k(self, k: usize) -> Self {
-        let options = self.options().top_k(k);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::beam`].
-    #[must_use]
-    pub fn beam(self, margin: f64) -> Self {
-        let options = self.options().beam(margin);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::floor`].
-    #[must_use]
-    pub fn floor(self, floor: Floor) -> Self {
-        let options = self.options().floor(floor);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::max_trellis_bytes`].
-    #[must_use]
-    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
-        let options = self.options().max_trellis_bytes(bytes);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::unknown_symbols`].
-    #[must_use]
-    pub fn unknown_symbols(self, policy: UnknownSymbols) -> Self {
-        let options = self.options().unknown_symbols(policy);
-        self.with_options(options)
-    }
+    option_setters!(unknown_symbols(policy: UnknownSymbols));
 
     /// The best path, by Viterbi.
     pub fn decode(&mut self, input: &(impl Sequence + ?Sized)) -> Result<Path<State>> {
@@ -251,7 +218,8 @@ impl<'m> Decoder<'m> {
         viterbi.best_path(*level, &self.layouts.viterbi, input, &self.options, path)
     }
 
-    #[cfg(feature = "jieba")]
+    /// [`best_path`](Self::best_path) for a program that should link no other fast kernel.
+    #[allow(dead_code, reason = "for backends; see text/internals.rs")]
     pub(crate) fn best_path_by_butterfly(
         &mut self,
         input: &BoundInput,
@@ -272,11 +240,6 @@ impl<'m> Decoder<'m> {
     ) -> Result<Posteriors<'m>, SearchFailure> {
         let Algorithms { level, forward_backward, .. } = Algorithms::of(&mut self.buffers);
         forward_backward.posteriors(*level, self.weights, self.layouts, input, &self.options)
-    }
-
-    /// Trades buffers with a caller that keeps them between decoders.
-    pub(crate) fn swap_buffers(&mut self, buffers: &mut Buffers) {
-        std::mem::swap(&mut *self.buffers, buffers);
     }
 
     /// Takes back the tables of posteriors that have been read, for the next ones.

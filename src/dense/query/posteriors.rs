@@ -149,6 +149,7 @@ impl ForwardBackward {
 
 impl Posteriors<'_> {
     /// If false, the paths that count touch the floor only at symbols of which the model says nothing.
+    #[allow(dead_code, reason = "for backends; see text/internals.rs")]
     pub(crate) fn may_touch_the_floor(&self) -> bool {
         matches!(self.tables, Tables::Logs(_))
     }

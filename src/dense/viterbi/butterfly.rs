@@ -18,12 +18,12 @@ use crate::search::options::SearchOptions;
 
 /// The two source lanes of the even lanes, and those of the odd lanes. The second source holds the
 /// later state, and so wins ties.
-pub(super) const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
+pub(crate) const SOURCES: [[usize; 2]; 2] = [[3, 0], [2, 1]];
 
 /// A weight for each lane.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-pub(super) struct Lanes(pub [f64; 4]);
+pub(crate) struct Lanes(pub [f64; 4]);
 
 impl Lanes {
     #[inline(always)]
@@ -32,7 +32,7 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub(super) fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
+    pub fn zip(self, other: Self, join: impl Fn(f64, f64) -> f64) -> Self {
         Self::new(|lane| join(self.0[lane], other.0[lane]))
     }
 }
@@ -54,12 +54,12 @@ const SOURCE_CELLS: [u16; 16] = {
 #[derive(Debug)]
 pub(crate) struct Layout {
     /// By lane: the state that it holds.
-    state_in: [usize; 4],
+    pub state_in: [usize; 4],
     /// By state: the lane that holds it.
-    pub(super) lane_of: [usize; 4],
-    pub(super) start: Lanes,
+    pub lane_of: [usize; 4],
+    pub start: Lanes,
     /// The weights into each lane from its first source, and from its second.
-    pub(super) transitions: [Lanes; 2],
+    pub transitions: [Lanes; 2],
     emissions: Vec<Lanes>,
 }
 
@@ -101,12 +101,6 @@ impl Layout {
                 .map(by_state)
                 .collect(),
         })
-    }
-
-    /// Puts values that are in state order into lane order.
-    #[inline(always)]
-    pub fn by_lane<T: Copy>(&self, by_state: [T; 4]) -> [T; 4] {
-        self.state_in.map(|state| by_state[state % 4])
     }
 }
 

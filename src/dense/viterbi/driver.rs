@@ -60,7 +60,6 @@ impl Viterbi {
 
     /// The states of [`best_path`](Self::best_path), by the butterfly kernel or else the exact one. A
     /// program with only a B/M/E/S model then links no others, which take half a megabyte.
-    #[cfg(feature = "jieba")]
     pub fn best_path_by_butterfly(
         &mut self,
         layouts: &Layouts,

@@ -109,7 +109,7 @@ impl Save for dense::Counts {
 impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Counts<S, O> {
     fn from_ron(text: &str) -> Result<Self> {
         let file: CountsFile<ReadLabel<S>, ReadLabel<O>> =
-            document::parse(text, "Counts", PhantomData)?;
+            document::parse(text, "Counts", COUNTS_VERSION, PhantomData)?;
         document::check_version(file.version, COUNTS_VERSION)?;
         check_state_count(file.states.len())?;
         if !file.finite_log_prob.is_finite() || file.floor_hits > u64::MAX / 2 {

@@ -96,10 +96,6 @@ pub trait Save: Document {
 pub(crate) const MODEL_VERSION: u64 = 2;
 /// The version in which counts are saved. Every version up to it loads.
 pub(crate) const COUNTS_VERSION: u64 = 3;
-/// The latest version of a tagger. Every version up to it loads.
-pub(crate) const TAGGER_VERSION: u64 = 3;
-/// The version in which newly trained segmenters are saved. Every version up to it loads.
-pub(crate) const SEGMENTER_VERSION: u64 = 3;
 
 /// The `version` field of a file of version 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -122,52 +118,53 @@ impl TryFrom<u64> for Version {
     }
 }
 
-/// Parses a file whose outer struct is named `kind`.
+/// Parses a file whose outer struct is named `kind`, and whose `latest` version this release reads.
 pub(crate) fn parse<T>(
     text: &str,
     kind: &str,
+    latest: u64,
     seed: impl for<'de> DeserializeSeed<'de, Value = T>,
 ) -> Result<T> {
     check_file_size(text.len() as u64)?;
     // A model's reader counts its labels as they come. In other files each entry may be one.
     check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
     let text = without_mark(text);
-    ron::Options::default().from_str_seed(text, seed).map_err(|failure| {
-        let latest = match kind_of(text).as_deref() {
-            None | Some("Model") => MODEL_VERSION,
-            Some("Counts") => COUNTS_VERSION,
-            Some("Tagger") => TAGGER_VERSION,
-            Some("Segmenter") => SEGMENTER_VERSION,
-            _ => Version.into(),
-        };
-        if let Some(newer) = too_new(version_of(text), latest) {
-            return newer;
-        }
-        if let Some(found) =
-            kind_of(text).filter(|found| found != kind && ModelKind::named(found).is_some())
-        {
-            let found = if found == "JiebaWords" { "Dictionary" } else { &found };
-            return error!(
-                WrongKind,
-                "the wrong kind of model: this is a {found}, and a {kind} is needed"
-            );
-        }
-        let (place, cause) = (failure.span.start, failure.code);
-        if matches!(&cause, ron::Error::Message(message) if message.starts_with(WRONG_LABEL)) {
-            return error!(WrongKind, "{cause}").at_line(place.line).at_column(place.col);
-        }
+    let parsed = ron::Options::default().from_str_seed(text, seed);
+    parsed.map_err(|failure| explain(failure, text, kind, latest))
+}
+
+/// Turns ron's error into one that names the likeliest cause.
+#[cold]
+fn explain(failure: ron::error::SpannedError, text: &str, kind: &str, latest: u64) -> Error {
+    let other_kind = kind_of(text).filter(|found| found != kind);
+    if let Some(found) = other_kind.as_deref().filter(|found| ModelKind::named(found).is_some()) {
+        let found = if found == "JiebaWords" { "Dictionary" } else { found };
+        return error!(
+            WrongKind,
+            "the wrong kind of model: this is a {found}, and a {kind} is needed"
+        );
+    }
+    // An unknown kind with a version above 1 is taken to come from a later release.
+    if let Some(newer) = too_new(version_of(text), if other_kind.is_some() { 1 } else { latest }) {
+        return newer;
+    }
+    let (place, cause) = (failure.span.start, failure.code);
+    let error = if matches!(&cause, ron::Error::Message(message) if message.starts_with(WRONG_LABEL))
+    {
+        error!(WrongKind, "{cause}")
+    } else if cause == ron::Error::ExceededRecursionLimit {
         // ron's own message is advice for a programmer.
-        if cause == ron::Error::ExceededRecursionLimit {
-            return error!(Syntax, "nested too deeply").at_line(place.line).at_column(place.col);
-        }
-        let is_cut_short = !text.contains(')')
-            || !text.trim_end().ends_with(')') && failure.span.end.line >= text.lines().count();
-        let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
+        error!(Syntax, "nested too deeply")
+    } else {
         let end = failure.span.end;
+        let is_cut_short = !text.contains(')')
+            || !text.trim_end().ends_with(')') && end.line >= text.lines().count();
+        let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
         let line = text.lines().nth(end.line - 1).unwrap_or_default();
         let ahead = line.char_indices().nth(end.col - 1).map_or("", |(at, _)| &line[at..]);
-        parse_error(&format!("{cause}{hint}"), ahead).at_line(place.line).at_column(place.col)
-    })
+        parse_error(&format!("{cause}{hint}"), ahead)
+    };
+    error.at_line(place.line).at_column(place.col)
 }
 
 /// The error for a file from a later release, whatever else is in it.

@@ -26,11 +26,11 @@ impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Model<S,
         // Most files write labels just as their types do, which ron reads much faster.
         let required = &[Field::Version];
         match read_model(required, |reader: Reader<S, O, f64, Exact>| {
-            document::parse(text, "Model", reader)
+            document::parse(text, "Model", MODEL_VERSION, reader)
         }) {
             Err(error) if error.kind() == ErrorKind::Syntax => {
                 read_model(required, |reader: Reader<S, O, f64, AnyRon>| {
-                    document::parse(text, "Model", reader)
+                    document::parse(text, "Model", MODEL_VERSION, reader)
                 })
             }
             outcome => outcome,

@@ -10,7 +10,7 @@ use super::morphology::{MorphologyFile, MorphologyModel};
 use super::multiword::Part;
 use super::multiwords::{MultiwordsFile, Splitter};
 use super::sentences::SentenceModel;
-use crate::decode::owned::Owned;
+use crate::Owned;
 use crate::error::Result;
 use crate::text::engine::Request;
 use crate::text::linear::Class;

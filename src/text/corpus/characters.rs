@@ -2,8 +2,8 @@
 
 use super::sentence::Sentence;
 use crate::error::{Result, Setting, error};
+use crate::text::internals::span_tags::split;
 use crate::text::scan::Bmes;
-use crate::text::spans::split;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {

@@ -9,7 +9,7 @@ use super::columns::END_OF_SENTENCE;
 use super::sentence::Sentence;
 use crate::error::{Error, Result, error};
 use crate::text::fold::is_unspaced;
-use crate::text::spans::{self, Role};
+use crate::text::internals::span_tags::{self, Role};
 
 /// So many words show what a corpus holds.
 const WORDS_COMPARED: usize = 20_000;
@@ -218,7 +218,7 @@ fn refuse(word: Option<&Word>, error: impl FnOnce(&Word) -> Error) -> Result<()>
 }
 
 fn is_well_known_tag(text: &str) -> bool {
-    let (role, kind) = spans::parse(text);
+    let (role, kind) = span_tags::parse(text);
     UNIVERSAL_TAGS.contains(&text)
         || PENN_TAGS.contains(&text)
         || text == "O"

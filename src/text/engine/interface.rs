@@ -4,8 +4,8 @@ use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use crate::SearchOptions;
 use crate::error::Result;
-use crate::search::options::SearchOptions;
 use crate::text::fold::simplified;
 use crate::text::scan::{Alphabet, Constraints, Run, Segment};
 use crate::text::words::UserLists;

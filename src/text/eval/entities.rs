@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::share::share;
-use crate::text::spans::spans;
+use crate::text::internals::span_tags::spans;
 
 /// How a tagger did on whole entities. One is right if its type and both its ends are.
 #[derive(Clone, Debug, Default, PartialEq)]

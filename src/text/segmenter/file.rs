@@ -7,12 +7,13 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::pipeline::Pipeline;
+use crate::Model;
 use crate::error::{Result, error};
-use crate::format::document::{self, Load, SEGMENTER_VERSION, Save, Version, kind_of};
-use crate::model::Model;
+use crate::format::document::{self, Load, Save, Version, kind_of};
 use crate::text::annotate::{JoinerFile, TaggingFile};
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::legacy;
+use crate::text::engine::trained::SEGMENTER_VERSION;
 use crate::text::engine::trained::{Parameters, Rules, Saved, TrainedEngine};
 use crate::text::engine::{AnyEngine, dag};
 use crate::text::linear::Weights;
@@ -51,7 +52,7 @@ pub(super) fn from_ron(text: &str) -> Result<Pipeline> {
     if kind_of(text).as_deref() != Some("CustomSegmenter") {
         return base_from_ron(text);
     }
-    let file: CustomFile = document::parse(text, "CustomSegmenter", PhantomData)?;
+    let file: CustomFile = document::parse(text, "CustomSegmenter", 1, PhantomData)?;
     let mut pipeline = base_from_ron(file.base.get_ron())
         .map_err(|cause| error!(InvalidModel, "base: {cause}"))?;
     if file.like_jieba {
@@ -78,16 +79,17 @@ fn base_from_ron(text: &str) -> Result<Pipeline> {
         Some("Dictionary") => AnyEngine::Dag(dag::file::from_ron(text)?),
         #[cfg(feature = "jieba")]
         Some("JiebaWords") => AnyEngine::Dag(dag::file::builtin(text)?),
-        Some(_) if (2..=SEGMENTER_VERSION).contains(&document::version_of(text)) => {
+        Some(_) if document::version_of(text) >= 2 => {
             let TrainedFile { version, units, words, listed, weights, spaced_words, tagging } =
-                document::parse(text, "Segmenter", PhantomData)?;
+                document::parse(text, "Segmenter", SEGMENTER_VERSION, PhantomData)?;
+            document::check_version(version, SEGMENTER_VERSION)?;
             return Pipeline::trained(
                 Parameters { version, units, words, listed, weights },
                 spaced_words,
                 tagging,
             );
         }
-        // The parser of version 1 also names the fault of a later version, or of another kind of file.
+        // The parser of version 1 also names the fault of another kind of file.
         Some(_) => {
             let engine = TrainedEngine::of_legacy(legacy::Scorer::from_ron(text)?)?;
             AnyEngine::Trained(Arc::new(engine), Default::default())

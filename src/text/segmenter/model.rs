@@ -11,22 +11,20 @@ use super::text::Text;
 use super::token::Token;
 use super::worker::SegmenterWorker;
 use super::{file, train};
-use crate::decode::owned::{Owned, Reusable};
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save};
 use crate::format::kind::ModelKind;
 use crate::io::TextReader;
-use crate::model::{Label, Model};
-use crate::search::options::SearchOptions;
-use crate::search::scratch::Scratch;
 use crate::text::annotate::Morphology;
 use crate::text::corpus::Sentence;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::{AnyEngine, dag};
 use crate::text::fold::unwrapped;
-use crate::text::spans::Entity;
+use crate::text::internals::{Reusable, Scratch};
+use crate::text::tagger::Entity;
 use crate::text::tagger::Tagger;
 use crate::text::words::UserWords;
+use crate::{Label, Model, Owned, SearchOptions};
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
 ///
@@ -259,7 +257,7 @@ impl Owned<Segmenter> {
     /// A worker that works in these buffers, with these options.
     #[inline]
     pub fn worker(&mut self) -> SegmenterWorker<'_> {
-        let (segmenter, options, buffers) = self.lend_buffers();
+        let (segmenter, options, _, buffers) = self.lend_buffers();
         SegmenterWorker::new(&segmenter.0, options, buffers)
     }
 }

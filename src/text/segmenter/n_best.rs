@@ -5,12 +5,11 @@ use std::collections::BinaryHeap;
 
 use super::prepared::Prepared;
 use super::token::Token;
-use crate::score::Score;
-use crate::search::options::SearchOptions;
 use crate::text::annotate::{Annotated, Annotator, Sink};
 use crate::text::engine::{AnyCuts, Part, Request};
 use crate::text::scan::Segment;
 use crate::text::tagger::Wanted;
+use crate::{Score, SearchOptions};
 
 /// Every distinct way to cut a text, best first, each with the score of its best path. Made by
 /// [`SegmenterWorker::n_best`](crate::text::SegmenterWorker::n_best).

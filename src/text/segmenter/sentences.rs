@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::pipeline::{Buffers, Pipeline};
 use super::text::Text;
-use crate::search::options::SearchOptions;
+use crate::SearchOptions;
 use crate::text::annotate::{LOOK_AHEAD, SpacedToken, first_end, judge};
 use crate::text::fold::{is_blank, paragraph_end};
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::model::Segmenter;
 use super::pipeline::Pipeline;
+use crate::Model;
 use crate::error::{Result, error};
-use crate::model::Model;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::{AnyEngine, dag};
 use crate::text::words::UserWord;

@@ -7,8 +7,8 @@ use super::pipeline::{Buffers, Pipeline, expected_tokens};
 use super::text::Text;
 use super::token::Token;
 use crate::error::Result;
-use crate::search::options::{Floor, SearchOptions};
-use crate::search::scratch::Scratch;
+use crate::text::internals::{Scratch, option_setters};
+use crate::{Floor, SearchOptions};
 
 /// Cuts texts, and reuses its buffers between them. Made by
 /// [`Segmenter::worker`](crate::text::Segmenter::worker), or lent by an [`Owned`](crate::Owned).
@@ -44,33 +44,7 @@ impl<'s> SegmenterWorker<'s> {
         self.options
     }
 
-    /// Sets [`SearchOptions::top_k`].
-    #[must_use]
-    pub fn top_k(self, k: usize) -> Self {
-        let options = self.options().top_k(k);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::beam`].
-    #[must_use]
-    pub fn beam(self, margin: f64) -> Self {
-        let options = self.options().beam(margin);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::floor`].
-    #[must_use]
-    pub fn floor(self, floor: Floor) -> Self {
-        let options = self.options().floor(floor);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::max_trellis_bytes`].
-    #[must_use]
-    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
-        let options = self.options().max_trellis_bytes(bytes);
-        self.with_options(options)
-    }
+    option_setters!();
 
     /// The words of `text`, which is a string or a [`Text`] with marks.
     pub fn cut<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>>
@@ -164,7 +138,7 @@ impl<'s> SegmenterWorker<'s> {
         's: 'g,
     {
         let texts = texts.into_iter().map(Into::<Text>::into);
-        crate::search::batch::answer_all(self, texts, |worker, text| worker.cut(text))
+        crate::text::internals::answer_all(self, texts, |worker, text| worker.cut(text))
     }
 
     /// [`cut`](Self::cut), with the posterior probability of each token: that a word starts and

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
-use crate::model::Labels;
+use crate::text::internals::Labels;
 use crate::text::linear::Class;
 
 /// Counts stay below this, so that no sum of them overflows.
@@ -80,7 +80,7 @@ pub(in crate::text) fn load_words(
 }
 
 pub(in crate::text) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
-    crate::dense::check_state_count(saved.len())?;
+    crate::text::internals::check_state_count(saved.len())?;
     let mut tags = Labels::default();
     saved.iter().try_for_each(|tag| tags.add_new(tag.clone(), "tags").map(drop))?;
     Ok(tags)

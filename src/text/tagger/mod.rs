@@ -12,6 +12,6 @@ mod worker;
 
 pub(super) use self::contextual::{Guidance, TaggerFile};
 pub use self::model::Tagger;
-pub use self::word::Word;
+pub use self::word::{Entity, Word};
 pub(super) use self::worker::Wanted;
 pub use self::worker::{TaggerWorker, Taggings};

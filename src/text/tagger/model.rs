@@ -5,17 +5,19 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::contextual::TAGGER_VERSION;
 use super::contextual::{Contextual, TaggerFile};
 use super::respelling::{Respellings, respellings};
+use crate::Key;
 use crate::dense::{self, Hmm, State};
 use crate::error::Result;
-use crate::format::document::{self, Document, Load, Save, TAGGER_VERSION};
+use crate::format::document::{self, Document, Load, Save};
 use crate::format::kind::ModelKind;
 use crate::format::pairs::Pairs;
-use crate::model::{Key, Labels};
 use crate::text::corpus::TagSource;
 use crate::text::fold::fold_word;
-use crate::text::spans::mark_spans;
+use crate::text::internals::Labels;
+use crate::text::internals::span_tags::mark_spans;
 use crate::text::tagger::columns::RareTags;
 use crate::text::tagger::counts::{SavedCounts, Tag, load_tags};
 use crate::text::tagger::legacy::Counted;
@@ -236,7 +238,11 @@ impl Document for Tagger {
 impl Load for Tagger {
     fn from_ron(text: &str) -> Result<Self> {
         match document::version_of(text) {
-            2..=TAGGER_VERSION => Self::from_file(document::parse(text, "Tagger", PhantomData)?),
+            version @ 2.. => {
+                let file = document::parse(text, "Tagger", TAGGER_VERSION, PhantomData)?;
+                document::check_version(version, TAGGER_VERSION)?;
+                Self::from_file(file)
+            }
             _ => Counted::from_ron(text).map(Self::from_counted),
         }
     }

@@ -1,9 +1,10 @@
 //! What a tagger is given.
 
 use super::model::Tagger;
+use crate::Key;
 use crate::error::{Result, error};
-use crate::model::Key;
 use crate::text::tagger::counts::Tag;
+use std::ops::Range;
 
 /// A word to tag, perhaps with its tag fixed. A plain `&str` converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,4 +46,16 @@ impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
     fn from(text: &'a T) -> Self {
         Self::new(text.as_ref())
     }
+}
+
+/// A span that tags mark, such as a person's name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Entity<'a> {
+    /// Its type, such as `PER`. Tags without a type, a bare `B` or `I`, have `_`.
+    pub kind: &'a str,
+    /// From a tagger, the indices of its words. From a segmenter, its bytes in the text.
+    pub range: Range<usize>,
+    /// The posterior probability of its tags, and that it ends there, given the words.
+    pub confidence: f64,
 }

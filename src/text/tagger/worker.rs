@@ -4,18 +4,14 @@ use std::ops::Range;
 
 use super::contextual::Window;
 use super::model::{Scorer, Tagger};
-use super::word::Word;
-use crate::decode::owned::{Owned, Reusable};
-use crate::dense::input::bound::BoundInput;
-use crate::dense::shared::Path;
+use super::word::{Entity, Word};
 use crate::dense::{self, Sequence, State};
 use crate::error::{Result, error};
-use crate::score::Score;
-use crate::search::options::{Floor, SearchOptions};
-use crate::search::scratch::Scratch;
-use crate::text::spans::{Entity, continues, spans};
+use crate::text::internals::span_tags::{continues, spans};
+use crate::text::internals::{BoundInput, Reusable, Scratch, option_setters};
 use crate::text::tagger::columns::{Columns, RareTags};
 use crate::text::tagger::counts::Tag;
+use crate::{Owned, Path, Score, SearchOptions};
 
 /// Tags sentences, and reuses its buffers between them. Made by [`Tagger::worker`].
 #[derive(Clone, Debug)]
@@ -80,33 +76,7 @@ impl<'t> TaggerWorker<'t> {
         self.decoder.options
     }
 
-    /// Sets [`SearchOptions::top_k`].
-    #[must_use]
-    pub fn top_k(self, k: usize) -> Self {
-        let options = self.options().top_k(k);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::beam`].
-    #[must_use]
-    pub fn beam(self, margin: f64) -> Self {
-        let options = self.options().beam(margin);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::floor`].
-    #[must_use]
-    pub fn floor(self, floor: Floor) -> Self {
-        let options = self.options().floor(floor);
-        self.with_options(options)
-    }
-
-    /// Sets [`SearchOptions::max_trellis_bytes`].
-    #[must_use]
-    pub fn max_trellis_bytes(self, bytes: u64) -> Self {
-        let options = self.options().max_trellis_bytes(bytes);
-        self.with_options(options)
-    }
+    option_setters!();
 
     /// A tag for each word. A word is a string or a [`Word`].
     pub fn tag<'a>(
@@ -198,7 +168,7 @@ impl<'t> TaggerWorker<'t> {
         &self,
         sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Word<'a>>> + Send>,
     ) -> Vec<Result<Vec<&'t str>>> {
-        crate::search::batch::answer_all(self, sentences, |worker, words| worker.tag(words))
+        crate::text::internals::answer_all(self, sentences, |worker, words| worker.tag(words))
     }
 
     /// Sets `classes` to each word's index in [`Tagger::tags`] and its confidence, which is 1

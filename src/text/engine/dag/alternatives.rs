@@ -16,7 +16,7 @@ use indexmap::IndexSet;
 use super::lexicon::Lexicon;
 use super::reader::{Reader, Unknown};
 use super::route::{Route, for_each_span};
-use crate::score::Score;
+use crate::Score;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::interface::Request;
 use crate::text::scan::{Run, Segment};

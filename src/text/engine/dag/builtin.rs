@@ -3,9 +3,9 @@
 use super::engine::DagEngine;
 use super::lexicon::{Base, lead_of};
 use super::trie::{Shape, Trie, packed_trie};
-use crate::registry::JIEBA_SEG;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::fold::Folding;
+use crate::text::internals::JIEBA_SEG;
 use crate::text::words::{UserWord, WordList};
 
 include!(concat!(env!("OUT_DIR"), "/words.rs"));

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::engine::DagEngine;
 use super::lexicon::Base;
+use crate::Model;
 use crate::error::{Error, Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::io::TextReader;
 use crate::memory;
-use crate::model::Model;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::words::{UserWord, for_each_row};
 
@@ -49,7 +49,7 @@ fn no_words() -> Error {
 
 pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
     let DictionaryFile { licence, total, words, hmm, .. } =
-        document::parse(text, "Dictionary", PhantomData)?;
+        document::parse(text, "Dictionary", 1, PhantomData)?;
     for (word, (frequency, _)) in &words.0 {
         UserWord { word, frequency: Some(*frequency), tag: None }
             .check()
@@ -136,7 +136,7 @@ pub(crate) fn builtin(text: &str) -> Result<DagEngine> {
         Pos,
     }
 
-    let JiebaWords { hmm } = document::parse(text, "JiebaWords", PhantomData)?;
+    let JiebaWords { hmm } = document::parse(text, "JiebaWords", 1, PhantomData)?;
     Ok(DagEngine::jieba(match hmm {
         Hmm::Seg => HmmEngine::jieba_seg(),
         Hmm::Pos => HmmEngine::jieba_pos(),

@@ -11,8 +11,8 @@ use std::ops::Range;
 use super::lexicon::{Lexicon, SEPARATOR};
 use super::trie::{BLOCK, Block, Code, FrequencyIndex, Node, REACH, Steps, with_steps};
 use crate::bits::bits;
-use crate::score::{IMPOSSIBLE, larger};
 use crate::text::engine::interface::Request;
+use crate::text::internals::{IMPOSSIBLE, larger};
 use crate::text::scan::{Kind, Run, Unit};
 use crate::text::words::WordList;
 

@@ -4,15 +4,14 @@
 
 use std::sync::OnceLock;
 
+use super::marked_paths::{MarkedPaths, by_lane};
 use super::states::Roles;
 use crate::bits::bits;
-use crate::dense::viterbi::butterfly::Layout;
-use crate::dense::viterbi::marked_paths::MarkedPaths;
 use crate::dense::{Hmm, State, Symbol};
-use crate::score::{IMPOSSIBLE, MIN_FLOAT};
-use crate::search::options::{Floor, SearchOptions};
 use crate::text::fold::{Folding, simplified_code_point};
+use crate::text::internals::{IMPOSSIBLE, Layout};
 use crate::text::scan::{Alphabet, Category, Segment};
+use crate::{Floor, MIN_FLOAT, SearchOptions};
 
 /// The longest clause that the fast path takes, in units.
 const LONGEST: usize = u64::BITS as usize;
@@ -60,13 +59,13 @@ impl Clauses {
         let end = end.map(|weight| if weight > MIN_FLOAT { weight } else { IMPOSSIBLE });
         let mut rows = vec![[IMPOSSIBLE; 4]; symbols.len()];
         emissions.for_each(|(symbol, state, weight)| rows[symbol.index()][state.index()] = weight);
-        rows.iter_mut().for_each(|row| *row = layout.by_lane(*row));
+        rows.iter_mut().for_each(|row| *row = by_lane(&layout, *row));
         Some(Self {
             symbols,
             unfolded_symbols: OnceLock::new(),
             emissions: rows,
-            closes_word: layout.by_lane(closes),
-            end: layout.by_lane(end),
+            closes_word: by_lane(&layout, closes),
+            end: by_lane(&layout, end),
             can_absorb: roles.whole_word_end == roles.model_end
                 && !hmm.weights.candidates().has_blank_symbols,
             layout,

@@ -6,15 +6,12 @@ use std::sync::Arc;
 use super::observations::Observations;
 use super::states::Roles;
 use crate::bits::bits;
-use crate::dense::input::bound::BoundInput;
-use crate::dense::query::{decoder, posteriors};
-use crate::dense::shared::Path;
 use crate::dense::{Decoder, Hmm, Posteriors, State};
 use crate::error::Result;
-use crate::search::failure::SearchFailure;
-use crate::search::options::Floor;
 use crate::text::engine::interface::Request;
+use crate::text::internals::{BoundInput, DecoderBuffers, SearchFailure, check_posteriors_memory};
 use crate::text::scan::{Segment, tag_by_rule};
+use crate::{Floor, Path};
 
 /// After a dead end, decoding restarts on at most this many units, so that many dead ends take linear
 /// time.
@@ -39,7 +36,7 @@ pub(super) const ANY_KERNEL: Viterbi = |decoder, input, path| decoder.best_path(
 pub(crate) struct Decoding {
     pub observations: Observations,
     path: Path<State>,
-    backend: decoder::Buffers,
+    backend: DecoderBuffers,
 }
 
 /// The units between two dead ends. Usually there is no dead end, and one stretch has all the units.
@@ -105,7 +102,7 @@ impl Labeller {
     ) -> Result<()> {
         let observations = &decoding.observations;
         let whole = observations.bind(&self.hmm, 0..observations.len(), &self.roles.any_end);
-        posteriors::check_memory(&whole, request.options)?;
+        check_posteriors_memory(&whole, request.options)?;
         self.for_each_stretch(request, decoding, &mut |stretch| {
             match stretch {
                 Stretch::Undecodable(word, units) => each(word, units, 1.0),
@@ -156,7 +153,7 @@ impl Labeller {
         each: &mut dyn FnMut(Stretch<'_, 'g>) -> Result<()>,
     ) -> Result<()> {
         let mut decoder = self.hmm.decoder().with_options(*request.options);
-        decoder.swap_buffers(backend);
+        std::mem::swap(&mut *decoder.buffers, backend);
         let mut units = 0..observations.len();
         loop {
             let end = self.decode(request, observations, &mut units, &mut decoder, path);
@@ -180,7 +177,7 @@ impl Labeller {
                 }
             })?;
             if done == observations.len() {
-                decoder.swap_buffers(backend);
+                std::mem::swap(&mut *decoder.buffers, backend);
                 return Ok(());
             }
             let last = observations.len().min(done + RETRY_UNITS) - 1;

@@ -4,6 +4,7 @@
 mod clauses;
 mod engine;
 mod labeller;
+mod marked_paths;
 mod observations;
 mod paths;
 mod states;

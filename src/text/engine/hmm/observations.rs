@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::states::Roles;
-use crate::dense::{self, Hmm, Symbol, input::bound::BoundInput};
+use crate::dense::{self, Hmm, Symbol};
+use crate::text::internals::BoundInput;
 use crate::text::scan::Bmes;
 use crate::text::scan::Constraints;
 

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 
 use super::labeller::{Decoded, Decoding, Labeller, Stretch};
+use crate::Score;
 use crate::dense::NBest;
 use crate::error::Result;
-use crate::score::Score;
 use crate::text::engine::interface::{Part, Request};
 use crate::text::scan::Segment;
 

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::dense::{Hmm, State, tables::index::StateSet};
+use crate::MIN_FLOAT;
+use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
-use crate::score::{IMPOSSIBLE, MIN_FLOAT};
+use crate::text::internals::{IMPOSSIBLE, StateSet};
 use crate::text::scan::Bmes;
 
 /// A state's name, taken apart: `B-nr` is the label B and the tag `nr`.

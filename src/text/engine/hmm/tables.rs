@@ -10,10 +10,11 @@ use super::clauses::{Clauses, Symbols};
 use super::labeller::{ANY_KERNEL, Labeller, Viterbi};
 use crate::dense::Symbol;
 use crate::error::{Result, error};
-use crate::model::{About, Label, Labels, Model};
 #[cfg(feature = "jieba")]
-use crate::registry::PackedModel;
+use crate::text::internals::PackedModel;
+use crate::text::internals::{About, Labels};
 use crate::text::scan::Alphabet;
+use crate::{Label, Model};
 
 pub(super) enum Tables {
     Made(Whole, Option<Clauses>),

@@ -36,7 +36,7 @@ pub(crate) struct Scorer {
 
 impl Scorer {
     pub fn from_ron(text: &str) -> Result<Self> {
-        let file: File = document::parse(text, "Segmenter", PhantomData)?;
+        let file: File = document::parse(text, "Segmenter", 1, PhantomData)?;
         file.weights.check_classes(4)?;
         Ok(Self { vocabulary: Vocabulary(file.words.iter().cloned().collect()), file })
     }

@@ -14,5 +14,6 @@ mod units;
 pub(super) use self::engine::Buffers;
 pub(crate) use self::engine::{Saved, TrainedEngine};
 pub(crate) use self::scorer::Parameters;
+pub(in crate::text) use self::scorer::SEGMENTER_VERSION;
 pub(crate) use self::train::Cuts;
 pub(crate) use self::units::Rules;

@@ -11,6 +11,9 @@ use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::text::linear::Weights;
 
+/// The version in which newly trained segmenters are saved. Every version up to it loads.
+pub(in crate::text) const SEGMENTER_VERSION: u64 = 3;
+
 /// Scale factor from summed weights to log odds. It also tempers the overconfidence of margin training.
 /// It has few binary digits, so the decoder's sums and ties are exact.
 const SCALE: f64 = 91.0 / 16384.0;

@@ -12,6 +12,9 @@ use crate::text::corpus::TagSource;
 use crate::text::linear::Weights;
 use crate::text::tagger::counts::{SavedCounts, Tag};
 
+/// The latest version of a tagger's file. Every version up to it loads.
+pub(in crate::text) const TAGGER_VERSION: u64 = 3;
+
 /// A tag is given by its index in `tags`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]

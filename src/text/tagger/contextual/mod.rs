@@ -10,6 +10,7 @@ mod scorer;
 mod states;
 mod train;
 
+pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
 pub(in crate::text) use self::lexicon::Guidance;
 pub(super) use self::scorer::{Contextual, Window};

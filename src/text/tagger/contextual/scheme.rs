@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::spans::{self, Role};
+use crate::text::internals::span_tags::{self, Role};
 use crate::text::tagger::counts::Tag;
 
 /// A corpus follows a scheme if at most one in this many of its spans breaks it.
@@ -22,7 +22,7 @@ pub(super) enum Scheme {
 
 /// A tag's role and its kind of span. The ends of a sentence are outside, like any other tag.
 fn parse(tag: Option<&str>) -> (Role, &str) {
-    spans::parse(tag.unwrap_or("O"))
+    span_tags::parse(tag.unwrap_or("O"))
 }
 
 impl Scheme {

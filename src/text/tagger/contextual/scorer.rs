@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::features::{self, NEIGHBOURS};
+use super::file::TAGGER_VERSION;
 use super::file::TaggerFile;
 use super::lexicon::{Lexicon, MOST_CANDIDATES, offers_every_tag};
 use super::profile::{Knowledge, Offer, Profile, Profiler};
@@ -11,7 +12,6 @@ use super::scheme::Scheme;
 use super::states::Groups;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
-use crate::format::document::TAGGER_VERSION;
 use crate::memory;
 use crate::text::linear::{Fingerprint, Group, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};

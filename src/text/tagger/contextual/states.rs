@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use super::file::TaggerFile;
 use super::lexicon::MOST_CANDIDATES;
 use super::scheme::Scheme;
-use crate::dense::tables::given::check_table_size;
+use crate::Scale;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
-use crate::score::Scale;
+use crate::text::internals::check_table_size;
 use crate::text::linear::{Chain, Group};
 use crate::text::tagger::counts::Tag;
 

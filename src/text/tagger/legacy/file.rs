@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::states::{Kind, States};
-use crate::dense::{self, CountRow, State};
+use crate::dense::{self, State};
 use crate::error::{Error, Result, error};
 use crate::format::document::Version;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
+use crate::text::internals::CountRow;
 use crate::text::linear::Weights;
 use crate::text::tagger::counts::{SavedCounts, check_counts};
 

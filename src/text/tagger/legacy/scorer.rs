@@ -15,8 +15,8 @@ use crate::error::Result;
 use crate::format::document;
 use crate::format::pairs::Pairs;
 use crate::memory;
-use crate::model::Labels;
 use crate::text::TagColumn;
+use crate::text::internals::Labels;
 use crate::text::tagger::columns::Columns;
 use crate::text::tagger::counts::{SavedCounts, Tag, TagCounts, load_tags, load_words};
 use crate::text::tagger::punctuation::PunctuationTags;
@@ -42,7 +42,7 @@ pub(in crate::text) struct Counted {
 
 impl Counted {
     pub fn from_ron(text: &str) -> Result<Self> {
-        let file: CountedFile = document::parse(text, "Tagger", PhantomData)?;
+        let file: CountedFile = document::parse(text, "Tagger", 1, PhantomData)?;
         let tags = Arc::new(load_tags(&file.tags)?);
         let (words, states) = (load_words(&file.words, file.tags.len())?, file.states()?);
         file.weights.check_classes(file.tags.len())?;

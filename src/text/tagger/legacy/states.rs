@@ -6,9 +6,9 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::dense::tables::given::check_table_size;
-use crate::dense::{self, Hmm, State, check_state_count};
+use crate::dense::{self, Hmm, State};
 use crate::error::{Result, error};
+use crate::text::internals::{check_state_count, check_table_size};
 use crate::text::tagger::counts::Tag;
 
 /// How many counts a row borrows for each outcome that it has seen: a state's from its tag's, and

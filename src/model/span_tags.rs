@@ -5,21 +5,9 @@
 
 use std::ops::Range;
 
-/// A span that tags mark, such as a person's name.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Entity<'a> {
-    /// Its type, such as `PER`. Tags without a type, a bare `B` or `I`, have `_`.
-    pub kind: &'a str,
-    /// From a tagger, the indices of its words. From a segmenter, its bytes in the text.
-    pub range: Range<usize>,
-    /// The posterior probability of its tags, and that it ends there, given the words.
-    pub confidence: f64,
-}
-
 /// A word's place in a span, in BIO, BIOES, BMES or BILOU.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::text) enum Role {
+pub(crate) enum Role {
     Begin,
     Inside,
     End,
@@ -41,7 +29,7 @@ impl Role {
 
 /// A tag's mark, such as `B`, and its kind of span, which is empty if it has none. The mark is a
 /// prefix, or else a suffix.
-pub(in crate::text) fn split(tag: &str) -> (&str, &str) {
+pub(crate) fn split(tag: &str) -> (&str, &str) {
     let is_mark = |(mark, _): &(&str, &str)| Role::named(mark) != Role::Outside;
     let prefixed = tag.split_once(['-', '_']).unwrap_or((tag, ""));
     let suffixed = || tag.rsplit_once(['-', '_']).map(|(kind, mark)| (mark, kind)).filter(is_mark);
@@ -49,13 +37,13 @@ pub(in crate::text) fn split(tag: &str) -> (&str, &str) {
 }
 
 /// A tag's role, and its kind of span.
-pub(in crate::text) fn parse(tag: &str) -> (Role, &str) {
+pub(crate) fn parse(tag: &str) -> (Role, &str) {
     let (mark, kind) = split(tag);
     (Role::named(mark), kind)
 }
 
 /// Whether most of a tagger's `tags` mark spans.
-pub(in crate::text) fn mark_spans<'a>(tags: impl Iterator<Item = &'a str> + Clone) -> bool {
+pub(crate) fn mark_spans<'a>(tags: impl Iterator<Item = &'a str> + Clone) -> bool {
     let tags = tags.filter(|&tag| tag != "O");
     let marked = tags.clone().filter(|tag| parse(tag).0 != Role::Outside);
     // Parts of speech may end in a letter for gender or number, as `NOUN-M` and `NOUN-S` do.
@@ -67,7 +55,7 @@ pub(in crate::text) fn mark_spans<'a>(tags: impl Iterator<Item = &'a str> + Clon
 }
 
 /// Whether a word with the tag `next` is in one entity with the word before it.
-pub(in crate::text) fn continues(tag: &str, next: &str) -> bool {
+pub(crate) fn continues(tag: &str, next: &str) -> bool {
     let ((role, kind), (next_role, next_kind)) = (parse(tag), parse(next));
     matches!(role, Role::Begin | Role::Inside)
         && matches!(next_role, Role::Inside | Role::End)
@@ -75,9 +63,7 @@ pub(in crate::text) fn continues(tag: &str, next: &str) -> bool {
 }
 
 /// The words and the type of each entity, in order.
-pub(in crate::text) fn spans<'a>(
-    tags: impl Iterator<Item = &'a str>,
-) -> Vec<(Range<usize>, &'a str)> {
+pub(crate) fn spans<'a>(tags: impl Iterator<Item = &'a str>) -> Vec<(Range<usize>, &'a str)> {
     let mut entities: Vec<(Range<usize>, &str)> = Vec::new();
     let mut last = "O";
     for (at, tag) in tags.enumerate() {

@@ -6,14 +6,12 @@
 use std::hint::select_unpredictable;
 use std::ops::Add;
 
-use super::butterfly::{Lanes, Layout, SOURCES};
-use super::kernel::last_best;
-use crate::score::{IMPOSSIBLE, larger};
+use crate::text::internals::{IMPOSSIBLE, Lanes, Layout, SOURCES, larger, last_best};
 
 /// Viterbi for a caller who wants only to know where the best path is in some marked states, such
 /// as those that end a word. It remembers the latest 64 positions.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct MarkedPaths {
+pub(super) struct MarkedPaths {
     scores: [f64; 4],
     marks: [u64; 4],
 }
@@ -59,4 +57,9 @@ impl MarkedPaths {
         let (lane, best) = last_best(layout.lane_of.iter().map(|&lane| (lane, totals[lane % 4])));
         (best > IMPOSSIBLE).then_some(self.marks[lane % 4])
     }
+}
+
+/// Puts values that are in state order into lane order.
+pub(super) fn by_lane<T: Copy>(layout: &Layout, by_state: [T; 4]) -> [T; 4] {
+    layout.state_in.map(|state| by_state[state])
 }
