@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::unpickle::{Unpickle, unpickle};
+use super::pickle::{Unpickle, unpickle};
 use crate::error::{Result, error};
 use crate::model::{Model, ModelBuilder};
 use crate::score::Scale;

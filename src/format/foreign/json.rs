@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use crate::error::{Result, error};
 use crate::format::native::document::newer_version;
-use crate::format::native::label::{Reading, spelt, wrong_label};
-use crate::format::native::model_file::{Reader, read_model};
-use crate::format::native::model_writer::Writer;
-use crate::format::native::parsing::{ENTRY_BYTES, check_memory, parse_error};
+use crate::format::native::model_file::{Reader, Writer, read_model};
+use crate::format::native::parsing::{
+    ENTRY_BYTES, Reading, check_memory, parse_error, spelt, wrong_label,
+};
 use crate::io::{TextReader, count_bytes, with_line_feeds};
 use crate::memory;
 use crate::model::{Label, Model};

@@ -1,13 +1,11 @@
 //! Other tools' files.
 
-mod cells;
 mod cppjieba;
 mod jieba;
 mod json;
 mod matrices;
 mod pickle;
 mod sheet;
-mod unpickle;
 
 pub use self::cppjieba::{export_cppjieba, import_cppjieba};
 pub use self::jieba::import_jieba;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{self, COUNTS_VERSION, Document, Load, Save};
 use super::kind::ModelKind;
-use super::label::ReadLabel;
 use super::pairs::Pairs;
+use super::parsing::ReadLabel;
 use crate::dense::{self, CountRow, State, Symbol, check_state_count};
 use crate::error::{Result, error};
 use crate::model::{Label, Labels};

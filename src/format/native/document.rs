@@ -12,8 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use super::kind::kind_of;
 use super::kind::{ModelKind, without_mark};
-use super::label::WRONG_LABEL;
-use super::parsing::{ENTRY_BYTES, LABEL_BYTES, check_memory, parse_error};
+use super::parsing::{ENTRY_BYTES, LABEL_BYTES, WRONG_LABEL, check_memory, parse_error};
 use crate::error::{Error, Result, error};
 use crate::io::{check_file_size, read_text};
 use crate::model::Model;

@@ -3,8 +3,6 @@
 mod counts_file;
 pub(crate) mod document;
 pub(crate) mod kind;
-pub(super) mod label;
 pub(super) mod model_file;
-pub(super) mod model_writer;
 pub(crate) mod pairs;
 pub(super) mod parsing;

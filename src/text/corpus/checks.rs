@@ -4,8 +4,8 @@ use foldhash::HashSet;
 use unicode_script::{Script, UnicodeScript};
 
 use super::characters;
-use super::column::UNIVERSAL_TAGS;
 use super::columns::END_OF_SENTENCE;
+use super::format::UNIVERSAL_TAGS;
 use super::sentence::Sentence;
 use crate::error::{Error, Result, error};
 use crate::text::fold::is_unspaced;

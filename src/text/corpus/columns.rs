@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use smallvec::SmallVec;
 
 use super::collector::Collector;
-use super::column::TagSource;
+use super::format::TagSource;
 use super::word_tag::unescape;
 use crate::error::{Result, error};
 

@@ -1,8 +1,8 @@
 //! Reading CoNLL-U and CoNLL-X into sentences.
 
 use super::collector::Collector;
-use super::column::{CorpusColumn, TagColumn, TagSource};
 use super::conllu_line::{ConlluLine, ConlluParser, Id, comment, starts_paragraph};
+use super::format::{CorpusColumn, TagColumn, TagSource};
 use super::sentence::{Placement, Sentence};
 use crate::error::{Result, Setting, error};
 use crate::text::fold::is_unspaced;

@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use super::column::CorpusColumn;
 use super::conllu_line::{ConlluLine, ConlluParser};
+use super::format::CorpusColumn;
 use crate::error::{Error, Result, error};
 use crate::format::TextReader;
 

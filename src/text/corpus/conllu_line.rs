@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::column::{CorpusColumn, TagColumn};
+use super::format::{CorpusColumn, TagColumn};
 use crate::error::{Result, Setting, error};
 
 const MAX_COLUMNS: usize = 1000;

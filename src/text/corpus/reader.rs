@@ -6,10 +6,9 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::collector::Collector;
-use super::column::{CorpusColumn, TagColumn, TagSource};
 use super::columns::Columns;
 use super::conllu::Conllu;
-use super::format::CorpusFormat;
+use super::format::{CorpusColumn, CorpusFormat, TagColumn, TagSource};
 use super::sample::Sample;
 use super::sentence::Sentence;
 use super::{characters, checks, word_tag};

@@ -1,9 +1,8 @@
 //! The first lines of a corpus, and what they show of it.
 
-use super::column::TagColumn;
 use super::columns::{END_OF_SENTENCE, UsualRow};
 use super::conllu_line::ConlluParser;
-use super::format::CorpusFormat;
+use super::format::{CorpusFormat, TagColumn};
 use super::{characters, columns, word_tag};
 
 const LINES: usize = 500;

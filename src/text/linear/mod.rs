@@ -4,17 +4,11 @@
 //! adds the weights of the transitions between classes.
 
 mod chain;
-mod examples;
 mod features;
 mod fit;
-mod progress;
-mod table;
 mod weights;
 
 pub(super) use self::chain::{Chain, Group};
-pub(super) use self::examples::{Examples, FeatureId};
 pub(super) use self::features::{Class, Features, Fingerprint, last_characters, numeral};
-pub(super) use self::fit::Schedule;
-pub(super) use self::progress::OnProgress;
-pub(super) use self::table::{Row, Sums, Table};
-pub(super) use self::weights::{UNIT, Weights};
+pub(super) use self::fit::{Examples, FeatureId, OnProgress, Schedule};
+pub(super) use self::weights::{Row, Sums, Table, UNIT, Weights};

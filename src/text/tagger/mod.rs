@@ -5,13 +5,9 @@ mod contextual;
 pub(super) mod counts;
 mod legacy;
 mod model;
-pub(super) mod punctuation;
-mod respelling;
-mod word;
 mod worker;
 
 pub(super) use self::contextual::{Guidance, TaggerFile};
-pub use self::model::Tagger;
-pub use self::word::{Entity, Word};
+pub use self::model::{Entity, Tagger, Word};
 pub(super) use self::worker::Wanted;
 pub use self::worker::{TaggerWorker, Taggings};

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::contextual::Window;
-use super::model::{Scorer, Tagger};
-use super::word::{Entity, Word};
+use super::model::{Entity, Scorer, Tagger, Word};
 use crate::dense::{self, Sequence, State};
 use crate::error::{Result, error};
 use crate::text::internals::span_tags::{continues, spans};

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::text::linear::Fingerprint;
-use crate::text::tagger::counts::{Tag, TagCounts};
-use crate::text::tagger::punctuation::NonWord;
+use crate::text::tagger::counts::{NonWord, Tag, TagCounts};
 
 /// The most candidates that counts give a word.
 pub(super) const MOST_CANDIDATES: usize = 48;

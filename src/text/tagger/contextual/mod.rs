@@ -1,6 +1,5 @@
 //! The tagger that training makes: a linear model over each word and the words around it.
 
-mod casing;
 mod features;
 mod file;
 mod lexicon;

@@ -15,8 +15,7 @@ use crate::error::{Result, error};
 use crate::memory;
 use crate::text::linear::{Fingerprint, Group, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
-use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, load_words};
-use crate::text::tagger::punctuation::PunctuationTags;
+use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordCounts, load_words};
 
 /// A tag is dropped if its log odds against a word's best are lower than these: for the word alone,
 /// and in its context. The second best in context is kept, so that confidence has a rival to weigh.

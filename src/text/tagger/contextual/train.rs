@@ -1,11 +1,11 @@
 //! Learning a tagger from a tagged corpus.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::casing::Casing;
 use super::features::{self, NEIGHBOURS, Traits};
 use super::file::TaggerFile;
 use super::lexicon::{self, Guidance, Lexicon, MOST_CANDIDATES, Trust, offers_every_tag};
@@ -379,4 +379,27 @@ fn add_example(
         });
     }
     examples.end_position(gold, offered.iter().copied().chain(missing))
+}
+
+/// How the words of a sentence are written for training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Casing {
+    Original,
+    Upper,
+    Lower,
+}
+
+impl Casing {
+    /// The casing of the copy that follows a sentence, by its index in the corpus, if it has one.
+    pub fn of_copy(sentence: usize) -> Option<Self> {
+        [None, None, Some(Self::Lower), Some(Self::Upper)][sentence % 4]
+    }
+
+    pub fn apply(self, word: &str) -> Cow<'_, str> {
+        match self {
+            Self::Original => word.into(),
+            Self::Upper => word.to_uppercase().into(),
+            Self::Lower => word.to_lowercase().into(),
+        }
+    }
 }

@@ -1,8 +1,5 @@
 //! The tagger that a file of version 1 holds: a counted HMM, with a guess from spelling.
 
-mod file;
-mod guess;
-mod lexicon;
 mod scorer;
 mod states;
 

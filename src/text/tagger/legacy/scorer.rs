@@ -1,4 +1,4 @@
-//! Scoring a word by its counts and its spelling.
+//! Emission scores from the tag counts of a word, smoothed by a model of spelling for unknown words.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -6,10 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::file::CountedFile;
-use super::guess;
-use super::lexicon::{Lexicon, Spelling};
-use super::states::States;
+use super::states::{CountedFile, States};
 use crate::dense::{Hmm, State};
 use crate::error::Result;
 use crate::format::document;
@@ -17,9 +14,11 @@ use crate::format::pairs::Pairs;
 use crate::memory;
 use crate::text::TagColumn;
 use crate::text::internals::Labels;
+use crate::text::linear::{Features, numeral};
 use crate::text::tagger::columns::Columns;
-use crate::text::tagger::counts::{SavedCounts, Tag, TagCounts, load_tags, load_words};
-use crate::text::tagger::punctuation::PunctuationTags;
+use crate::text::tagger::counts::{
+    PunctuationTags, SavedCounts, Tag, TagCounts, WordCounts, load_tags, load_words,
+};
 
 /// The guess from a word's spelling counts as this many sightings of it.
 const GUESS_COUNT: f64 = 0.5;
@@ -121,7 +120,7 @@ impl Counted {
     /// Each tag's probability, by logistic regression.
     fn guess(&self, spelling: &Spelling) -> SmallVec<[f64; 32]> {
         let mut scores: SmallVec<[f64; 32]> = smallvec![0.0; self.file.tags.len()];
-        guess::describe(&self.lexicon, spelling, &mut |name: &[&str]| {
+        describe(&self.lexicon, spelling, &mut |name: &[&str]| {
             for &(tag, weight) in self.file.weights.of(name) {
                 scores[usize::from(tag)] += f64::from(weight);
             }
@@ -132,4 +131,91 @@ impl Counted {
         scores.iter_mut().for_each(|score| *score /= total);
         scores
     }
+}
+
+#[derive(Clone, Debug)]
+struct Lexicon {
+    /// The counts, summed over the words that are alike in lower case.
+    pub caseless: HashMap<Box<str>, TagCounts>,
+}
+
+impl Lexicon {
+    pub fn new(words: &WordCounts) -> Self {
+        let mut caseless: HashMap<Box<str>, TagCounts> = HashMap::default();
+        for (word, counts) in words {
+            let sums = caseless.entry(word.to_lowercase().into()).or_default();
+            counts.iter().for_each(|(tag, count)| sums.add(tag, count));
+        }
+        Self { caseless }
+    }
+
+    pub fn spelling<'w>(&self, word: &'w str, own: &TagCounts) -> Spelling<'w> {
+        let lower = word.to_lowercase();
+        let others = self.caseless.get(&*lower).map(|all| all.without(own)).unwrap_or_default();
+        Spelling { word, lower, others }
+    }
+}
+
+struct Spelling<'w> {
+    pub word: &'w str,
+    pub lower: String,
+    /// The word's counts in every case but its own.
+    pub others: TagCounts,
+}
+
+/// A saved tagger depends on these names: they are part of the file format.
+fn describe(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {
+    let Spelling { word, lower, others } = spelling;
+    let shape = shape(word);
+    let len = lower.chars().count();
+    features.add(&["any"]);
+    features.add(&["shape:", &shape]);
+    features.add(&["length:", &shape, " ", &numeral(len.min(8))]);
+
+    let mut has_stem = false;
+    for (taken, (at, _)) in (1..=5).zip(lower.char_indices().rev()) {
+        let (stem, ending) = lower.split_at(at);
+        features.add(&["ends:", ending]);
+        if taken <= 2 {
+            features.add(&["shape-ends:", &shape, " ", ending]);
+        }
+        // Three bytes are three letters of Latin, or one character of Han.
+        let stem_counts =
+            (!has_stem && stem.len() >= 3).then(|| lexicon.caseless.get(stem)).flatten();
+        if let Some(tag) = stem_counts.and_then(|counts| counts.commonest()) {
+            features.add(&["stem:", &numeral(tag), " ", ending]);
+            has_stem = true;
+        }
+    }
+    for (at, c) in lower.char_indices().take(4) {
+        let end = at + c.len_utf8();
+        features.add(&["starts:", &lower[..end]]);
+        if len <= 4 && !lower[..at].contains(c) {
+            features.add(&["has:", &lower[at..end]]);
+        }
+    }
+
+    let case = &shape[..1];
+    match others.commonest() {
+        Some(tag) => features.add(&["mostly:", case, " ", &numeral(tag)]),
+        None => features.add(&["mostly:", case]),
+    }
+    for (tag, _) in others.shares().filter(|&(_, share)| share > 0.15) {
+        features.add(&["often:", &numeral(tag)]);
+    }
+}
+
+/// A letter for the case, then a flag for each of: digits, a hyphen, an address.
+fn shape(word: &str) -> String {
+    let mut shape = String::from(match word.starts_with(char::is_uppercase) {
+        true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",
+        true => "C",
+        false if word.contains(char::is_alphabetic) => "l",
+        false => ".",
+    });
+    let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
+    let flags =
+        [(word.contains(char::is_numeric), '9'), (word.contains('-'), '-'), (is_address, '@')];
+    shape.extend(flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
+    shape
 }

@@ -7,9 +7,13 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::dense::{self, Hmm, State};
-use crate::error::{Result, error};
-use crate::text::internals::{check_state_count, check_table_size};
-use crate::text::tagger::counts::Tag;
+use crate::error::{Error, Result, error};
+use crate::format::document::Version;
+use crate::format::pairs::Pairs;
+use crate::text::TagColumn;
+use crate::text::internals::{CountRow, check_state_count, check_table_size};
+use crate::text::linear::Weights;
+use crate::text::tagger::counts::{SavedCounts, Tag, check_counts};
 
 /// How many counts a row borrows for each outcome that it has seen: a state's from its tag's, and
 /// a tag's from the state frequencies.
@@ -142,4 +146,46 @@ fn smooth(row: &mut [f64], prior: &[f64], weight: f64) {
     let added = weight * row.iter().filter(|&&count| count > 0.0).count().max(1) as f64;
     let total = row.iter().sum::<f64>() + added;
     row.iter_mut().zip(prior).for_each(|(count, prior)| *count = (*count + added * prior) / total);
+}
+
+/// Tags and states are given by their indices in `tags` and `states`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename = "Tagger", deny_unknown_fields)]
+pub(super) struct CountedFile {
+    version: Version,
+    pub column: TagColumn,
+    pub tags: Vec<String>,
+    states: Vec<Kind>,
+    start: SavedCounts,
+    transition: Pairs<u16, SavedCounts>,
+    end: SavedCounts,
+    pub words: Pairs<Box<str>, SavedCounts>,
+    /// In thousandths.
+    pub weights: Weights,
+}
+
+impl CountedFile {
+    pub(super) fn states(&self) -> Result<States> {
+        let state_row = |row: &SavedCounts, location: &dyn Fn() -> String| {
+            check_counts(row, self.states.len(), location)?;
+            let mut counts = CountRow::default();
+            row.0.iter().for_each(|&(state, n)| counts.add(State::unpack(state), n as f64));
+            Ok::<_, Error>(counts)
+        };
+        let mut counts = dense::Counts::new();
+        counts.start = state_row(&self.start, &|| "start".into())?;
+        counts.end = state_row(&self.end, &|| "end".into())?;
+        for (from, row) in &self.transition.0 {
+            let row = state_row(row, &|| format!("transition[{from}]"))?;
+            if usize::from(*from) >= self.states.len()
+                || counts.transition.insert(State::unpack(*from), row).is_some()
+            {
+                return Err(error!(
+                    InvalidModel,
+                    "transition: {from} is out of range, or is listed twice"
+                ));
+            }
+        }
+        States::new(self.states.clone(), counts, self.tags.len())
+    }
 }

@@ -3,7 +3,6 @@
 mod checks;
 mod fields;
 mod line;
-mod notes;
 
 use std::io::Read;
 
