@@ -35,17 +35,17 @@ mod words;
 
 pub use self::annotate::{Analysis, Morphology};
 pub use self::any_model::AnyModel;
-pub use self::conllu::{ConlluFiller, ConlluWriter};
+pub use self::conllu::{ConlluFiller, ConlluSentence, ConlluWriter};
 pub use self::corpus::{
-    ConlluLine, ConlluParser, ConlluSentence, CorpusColumn, CorpusFormat, CorpusReader, Sentence,
-    TagColumn,
+    ConlluLine, ConlluParser, CorpusColumn, CorpusFormat, CorpusReader, Sentence, TagColumn,
 };
 pub use self::eval::{Confusion, EntityCounts, EntityReport, SegmenterReport, TaggerReport};
 #[cfg(feature = "keywords")]
 pub use self::keywords::{Idf, Keyword, Keywords};
 pub use self::segmenter::Offsets;
 pub use self::segmenter::{
-    ListedWord, RawSentence, Segmentations, Segmenter, SegmenterWorker, Text, Token,
+    AnnotatedSentence, AnnotatedToken, AnnotatedWord, Annotator, Input, ListedWord, RawSentence,
+    Segmentations, Segmenter, SegmenterWorker, Text, Token,
 };
 pub use self::tagger::{Entity, Tagger, TaggerWorker, Taggings, Word};
 #[cfg(feature = "tantivy")]

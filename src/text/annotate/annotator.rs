@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::joiner::{Joiner, JoinerFile};
+use super::label::{Label, Part};
 use super::morphology::{MorphologyFile, MorphologyModel};
-use super::multiword::Part;
 use super::multiwords::{MultiwordsFile, Splitter};
-use super::sentences::SentenceModel;
+use super::sentences::{Gap, SentenceModel, SpacedToken, first_end, judge, may_have_end};
 use crate::Owned;
 use crate::error::Result;
 use crate::text::engine::Request;
@@ -30,37 +30,54 @@ pub(crate) struct TaggingFile {
     pub morphology: Option<MorphologyFile>,
 }
 
-pub(crate) struct Annotator {
+pub(crate) struct AnnotationModel {
     pub joiner_file: Option<JoinerFile>,
     pub tagging_file: Option<TaggingFile>,
     joiner: Option<Joiner>,
-    pub(super) tagging: Option<Tagging>,
-    /// It is made when it is first asked for, so that no one else waits for it.
+    tagging: Option<Tagging>,
+    /// Built on first use, so that loading does not wait for it.
     morphology: OnceLock<Arc<MorphologyModel>>,
-    /// Joins, splits and tags the waiting tokens. As a pointer, it lets a program that makes no
-    /// annotator leave the taggers out.
-    pub(super) annotate: fn(&Self, &Request, Wanted, &mut Buffers),
+    /// Always [`Self::annotate_pending`]. Calling it through a pointer lets the linker drop the
+    /// taggers from a program that loads no trained segmenter.
+    pub(super) annotate_pending: AnnotatePending,
 }
 
-pub(super) struct Tagging {
-    pub tagger: Tagger,
-    pub splitter: Splitter,
+type AnnotatePending = for<'g> fn(
+    &'g AnnotationModel,
+    usize,
+    &Request<'_, 'g>,
+    Wanted,
+    &mut Buffers,
+    &mut dyn FnMut(Annotated<'g>),
+);
+
+struct Tagging {
+    tagger: Tagger,
+    splitter: Splitter,
 }
 
-/// The sentence that is waiting for its tags, and the buffers for finding them.
+/// A token as a range of the folded text, with its label.
+pub(crate) struct Annotated<'g> {
+    pub bytes: Range<usize>,
+    pub label: Label<'g>,
+    pub confidence: f64,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
-    /// Each token, with the confidence of its boundaries.
-    pub(super) tokens: Vec<(Range<usize>, f64)>,
-    pub(super) splits: Vec<Option<usize>>,
+    /// The tokens of a line that are not yet annotated, each with the confidence of its boundaries.
+    pub(super) pending: Vec<(Range<usize>, f64)>,
+    /// Those of the sentence being annotated.
+    tokens: Vec<(Range<usize>, f64)>,
+    splits: Vec<Option<usize>>,
     form: String,
-    pub(super) tags: Vec<(Class, f64)>,
+    tags: Vec<(Class, f64)>,
     tagger: Option<Box<Owned<Tagger>>>,
     joiner: Option<Box<Owned<Tagger>>>,
 }
 
-impl Annotator {
-    /// `None` if it would add nothing.
+impl AnnotationModel {
+    /// `None` if neither file is given.
     pub fn new(
         joiner_file: Option<JoinerFile>,
         tagging_file: Option<TaggingFile>,
@@ -75,7 +92,7 @@ impl Annotator {
             joiner,
             tagging,
             morphology,
-            annotate: Self::join_split_and_tag,
+            annotate_pending: Self::annotate_pending,
         }))
     }
 
@@ -83,9 +100,17 @@ impl Annotator {
         Some(&self.tagging.as_ref()?.tagger)
     }
 
-    /// The model of sentences, with the tagger whose words it goes by.
-    pub fn sentences(&self) -> Option<(&SentenceModel, &Tagger)> {
-        self.tagging_file.as_ref()?.sentences.as_ref().zip(self.tagger())
+    pub fn has_learned_sentences(&self) -> bool {
+        self.tagging_file.as_ref().is_some_and(|file| file.sentences.is_some())
+    }
+
+    /// Whether a sentence ends at `gap`: by the rule, with any corrections that were learned.
+    pub fn ends_sentence(&self, gap: Gap) -> bool {
+        let model = self.tagging_file.as_ref().and_then(|file| file.sentences.as_ref());
+        match model.zip(self.tagger()) {
+            Some((model, tagger)) => model.ends(gap, tagger),
+            None => judge(gap).is_end(),
+        }
     }
 
     pub fn morphology(&self) -> Result<Option<&Arc<MorphologyModel>>> {
@@ -96,22 +121,100 @@ impl Annotator {
         Ok(self.morphology.get())
     }
 
-    fn join_split_and_tag(&self, request: &Request, wanted: Wanted, buffers: &mut Buffers) {
+    /// Joins, splits and tags the tokens of one sentence. Each comes with the confidence of its
+    /// boundaries.
+    pub fn annotate_sentence<'g>(
+        &'g self,
+        tokens: impl Iterator<Item = (Range<usize>, f64)>,
+        request: &Request<'_, 'g>,
+        wanted: Wanted,
+        buffers: &mut Buffers,
+        each: &mut dyn FnMut(Annotated<'g>),
+    ) {
+        buffers.tokens.clear();
+        buffers.tokens.extend(tokens);
         if let Some(joiner) = &self.joiner {
             let owned = buffers
                 .joiner
                 .get_or_insert_with(|| Box::new(Owned::new(joiner.tagger.clone().into())));
             joiner.join(owned.worker(), request, &mut buffers.tokens, wanted);
         }
-        if let Some(tagging) = &self.tagging {
-            tagging.split_and_tag(request.text, request.constraints, wanted, buffers);
+        let Some(tagging @ Tagging { tagger, splitter }) = &self.tagging else {
+            for (bytes, confidence) in buffers.tokens.drain(..) {
+                let given = request.constraints.span_over(bytes.start).and_then(|span| span.tag);
+                each(Annotated { bytes, label: Label::of_word(given), confidence });
+            }
+            return;
+        };
+        tagging.split_and_tag(request.text, request.constraints, wanted, buffers);
+        let Buffers { tokens, splits, tags, .. } = buffers;
+        let mut tags = &tags[..];
+        for ((bytes, of_boundaries), split) in tokens.drain(..).zip(splits) {
+            let expansion = split.map(|split| splitter.expansion(split));
+            let words = expansion.map_or(1, |expansion| expansion.parts.len());
+            let own = tags.split_off(..words).unwrap_or_default();
+            let given = request.constraints.span_over(bytes.start).and_then(|span| span.tag);
+            let (label, of_tags) = match (expansion, given, own.first()) {
+                (Some(expansion), ..) => {
+                    let (classes, multiword) = expansion.nearest(own);
+                    // If the best tag has probability p, any other has at most 1 - p.
+                    let share = |(class, &(best, p)): (&Class, &(Class, f64))| {
+                        if *class == best { p } else { p.min(1.0 - p) }
+                    };
+                    (Label::Words(Some(multiword)), classes.iter().zip(own).map(share).product())
+                }
+                (None, None, Some(&(class, p))) => (Label::Tag(tagger.tag_name(class)), p),
+                (None, given, _) => (Label::of_word(given), 1.0),
+            };
+            each(Annotated { bytes, label, confidence: of_boundaries * of_tags });
         }
+    }
+
+    /// Annotates the pending tokens of a line, a sentence at a time, since the taggers learned from
+    /// single sentences. The last `keep` tokens or more stay pending.
+    fn annotate_pending<'g>(
+        &'g self,
+        keep: usize,
+        request: &Request<'_, 'g>,
+        wanted: Wanted,
+        buffers: &mut Buffers,
+        each: &mut dyn FnMut(Annotated<'g>),
+    ) {
+        let mut pending = std::mem::take(&mut buffers.pending);
+        let ranges = pending.iter().map(|(bytes, _)| bytes.clone());
+        let mut tokens = Vec::new();
+        if may_have_end(ranges.clone().map(|bytes| &request.text[bytes])) {
+            tokens.extend(ranges.map(|bytes| {
+                let is_user_word = || request.constraints.span_over(bytes.start).is_some();
+                SpacedToken::new(request.text, bytes.clone(), is_user_word)
+            }));
+        }
+        let mut done = 0;
+        while done < pending.len() {
+            // The classifier costs more than tagging, so in a line it sees only the rule's ends.
+            let is_end = |gap: Gap| judge(gap).is_end() && self.ends_sentence(gap);
+            let len = first_end(tokens.get(done..).unwrap_or_default(), is_end);
+            let end = len.map_or(pending.len(), |len| done + len);
+            if end + keep > pending.len() {
+                break;
+            }
+            self.annotate_sentence(
+                pending[done..end].iter().cloned(),
+                request,
+                wanted,
+                buffers,
+                each,
+            );
+            done = end;
+        }
+        pending.drain(..done);
+        buffers.pending = pending;
     }
 }
 
-impl std::fmt::Debug for Annotator {
+impl std::fmt::Debug for AnnotationModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Annotator").field("tagger", &self.tagger()).finish_non_exhaustive()
+        f.debug_struct("AnnotationModel").field("tagger", &self.tagger()).finish_non_exhaustive()
     }
 }
 
@@ -122,7 +225,7 @@ impl Tagging {
         Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, tagger })
     }
 
-    /// Fills `splits` for the waiting tokens, and `tags` for their words.
+    /// Fills `splits` for the tokens of the sentence, and `tags` for their words.
     fn split_and_tag(
         &self,
         text: &str,

@@ -1,7 +1,8 @@
-//! A segmenter's tokens and a tagger's tags as CoNLL-U. The format itself is in `corpus/`.
+//! Writing and filling CoNLL-U. The parser of its lines is in `corpus/conllu.rs`, below the models that
+//! are trained from it.
 
 mod filler;
 mod writer;
 
-pub use self::filler::ConlluFiller;
+pub use self::filler::{ConlluFiller, ConlluSentence};
 pub use self::writer::ConlluWriter;

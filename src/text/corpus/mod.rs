@@ -1,13 +1,10 @@
-//! Reading labelled text, and CoNLL-U in both directions.
+//! Reading labelled text.
 
 mod characters;
 mod checks;
 mod collector;
 mod columns;
 mod conllu;
-mod conllu_fill;
-mod conllu_line;
-mod conllu_write;
 mod format;
 mod prepare;
 mod reader;
@@ -19,10 +16,7 @@ mod word_tag;
 pub(super) use self::characters::join_if_labelled;
 pub(super) use self::checks::check_spacing;
 pub(super) use self::columns::{fields, heading};
-pub use self::conllu_fill::ConlluSentence;
-pub(super) use self::conllu_fill::{Batches, Filling};
-pub use self::conllu_line::{ConlluLine, ConlluParser};
-pub(super) use self::conllu_write::{TokenRow, WordRow, is_space, write_sentence};
+pub use self::conllu::{ConlluLine, ConlluParser};
 pub(super) use self::format::TagSource;
 pub use self::format::{CorpusColumn, CorpusFormat, TagColumn};
 pub(super) use self::prepare::{paragraphs, running_text, with_folded, without_copies};

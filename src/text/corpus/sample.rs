@@ -1,7 +1,7 @@
 //! The first lines of a corpus, and what they show of it.
 
 use super::columns::{END_OF_SENTENCE, UsualRow};
-use super::conllu_line::ConlluParser;
+use super::conllu::ConlluParser;
 use super::format::{CorpusFormat, TagColumn};
 use super::{characters, columns, word_tag};
 

@@ -8,7 +8,7 @@ use crate::memory;
 use crate::text::corpus::Sentence;
 use crate::text::fold::Folding;
 use crate::text::fold::fold_word;
-use crate::text::segmenter::Token;
+use crate::text::{AnnotatedToken, Morphology};
 
 /// A word, and the token in which it is written.
 pub(super) struct PlacedWord<'a> {
@@ -41,14 +41,18 @@ impl<'a> PlacedWord<'a> {
         })
     }
 
-    pub fn of_token(token: &Token<'a, 'a>) -> impl Iterator<Item = Self> {
-        let (span, is_in_multiword) = (token.range(), token.is_multiword());
-        token.words().map(move |(form, tag)| Self {
-            form,
-            tag,
-            analysis: [None; 3],
-            span: span.clone(),
-            is_in_multiword,
+    /// With `morphology`, the words have the columns that it has learned.
+    pub fn of_token(
+        token: AnnotatedToken<'a>,
+        morphology: Option<&'a Morphology>,
+    ) -> impl Iterator<Item = Self> {
+        token.words().map(move |word| Self {
+            form: word.text,
+            tag: word.tag,
+            analysis: morphology
+                .map_or([None; 3], |own| own.columns([word.lemma, word.xpos, word.feats])),
+            span: token.range(),
+            is_in_multiword: token.is_multiword(),
         })
     }
 

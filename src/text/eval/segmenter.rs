@@ -6,7 +6,7 @@ use super::align::{PlacedWord, align};
 use super::share::{check_not_empty, share};
 use crate::error::Result;
 use crate::text::corpus::{paragraphs, running_text};
-use crate::text::{Segmenter, Sentence, Text};
+use crate::text::{AnnotatedSentence, Annotator, Input, Segmenter, Sentence};
 
 /// The features that the evaluator compares. It leaves out those of single languages.
 const UNIVERSAL_FEATURES: [&str; 21] = [
@@ -97,7 +97,7 @@ impl Segmenter {
             .filter(|_| gold.iter().all(|sentence| sentence.analysis(0).is_some()));
         let mut report =
             SegmenterReport { correct_tags: has_tags.then_some(0), ..SegmenterReport::default() };
-        let mut worker = self.worker();
+        let mut annotator = Annotator::new(self).with_lemmas()?;
         let mut predicted_sentences = 0;
         let mut correct_sentences = 0;
         let passages =
@@ -116,33 +116,16 @@ impl Segmenter {
                         .map(|(first, last)| first.span.start..last.span.end),
                 );
             }
-            let mut cuts = Vec::new();
-            if is_running {
-                for sentence in self.sentences(&text) {
-                    let found =
-                        sentences.binary_search_by_key(&sentence.range().start, |gold| gold.start);
-                    correct_sentences +=
-                        usize::from(found.is_ok_and(|at| sentences[at] == sentence.range()));
-                    cuts.push(worker.cut(sentence));
-                }
-            } else {
-                cuts.push(worker.cut(Text::new(&text)));
+            let input = if is_running { Input::document(&text) } else { Input::line(&text) };
+            let found: Vec<_> = annotator.annotate(input).collect::<Result<_>>()?;
+            predicted_sentences += found.len();
+            for range in found.iter().map(AnnotatedSentence::range) {
+                let at = sentences.binary_search_by_key(&range.start, |gold| gold.start);
+                correct_sentences += usize::from(at.is_ok_and(|at| sentences[at] == range));
             }
-            predicted_sentences += cuts.len();
-
-            let mut predicted =
-                Vec::from_iter(cuts.iter().flatten().flat_map(PlacedWord::of_token));
-            let mut analyses = Vec::new();
-            if let Some(morphology) = morphology {
-                for tokens in &cuts {
-                    analyses
-                        .extend(morphology.analyse(tokens.iter().flat_map(|token| token.words()))?);
-                }
-                predicted
-                    .iter_mut()
-                    .zip(&analyses)
-                    .for_each(|(word, analysis)| word.analysis = morphology.columns_of(analysis));
-            }
+            let tokens = found.iter().flat_map(AnnotatedSentence::tokens);
+            let predicted =
+                Vec::from_iter(tokens.flat_map(|token| PlacedWord::of_token(token, morphology)));
             report.gold_words += words.len();
             report.predicted_words += predicted.len();
             align(&words, &predicted, |gold, predicted| report.count(gold, predicted))?;

@@ -1,5 +1,7 @@
 //! The public types of cutting. `pipeline.rs` has the function that calls the stages.
 
+mod annotated;
+mod annotator;
 mod file;
 mod keep_whole;
 mod model;
@@ -15,6 +17,8 @@ mod train;
 mod words;
 mod worker;
 
+pub use self::annotated::{AnnotatedSentence, AnnotatedToken, AnnotatedWord};
+pub use self::annotator::{Annotator, Input};
 pub use self::model::Segmenter;
 pub use self::n_best::Segmentations;
 pub use self::offsets::Offsets;

@@ -5,8 +5,9 @@ use std::fmt;
 use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
+use super::annotated::AnnotatedSentence;
 use super::pipeline::{Buffers, Pipeline};
-use super::sentences::{RawSentence, Sentences};
+use super::sentences::{RawSentence, raw_sentences};
 use super::text::Text;
 use super::token::Token;
 use super::worker::SegmenterWorker;
@@ -19,7 +20,6 @@ use crate::text::annotate::Morphology;
 use crate::text::corpus::Sentence;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::{AnyEngine, dag};
-use crate::text::fold::unwrapped;
 use crate::text::internals::{Reusable, Scratch};
 use crate::text::tagger::Entity;
 use crate::text::tagger::Tagger;
@@ -184,12 +184,13 @@ impl Segmenter {
     }
 
     pub(in crate::text) fn has_learned_sentences(&self) -> bool {
-        self.0.annotator.as_ref().is_some_and(|annotator| annotator.sentences().is_some())
+        self.0.annotator.as_ref().is_some_and(|annotator| annotator.has_learned_sentences())
     }
 
     /// The sentences of running text, each found when it is asked for. A blank line ends a paragraph,
     /// and any other line break [only wraps the text](Text::running). A segmenter that was trained with
     /// tags on CoNLL-U has learned where sentences end, and any other goes by their punctuation.
+    /// An [`Annotator`](crate::text::Annotator) gives them with their tokens.
     ///
     /// ```
     /// let jieba = hmmkit::text::Segmenter::jieba();
@@ -199,7 +200,7 @@ impl Segmenter {
     /// assert_eq!((&*word.form(), word.range()), ("北京", 33..40));
     /// ```
     pub fn sentences<'t>(&self, document: &'t str) -> impl Iterator<Item = RawSentence<'t>> {
-        Sentences::new(&self.0, document)
+        raw_sentences(&self.0, document)
     }
 
     /// The spans that its tags mark in `text`, as `B-PER` and `I-PER` do, each with its bytes. It is an
@@ -208,17 +209,11 @@ impl Segmenter {
         let tagger = self.tagger().ok_or_else(|| {
             error!(WrongKind, "the wrong kind of model: entities need a segmenter that was trained with tags such as B-PER")
         })?;
-        let tokens = self.cut(text);
-        let words = Vec::from_iter(
-            tokens
-                .iter()
-                .flat_map(|token| token.words().map(move |(word, _)| (unwrapped(word), token))),
-        );
-        let mut entities = tagger.worker().entities(words.iter().map(|(word, _)| word))?;
-        for Entity { range, .. } in &mut entities {
-            *range = words[range.start].1.start()..words[range.end - 1].1.end();
-        }
-        Ok(entities)
+        let text = text.into();
+        let tokens = self.cut(text.clone()).into_iter().map(|token| (token, 1.0));
+        let mut sentence = AnnotatedSentence::of_text(&text, tokens.collect());
+        sentence.find_entities(&mut tagger.worker())?;
+        Ok(sentence.entities)
     }
 
     /// The words of `text`, which is a string or a [`Text`] with marks. It never fails.

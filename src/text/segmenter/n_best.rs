@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::prepared::Prepared;
 use super::token::Token;
-use crate::text::annotate::{Annotated, Annotator, Sink};
+use crate::text::annotate::{Annotated, AnnotationModel, Sink};
 use crate::text::engine::{AnyCuts, Part, Request};
 use crate::text::scan::Segment;
 use crate::text::tagger::Wanted;
@@ -20,7 +20,7 @@ pub struct Segmentations<'t, 'g> {
     /// The parts of the text. Each is cut on its own, and their scores add up.
     parts: Vec<Ranked<'g>>,
     /// It gives each cut its best tags.
-    annotator: Option<&'g Annotator>,
+    annotator: Option<&'g AnnotationModel>,
     best: Score,
     /// The parts that have a second cut, by how little it costs. Filled after the first item.
     order: Vec<usize>,
@@ -74,7 +74,7 @@ impl<'t, 'g> Segmentations<'t, 'g> {
         text: Prepared<'t, 'g>,
         options: SearchOptions,
         parts: Vec<Part<'g, AnyCuts<'g>>>,
-        annotator: Option<&'g Annotator>,
+        annotator: Option<&'g AnnotationModel>,
     ) -> Self {
         let mut parts = Vec::from_iter(parts.into_iter().map(|part| match part {
             Part::Fixed(word) => Ranked::Fixed(word),

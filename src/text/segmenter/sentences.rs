@@ -1,18 +1,22 @@
 //! The sentences of running text.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::pipeline::{Buffers, Pipeline};
+use super::prepared::Prepared;
 use super::text::Text;
+use super::token::Token;
+use crate::error::Result;
 use crate::SearchOptions;
-use crate::text::annotate::{LOOK_AHEAD, SpacedToken, first_end, judge};
+use crate::text::annotate::{Gap, LOOK_AHEAD, Label, SpacedToken, first_end, judge};
 use crate::text::fold::{is_blank, paragraph_end};
+use crate::text::scan::Segment;
+use crate::text::tagger::Wanted;
 
-/// So much of a paragraph is cut into tokens at a time.
+/// How much of a paragraph is cut into tokens at a time.
 const WINDOW_BYTES: usize = 1 << 16;
-/// So many tokens at the end of a window may be cut differently once more text follows.
-const UNSETTLED: usize = 8;
+/// How many tokens at the end of a window may be cut differently once more text follows.
+const PROVISIONAL_TOKENS: usize = 8;
 
 /// A sentence of a document. It converts into a [`Text`] whose tokens have the document's offsets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,107 +49,156 @@ impl<'t> From<RawSentence<'t>> for Text<'t, '_> {
     }
 }
 
-pub(super) struct Sentences<'t, 's> {
-    pipeline: &'s Pipeline,
-    document: &'t str,
-    /// The sentences before this byte have been found.
-    done: usize,
-    is_paragraph_due: bool,
-    found: VecDeque<RawSentence<'t>>,
-    buffers: Buffers,
+/// Whether the token at byte `start` of `document` is the first of a paragraph.
+pub(super) fn starts_paragraph(document: &str, start: usize) -> bool {
+    let before = document[..start].trim_end_matches(is_blank);
+    before.is_empty() || paragraph_end(&document[before.len()..start]).is_some()
 }
 
-impl<'t, 's> Sentences<'t, 's> {
-    pub fn new(pipeline: &'s Pipeline, document: &'t str) -> Self {
-        Self {
-            pipeline,
-            document,
-            done: 0,
-            is_paragraph_due: true,
-            found: VecDeque::new(),
-            buffers: Buffers::default(),
+/// A paragraph, or a part of a long one, cut into words and divided into sentences.
+pub(super) struct Window<'t, 'g> {
+    pipeline: &'g Pipeline,
+    /// The byte of the document at which `text` starts.
+    start: usize,
+    text: Prepared<'t, 'g>,
+    /// The engine's words, each with the confidence of its boundaries.
+    words: Vec<(Segment<'g>, f64)>,
+    /// Each sentence, as a range of `words`.
+    pub sentences: Vec<Range<usize>>,
+    /// The byte of the document at which the next window starts.
+    pub end: usize,
+}
+
+impl<'t, 'g> Window<'t, 'g> {
+    /// The window that starts at byte `from` of `document`. It can fail only if confidence is `wanted`.
+    pub fn read(
+        pipeline: &'g Pipeline,
+        document: &'t str,
+        from: usize,
+        options: &SearchOptions,
+        wanted: Wanted,
+        buffers: &mut Buffers,
+    ) -> Result<Self> {
+        let rest = document[from..].trim_start_matches(is_blank);
+        let start = document.len() - rest.len();
+        let mut limit = WINDOW_BYTES;
+        loop {
+            let len = (0..=limit.min(rest.len())).rfind(|&len| rest.is_char_boundary(len));
+            let len = len.unwrap_or(0);
+            let paragraph = paragraph_end(&rest[..len]);
+            let ends_paragraph = paragraph.is_some() || len == rest.len();
+            let written = rest[..paragraph.unwrap_or(len)].trim_end();
+            let text = pipeline.prepare(Text::running_from(written, start));
+
+            let mut words = Vec::new();
+            let (request, buffers) = (&text.request(options), &mut buffers.engine);
+            if wanted == Wanted::Confidence {
+                let push = &mut |word, confidence| words.push((word, confidence));
+                pipeline.engine.cut_with_confidence(request, buffers, push)?;
+            } else {
+                pipeline.engine.cut(request, buffers, |word| words.push((word, 1.0)));
+            }
+            // If one token fills the window, it may go on beyond it.
+            if ends_paragraph || words.len() > 1 || written.len() < len {
+                let end = start + written.len();
+                let mut window = Self { pipeline, start, text, words, sentences: Vec::new(), end };
+                window.find_sentences(ends_paragraph);
+                return Ok(window);
+            }
+            limit *= 2;
         }
     }
 
-    /// Finds the sentences of the next window.
-    fn advance(&mut self, window_bytes: usize) {
-        let rest = self.document[self.done..].trim_start_matches(is_blank);
-        let start = self.document.len() - rest.len();
-        // A blank line may straddle the end of a window.
-        self.is_paragraph_due |= paragraph_end(&self.document[self.done..start]).is_some();
-        let most = (0..=window_bytes.min(rest.len()))
-            .rfind(|&len| rest.is_char_boundary(len))
-            .unwrap_or(0);
-        let end = paragraph_end(&rest[..most]);
-        let window = rest[..end.unwrap_or(most)].trim_end();
-        let is_whole = end.is_some() || most == rest.len();
-
-        let text = self.pipeline.prepare(Text::running_from(window, 0));
-        let mut ranges: Vec<Range<usize>> = Vec::new();
-        self.pipeline.engine.cut(
-            &text.request(&SearchOptions::default()),
-            &mut self.buffers.engine,
-            |word| ranges.push(word.bytes()),
-        );
-        ranges.retain(|bytes| !text.text()[bytes.clone()].trim().is_empty());
-        let lists = self.pipeline.engine.user_lists();
-        let mut tokens = Vec::from_iter(ranges.iter().map(|bytes| {
-            let (before, word) = text.text()[..bytes.end].split_at(bytes.start);
-            let is_abbreviation = word.ends_with(['.', '．', '!', '！', '?', '？'])
-                && word.contains(char::is_alphanumeric)
-                && lists.frequency(word).is_some_and(|frequency| frequency > 0.0);
-            let follows_space = before.ends_with(char::is_whitespace);
-            SpacedToken { text: word, follows_space, is_abbreviation }
+    /// Unless the window ends its paragraph, the sentences that later text could change are left to
+    /// the next one.
+    fn find_sentences(&mut self, ends_paragraph: bool) {
+        let (text, lists) = (self.text.text(), self.pipeline.engine.user_lists());
+        let word = |at: usize| &text[self.words[at].0.bytes()];
+        // Under jieba's rules white space is a word, which the rule must not see.
+        let indices =
+            Vec::from_iter((0..self.words.len()).filter(|&at| !word(at).trim().is_empty()));
+        let mut tokens = Vec::from_iter(indices.iter().map(|&at| {
+            let is_user_word =
+                || lists.frequency(word(at)).is_some_and(|frequency| frequency > 0.0);
+            SpacedToken::new(text, self.words[at].0.bytes(), is_user_word)
         }));
-
-        self.done = start + window.len();
-        if !is_whole && tokens.len() > 1 {
-            tokens.truncate(settled_len(&tokens));
-            self.done = start + text.original(ranges[tokens.len()].clone()).start;
-        } else if !is_whole && window.len() == most {
-            // One token fills the window, and may go on.
-            self.done = start;
-            return self.advance(2 * window_bytes);
+        if !ends_paragraph && tokens.len() > 1 {
+            tokens.truncate(final_len(&tokens));
+            self.end = self.bytes(indices[tokens.len()]..self.words.len()).start;
         }
-        let learned =
-            self.pipeline.annotator.as_deref().and_then(|annotator| annotator.sentences());
+        let model = self.pipeline.annotator.as_deref();
+        let is_end =
+            |gap: Gap| model.map_or_else(|| judge(gap).is_end(), |model| model.ends_sentence(gap));
         let mut first = 0;
         while first < tokens.len() {
-            let len = match learned {
-                Some((model, tagger)) => first_end(&tokens[first..], |gap| model.ends(gap, tagger)),
-                None => first_end(&tokens[first..], |gap| judge(gap).is_end()),
-            };
-            let next = len.map_or(tokens.len(), |len| first + len);
-            let bytes = text.original(ranges[first].start..ranges[next - 1].end);
-            if !is_whole && first > 0 && next + LOOK_AHEAD > tokens.len() {
-                self.done = start + bytes.start;
+            let next = first_end(&tokens[first..], is_end).map_or(tokens.len(), |len| first + len);
+            let words = indices[first]..indices[next - 1] + 1;
+            if !ends_paragraph && first > 0 && next + LOOK_AHEAD > tokens.len() {
+                self.end = self.bytes(words).start;
                 break;
             }
-            let starts_paragraph = std::mem::take(&mut self.is_paragraph_due);
-            self.found.push_back(RawSentence {
-                start: start + bytes.start,
-                text: &window[bytes],
-                starts_paragraph,
-            });
+            self.sentences.push(words);
             first = next;
         }
     }
-}
 
-/// How many of the two or more `tokens` of a window are whole, whatever follows it: those before its
-/// last space, or all but the last few in text without spaces.
-fn settled_len(tokens: &[SpacedToken]) -> usize {
-    let last_space = (1..tokens.len()).rev().take(LOOK_AHEAD).find(|&at| tokens[at].follows_space);
-    last_space.unwrap_or(tokens.len().saturating_sub(UNSETTLED).max(1))
-}
-
-impl<'t> Iterator for Sentences<'t, '_> {
-    type Item = RawSentence<'t>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        while self.found.is_empty() && self.done < self.document.len() {
-            self.advance(WINDOW_BYTES);
-        }
-        self.found.pop_front()
+    /// The bytes of the document that these words cover.
+    pub fn bytes(&self, words: Range<usize>) -> Range<usize> {
+        let folded = self.words[words.start].0.start..self.words[words.end - 1].0.end;
+        let bytes = self.text.original(folded);
+        self.start + bytes.start..self.start + bytes.end
     }
+
+    /// The tagged tokens of the sentence that has these words, each with its confidence.
+    pub fn tokens(
+        &self,
+        words: Range<usize>,
+        options: &SearchOptions,
+        wanted: Wanted,
+        buffers: &mut Buffers,
+    ) -> Vec<(Token<'t, 'g>, f64)> {
+        let mut tokens = Vec::with_capacity(words.len());
+        let mut emit = |bytes, label, confidence| {
+            self.text.emit(bytes, label, &mut |token| tokens.push((token, confidence)))
+        };
+        let words = self.words[words].iter();
+        match self.pipeline.annotator.as_deref() {
+            None => words.for_each(|(word, p)| emit(word.bytes(), Label::of_word(word.tag), *p)),
+            Some(model) => model.annotate_sentence(
+                words.map(|(word, confidence)| (word.bytes(), *confidence)),
+                &self.text.request(options),
+                wanted,
+                buffers.annotator.get_or_insert_default(),
+                &mut |word| emit(word.bytes, word.label, word.confidence),
+            ),
+        }
+        tokens
+    }
+}
+
+/// How many of a window's two or more `tokens` no later text can change: those before its last
+/// space, or all but the last few in text without spaces.
+fn final_len(tokens: &[SpacedToken]) -> usize {
+    let last_space = (1..tokens.len()).rev().take(LOOK_AHEAD).find(|&at| tokens[at].follows_space);
+    last_space.unwrap_or(tokens.len().saturating_sub(PROVISIONAL_TOKENS).max(1))
+}
+
+/// The sentences of `document`, without their tokens.
+pub(super) fn raw_sentences<'t>(
+    pipeline: &Pipeline,
+    document: &'t str,
+) -> impl Iterator<Item = RawSentence<'t>> {
+    let (mut done, options, mut buffers) = (0, SearchOptions::default(), Buffers::default());
+    let windows = std::iter::from_fn(move || {
+        let from = Some(done).filter(|&done| done < document.len())?;
+        let window =
+            Window::read(pipeline, document, from, &options, Wanted::Tags, &mut buffers).ok()?;
+        done = window.end;
+        Some(Vec::from_iter(window.sentences.iter().map(|words| window.bytes(words.clone()))))
+    });
+    windows.flatten().map(move |bytes| RawSentence {
+        start: bytes.start,
+        starts_paragraph: starts_paragraph(document, bytes.start),
+        text: &document[bytes],
+    })
 }

@@ -62,6 +62,11 @@ impl<'t, 'g> Text<'t, 'g> {
         Self { start, is_running: true, ..Self::new(text) }
     }
 
+    /// Whether this byte of its document is in a span that the caller [keeps](Self::keep).
+    pub(super) fn is_kept(&self, offset: usize) -> bool {
+        offset.checked_sub(self.start).is_some_and(|at| self.constraints.span_over(at).is_some())
+    }
+
     /// Whether it is one line without marks.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {

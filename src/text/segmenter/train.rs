@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::pipeline::Pipeline;
 use crate::error::{Result, error};
 use crate::text::annotate::{
-    Annotator, JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile,
+    AnnotationModel, JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile,
     written_tokens,
 };
 use crate::text::corpus::{Sentence, check_spacing, with_folded};
@@ -78,6 +78,6 @@ impl Pipeline {
     ) -> Result<Self> {
         let engine =
             AnyEngine::Trained(Arc::new(TrainedEngine::new(parameters)?), Default::default());
-        Ok(Self { engine, annotator: Annotator::new(joiner, tagging)?.map(Arc::new) })
+        Ok(Self { engine, annotator: AnnotationModel::new(joiner, tagging)?.map(Arc::new) })
     }
 }

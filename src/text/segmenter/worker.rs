@@ -17,9 +17,9 @@ use crate::{Floor, SearchOptions};
 /// divided there. For the same reason a top-K of 0 counts as 1, and a beam below 0 as 0.
 #[derive(Clone)]
 pub struct SegmenterWorker<'s> {
-    pipeline: &'s Pipeline,
+    pub(super) pipeline: &'s Pipeline,
     options: SearchOptions,
-    buffers: Scratch<'s, Buffers>,
+    pub(super) buffers: Scratch<'s, Buffers>,
 }
 
 impl<'s> SegmenterWorker<'s> {
@@ -66,7 +66,7 @@ impl<'s> SegmenterWorker<'s> {
 
     /// Calls `each` with the words that [`cut`](Self::cut) would give, in order. Once warm, it
     /// allocates nothing, unless the text needs folding or holds an address, or the segmenter comes
-    /// from a file of version 1 or tags unknown words.
+    /// from a file of version 1, or tags unknown words or several sentences.
     #[inline]
     pub fn cut_each<'t, 'g>(
         &mut self,

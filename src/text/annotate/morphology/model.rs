@@ -165,6 +165,15 @@ impl Morphology {
         &self,
         words: impl IntoIterator<Item = (&'w str, Option<&'w str>)>,
     ) -> Result<Vec<Analysis<'_>>> {
+        self.analyse_marked(words, |_| false)
+    }
+
+    /// `is_kept` says, by its index, whether the caller marked a word. It then counts as a user's word.
+    pub(in crate::text) fn analyse_marked<'w>(
+        &self,
+        words: impl IntoIterator<Item = (&'w str, Option<&'w str>)>,
+        is_kept: impl Fn(usize) -> bool,
+    ) -> Result<Vec<Analysis<'_>>> {
         let words = words
             .into_iter()
             .map(|(word, tag)| (unwrapped(word), tag.and_then(|tag| self.model.guides.get(tag))));
@@ -174,13 +183,13 @@ impl Morphology {
             .map(|(word, guide)| [guide.map_or("", |guide| guide), " ", &fold_word(word)].concat());
         let mut classes = Vec::new();
         self.model.tagger.worker().classes(&Vec::from_iter(guided), Wanted::Tags, &mut classes)?;
-        let analyse = |word: &str, guide: Option<&String>, class: Tag| {
+        let analyse = |at: usize, word: &str, guide: Option<&String>, class: Tag| {
             let tag = self.model.tagger.tag_name(class);
             let [_, xpos, feats] = columns(tag)
                 .map(|column| Some(column).filter(|&column| column != EMPTY && guide.is_some()));
             let lemma = (!self.model.lemmatizer.is_empty()).then(|| {
                 let folded = fold_word(word);
-                let lemma = guide.and_then(|guide| self.lemma(&folded, [tag, guide]));
+                let lemma = guide.and_then(|guide| self.lemma(&folded, [tag, guide], is_kept(at)));
                 // A word that is its own lemma keeps its kind of quotes.
                 lemma
                     .filter(|lemma| *lemma != folded)
@@ -191,27 +200,27 @@ impl Morphology {
         Ok(words
             .iter()
             .zip(classes)
-            .map(|((word, guide), (class, _))| analyse(word, *guide, class))
+            .enumerate()
+            .map(|(at, ((word, guide), (class, _)))| analyse(at, word, *guide, class))
             .collect())
     }
 
     /// `None` for a word that is its own lemma.
-    fn lemma(&self, word: &str, tags: [&str; 2]) -> Option<String> {
+    fn lemma(&self, word: &str, tags: [&str; 2], is_kept: bool) -> Option<String> {
         let lemmatizer = &self.model.lemmatizer;
         lemmatizer.look_up(word, tags).or_else(|| {
             let is_users = self.user_words.frequency(word).is_some_and(|frequency| frequency > 0.0);
-            if is_users { None } else { lemmatizer.guess(word, tags) }
+            if is_kept || is_users { None } else { lemmatizer.guess(word, tags) }
         })
     }
 
-    /// The LEMMA, XPOS and FEATS of `analysis`, with `None` for a column that was never learned.
-    pub(in crate::text) fn columns_of<'a>(&self, analysis: &'a Analysis) -> [Option<&'a str>; 3] {
-        let [xpos, feats] = [analysis.xpos, analysis.feats].map(|column| column.unwrap_or(EMPTY));
-        [
-            analysis.lemma.as_deref(),
-            self.model.has_columns[0].then_some(xpos),
-            self.model.has_columns[1].then_some(feats),
-        ]
+    /// The LEMMA, XPOS and FEATS columns for these values, with `None` for any that was never learned.
+    pub(in crate::text) fn columns<'a>(
+        &self,
+        values: [Option<&'a str>; 3],
+    ) -> [Option<&'a str>; 3] {
+        let ([lemma, xpos, feats], [has_xpos, has_feats]) = (values, self.model.has_columns);
+        [lemma, has_xpos.then(|| xpos.unwrap_or(EMPTY)), has_feats.then(|| feats.unwrap_or(EMPTY))]
     }
 }
 

@@ -11,7 +11,7 @@ use super::file::{MultiwordsFile, Split, describe, fold};
 use super::train::MOST_SPLITS;
 use crate::error::{Result, error};
 use crate::text::Tagger;
-use crate::text::annotate::multiword::{Multiword, Offset, Part};
+use crate::text::annotate::label::{Multiword, Offset, Part};
 use crate::text::linear::{Class, Weights};
 
 /// The most lists of tags that one split is given beyond those that it was seen with.

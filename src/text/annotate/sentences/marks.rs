@@ -39,6 +39,7 @@ pub(super) fn is_terminal(c: char) -> bool {
         '.' | '!' | '?' | '。' | '།' => true,
         '，' | '၊' => false,
         _ if c.is_ascii() || c.is_alphanumeric() || c.is_whitespace() => false,
+        _ if continues(c) || closes(c) || opens(c).is_some() => false,
         // The crate does not export the property, but breaks before a capital only after it.
         _ => format!("{c}A").split_sentence_bounds().nth(1).is_some(),
     }

@@ -5,4 +5,4 @@ mod marks;
 mod rule;
 
 pub(crate) use self::learned::SentenceModel;
-pub(crate) use self::rule::{LOOK_AHEAD, SpacedToken, first_end, judge};
+pub(crate) use self::rule::{Gap, LOOK_AHEAD, SpacedToken, first_end, judge, may_have_end};

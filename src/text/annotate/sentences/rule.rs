@@ -3,6 +3,7 @@
 //! The rule decides the clear cases for every segmenter. A learned model may overrule the others.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use unicode_script::{Script, UnicodeScript};
 
@@ -26,6 +27,15 @@ pub(crate) struct SpacedToken<'a> {
 }
 
 impl<'a> SpacedToken<'a> {
+    /// The token at `bytes` of `text`.
+    pub fn new(text: &'a str, bytes: Range<usize>, is_user_word: impl FnOnce() -> bool) -> Self {
+        let (before, word) = text[..bytes.end].split_at(bytes.start);
+        let is_abbreviation = word.ends_with(['.', '．', '!', '！', '?', '？'])
+            && word.contains(char::is_alphanumeric)
+            && is_user_word();
+        Self { text: word, follows_space: before.ends_with(char::is_whitespace), is_abbreviation }
+    }
+
     /// The text as a model was trained on it, with straight quotes.
     pub(super) fn folded(&self) -> Cow<'a, str> {
         fold_word(self.text)
@@ -80,7 +90,14 @@ impl Verdict {
     }
 }
 
-/// How many of `tokens` the first sentence has, unless it has them all.
+/// A quick test that is false only if the rule finds one sentence in `tokens`, as in most lines.
+pub(crate) fn may_have_end<'a>(
+    tokens: impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator,
+) -> bool {
+    tokens.len() > LONGEST || tokens.rev().skip(1).any(|token| token == ";" || is_stop(token))
+}
+
+/// The length of the first sentence of `tokens`, or `None` if it takes them all.
 pub(crate) fn first_end(
     tokens: &[SpacedToken],
     mut is_end: impl FnMut(Gap) -> bool,
