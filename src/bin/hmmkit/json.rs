@@ -102,16 +102,15 @@ pub struct Word<'a> {
 #[derive(Default, Serialize)]
 pub struct Analysis<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    lemma: Option<String>,
+    lemma: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     xpos: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     feats: Option<&'a str>,
 }
 
-impl<'a> From<Option<text::Analysis<'a>>> for Analysis<'a> {
-    fn from(analysis: Option<text::Analysis<'a>>) -> Self {
-        let text::Analysis { lemma, xpos, feats, .. } = analysis.unwrap_or_default();
+impl<'a> From<text::AnnotatedWord<'a>> for Analysis<'a> {
+    fn from(text::AnnotatedWord { lemma, xpos, feats, .. }: text::AnnotatedWord<'a>) -> Self {
         Self { lemma, xpos, feats }
     }
 }

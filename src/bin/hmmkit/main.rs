@@ -3,14 +3,13 @@
 mod args;
 mod commands;
 mod context;
-mod entities;
 mod json;
 mod ledger;
 mod options;
 mod pipeline;
 mod plain;
+mod printer;
 mod report;
-mod tokens;
 
 use std::process::ExitCode;
 

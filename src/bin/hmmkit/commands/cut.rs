@@ -1,23 +1,26 @@
 //! `hmmkit cut`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use hmmkit::format::Lines;
-use hmmkit::text::{ConlluWriter, Segmenter, SegmenterWorker, Text, Token};
+use hmmkit::text::{
+    AnnotatedSentence, Annotator, ConlluWriter, Input, Segmenter, SegmenterWorker, Text, Token,
+};
 
 use crate::args::usage_error;
 use crate::context::{Context, is_model_path};
-use crate::entities;
+use crate::json;
 use crate::options::search::Search;
 use crate::options::words::WordLists;
-use crate::pipeline::documents::{self, Passage};
+use crate::pipeline::documents::{self, Excerpt};
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::ordered::Batch;
 use crate::plain::push_spaced;
+use crate::printer::{PlainStyle, Printer, json_token};
 use crate::report::{Outcome, note};
-use crate::tokens::{Origin, Part, TokenWriter};
 
 /// Cut text into words, with tags if the model has them
 #[derive(Args)]
@@ -64,53 +67,56 @@ pub struct Cut {
 impl Cut {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
         let segmenter = &self.segmenter(context)?;
-        if self.entities {
-            entities::check(segmenter.tagger())?;
-        }
-        let (style, writer) = match (self.conllu, self.json) {
-            (true, _) => (Style::Blocks, TokenWriter::Conllu(ConlluWriter::new(segmenter)?)),
-            // The words inside words are no sentence to analyse.
-            (_, true) if self.for_search => (Style::Json, TokenWriter::Json(None)),
-            (_, true) => (Style::Json, TokenWriter::Json(segmenter.morphology()?)),
-            _ => (Style::Text, TokenWriter::plain(segmenter)),
+        let (style, printer) = match (self.conllu, self.json) {
+            (true, _) => (Style::Blocks, Printer::Conllu(ConlluWriter::new(segmenter)?)),
+            (_, json) if self.entities => (Style::new(json), Printer::for_entities(json)),
+            (_, true) => (Style::Json, Printer::Json),
+            _ => {
+                let (has_tags, has_spaced_words) =
+                    (segmenter.has_tags(), segmenter.has_spaced_words());
+                let plain = PlainStyle { has_tags, has_spaced_words, is_running: self.sentences };
+                (Style::Text, Printer::Plain(plain))
+            }
         };
+        let mut annotator = Annotator::new(segmenter).with_options(self.search.options());
+        // Overlapping words are not a sentence, so they get no lemmas.
+        let has_overlaps = self.for_search || self.all;
+        if !has_overlaps {
+            annotator = printer.configure(annotator)?;
+        }
+        if self.confidence && !self.entities {
+            annotator = annotator.with_confidence();
+        }
         let reader = context.open(self.file.as_deref())?;
         let new_cutter = || Cutter {
             command: self,
-            segmenter,
             worker: segmenter.worker().with_options(self.search.options()),
-            writer,
+            annotator: annotator.clone(),
+            printer,
         };
         if self.sentences {
-            return documents::answer(reader, context.threads, style, segmenter, || {
+            return documents::answer(reader, context.threads, style, &annotator, || {
                 let mut cutter = new_cutter();
-                move |passage: &Passage, bytes, number, output: &mut Batch| {
-                    let origin = Origin {
-                        number,
-                        text: &passage.text,
-                        offset: passage.offset,
-                        is_running: true,
-                    };
-                    cutter.answer(
-                        Text::running(&passage.text, bytes)?,
-                        origin,
-                        &mut Vec::new(),
-                        output,
-                    )
+                move |sentence: &AnnotatedSentence,
+                      number,
+                      excerpt: &Excerpt,
+                      output: &mut Batch| {
+                    if !has_overlaps {
+                        return printer.print(output, sentence, number, excerpt.offset);
+                    }
+                    let text = Text::running(&excerpt.text, sentence.range())?;
+                    cutter.stream(text, &excerpt.text, excerpt.offset, &mut Vec::new(), output)
                 }
             });
         }
+        let needs_whole_line = self.conllu || self.entities || self.confidence;
         lines::answer(reader, context.threads, style, || {
             let mut cutter = new_cutter();
             move |lines: &Lines, answers: &mut Answers| {
                 let mut tokens = Vec::new();
-                answers.each_numbered(lines, |number, text, output| {
-                    cutter.answer(
-                        text.into(),
-                        Origin { number, text, offset: 0, is_running: false },
-                        &mut tokens,
-                        output,
-                    )
+                answers.each_numbered(lines, |number, line, output| match needs_whole_line {
+                    true => cutter.annotate(line, number, output),
+                    false => cutter.stream(line.into(), line, 0, &mut tokens, output),
                 });
             }
         })
@@ -160,58 +166,72 @@ impl Cut {
     }
 }
 
+/// The most tokens that are held at one time. A longer line is written in parts.
+const MAX_SENTENCE_TOKENS: usize = 500_000;
+
 /// What each thread cuts with.
 struct Cutter<'s> {
     command: &'s Cut,
-    segmenter: &'s Segmenter,
     worker: SegmenterWorker<'s>,
-    writer: TokenWriter<'s>,
+    annotator: Annotator<'s>,
+    printer: Printer<'s>,
 }
 
 impl<'s> Cutter<'s> {
-    /// `tokens` is a buffer.
+    /// Prints `line` as one sentence, which is held whole.
+    fn annotate(&mut self, line: &str, number: usize, output: &mut Batch) -> Result<()> {
+        if (self.command.conllu || self.command.entities) && line.len() > MAX_SENTENCE_TOKENS {
+            let mut tokens = 0;
+            self.worker.cut_each(line, |_| tokens += 1);
+            anyhow::ensure!(
+                tokens <= MAX_SENTENCE_TOKENS,
+                "the line is too long for one sentence: the limit is {MAX_SENTENCE_TOKENS} tokens. \
+                 Give --sentences for running text"
+            );
+        }
+        let mut sentences = self.annotator.annotate(Input::line(line));
+        sentences.try_for_each(|sentence| self.printer.print(output, &sentence?, number, 0))
+    }
+
+    /// Prints the tokens of `text` as plain text or JSON, a bounded number at a time. Their offsets
+    /// point into `source`, which starts at `offset` in the input. `tokens` is a buffer.
     #[inline]
-    fn answer<'t>(
+    fn stream<'t>(
         &mut self,
         text: Text<'t, 's>,
-        origin: Origin<'t>,
+        source: &'t str,
+        offset: usize,
         tokens: &mut Vec<Token<'t, 's>>,
         output: &mut Batch,
     ) -> Result<()> {
-        let Self { command, segmenter, worker, writer } = self;
-        if command.entities {
-            check_one_sentence(worker, text.clone(), origin)?;
-            return entities::write(
-                output,
-                &segmenter.entities(text)?,
-                origin.text,
-                origin.offset,
-                command.json,
-            );
-        }
-        if command.conllu {
-            check_one_sentence(worker, text.clone(), origin)?;
-        }
-        if command.confidence {
-            let tokens = worker.cut_with_confidence(text)?;
-            let tokens = tokens.iter().map(|&(token, p)| (token, Some(p)));
-            return writer.write(output, origin, Part::WHOLE, tokens);
-        }
-        let mut write = |tokens: &[Token<'t, 's>], part: Part| {
-            if writer.writes_words_alone() && !origin.is_running {
+        let Self { command, worker, annotator, printer } = self;
+        let mut is_first = true;
+        let mut print = |tokens: &[Token<'t, 's>]| -> Result<()> {
+            let is_first = std::mem::take(&mut is_first);
+            if let Printer::Plain(style) = *printer {
                 let buffer = output.buffer();
-                buffer.extend((!part.is_first).then_some(b' '));
-                push_spaced(buffer, origin.text, tokens.iter().map(Token::range));
-                return Ok(());
+                buffer.extend((!is_first).then_some(b' '));
+                if style == PlainStyle::default() {
+                    push_spaced(buffer, source, tokens.iter().map(Token::range));
+                    return Ok(());
+                }
+                return style.print(output, tokens.iter().map(|&token| (token, None)));
             }
-            writer.write(output, origin, part, tokens.iter().map(|&token| (token, None)))
+            for sentence in annotator.annotate(Input::tokens(source, tokens.iter().copied())) {
+                let sentence = sentence?;
+                output.write_all(if is_first { b"[" } else { b"," })?;
+                for (at, token) in sentence.tokens().enumerate() {
+                    output.write_all(if at > 0 { b"," } else { b"" })?;
+                    json::write(output, &json_token(token, offset))?;
+                }
+            }
+            Ok(())
         };
-        let (mut is_first, mut outcome) = (true, Ok(()));
+        let mut outcome = Ok(());
         tokens.clear();
         let mut push = |token| {
             if tokens.len() == MAX_SENTENCE_TOKENS {
-                let part = Part { is_first: std::mem::take(&mut is_first), is_last: false };
-                outcome = std::mem::replace(&mut outcome, Ok(())).and(write(tokens, part));
+                outcome = std::mem::replace(&mut outcome, Ok(())).and(print(tokens));
                 tokens.clear();
             }
             tokens.push(token);
@@ -223,27 +243,10 @@ impl<'s> Cutter<'s> {
         } else {
             worker.cut_each(text, &mut push);
         }
-        outcome.and(write(tokens, Part { is_first, is_last: true }))
+        outcome.and(print(tokens))?;
+        if command.json {
+            output.write_all(b"]")?;
+        }
+        Ok(())
     }
-}
-
-/// The most tokens that are held at one time. A longer line is written in parts.
-const MAX_SENTENCE_TOKENS: usize = 500_000;
-
-/// CoNLL-U and entities need a whole sentence at once.
-fn check_one_sentence<'s>(
-    worker: &mut SegmenterWorker<'s>,
-    text: Text<'_, 's>,
-    origin: Origin,
-) -> Result<()> {
-    let mut tokens = 0;
-    if !origin.is_running && origin.text.len() > MAX_SENTENCE_TOKENS {
-        worker.cut_each(text, |_| tokens += 1);
-    }
-    anyhow::ensure!(
-        tokens <= MAX_SENTENCE_TOKENS,
-        "the line is too long for one sentence: the limit is {MAX_SENTENCE_TOKENS} tokens. \
-         Give --sentences for running text"
-    );
-    Ok(())
 }

@@ -9,8 +9,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use hmmkit::format::Lines;
 use hmmkit::text::{
-    ConlluFiller, ConlluParser, CorpusColumn, CorpusFormat, Morphology, Segmenter, Tagger,
-    TaggerWorker,
+    Annotator, ConlluFiller, ConlluParser, ConlluSentence, CorpusColumn, CorpusFormat, Input,
+    Morphology, Segmenter, Tagger, TaggerWorker,
 };
 use hmmkit::{ErrorKind, ModelKind};
 
@@ -18,10 +18,10 @@ use crate::args::usage_error;
 use crate::context::{Context, Reader};
 use crate::options::search::Search;
 use crate::pipeline::lines::{self, Answers, Style};
-use crate::pipeline::sentences;
-use crate::plain::{write_spaced, write_word};
+use crate::pipeline::ordered::Batch;
+use crate::pipeline::threads;
+use crate::printer::{PlainStyle, Printer};
 use crate::report::{Outcome, hint};
-use crate::{entities, json};
 
 const LOOKS_LIKE_CONLLU: &str =
     "this looks like CoNLL-U: give --format conllu, or --format words if it is not";
@@ -81,8 +81,16 @@ impl Tag {
         }
         let (tagger, segmenter) = self.models(context)?;
         let is_columns = !is_conllu && self.is_columns(context, &tagger)?;
-        if self.entities {
-            entities::check(Some(&tagger))?;
+        let printer = match self.json {
+            json if self.entities => Printer::for_entities(json),
+            true => Printer::Json,
+            false => Printer::Plain(PlainStyle { has_tags: true, ..PlainStyle::default() }),
+        };
+        let annotator =
+            segmenter.as_deref().map_or_else(|| Annotator::for_tagger(&tagger), Annotator::new);
+        let mut annotator = printer.configure(annotator.with_options(self.search.options()))?;
+        if self.confidence && !self.entities {
+            annotator = annotator.with_confidence();
         }
         if self.entities && (is_conllu || is_columns)
             || is_columns && (self.json || self.confidence)
@@ -94,8 +102,7 @@ impl Tag {
         if !is_columns && self.word_column.is_some() {
             return Err(usage_error("--word-column applies only to --format columns"));
         }
-        let analyser =
-            segmenter.as_ref().filter(|_| is_conllu && self.column.is_none() || self.json);
+        let analyser = segmenter.as_ref().filter(|_| is_conllu && self.column.is_none());
         let morphology = analyser.map(|segmenter| segmenter.morphology()).transpose()?.flatten();
         let mut worker = tagger.worker().with_options(self.search.options());
         let reader = context.open(self.file.as_deref())?;
@@ -115,7 +122,7 @@ impl Tag {
         let tagger = &tagger;
         let refusal = &Once::new();
         lines::answer(reader, context.threads, Style::new(self.json), || {
-            let mut worker = worker.clone();
+            let mut annotator = annotator.clone();
             move |lines: &Lines, answers: &mut Answers| {
                 if self.format.is_none() && looks_like_conllu(lines) {
                     refusal.call_once(|| refuse(LOOKS_LIKE_CONLLU));
@@ -123,8 +130,10 @@ impl Tag {
                 if self.format.is_none() && looks_like_columns(lines, tagger) {
                     refusal.call_once(|| refuse(LOOKS_LIKE_COLUMNS));
                 }
-                answers
-                    .each(lines, |line, output| self.answer(&mut worker, morphology, line, output));
+                answers.each_numbered(lines, |number, line, output| {
+                    let mut sentences = annotator.annotate(Input::spaced_words(line));
+                    sentences.try_for_each(|sentence| printer.print(output, &sentence?, number, 0))
+                });
             }
         })
     }
@@ -139,7 +148,7 @@ impl Tag {
         let filler = self.column.into_iter().fold(ConlluFiller::new(worker), ConlluFiller::column);
         let filler = morphology.into_iter().fold(filler, ConlluFiller::with_morphology);
         let filler = if self.confidence { filler.with_confidence() } else { filler };
-        sentences::fill(reader, context.threads, &filler).map_err(|error| {
+        fill_on_threads(reader, context.threads, &filler).map_err(|error| {
             match (error.kind(), error.setting()) {
                 (ErrorKind::InvalidOption, None) => usage_error(format!("--confidence: {error}")),
                 (ErrorKind::InvalidOption, _) => usage_error(format!("{error}{}", hint(&error))),
@@ -203,63 +212,32 @@ impl Tag {
             (None, None) => false,
         })
     }
-
-    fn answer(
-        &self,
-        worker: &mut TaggerWorker,
-        morphology: Option<&Morphology>,
-        line: &str,
-        output: &mut impl Write,
-    ) -> Result<()> {
-        let has_width = |c| !matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
-        let words = line.split_whitespace().filter(|word| word.contains(has_width));
-        let start_of = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
-        if self.entities {
-            let words = Vec::from_iter(words);
-            let mut found = worker.entities(words.iter().copied())?;
-            for entity in &mut found {
-                let last = words[entity.range.end - 1];
-                entity.range = start_of(words[entity.range.start])..start_of(last) + last.len();
-            }
-            return entities::write(output, &found, line, 0, self.json);
-        }
-        let tags = tag_words(worker, words.clone(), self.confidence)?;
-        let tagged = words.zip(tags.iter().copied());
-        if !self.json {
-            return write_spaced(output, tagged, |output, (word, (tag, p))| {
-                write_word(output, word, Some(tag), p)
-            });
-        }
-        let pairs = tagged.clone().map(|(word, (tag, _))| (word, Some(tag)));
-        let mut analyses = morphology
-            .map(|morphology| morphology.analyse(pairs))
-            .transpose()?
-            .into_iter()
-            .flatten();
-        let tokens = tagged.map(|(text, (tag, confidence))| json::Token {
-            text,
-            start: start_of(text),
-            end: start_of(text) + text.len(),
-            tag: Some(tag),
-            confidence,
-            analysis: analyses.next().into(),
-            words: Vec::new(),
-        });
-        json::write(output, &json::array(tokens))
-    }
 }
 
-fn tag_words<'t, 'w>(
-    worker: &mut TaggerWorker<'t>,
-    words: impl Iterator<Item = &'w str>,
-    with_confidence: bool,
-) -> hmmkit::Result<Vec<(&'t str, Option<f64>)>> {
-    Ok(match with_confidence {
-        true => {
-            worker.tag_with_confidence(words)?.into_iter().map(|(tag, p)| (tag, Some(p))).collect()
+fn fill_on_threads(
+    reader: Reader,
+    threads: usize,
+    filler: &ConlluFiller,
+) -> hmmkit::Result<Outcome> {
+    threads::run(filler.read(reader), threads, || {
+        let mut filler = filler.clone();
+        let mut text = String::new();
+        move |sentences: Vec<ConlluSentence>, output: &mut Batch| {
+            for sentence in sentences {
+                text.clear();
+                for failure in filler.fill(sentence, &mut text) {
+                    output.fail(format!("{failure}{}", hint(&failure)));
+                }
+                _ = output.write_all(text.as_bytes());
+            }
         }
-        false => worker.tag(words)?.into_iter().map(|tag| (tag, None)).collect(),
     })
+}
+
+impl threads::Input for Vec<ConlluSentence> {
+    fn first_bytes(&self) -> usize {
+        self.first().map_or(0, ConlluSentence::size_in_bytes)
+    }
 }
 
 /// Exits at once, because another thread may be waiting for input that never comes.

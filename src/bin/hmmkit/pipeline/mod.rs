@@ -3,5 +3,4 @@
 pub mod documents;
 pub mod lines;
 pub mod ordered;
-pub mod sentences;
-mod threads;
+pub mod threads;
