@@ -1,4 +1,5 @@
-//! Files: reading text as people save it, writing whole or not at all, and other tools' models.
+//! Reading text in any encoding, writing files atomically, and importing and exporting other tools'
+//! models.
 //!
 //! This crate's own RON files go through [`Load`](crate::Load) and [`Save`](crate::Save).
 

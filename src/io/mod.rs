@@ -1,4 +1,4 @@
-//! Bytes to lines, and output that is whole or absent.
+//! Reading text as lines, and writing files atomically.
 
 #[cfg(all(feature = "files", not(all(target_family = "wasm", target_os = "unknown"))))]
 mod output;

@@ -32,14 +32,15 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
 enum Destination {
     Stdout,
     Stderr,
-    /// A device, a pipe or an open descriptor. Opening a pipe waits for its reader, so it is put off.
+    /// A device, a pipe or an open descriptor. It is opened only to write, since opening a pipe
+    /// blocks until it has a reader.
     Stream(PathBuf),
-    Draft(Draft),
+    Replacement(Replacement),
 }
 
 impl Destination {
     fn of(path: &Path) -> io::Result<Self> {
-        // This also refuses a circle of links, so the loop below ends.
+        // This also rejects a cycle of symbolic links, so the loop below ends.
         let existing = match fs::metadata(path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => None,
             found => Some(found?),
@@ -71,10 +72,10 @@ impl Destination {
             if !existing.is_file() {
                 return Ok(Self::Stream(path));
             }
-            // Replacing a file asks only the folder's permission, so the file's is asked here.
+            // A rename checks only the folder's permissions, so check the file's here.
             File::options().write(true).open(&path)?;
         }
-        Draft::new(path, existing.as_ref()).map(Self::Draft)
+        Replacement::new(path, existing.as_ref()).map(Self::Replacement)
     }
 
     fn write(self, contents: &[u8]) -> io::Result<()> {
@@ -82,12 +83,12 @@ impl Destination {
             Self::Stdout => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
             Self::Stderr => io::stderr().write_all(contents),
             Self::Stream(path) => File::options().append(true).open(path)?.write_all(contents),
-            Self::Draft(draft) => draft.commit(contents),
+            Self::Replacement(draft) => draft.commit(contents),
         }
     }
 }
 
-/// The system would let root write, but whoever took the permission away meant to keep the file.
+/// Rejects a read-only file even for root, since it was made read-only to protect it.
 fn refuse_read_only(file: &Metadata) -> io::Result<()> {
     if file.permissions().readonly() {
         return Err(io::Error::new(
@@ -104,15 +105,16 @@ fn is_descriptor(path: &Path) -> bool {
     folder.is_some() && folder == fs::canonicalize("/dev/fd").ok()
 }
 
-struct Draft {
-    /// On Linux it has no name until it is whole, so a signal during the write leaves nothing.
+struct Replacement {
+    /// On Linux this file has no name until it is complete, so an interrupted write leaves nothing.
     file: AtomicWriteFile,
-    /// The draft's name once it is whole. One made from the target's name could be too long.
+    /// The temporary name of the complete file. It is random, since a name derived from the
+    /// target's could be too long.
     staged: PathBuf,
     target: PathBuf,
 }
 
-impl Draft {
+impl Replacement {
     /// Starts a file that will replace `target`, whose metadata is `old` if it exists.
     pub fn new(target: PathBuf, old: Option<&Metadata>) -> io::Result<Self> {
         let random = RandomState::new().hash_one(&target);
@@ -121,7 +123,7 @@ impl Draft {
             return Ok(Self { file: AtomicWriteFile::open(&staged)?, staged, target });
         };
         let mut options = AtomicWriteFile::options();
-        // Nobody else may open the draft before it has the old file's access.
+        // Keep the file private until it has the old file's permissions.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file = options.open(&staged).map_err(refusal("its folder takes no new file"))?;
@@ -135,7 +137,7 @@ impl Draft {
             fs::rename(&self.staged, &self.target).map_err(refusal("no file can take its place"))
         });
         moved.inspect_err(|_| _ = fs::remove_file(&self.staged))?;
-        // The new name outlasts a power cut only once its folder is on the disk.
+        // The rename survives a power cut only once the folder is synced.
         #[cfg(unix)]
         File::open(self.target.with_file_name(""))?.sync_all()?;
         Ok(())
@@ -155,8 +157,8 @@ fn copy_access(path: &Path, old: &Metadata, draft: &File) -> io::Result<()> {
     draft.set_permissions(old.permissions())
 }
 
-/// Under an ACL, the mode's group bits are the most that any entry grants. The mode alone would
-/// give all of that to the group.
+/// Copies the POSIX ACL. With an ACL, the mode's group bits are a mask over all its entries, so
+/// copying the mode alone would grant the whole mask to the group.
 #[cfg(target_os = "linux")]
 fn copy_acl(path: &Path, draft: &File) -> io::Result<()> {
     use xattr::FileExt;

@@ -7,20 +7,21 @@ use crate::error::{Error, Result, error};
 use crate::limits::MAX_FILE_BYTES;
 use crate::memory;
 
-/// LF, CR, CRLF and CR CR LF each end one line. The last is CRLF after Windows has converted it again.
+/// A state machine that converts line endings to LF. LF, CR, CRLF and CR CR LF each end one line.
+/// The last is a CRLF that Windows has converted a second time.
 ///
-/// A CR ends its line at once, so that nobody waits to see whether an LF follows.
+/// A CR ends its line at once, so that interactive input does not wait for a possible LF.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum LineEnds {
     #[default]
     InLine,
     AfterCr,
-    /// The second is a blank line, unless an LF follows.
+    /// The second CR ends a blank line, unless an LF follows.
     AfterTwoCrs,
 }
 
 impl LineEnds {
-    /// Appends `piece`, which goes on from the piece before, to `text`.
+    /// Appends the next `piece` of input to `text`, with its line endings converted.
     pub fn push(&mut self, piece: &str, text: &mut String) {
         if *self == Self::InLine && !piece.as_bytes().contains(&b'\r') {
             return text.push_str(piece);
@@ -39,15 +40,15 @@ impl LineEnds {
                 }
                 _ if part.is_empty() => {}
                 _ => {
-                    self.settle(text);
+                    self.flush(text);
                     text.push_str(part);
                 }
             }
         }
     }
 
-    /// Says that no LF comes next.
-    pub fn settle(&mut self, text: &mut String) {
+    /// Emits any pending line ending, once it is known that no LF follows.
+    pub fn flush(&mut self, text: &mut String) {
         if std::mem::take(self) == Self::AfterTwoCrs {
             text.push('\n');
         }
@@ -62,11 +63,11 @@ pub(crate) fn with_line_feeds(text: String) -> Result<String> {
     memory::check(text.len() as u64)?;
     let (mut plain, mut ends) = (String::with_capacity(text.len()), LineEnds::default());
     ends.push(&text, &mut plain);
-    ends.settle(&mut plain);
+    ends.flush(&mut plain);
     Ok(plain)
 }
 
-/// The text, with LF for every line end: ron knows no other end to a comment.
+/// Reads a RON file and converts its line endings to LF, since only LF ends a comment in ron.
 pub(crate) fn read_text(reader: impl Read) -> Result<String> {
     with_line_feeds(decode(reader)?)
 }

@@ -13,10 +13,10 @@ use crate::error::{Error, Result, Setting, error};
 use crate::limits::MAX_LINE_BYTES;
 use crate::memory;
 
-/// Reads text as people save it: with or without a byte-order mark, with LF, CRLF or CR.
+/// Reads text with or without a byte-order mark, and with LF, CRLF or CR line endings.
 ///
-/// A byte-order mark decides the encoding, and otherwise nothing is guessed. Bytes that are not
-/// valid are an error with their line, never a replacement character.
+/// A byte-order mark decides the encoding. Without one, the encoding is never guessed. Invalid
+/// bytes are an error that gives the line number, and are never replaced.
 ///
 /// ```
 /// use hmmkit::format::TextReader;
@@ -82,15 +82,15 @@ impl<R: Read> TextReader<R> {
         self.pending.file.as_deref()
     }
 
-    /// The next whole lines, or `None` at the end. It waits for one line at most, so a terminal
-    /// or a pipe is answered line by line.
+    /// The next whole lines, or `None` at the end. It returns as soon as one line is complete, so
+    /// input from a terminal or a pipe can be processed line by line.
     pub fn read_lines(&mut self) -> Result<Option<Lines>> {
         let Self { decoder, ends, pending } = self;
         while let Some(piece) = decoder.read().map_err(|cause| pending.locate(cause.into()))? {
             let old_len = pending.text.len();
             ends.push(piece.text, &mut pending.text);
             if piece.invalid.is_some() {
-                ends.settle(&mut pending.text);
+                ends.flush(&mut pending.text);
             }
             let new = &pending.text[old_len..];
             if old_len + new.find('\n').unwrap_or(new.len()) > MAX_LINE_BYTES {
@@ -105,7 +105,7 @@ impl<R: Read> TextReader<R> {
                 return Ok(whole);
             }
         }
-        ends.settle(&mut pending.text);
+        ends.flush(&mut pending.text);
         if pending.fault.is_some() {
             pending.text.push('\n');
         }
@@ -140,7 +140,7 @@ impl<R: Read> TextReader<R> {
             let mut plain = String::new();
             self.ends.push(new, &mut plain);
             if fault.is_some() {
-                self.ends.settle(&mut plain);
+                self.ends.flush(&mut plain);
             }
             *first += count_bytes(&plain, b'\n');
             text.push_str(new);
@@ -287,7 +287,7 @@ struct Decoder<R> {
     head: Vec<u8>,
 }
 
-/// Text that one read gave.
+/// The text that was decoded from one read.
 struct Piece<'a> {
     pub text: &'a str,
     /// The name of the encoding, if the bytes that follow are not valid in it.

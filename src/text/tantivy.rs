@@ -41,7 +41,7 @@ pub struct TantivyTokenizer {
     token: api::Token,
 }
 
-/// What positions count.
+/// The unit in which token positions are counted.
 #[derive(Clone, Copy, Debug)]
 enum PositionUnit {
     Word,
@@ -104,7 +104,7 @@ impl api::Tokenizer for TantivyTokenizer {
             }
         };
         if *has_subwords {
-            // A word comes after the tokens that start in it, and ends before the next word starts.
+            // Sub-words precede their word, so walking backwards meets each word first.
             let mut word = usize::MAX;
             for token in worker.cut_for_search(text).into_iter().rev() {
                 word = if token.end() <= word { token.start() } else { word };
@@ -163,9 +163,9 @@ fn character_positions(text: &str) -> usize {
 #[derive(Clone, Debug)]
 struct Span {
     bytes: Range<usize>,
-    /// Its folded form, among the terms.
+    /// The range of the token's folded form in `terms`.
     term: Range<usize>,
-    /// Where the word starts that it starts in.
+    /// The byte offset of the word in which the token starts.
     word: usize,
 }
 

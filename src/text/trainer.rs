@@ -1,4 +1,4 @@
-//! Training with more say than `train` gives.
+//! Training with options: a word list, progress reports and cancellation.
 
 use std::fmt;
 use std::ops::ControlFlow;

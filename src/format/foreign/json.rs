@@ -11,15 +11,15 @@ use crate::error::{Result, error};
 use crate::format::native::document::newer_version;
 use crate::format::native::model_file::{Reader, Writer, read_model};
 use crate::format::native::parsing::{
-    ENTRY_BYTES, Reading, check_memory, parse_error, spelt, wrong_label,
+    ENTRY_BYTES, LabelSyntax, check_memory, parse_error, parse_label, wrong_label,
 };
 use crate::io::{TextReader, count_bytes, with_line_feeds};
 use crate::memory;
 use crate::model::{Label, Model};
 use crate::score::IMPOSSIBLE;
 
-/// The least that serde_json allocates for an object: one node of a B-tree.
-const NEST_BYTES: u64 = 700;
+/// The minimum that serde_json allocates for an object: one node of a B-tree.
+const CONTAINER_BYTES: u64 = 700;
 
 /// Reads the fields of a model file from a JSON object. `version` is optional there.
 ///
@@ -40,10 +40,10 @@ where
     O: Label + DeserializeOwned,
 {
     check_memory(&text, ENTRY_BYTES)?;
-    // A label is read whole before its type is known, and may be a nest of lists and objects.
+    // A label is buffered before its type is known, and may hold nested lists and objects.
     let (nests, entries) =
         (count_bytes(&text, b'[') + count_bytes(&text, b'{'), count_bytes(&text, b','));
-    memory::check(nests as u64 * NEST_BYTES + entries as u64 * ENTRY_BYTES)?;
+    memory::check(nests as u64 * CONTAINER_BYTES + entries as u64 * ENTRY_BYTES)?;
     quote_infinities(&mut text);
     let json = || serde_json::Deserializer::from_str(&text);
     read_model(&[], |reader: Reader<S, O, Weight, AnyJson>| {
@@ -88,12 +88,12 @@ pub fn export_json<S: Label + Serialize, O: Label + Serialize>(
 /// JSON's keys are always strings, so a label may be a number in one place and a string in another.
 struct AnyJson;
 
-impl Reading for AnyJson {
+impl LabelSyntax for AnyJson {
     fn read<'de, L: DeserializeOwned, D: Deserializer<'de>>(source: D) -> Result<L, D::Error> {
         let value = Value::deserialize(source)?;
         let label = L::deserialize(&value).ok().or_else(|| match &value {
-            Value::String(text) => spelt(text),
-            Value::Number(number) => spelt(&number.to_string()),
+            Value::String(text) => parse_label(text),
+            Value::Number(number) => parse_label(&number.to_string()),
             _ => None,
         });
         label.ok_or_else(|| wrong_label::<L, _>(&value.to_string()))

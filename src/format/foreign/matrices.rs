@@ -76,7 +76,7 @@ impl MatrixImport {
         a.expect_rows(count);
         b.expect_rows(count);
         start.expect_rows(if start.width() == 1 { count } else { 1 });
-        check_state_count(count).map_err(|error| a.blame(error))?;
+        check_state_count(count).map_err(|error| a.locate(error))?;
         check_shape(&a, "transition", |rows, _| rows == count, "it must be square")?;
         check_shape(
             &b,
@@ -117,20 +117,20 @@ fn state_names(a: &Sheet, b: &Sheet, start: &Sheet) -> Result<Option<Vec<String>
     let named = [(a, &a.row_names), (a, &a.column_names), (b, &b.row_names), (start, start_names)];
     let mut named: Vec<_> =
         named.into_iter().filter_map(|(sheet, names)| Some((sheet, names.as_ref()?))).collect();
-    named.sort_by_key(|(_, names)| are_automatic(names));
+    named.sort_by_key(|(_, names)| are_default_names(names));
     let Some(&(_, first)) = named.first() else { return Ok(None) };
     let as_set = |names| BTreeSet::<&String>::from_iter(names);
     let disagrees =
-        |names| names != first && (!are_automatic(names) || as_set(names) == as_set(first));
+        |names| names != first && (!are_default_names(names) || as_set(names) == as_set(first));
     match named.iter().find(|&&(_, names)| disagrees(names)) {
         Some((sheet, other)) => Err(sheet
-            .blame(error!(InvalidModel, "the states are {other:?} here, but {first:?} before"))),
+            .locate(error!(InvalidModel, "the states are {other:?} here, but {first:?} before"))),
         None => Ok(Some(first.clone())),
     }
 }
 
-/// Whether these are what pandas or R call rows and columns that have no names.
-fn are_automatic(names: &[String]) -> bool {
+/// Whether these are the default names that pandas or R give to rows and columns.
+fn are_default_names(names: &[String]) -> bool {
     [("", 0), ("", 1), ("V", 1), ("X", 1)].into_iter().any(|(prefix, first)| {
         names
             .iter()
@@ -149,7 +149,7 @@ fn check_shape(
     if fits(rows, columns) {
         return Ok(());
     }
-    Err(sheet.blame(error!(
+    Err(sheet.locate(error!(
         InvalidModel,
         "the {name} matrix has {rows} rows and {columns} columns, but {need}"
     )))

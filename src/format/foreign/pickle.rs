@@ -135,7 +135,7 @@ impl<'a> Pickle<'a> {
         self.rest.split_off(..len)
     }
 
-    /// Git on Windows gives a text pickle CRLF.
+    /// Reads a line. It may end in CRLF, since Git on Windows converts text pickles.
     fn line(&mut self) -> Option<&'a [u8]> {
         let line = self.take(self.rest.iter().position(|&byte| byte == b'\n')?)?;
         self.take(1)?;
@@ -191,13 +191,15 @@ fn not_a_table(why: &str) -> Error {
     error!(Syntax, "not one of jieba's tables: {why}")
 }
 
-/// What one byte of a pickle takes at most once it is parsed.
+/// An upper estimate of the memory for each byte of a pickle, once it is parsed.
 const PARSED_BYTES: u64 = 112;
 
-/// What one value takes, beside its text, in a table and in the model made of it.
+/// The estimated memory for one value, excluding its text, in a table and in the model built from
+/// it.
 const VALUE_BYTES: u64 = 64;
 
-/// A shared object is copied at each use, so a small pickle could ask for any amount.
+/// A shared object is copied at each use, so without a limit a small pickle could exhaust the
+/// memory.
 const MAX_TABLE_BYTES: u64 = 24 * MAX_PICKLE_BYTES;
 
 pub(super) fn unpickle<T: Unpickle>(path: &Path) -> Result<T> {
@@ -238,7 +240,8 @@ impl Source<'_> {
     }
 }
 
-/// The type bounds the depth, however deep or circular the pickle is.
+/// Converts a pickled object to a Rust type. The type bounds the recursion, even if the pickle has
+/// cycles.
 pub(super) trait Unpickle: Sized {
     fn from_object(object: &Object, source: &mut Source) -> Result<Self>;
 }

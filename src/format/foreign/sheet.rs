@@ -22,7 +22,7 @@ pub(super) struct Sheet {
     /// The names in the comment above the first row, which is where `numpy.savetxt` puts them.
     pub comment_names: Option<Vec<String>>,
     pub row_names: Option<Vec<String>>,
-    /// At least one, all of the same length.
+    /// The numbers. There is at least one row, and all rows have the same length.
     pub rows: Vec<Vec<f64>>,
     /// The first row as it was written, if only the shape can tell whether it is a heading.
     numerals: Option<Vec<String>>,
@@ -32,11 +32,11 @@ impl Sheet {
     pub fn read(reader: TextReader<impl Read>, scale: Scale) -> Result<Sheet> {
         let mut sheet = Sheet { file: reader.file().map(ToOwned::to_owned), ..Sheet::default() };
         let text = reader.read_to_string().and_then(with_line_feeds);
-        text.and_then(|text| sheet.fill(&text, scale)).map_err(|error| sheet.blame(error))?;
+        text.and_then(|text| sheet.fill(&text, scale)).map_err(|error| sheet.locate(error))?;
         Ok(sheet)
     }
 
-    pub fn blame(&self, error: Error) -> Error {
+    pub fn locate(&self, error: Error) -> Error {
         error.in_optional_file(self.file.as_deref())
     }
 
@@ -44,7 +44,7 @@ impl Sheet {
         self.rows[0].len()
     }
 
-    /// Takes a first row such as `1,2,3` for the heading, if that leaves `needed` rows.
+    /// Treats a first row such as `1,2,3` as the heading, if that leaves exactly `needed` rows.
     pub fn expect_rows(&mut self, needed: usize) {
         if self.rows.len() == needed + 1 && self.numerals.is_some() {
             self.column_names = self.numerals.take();
@@ -110,7 +110,7 @@ impl Sheet {
                 self.column_names = Some(cells);
                 return Ok(());
             }
-            // R's `write.table` leaves the corner out.
+            // R's `write.table` omits the heading's first cell.
             let has_corner = self.column_names.as_ref().is_some_and(|names| {
                 names[0].is_empty() || names.len() + 1 == cells.len() && are_numerals(&cells[..1])
             });
@@ -130,7 +130,7 @@ impl Sheet {
         if self.rows.is_empty() && self.column_names.is_none() && are_numerals(&cells) {
             self.numerals = Some(cells);
         }
-        // Each row but a heading is a state's.
+        // Every row except a heading belongs to a state.
         check_state_count(self.rows.len())?;
         self.rows.push(row);
         Ok(())
@@ -170,7 +170,7 @@ fn number(cell: &str, scale: Scale) -> Result<f64> {
         .map_or(Ok(value), |objection| Err(error!(InvalidModel, "{cell} is {objection}")))
 }
 
-/// What parts the cells of one file.
+/// The separator between the cells of one file.
 #[derive(Clone, Copy, PartialEq)]
 enum Separator {
     /// Any run of white space.
@@ -179,7 +179,7 @@ enum Separator {
 }
 
 impl Separator {
-    /// The separator of `text`, whose last row is `row`. A row has no punctuation after its name.
+    /// Detects the separator of `text` from its last `row`, looking past a quoted row name.
     pub fn of(text: &str, row: &str) -> Self {
         let mut row = row.trim().chars();
         let numbers = match row.next() {
@@ -212,7 +212,8 @@ impl Separator {
     }
 }
 
-/// A `#` that fills a cell is a name, as in Penn's tags. Excel's `sep=;` line is a comment too.
+/// Whether a line is a comment or Excel's `sep=;`. A cell that holds only `#` is a name, as in
+/// Penn's tags.
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start_matches([' ', '\u{feff}']);
     let is_cell = |rest: &str| {
@@ -224,7 +225,7 @@ fn is_comment(line: &str) -> bool {
     line.starts_with("sep=") || line.strip_prefix('#').is_some_and(|rest| !is_cell(rest))
 }
 
-/// Whether a cell is no number, in this spelling or another.
+/// Whether a cell is neither a number nor a number in another notation, such as `0,5`.
 fn is_name(cell: &str) -> bool {
     cell.parse::<f64>().is_err() && !looks_numeric(cell)
 }
@@ -234,7 +235,8 @@ fn looks_numeric(cell: &str) -> bool {
     cell.chars().all(is_part) && cell.contains(char::is_numeric)
 }
 
-/// Whether these could be names rather than weights: whole numbers that rise, or pass 1.
+/// Whether these cells could be numeric names instead of weights: integers that increase, or exceed
+/// 1.
 fn are_numerals(cells: &[String]) -> bool {
     let numbers: Option<Vec<u64>> = cells.iter().map(|cell| cell.parse().ok()).collect();
     numbers.is_some_and(|all| all.is_sorted_by(|a, b| a < b) || all.iter().any(|&n| n > 1))

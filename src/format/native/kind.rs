@@ -17,7 +17,7 @@ pub enum ModelKind {
     Model,
     /// A tagger.
     Tagger,
-    /// A segmenter that is more than a model.
+    /// A trained, customised or dictionary-based segmenter.
     Segmenter,
     /// [`Counts`](crate::Counts).
     Counts,
@@ -30,14 +30,16 @@ impl ModelKind {
         const HEAD_BYTES: u64 = 4096;
         let path = path.as_ref();
         let read = |limit| read_text(File::open(path)?.take(limit));
-        // One of four lengths in a row ends between characters. A long comment may outlast them.
+        // A cut may split a character, so try four lengths. After a long comment the name may lie
+        // further on, and then the whole file is read.
         let head = (HEAD_BYTES..HEAD_BYTES + 4).find_map(|limit| read(limit).ok());
         let head = head.and_then(|head| Self::named(&kind_of(&head)?));
         let whole = || Self::of_text(&read(u64::MAX)?);
         head.map_or_else(whole, Ok).map_err(|error: Error| error.in_file(path))
     }
 
-    /// RON lets a struct go without its name, and only models are written by hand.
+    /// The kind of `text`. A file without a struct name is a model, since only models are written
+    /// by hand.
     pub(crate) fn of_text(text: &str) -> Result<Self> {
         let Some(name) = kind_of(text) else { return Ok(Self::Model) };
         Self::named(&name).ok_or_else(|| error!(Syntax, "{name:.40} is not a kind of model"))
@@ -58,7 +60,7 @@ pub(super) fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-/// The name of the outer struct, which ron tells when it is not the one asked for.
+/// The name of the outermost struct. ron reports it in the error for a struct with another name.
 pub(crate) fn kind_of(text: &str) -> Option<String> {
     #[derive(Deserialize)]
     struct AnyKind {}

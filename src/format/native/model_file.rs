@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::document::{self, Document, Load, MODEL_VERSION, Save};
 use super::kind::ModelKind;
 use super::pairs::{Pairs, for_each_pair};
-use super::parsing::{AnyRon, ENTRY_BYTES, Exact, LABEL_BYTES, ReadLabel, Reading};
+use super::parsing::{AnyRon, ENTRY_BYTES, Exact, LABEL_BYTES, LabelSyntax, ReadLabel};
 use crate::dense::State;
 use crate::error::{ErrorKind, Result, error};
 use crate::limits::MAX_STATES;
@@ -93,41 +93,42 @@ struct BackoffField<R> {
 }
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
-pub(crate) fn read_model<S: Label, O: Label, W, R: Reading>(
+pub(crate) fn read_model<S: Label, O: Label, W, R: LabelSyntax>(
     also_required: &'static [Field],
     parse: impl FnOnce(Reader<S, O, W, R>) -> Result<()>,
 ) -> Result<Model<S, O>> {
     let mut builder = Model::builder().scale(Scale::Log);
-    let mut survey = Survey::default();
+    let mut statistics = Statistics::default();
     let parsed = parse(Reader {
         builder: &mut builder,
-        survey: &mut survey,
+        statistics: &mut statistics,
         also_required,
         types: PhantomData,
     });
     builder.check_size()?;
     parsed?;
-    survey.check_scale()?;
+    statistics.check_scale()?;
     builder.build()
 }
 
-/// What has been seen of a file so far.
+/// Statistics of the entries read so far, for the memory limit and for detecting a missing `scale`.
 #[derive(Default)]
-struct Survey {
+struct Statistics {
     has_scale: bool,
     entries: u64,
-    /// The least and the greatest of 0 and the weights.
+    /// The minimum and maximum of 0 and the weights.
     range: (f64, f64),
 }
 
-impl Survey {
+impl Statistics {
     fn add(&mut self, weight: f64) -> f64 {
         self.entries += 1;
         self.range = (self.range.0.min(weight), self.range.1.max(weight));
         weight
     }
 
-    /// Weights that are all 0 can only be logs: as probabilities, they would let nothing start.
+    /// Rejects weights that look like probabilities in a file without a `scale`. Weights that are
+    /// all 0 must be logs, since as probabilities they would allow no path.
     fn check_scale(&self) -> Result<()> {
         let (least, greatest) = self.range;
         if !self.has_scale && least == 0.0 && greatest > 0.0 && greatest <= 1.0 {
@@ -142,14 +143,14 @@ impl Survey {
 }
 
 /// Hands each row to the builder as it is read, which keeps the order of first mention.
-pub(crate) struct Reader<'a, S, O, W, R: Reading> {
+pub(crate) struct Reader<'a, S, O, W, R: LabelSyntax> {
     builder: &'a mut ModelBuilder<S, O>,
-    survey: &'a mut Survey,
+    statistics: &'a mut Statistics,
     also_required: &'static [Field],
     types: PhantomData<(W, R)>,
 }
 
-impl<S, O, W, R: Reading> Reader<'_, S, O, W, R>
+impl<S, O, W, R: LabelSyntax> Reader<'_, S, O, W, R>
 where
     S: Label + DeserializeOwned,
     O: Label + DeserializeOwned,
@@ -165,73 +166,85 @@ where
                 1..=MODEL_VERSION => Ok(()),
                 version => Err(de::Error::custom(format!("there is no version {version}"))),
             },
-            Field::Backoff => self.read(map, |b, survey, BackoffField { from, to }| {
-                b.backoff(Vec::from_iter(Self::weights(survey, from)), Self::weights(survey, to))
+            Field::Backoff => self.read(map, |b, statistics, BackoffField { from, to }| {
+                b.backoff(
+                    Vec::from_iter(Self::weights(statistics, from)),
+                    Self::weights(statistics, to),
+                )
             }),
             Field::Description => self.read(map, |b, _, text: String| b.description(text)),
             Field::Licence => self.read(map, |b, _, text: String| b.licence(text)),
-            Field::Scale => self.read(map, |b, survey, ScaleValue(scale)| {
-                survey.has_scale = true;
+            Field::Scale => self.read(map, |b, statistics, ScaleValue(scale)| {
+                statistics.has_scale = true;
                 b.scale(scale)
             }),
-            Field::States => self.read(map, |b, survey, list| b.states(Self::labels(survey, list))),
-            Field::Start => self.read(map, |b, survey, row| b.start(Self::weights(survey, row))),
-            Field::End => self.read(map, |b, survey, row| b.end(Self::weights(survey, row))),
-            Field::Transition => self.read_rows(map, |b, survey, key, row| {
-                b.transition(key, Self::weights(survey, row))
+            Field::States => {
+                self.read(map, |b, statistics, list| b.states(Self::labels(statistics, list)))
+            }
+            Field::Start => {
+                self.read(map, |b, statistics, row| b.start(Self::weights(statistics, row)))
+            }
+            Field::End => {
+                self.read(map, |b, statistics, row| b.end(Self::weights(statistics, row)))
+            }
+            Field::Transition => self.read_rows(map, |b, statistics, key, row| {
+                b.transition(key, Self::weights(statistics, row))
             }),
-            Field::Emission => self
-                .read_rows(map, |b, survey, key, row| b.emission(key, Self::weights(survey, row))),
-            Field::Allowed => self
-                .read_rows(map, |b, survey, key, list| b.allowed(key, Self::labels(survey, list))),
+            Field::Emission => self.read_rows(map, |b, statistics, key, row| {
+                b.emission(key, Self::weights(statistics, row))
+            }),
+            Field::Allowed => self.read_rows(map, |b, statistics, key, list| {
+                b.allowed(key, Self::labels(statistics, list))
+            }),
         }
     }
 
     fn read<'de, A: MapAccess<'de>, V: DeserializeOwned>(
         &mut self,
         map: &mut A,
-        add: impl FnOnce(ModelBuilder<S, O>, &mut Survey, V) -> ModelBuilder<S, O>,
+        add: impl FnOnce(ModelBuilder<S, O>, &mut Statistics, V) -> ModelBuilder<S, O>,
     ) -> Result<(), A::Error> {
         let value = map.next_value()?;
-        self.apply(|builder, survey| add(builder, survey, value)).map_err(de::Error::custom)
+        self.apply(|builder, statistics| add(builder, statistics, value)).map_err(de::Error::custom)
     }
 
     fn read_rows<'de, A: MapAccess<'de>, K: DeserializeOwned, V: DeserializeOwned>(
         &mut self,
         map: &mut A,
-        add: impl Fn(ModelBuilder<S, O>, &mut Survey, K, V) -> ModelBuilder<S, O>,
+        add: impl Fn(ModelBuilder<S, O>, &mut Statistics, K, V) -> ModelBuilder<S, O>,
     ) -> Result<(), A::Error> {
         map.next_value_seed(for_each_pair(|key: ReadLabel<K, R>, row| {
-            self.apply(|builder, survey| add(builder, survey, key.0, row))
+            self.apply(|builder, statistics| add(builder, statistics, key.0, row))
         }))
     }
 
     fn apply(
         &mut self,
-        step: impl FnOnce(ModelBuilder<S, O>, &mut Survey) -> ModelBuilder<S, O>,
+        step: impl FnOnce(ModelBuilder<S, O>, &mut Statistics) -> ModelBuilder<S, O>,
     ) -> Result<()> {
-        *self.builder = step(std::mem::take(self.builder), self.survey);
+        *self.builder = step(std::mem::take(self.builder), self.statistics);
         self.builder.check_size()?;
         let symbols = self.builder.symbol_count() as u64;
-        // Half of an entry's room is taken by now, and the rest when the model is built.
-        memory::check(self.survey.entries * ENTRY_BYTES / 2 + symbols * LABEL_BYTES)
+        // Half of an entry's memory is allocated by now, and the rest when the model is built.
+        memory::check(self.statistics.entries * ENTRY_BYTES / 2 + symbols * LABEL_BYTES)
     }
 
     fn weights<L>(
-        survey: &mut Survey,
+        statistics: &mut Statistics,
         row: Pairs<ReadLabel<L, R>, W>,
     ) -> impl Iterator<Item = (L, f64)> {
-        row.0.into_iter().map(|(label, weight)| (label.0, survey.add(weight.into())))
+        row.0.into_iter().map(|(label, weight)| (label.0, statistics.add(weight.into())))
     }
 
-    /// A longer list than the limit has too many states or a repeat, and its start shows which.
-    fn labels(survey: &mut Survey, list: Vec<ReadLabel<S, R>>) -> impl Iterator<Item = S> {
-        survey.entries += list.len() as u64;
+    /// Truncates a list just past `MAX_STATES`, which is enough to report too many states or a
+    /// duplicate.
+    fn labels(statistics: &mut Statistics, list: Vec<ReadLabel<S, R>>) -> impl Iterator<Item = S> {
+        statistics.entries += list.len() as u64;
         list.into_iter().take(MAX_STATES + 1).map(|label| label.0)
     }
 }
 
-impl<'de, S, O, W, R: Reading> DeserializeSeed<'de> for Reader<'_, S, O, W, R>
+impl<'de, S, O, W, R: LabelSyntax> DeserializeSeed<'de> for Reader<'_, S, O, W, R>
 where
     Self: Visitor<'de, Value = ()>,
 {
@@ -242,7 +255,7 @@ where
     }
 }
 
-impl<'de, S, O, W, R: Reading> Visitor<'de> for Reader<'_, S, O, W, R>
+impl<'de, S, O, W, R: LabelSyntax> Visitor<'de> for Reader<'_, S, O, W, R>
 where
     S: Label + DeserializeOwned,
     O: Label + DeserializeOwned,
@@ -296,7 +309,8 @@ impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<
             )
         };
         let mut file = serializer.serialize_struct("Model", FIELDS.len())?;
-        // The first version that has the fields in use, which the most releases can read.
+        // Write the lowest version that has the fields in use, so that the most releases can read
+        // it.
         file.serialize_field("version", &if tables.backoff.is_some() { MODEL_VERSION } else { 1 })?;
         for (field, text) in [("description", &about.description), ("licence", &about.licence)] {
             if let Some(text) = text {

@@ -30,7 +30,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
         let mut growth = memory::Growth::default();
         let collect = for_each_pair(|key, value| {
             pairs.push((key, value));
-            // Every key may be a label that is new.
+            // Any key may be a new label.
             growth.check(pairs.len() as u64 * LABEL_BYTES)
         });
         collect.deserialize(deserializer)?;
@@ -38,7 +38,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
     }
 }
 
-/// Reads a map without holding it.
+/// Deserialises a map by calling `each` on every entry, without storing it.
 pub(crate) fn for_each_pair<K, V, F: FnMut(K, V) -> crate::error::Result<()>>(
     each: F,
 ) -> ForEachPair<K, V, F> {

@@ -8,7 +8,7 @@ use crate::text::scan::Bmes;
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
     InWord(Bmes),
-    /// The `O` of named entities, which says nothing of words.
+    /// The `O` of named-entity tags, which gives no position in a word.
     Outside,
 }
 
@@ -23,8 +23,8 @@ impl Label {
     }
 }
 
-/// Whether `(word, tag)` pairs are characters and their labels. A few may be something else: a
-/// number that is kept whole, or a slip that [`join`] then reports.
+/// Whether `(word, tag)` pairs are mostly characters with position labels. A few exceptions are
+/// allowed, such as a number that is kept whole, or a mistake that [`join`] will report.
 pub(super) fn are_labelled<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
     let [mut all, mut characters, mut labels] = [0_usize; 3];
     let mut has_beginning = false;
@@ -38,7 +38,8 @@ pub(super) fn are_labelled<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) 
     has_beginning && 2 * characters > all && 4 * labels >= 3 * all
 }
 
-/// The words that the characters of `corpus` make, with their tags, if it is one of characters.
+/// Joins the characters of `corpus` into tagged words. Returns `None` unless it is
+/// character-labelled.
 pub(in crate::text) fn join_if_labelled(corpus: &[&Sentence]) -> Result<Option<Vec<Sentence>>> {
     if !are_labelled(corpus.iter().flat_map(|each| each.words().zip(each.tags()))) {
         return Ok(None);
@@ -47,7 +48,7 @@ pub(in crate::text) fn join_if_labelled(corpus: &[&Sentence]) -> Result<Option<V
     joined.map(|(at, each)| join(each, true).map(Some).map_err(|e| e.in_sequence(at))).collect()
 }
 
-/// The words that the characters of `labelled` make. A word's tag is the one in its first label.
+/// Joins labelled characters into words. A word takes the tag in its first character's label.
 pub(super) fn join(labelled: &Sentence, wants_tags: bool) -> Result<Sentence> {
     let mut words: Vec<(String, &str)> = Vec::new();
     for (character, label) in labelled.words().zip(labelled.tags()) {

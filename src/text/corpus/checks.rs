@@ -1,4 +1,4 @@
-//! Refusing a corpus that parses, but cannot mean what it would teach.
+//! Heuristics that reject a corpus which parses, but was probably read in the wrong format.
 
 use foldhash::HashSet;
 use unicode_script::{Script, UnicodeScript};
@@ -11,8 +11,8 @@ use crate::error::{Error, Result, error};
 use crate::text::fold::is_unspaced;
 use crate::text::internals::span_tags::{self, Role};
 
-/// So many words show what a corpus holds.
-const WORDS_COMPARED: usize = 20_000;
+/// The checks look at this many words from the start of the corpus.
+const WORDS_CHECKED: usize = 20_000;
 
 /// The commonest of the Penn Treebank's tags.
 const PENN_TAGS: [&str; 14] =
@@ -22,11 +22,12 @@ const PENN_TAGS: [&str; 14] =
 const SEPARATORS: [&str; 13] =
     ["|", "｜", "/", "\\", ":", ",", ";", "+", "=", "\"", "<>", "()[]{}", "\u{1}\u{2}\u{1f}"];
 
-/// Particles and endings of Korean, and clitics of Arabic and Hebrew, that print never sets apart.
+/// Korean particles and endings, and Arabic and Hebrew clitics, that are never written as separate
+/// words.
 const BOUND_MORPHEMES: &str = "은 는 을 를 의 에 에서 으로 었 았 습니다 ㄴ ㄹ ㄴ다 ㅂ니다 \
     ال لل ب ل ك ف ه ة ה ב ל ו ש";
 
-const FORMS: &str = "write a sentence a line, as words or `word/tag` with spaces between, or a \
+const FORMAT_HINT: &str = "write a sentence a line, as words or `word/tag` with spaces between, or a \
     word and its tag a line with a blank line after each sentence";
 
 /// The first words of a corpus, as they were read.
@@ -51,16 +52,16 @@ impl<'a> Words<'a> {
                 Word { text, tag: sentence.tag(at).unwrap_or_default(), line }
             })
         });
-        Self { words: words.take(WORDS_COMPARED).collect(), sentences, is_columns }
+        Self { words: words.take(WORDS_CHECKED).collect(), sentences, is_columns }
     }
 
-    /// The first word that passes `test`, if most do.
+    /// The first word that passes `test`, if more than half of the words do.
     fn most(&self, test: impl Fn(&Word) -> bool) -> Option<&Word<'a>> {
         let mut passing = self.words.iter().filter(|word| test(word));
         passing.next().filter(|_| 2 * (1 + passing.count()) > self.words.len())
     }
 
-    /// As `most`, but a fifth is enough where there are too many for chance.
+    /// Like `most`, but a fifth of the words is enough once at least 20 of them pass.
     fn many(&self, test: impl Fn(&Word) -> bool) -> Option<&Word<'a>> {
         let count = self.words.iter().filter(|word| test(word)).count();
         let needed = match count {
@@ -77,7 +78,8 @@ impl<'a> Words<'a> {
         (words.len(), HashSet::from_iter(self.words.iter().map(|word| word.tag)).len())
     }
 
-    /// A language has more words than tags. A corpus too small to show that is judged by their looks.
+    /// Rejects swapped word and tag columns. A language has more distinct words than tags. In a
+    /// corpus too small to show that, the words are compared with well-known tags.
     pub fn check_order(&self) -> Result<()> {
         let (words, tags) = self.distinct();
         let pairs = self.words.iter().map(|word| (word.text, word.tag));
@@ -195,7 +197,7 @@ impl<'a> Words<'a> {
                 "these are rows with `EOS` after each sentence, in the format `columns`",
             );
         }
-        let sentences = &self.sentences[..self.sentences.len().min(WORDS_COMPARED)];
+        let sentences = &self.sentences[..self.sentences.len().min(WORDS_CHECKED)];
         let have = |count| {
             10 * sentences.iter().filter(|s| s.words().len() == count).count() > 9 * sentences.len()
         };
@@ -225,8 +227,8 @@ fn is_well_known_tag(text: &str) -> bool {
         || matches!(role, Role::Begin | Role::Inside) && !kind.is_empty()
 }
 
-/// The first sentence with a space beside a morpheme that is always written joined, if many have
-/// one. A segmenter would learn to cut only at spaces that real text lacks.
+/// Finds the first sentence in which a bound morpheme stands between spaces, if that is frequent. A
+/// segmenter trained on such text would learn to cut only at spaces that real text lacks.
 pub(super) fn spaced_morpheme<'a>(
     corpus: impl IntoIterator<Item = &'a Sentence>,
 ) -> Option<(usize, Error)> {
@@ -234,7 +236,7 @@ pub(super) fn spaced_morpheme<'a>(
     let chunks = corpus.into_iter().enumerate().flat_map(|(at, sentence)| {
         sentence.text().split_whitespace().map(move |chunk| (at, chunk))
     });
-    let chunks = Vec::from_iter(chunks.take(WORDS_COMPARED));
+    let chunks = Vec::from_iter(chunks.take(WORDS_CHECKED));
     let mut spaced = chunks.iter().filter(|(_, chunk)| bound.contains(chunk.trim_matches('+')));
     let &(at, morpheme) = spaced.next().filter(|_| 30 * (1 + spaced.count()) > chunks.len())?;
     let error = error!(
@@ -249,7 +251,7 @@ pub(in crate::text) fn check_spacing(corpus: &[&Sentence]) -> Result<()> {
     spaced_morpheme(corpus.iter().copied()).map_or(Ok(()), |(at, error)| Err(error.in_sequence(at)))
 }
 
-/// A treebank whose text may not be shared has `_` for each word, in some documents or in all.
+/// Drops the sentences in which every word is `_`, as in treebanks whose text may not be shared.
 pub(super) fn drop_withheld(corpus: &mut Vec<Sentence>, lines: &mut Vec<usize>) -> Result<()> {
     let is_withheld = |sentence: &Sentence| sentence.words().all(|word| word == "_");
     if !corpus.is_empty() && corpus.iter().all(is_withheld) {

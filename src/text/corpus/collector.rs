@@ -6,15 +6,15 @@ use super::sentence::Sentence;
 use crate::error::{Result, error};
 use crate::memory;
 
-/// The most that a byte of a line costs once it is split into words and stored.
-const COST_OF_BYTE: u64 = 32;
-/// What the allocator adds to a sentence's few blocks.
+/// An upper estimate of the memory for each byte of a line, once it is split into words and stored.
+const MEMORY_PER_BYTE: u64 = 32;
+/// The allocator's overhead for one sentence.
 const SENTENCE_OVERHEAD: u64 = 128;
 
 #[derive(Default)]
 pub(super) struct Collector {
     sentences: Vec<Sentence>,
-    /// The line on which each sentence starts, and then the open one.
+    /// The line on which each sentence starts, including the unfinished one.
     first_lines: Vec<usize>,
     lines_read: usize,
     pub open: Sentence,
@@ -22,19 +22,19 @@ pub(super) struct Collector {
     pub feature_columns: Vec<NonZeroUsize>,
     /// About how many bytes the finished sentences take.
     held: u64,
-    /// The most that the open sentence may take.
+    /// An upper estimate of the memory for the unfinished sentence.
     open_cost: u64,
     growth: memory::Growth,
 }
 
 impl Collector {
-    /// Refuses `line` unless there is room for it, and for the lists that hold the corpus to grow.
+    /// Checks that there is memory for `line`, and for the corpus's vectors to grow.
     pub fn make_room(&mut self, line: &str) -> Result<()> {
-        self.open_cost += line.len() as u64 * COST_OF_BYTE;
+        self.open_cost += line.len() as u64 * MEMORY_PER_BYTE;
         self.growth.check(self.held + self.open_cost)
     }
 
-    /// Gives the latest word its features, from the `cell` of each column, counted from 0.
+    /// Adds the latest word's features. `cell` gives the text of a column, counted from 0.
     pub fn add_features<'a>(
         &mut self,
         tag_column: usize,
@@ -54,7 +54,7 @@ impl Collector {
         Ok(())
     }
 
-    /// Follows each line that a parser has taken.
+    /// Must be called after each line is parsed, to record where sentences start.
     pub fn end_line(&mut self) {
         self.lines_read += 1;
         let begun = self.sentences.len() + usize::from(self.open.words().len() > 0);

@@ -1,4 +1,4 @@
-//! Reading a word a line, with its tags in columns.
+//! Reading a corpus with one word per line and its tags in columns.
 
 use std::borrow::Cow;
 use std::num::NonZeroUsize;
@@ -30,13 +30,13 @@ const TAG_HEADINGS: &[&str] = &[
     "标注",
 ];
 
-/// A heading is looked for in so many rows. Further down, such a row is taken for a word.
+/// A heading is recognised only in this many rows at the top. Further down it is read as a word.
 const TOP_ROWS: usize = 10;
 
 type Fields<'a> = SmallVec<[Cow<'a, str>; 4]>;
 
-/// The cells of a line that are not empty. A word may hold spaces if the line has tabs.
-/// A comment has none, and neither has the start of a document.
+/// The non-empty cells of a line. A word may hold spaces if the line has tabs. A comment or a
+/// `-DOCSTART-` line has no cells.
 pub(in crate::text) fn fields(line: &str) -> Fields<'_> {
     let line = line.trim();
     let fields: Fields = match line.contains('\t') {
@@ -47,7 +47,7 @@ pub(in crate::text) fn fields(line: &str) -> Fields<'_> {
     if fields.first().is_some_and(|word| word == "-DOCSTART-") { Fields::new() } else { fields }
 }
 
-/// Whether a line is a comment in any file: what follows its `#` cannot be the tags of that word.
+/// Whether a line is certainly a comment, and not a row for the word `#` with its tags.
 fn is_comment(line: &str) -> bool {
     let rest = line.trim_start_matches('#');
     if rest.len() == line.len() || !rest.starts_with(char::is_whitespace) {
@@ -63,8 +63,8 @@ fn is_comment(line: &str) -> bool {
     }
 }
 
-/// What the rows of a file are like, which tells its other comments from rows of the word `#`.
-pub(super) struct UsualRow {
+/// The shape of a file's typical row, used to tell ambiguous comments from rows for the word `#`.
+pub(super) struct TypicalRow {
     pub columns: Option<usize>,
     pub has_tabs: bool,
     pub has_id: bool,
@@ -72,14 +72,15 @@ pub(super) struct UsualRow {
     pub has_lower_case: bool,
 }
 
-impl UsualRow {
+impl TypicalRow {
     fn excludes(&self, line: &str, fields: &Fields) -> bool {
         let Some(rest) = fields.first().and_then(|first| first.strip_prefix('#')) else {
             return false;
         };
         let has_tabs = line.trim().contains('\t');
         let has_other_columns = self.columns.is_some_and(|columns| columns != fields.len());
-        // `#Paris` without its tag is a mistake to report, and `#begin document (a)` is not.
+        // A row such as `#Paris` that lacks its tag is an error, but `#begin document (a)` is a
+        // comment.
         if !rest.trim_start_matches('#').is_empty() {
             return self.has_id
                 || !has_tabs
@@ -135,17 +136,18 @@ pub(in crate::text) fn heading(fields: &Fields) -> Option<(usize, usize)> {
 pub(super) struct Columns {
     /// Counted from 0.
     word: usize,
-    /// Counted from 0. Without it the heading decides, or else it is beside the word.
+    /// The tag column, counted from 0. It defaults to the one that the heading names, or else to
+    /// the one beside the word.
     tag: Option<usize>,
     /// How many columns the first row has.
     count: Option<usize>,
     heading: Vec<String>,
     rows: usize,
-    usual: UsualRow,
+    usual: TypicalRow,
 }
 
 impl Columns {
-    pub fn new(word: usize, tag: Option<usize>, usual: UsualRow) -> Self {
+    pub fn new(word: usize, tag: Option<usize>, usual: TypicalRow) -> Self {
         Self { word, tag, count: None, heading: Vec::new(), rows: 0, usual }
     }
 

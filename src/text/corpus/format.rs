@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, error};
 
-/// How a labelled corpus is written. A [`CorpusReader`](super::CorpusReader) can tell by itself.
+/// The format of a labelled corpus. A [`CorpusReader`](super::CorpusReader) can usually detect it.
 ///
 /// ```
 /// use hmmkit::format::TextReader;
@@ -22,17 +22,18 @@ use crate::error::{Error, Result, error};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CorpusFormat {
-    /// CoNLL-U or CoNLL-X, with the tags of one column. Empty nodes are passed over.
+    /// CoNLL-U or CoNLL-X, with the tags of one column. Empty nodes are skipped.
     Conllu(TagColumn),
     /// The words of CoNLL-U alone, for a segmenter: its tag columns may be empty.
     ConlluWords,
-    /// A sentence a line, as `word/tag`. The last slash is the one that counts.
+    /// One sentence per line, as `word/tag`. The tag follows the last slash.
     Slash,
-    /// A sentence a line, as `word_TAG`. The last underscore is the one that counts.
+    /// One sentence per line, as `word_TAG`. The tag follows the last underscore.
     Underscore,
-    /// A word a line, followed by its tag and perhaps more, with blank lines between sentences.
+    /// One word per line, followed by its tag and any further columns, with blank lines between
+    /// sentences.
     Columns,
-    /// A sentence a line, as words separated by white space, for a segmenter.
+    /// One sentence per line, as words separated by white space, for a segmenter.
     Words,
 }
 
@@ -49,7 +50,7 @@ impl CorpusFormat {
         }
     }
 
-    /// What a message calls the format, and its short name.
+    /// The format's description for error messages, and its name as an option.
     pub(super) fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Conllu(_) | Self::ConlluWords => ("CoNLL-U", "conllu"),
@@ -79,7 +80,7 @@ pub enum TagColumn {
 }
 
 impl TagColumn {
-    /// This column if it may hold `tags`. XPOS may hold any.
+    /// Returns this column if all `tags` are universal ones, and otherwise XPOS.
     pub(in crate::text) fn fitting<'a>(self, mut tags: impl Iterator<Item = &'a str>) -> Self {
         if tags.all(|tag| UNIVERSAL_TAGS.contains(&tag)) { self } else { Self::Xpos }
     }
@@ -88,9 +89,9 @@ impl TagColumn {
 /// The column, counted from 1, that tags were read from, where it is not one of the usual ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(in crate::text) enum TagSource {
-    /// Of CoNLL-U, and neither UPOS nor XPOS.
+    /// A CoNLL-U column other than UPOS and XPOS.
     Conllu(NonZeroUsize),
-    /// Of a file with a word a line, and not the second.
+    /// A column other than the second, in a file with one word per line.
     Columns(NonZeroUsize),
 }
 

@@ -8,11 +8,12 @@ use super::sentence::Sentence;
 use crate::error::Result;
 use crate::memory;
 
-/// About what a sentence takes in the two maps, as they grow.
+/// The estimated memory for each sentence in the two maps of `without_copies`.
 const SENTENCE_BYTES: u64 = 128;
 
-/// Each sentence once, in order. Where one text is labelled in several ways, the rarest way is
-/// kept once and the others in proportion, so that the usual one still wins.
+/// Removes duplicate sentences, keeping their order. If one text is labelled in several ways, the
+/// rarest labelling is kept once and the others in proportion, so that the most frequent still
+/// wins.
 ///
 /// Training computes the features of each fold from the words of the other folds, so that it meets
 /// unknown words as often as real use will. A duplicate in another fold would make all the words of
@@ -35,10 +36,10 @@ pub(in crate::text) fn without_copies<'a>(corpus: &[&'a Sentence]) -> Result<Vec
     Ok(kept)
 }
 
-/// About what a word takes in a sentence, besides its text.
+/// The estimated memory for each word of a sentence, excluding its text.
 const WORD_BYTES: usize = 32;
 
-/// Calls `learn` with `corpus` as a model sees it. Only the sentences that change are copied.
+/// Calls `learn` with the folded (normalised) corpus. Only the sentences that change are copied.
 pub(in crate::text) fn with_folded<T>(
     corpus: &[&Sentence],
     learn: impl FnOnce(&[&Sentence]) -> Result<T>,
@@ -64,7 +65,7 @@ pub(in crate::text) fn paragraphs<'c, 's>(
     corpus.chunk_by(|_, next| next.placement.is_some_and(|placement| !placement.starts_paragraph))
 }
 
-/// The text of `sentences` in a row, and the byte at which each starts.
+/// Concatenates `sentences` as they were written. Also returns the byte offset of each.
 pub(in crate::text) fn running_text(sentences: &[&Sentence]) -> (String, Vec<usize>) {
     let mut text = String::new();
     let mut starts = Vec::new();

@@ -15,12 +15,12 @@ use super::{characters, checks, word_tag};
 use crate::error::{Result, Setting, error};
 use crate::format::TextReader;
 
-/// Reads labelled corpora. Unless it is told the format, it goes by a file's name and first lines.
+/// Reads labelled corpora. By default it detects the format from a file's name and first lines.
 ///
-/// An option that is missing, or that means nothing for the file, is an
-/// [`InvalidOption`](crate::ErrorKind::InvalidOption) error. A corpus whose columns seem to be
-/// other than they were taken for is an [`AmbiguousWordColumn`](crate::ErrorKind::AmbiguousWordColumn)
-/// or an [`AmbiguousTagColumn`](crate::ErrorKind::AmbiguousTagColumn) error.
+/// A missing or inapplicable option is an [`InvalidOption`](crate::ErrorKind::InvalidOption) error.
+/// If the words or the tags seem to be in another column than the one that was read, the error is
+/// [`AmbiguousWordColumn`](crate::ErrorKind::AmbiguousWordColumn) or
+/// [`AmbiguousTagColumn`](crate::ErrorKind::AmbiguousTagColumn).
 ///
 /// ```
 /// use hmmkit::format::TextReader;
@@ -39,7 +39,7 @@ pub struct CorpusReader {
     word_column: Option<NonZeroUsize>,
     feature_columns: Vec<NonZeroUsize>,
     expected: Option<(TagColumn, Vec<String>)>,
-    /// Where the tagger that is to be evaluated found its tags.
+    /// The column on which the tagger being evaluated was trained.
     pub(in crate::text) source: Option<TagSource>,
 }
 
@@ -89,27 +89,28 @@ impl CorpusReader {
         }
     }
 
-    /// Says how the corpus is written.
+    /// Sets the format instead of detecting it.
     #[must_use]
     pub fn format(self, format: CorpusFormat) -> Self {
         Self { format: Some(format), ..self }
     }
 
-    /// Says which column holds the tags, or the B/M/E/S labels of characters. The default is CoNLL-U's
-    /// UPOS, or in other files the column after the words.
+    /// Sets the column of the tags, or of the B/M/E/S labels of characters. The default is UPOS in
+    /// CoNLL-U, and the column after the words in other files.
     #[must_use]
     pub fn column(self, column: CorpusColumn) -> Self {
         Self { column: Some(column), ..self }
     }
 
-    /// Says which column holds the words, counted from 1. The default is the one that a heading
-    /// names, or else the first that does not count the words. In `tag/word` lines it is 2.
+    /// Sets the column of the words, counted from 1. The default is the one that a heading names,
+    /// or else the first that does not hold token IDs. Use 2 for `tag/word` lines.
     #[must_use]
     pub fn word_column(self, number: NonZeroUsize) -> Self {
         Self { word_column: Some(number), ..self }
     }
 
-    /// Says which columns hold features of your own, counted from 1. Each is named by its number.
+    /// Sets the columns that hold features of your own, counted from 1. Each is named by its
+    /// number.
     #[must_use]
     pub fn feature_columns(self, numbers: impl IntoIterator<Item = NonZeroUsize>) -> Self {
         Self { feature_columns: BTreeSet::from_iter(numbers).into_iter().collect(), ..self }
@@ -128,7 +129,8 @@ impl CorpusReader {
         let (mut sample, mut corpus) = (Sample::default(), Collector::default());
         corpus.feature_columns.clone_from(&self.feature_columns);
         let mut parser: Option<Parser> = None;
-        // The reader would put its own line on an error, and the sample's lines are behind it.
+        // An error in the buffered sample is kept here, since `for_each_line` would give it the
+        // current line's number.
         let mut failure = None;
         let outcome = reader.for_each_line(|line| {
             corpus.make_room(line)?;
@@ -155,7 +157,7 @@ impl CorpusReader {
         finish().map_err(|error| error.in_optional_file(file.as_deref()))
     }
 
-    /// Chooses the parser, and gives it the sample.
+    /// Chooses the parser, and parses the buffered sample with it.
     fn start(
         &self,
         sample: &Sample,
@@ -186,7 +188,7 @@ impl CorpusReader {
                  columns or words"
             )
             .about(Setting::Format)),
-            // Any text can be read as words, so only its user knows whether these are tags.
+            // Any text parses as words, so ask the user whether the apparent tags are real.
             (Some(Words), _) if self.wanted == Wanted::Words => {
                 let (look, name) = shape.names();
                 Err(error!(
@@ -272,7 +274,7 @@ impl CorpusReader {
             _ => sample.column_of_labels(word).filter(|_| self.wanted != Wanted::Tags),
         };
         let expected = || sample.column_of_tags(word, learned, &self.expected.as_ref()?.1);
-        Columns::new(word, tag.or_else(expected), sample.usual_row())
+        Columns::new(word, tag.or_else(expected), sample.typical_row())
     }
 
     fn conllu_column(&self, default: TagColumn, sample: &Sample) -> CorpusColumn {
@@ -280,7 +282,7 @@ impl CorpusReader {
             return CorpusColumn::Number(number);
         }
         let Some((own, tags)) = &self.expected else { return default.into() };
-        // The last of equals is the greatest.
+        // `max_by_key` returns the last maximum, so the tagger's own column wins a tie.
         let columns = [TagColumn::Upos, TagColumn::Xpos, *own].into_iter();
         columns.max_by_key(|&column| sample.count_tags(column, tags)).unwrap_or(*own).into()
     }
@@ -291,7 +293,7 @@ impl CorpusReader {
         }
         let (mut sentences, mut lines) = corpus.finish();
         checks::drop_withheld(&mut sentences, &mut lines)?;
-        // CoNLL-U says what each of its columns is.
+        // CoNLL-U's columns are fixed, so they cannot have been misread.
         if !matches!(parser, Parser::Conllu(_)) {
             let is_columns = matches!(parser, Parser::Columns(_));
             let is_headed = matches!(&parser, Parser::Columns(columns) if columns.has_heading());
@@ -320,7 +322,7 @@ impl CorpusReader {
         Ok(sentences)
     }
 
-    /// Joins labelled characters, and takes a word that is white space for the gap that it is.
+    /// Joins labelled characters into words, and turns white-space words into plain spaces.
     fn make_words(&self, sentences: &mut [Sentence]) -> Result<()> {
         let wants_tags = self.wanted == Wanted::TaggedWords;
         if characters::are_labelled(sentences.iter().flat_map(|each| each.words().zip(each.tags())))
@@ -347,7 +349,7 @@ impl CorpusReader {
 enum Parser {
     Conllu(Box<Conllu>),
     Columns(Columns),
-    /// A sentence a line, with this between each word and its tag.
+    /// One sentence per line, with this separator between each word and its tag.
     Tagged(char),
     /// As `Tagged`, with each tag before its word.
     TagFirst(char),

@@ -1,6 +1,6 @@
-//! The first lines of a corpus, and what they show of it.
+//! The first lines of a corpus, from which its format and columns are detected.
 
-use super::columns::{END_OF_SENTENCE, UsualRow};
+use super::columns::{END_OF_SENTENCE, TypicalRow};
 use super::conllu::ConlluParser;
 use super::format::{CorpusFormat, TagColumn};
 use super::{characters, columns, word_tag};
@@ -8,7 +8,7 @@ use super::{characters, columns, word_tag};
 const LINES: usize = 500;
 const BYTES: usize = 1 << 16;
 /// A row of more fields than this is a sentence.
-const MOST_COLUMNS: usize = 32;
+const MAX_COLUMNS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Sample {
@@ -51,25 +51,25 @@ impl Sample {
         }
     }
 
-    /// The lines that are surely not blank, a comment or the end of a sentence.
+    /// The lines that are not blank, not `EOS`, and do not start with `#`.
     fn plain_lines(&self) -> impl Iterator<Item = &str> {
         let is_plain =
             |line: &str| !["", END_OF_SENTENCE].contains(&line) && !line.starts_with('#');
         self.lines().filter(move |line| is_plain(line.trim()))
     }
 
-    pub fn usual_row(&self) -> UsualRow {
+    pub fn typical_row(&self) -> TypicalRow {
         let rows = self.rows();
         let mut notes = rows.iter().flat_map(|row| &row[1..]);
-        UsualRow {
-            columns: rows.first().map(Vec::len).filter(|&columns| columns < MOST_COLUMNS),
+        TypicalRow {
+            columns: rows.first().map(Vec::len).filter(|&columns| columns < MAX_COLUMNS),
             has_tabs: !rows.is_empty() && self.plain_lines().all(|line| line.contains('\t')),
             has_id: self.has_ids(),
             has_lower_case: notes.any(|cell| cell.contains(char::is_lowercase)),
         }
     }
 
-    /// The rows that are not a heading, or a space with its tag.
+    /// The data rows, without headings and without rows whose word is white space.
     fn rows(&self) -> Vec<Vec<String>> {
         let rows = self.plain_lines().filter_map(|line| {
             let row = columns::fields(line);
@@ -77,7 +77,7 @@ impl Sample {
             (!row.is_empty() && !is_space).then_some(row)
         });
         let rows = rows.filter(|row| columns::heading(row).is_none());
-        rows.map(|row| row.iter().take(MOST_COLUMNS).map(ToString::to_string).collect()).collect()
+        rows.map(|row| row.iter().take(MAX_COLUMNS).map(ToString::to_string).collect()).collect()
     }
 
     /// Whether nearly all rows have one number of fields, and a second that could be a tag.
@@ -85,7 +85,7 @@ impl Sample {
         let rows = self.rows();
         let has_tabs = self.lines().any(|line| line.trim().contains('\t'));
         let fits = |row: &&Vec<String>| {
-            (2..MOST_COLUMNS).contains(&row.len())
+            (2..MAX_COLUMNS).contains(&row.len())
                 && row.len() == rows[0].len()
                 && (has_tabs || row[1].is_ascii())
         };
@@ -100,7 +100,7 @@ impl Sample {
         columns::heading(&first).map(|(word, _)| word)
     }
 
-    /// Whether the first of three or more columns counts the words.
+    /// Whether there are at least three columns, and the first holds consecutive token IDs.
     pub fn has_ids(&self) -> bool {
         let rows = self.rows();
         let id = |row: &[String]| row[0].parse::<u32>().ok().map(u64::from);

@@ -30,7 +30,7 @@ pub struct Sentence {
     parts: Strings,
     /// From CoNLL-U: the LEMMA, XPOS and FEATS of each word in turn.
     analyses: Strings,
-    /// Where it stands in running text, if it is from CoNLL-U.
+    /// The sentence's place in running text, if it is from CoNLL-U.
     pub(in crate::text) placement: Option<Placement>,
     /// The name of each of the user's own features, and its value for each word.
     features: Vec<(String, Strings)>,
@@ -83,8 +83,9 @@ impl Sentence {
         sentence
     }
 
-    /// This sentence with a feature of your own, such as a gazetteer's class, which has one of `values`
-    /// for each word. A tagger that learns from it needs it [on every word](crate::text::Word::with_features).
+    /// Adds a feature of your own, such as a gazetteer class, with one of `values` for each word. A
+    /// tagger that is trained with it needs it [on every word](crate::text::Word::with_features)
+    /// that it tags.
     pub fn with_feature(
         mut self,
         name: &str,
@@ -118,7 +119,7 @@ impl Sentence {
         self.features[index].1.push(value);
     }
 
-    /// The words. A multiword token of CoNLL-U gives each of its own.
+    /// The words. A multiword token of CoNLL-U is expanded into its syntactic words.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         let count = match self.multiwords.last() {
             Some(last) => last.words.end + self.spans.len() - last.spans.end,
@@ -132,9 +133,9 @@ impl Sentence {
         (0..self.tags.len()).map(|at| self.tags.get(at))
     }
 
-    /// What a segmenter would be given. From CoNLL-U it is the text as it was written, with its
-    /// spaces and multiword tokens. Otherwise it is the words, with spaces between them if their
-    /// script uses any, and with punctuation set as in print.
+    /// The raw text of the sentence. For CoNLL-U this is the text as it was written, with its
+    /// spaces and multiword tokens. For other corpora the words are joined, with spaces if their
+    /// script uses them, and with punctuation attached as in print.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -178,8 +179,8 @@ impl Sentence {
         })
     }
 
-    /// Where [`Sentence::text`] can be cut. A multiword token that its words spell (`do` + `n't`)
-    /// has a span for each, and any other (`de` + `o`) has one.
+    /// The gold segmentation of [`Sentence::text`]. A multiword token that is the concatenation of
+    /// its words (`do` + `n't`) has a span for each word. Any other (`de` + `o`) has one span.
     pub(in crate::text) fn spans(&self) -> &[Range<usize>] {
         &self.spans
     }
@@ -207,7 +208,8 @@ impl Sentence {
         sentence
     }
 
-    /// This sentence as a model sees it. A word of invisible characters becomes an empty one.
+    /// This sentence with its words folded (normalised). A word of invisible characters becomes
+    /// empty.
     pub(in crate::text) fn folded(&self) -> Cow<'_, Self> {
         if [&self.text, &self.parts.text].iter().all(|text| fold_word(text) == **text) {
             return Cow::Borrowed(self);
@@ -225,7 +227,7 @@ impl Sentence {
         Cow::Owned(folded)
     }
 
-    /// Adds a word of a corpus that does not say where its spaces were.
+    /// Adds a word, and guesses whether a space precedes it.
     pub(super) fn push_spaced(&mut self, word: &str, tag: Option<&str>) {
         if self.spacing.is_before(word) {
             self.push_space();
@@ -273,7 +275,7 @@ impl Sentence {
         self.analyses.shrink_to_fit();
     }
 
-    /// About what its text, words and notes take.
+    /// The estimated heap memory of the text, spans, tags and other annotations.
     pub(super) fn size_in_bytes(&self) -> usize {
         let strings = [&self.tags, &self.parts, &self.analyses]
             .into_iter()
@@ -284,12 +286,12 @@ impl Sentence {
     }
 }
 
-/// Follows a sentence word by word. Punctuation and clitics touch their word as they do in print,
-/// since a segmenter that only saw them between spaces would never learn to cut them off.
+/// A detokeniser: decides, word by word, where spaces go. Punctuation and clitics are attached as
+/// in print, since a segmenter that only saw them between spaces would never learn to cut them off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::text) struct Spacing {
-    /// Whether the last word leaves a space after it.
-    is_due: bool,
+    /// Whether the previous word is normally followed by a space.
+    wants_space: bool,
     /// Whether a straight quotation mark would close a quotation.
     is_in_quotation: bool,
 }
@@ -308,7 +310,7 @@ impl Spacing {
             || word.chars().all(|c| "([{“‘„«¿¡$£".contains(c))
             || is_elided(word);
         self.is_in_quotation ^= is_quote;
-        std::mem::replace(&mut self.is_due, !touches_next) && !touches_last
+        std::mem::replace(&mut self.wants_space, !touches_next) && !touches_last
     }
 }
 

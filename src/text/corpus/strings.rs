@@ -1,4 +1,4 @@
-//! Short strings end to end, which saves an allocation for each.
+//! A list of short strings that is stored in one buffer, which saves an allocation for each.
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Strings {

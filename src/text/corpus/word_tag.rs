@@ -1,4 +1,4 @@
-//! Reading a sentence a line: `word/tag`, `word_TAG`, or words alone.
+//! Reading one sentence per line: `word/tag`, `word_TAG`, or words alone.
 
 use std::borrow::Cow;
 
@@ -40,10 +40,12 @@ pub(super) fn read_tag_first(line: &str, separator: char) -> Result<Sentence> {
     Ok(Sentence::tagged(pairs.collect::<Result<Vec<_>>>()?))
 }
 
-/// A compound, `[南京/ns 图书馆/n]nt` or `[南京/ns 图书馆/n]/nt`, gives its words.
+/// Reads a line of `word/tag`. A bracketed compound, `[南京/ns 图书馆/n]nt` or `[南京/ns 图书馆/n]/nt`, is
+/// read as its separate words.
 pub(super) fn read_tagged(line: &str, separator: char) -> Result<Sentence> {
     let mut words: Vec<(&str, &str)> = Vec::new();
-    // The words that start with a bracket. It is their own unless a compound closes later.
+    // The indices of the words that start with `[`. The bracket is part of the word unless a later
+    // `]` closes a compound.
     let mut open: Vec<usize> = Vec::new();
     for item in items(line) {
         let (mut word, mut tag) = split(item, separator).ok_or_else(|| {

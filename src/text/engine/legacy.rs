@@ -22,7 +22,8 @@ const SCALE: f64 = 0.5 / 1000.0;
 #[serde(rename = "Segmenter", deny_unknown_fields)]
 struct File {
     version: Version,
-    /// The scripts whose Unicode words the corpus cuts into. Any other's are units, and stay whole.
+    /// The scripts whose Unicode words are split into graphemes. In other scripts a word is one
+    /// unit.
     split_scripts: Vec<String>,
     words: Vec<Box<str>>,
     /// The classes are B, M, E and S, in that order.
@@ -45,7 +46,8 @@ impl Scorer {
         document::print(&self.file)
     }
 
-    /// A quote that the corpus lacked is taken for one of its kind that it had.
+    /// Makes a unit. A quotation mark that training never saw is replaced by a similar one that it
+    /// did.
     fn unit<'t>(&self, text: &'t str) -> Unit<'t> {
         let mut unit = Unit::new(text, &self.file.split_scripts);
         let is_known = |key: &str| !self.file.weights.of(&["0:", key]).is_empty();
@@ -87,7 +89,7 @@ impl Scorer {
         let units = Vec::from_iter(pieces.iter().map(|piece| self.unit(piece.0)));
         for (at, known) in self.vocabulary.find(&units).into_iter().enumerate() {
             let mut scores = [0.0; 4];
-            describe(&units, at, known, &mut |name: &[&str]| {
+            extract_features(&units, at, known, &mut |name: &[&str]| {
                 for &(label, weight) in self.file.weights.of(name) {
                     scores[usize::from(label)] += f64::from(weight);
                 }
@@ -104,7 +106,7 @@ impl Scorer {
     }
 }
 
-/// What features see of a unit.
+/// The normalised text of a unit, and its character type.
 struct Unit<'t> {
     pub key: Cow<'t, str>,
     pub kind: &'static str,
@@ -133,17 +135,18 @@ impl<'t> Unit<'t> {
     }
 }
 
-/// The longest word, in units.
-const LONGEST: usize = 8;
+/// The maximum length of a vocabulary word, in units.
+const MAX_WORD_UNITS: usize = 8;
 
-/// Longer words count as this long.
-const LONG: u8 = 4;
+/// Word lengths are capped at this value in features.
+const MAX_LENGTH_FEATURE: u8 = 4;
 
-/// Each word, as its units' keys run together.
+/// The training words, each stored as the concatenated keys of its units.
 #[derive(Clone, Debug, Default)]
 struct Vocabulary(pub HashSet<Box<str>>);
 
-/// For one unit, the length of the longest known word that lies in each way around it, or 0.
+/// The lengths of the longest vocabulary words that start at, end at, contain or border one unit. A
+/// length is 0 if there is no such word.
 #[derive(Clone, Copy, Debug, Default)]
 struct KnownWords {
     pub starts: u8,
@@ -158,10 +161,10 @@ impl Vocabulary {
         let (mut known, mut word) = (vec![KnownWords::default(); units.len()], String::new());
         for start in 0..units.len() {
             word.clear();
-            for (end, unit) in units.iter().enumerate().skip(start).take(LONGEST) {
+            for (end, unit) in units.iter().enumerate().skip(start).take(MAX_WORD_UNITS) {
                 word.push_str(&unit.key);
                 if end > start && self.0.contains(&*word) {
-                    let len = LONG.min((end - start + 1) as u8);
+                    let len = MAX_LENGTH_FEATURE.min((end - start + 1) as u8);
                     known[start].starts = len;
                     known[end].ends = known[end].ends.max(len);
                     known[start + 1..end]
@@ -179,7 +182,7 @@ impl Vocabulary {
 }
 
 /// A saved segmenter depends on these names: they are part of the file format.
-fn describe(units: &[Unit], at: usize, known: KnownWords, features: &mut impl Features) {
+fn extract_features(units: &[Unit], at: usize, known: KnownWords, features: &mut impl Features) {
     let unit = |step: isize| at.checked_add_signed(step).and_then(|at| units.get(at));
     let [far_left, left, here, right, far_right] =
         [-2, -1, 0, 1, 2].map(|step| unit(step).map_or("", |unit| &unit.key));

@@ -12,7 +12,7 @@ use crate::error::{Result, error};
 use crate::text::fold::loose_form;
 use crate::text::segmenter::{Segmenter, Token};
 
-/// jieba's.
+/// jieba's default stop words.
 const STOP_WORDS: &str = "the of is and to in that we for an are by be as on with can if from which you it \
                           this then at have all not one has or";
 
@@ -35,11 +35,11 @@ pub struct Keywords {
     method: Method,
     /// Folded, and in lower case.
     stop_words: HashSet<String>,
-    /// Whether any stop word has more than ASCII, as none of the default ones has.
-    has_wide_stop_words: bool,
+    /// Whether any stop word is not ASCII. If none is, Han words need not be looked up.
+    has_non_ascii_stop_words: bool,
     /// Empty if any tag will do.
     tags: Vec<String>,
-    /// Whether a word counts apart under each of its tags.
+    /// Whether a word is counted separately for each of its tags.
     is_per_tag: bool,
 }
 
@@ -77,10 +77,10 @@ impl<'t> Keyword<'t> {
 /// The form under which a word is counted, and its tag if that matters.
 type Key<'a> = (Cow<'a, str>, Option<&'a str>);
 
-type Words<'a, 't> = IndexMap<Key<'a>, Seen<'t>, RandomState>;
+type Words<'a, 't> = IndexMap<Key<'a>, Occurrences<'t>, RandomState>;
 
 /// How a word is first written in a document, and how often it occurs.
-struct Seen<'t> {
+struct Occurrences<'t> {
     text: &'t str,
     start: usize,
     count: f64,
@@ -106,24 +106,25 @@ impl Keywords {
             segmenter: segmenter.clone(),
             method,
             stop_words,
-            has_wide_stop_words: false,
+            has_non_ascii_stop_words: false,
             tags: Vec::new(),
             is_per_tag: false,
         }
     }
 
-    /// Adds words that are never keywords, in any case, to jieba's few English ones.
+    /// Adds stop words, which are never keywords in any letter case. jieba's few English stop words
+    /// remain.
     #[must_use]
     pub fn with_stop_words(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let folding = self.segmenter.engine().folding();
         let key = |word: &str| loose_form(folding.key(word.trim())).into_owned();
         self.stop_words.extend(words.into_iter().map(|word| key(word.as_ref())));
-        self.has_wide_stop_words = !self.stop_words.iter().all(|word| word.is_ascii());
+        self.has_non_ascii_stop_words = !self.stop_words.iter().all(|word| word.is_ascii());
         self
     }
 
-    /// Takes only words with one of these tags, or with any if there are none. It is an error for a
-    /// segmenter without tags.
+    /// Keeps only words with one of these tags. An empty list allows every tag. Any other list is
+    /// an error for a segmenter without tags.
     pub fn with_tags(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
         let tags = Vec::from_iter(tags.into_iter().map(Into::into));
         if !tags.is_empty() && !self.segmenter.has_tags() {
@@ -135,14 +136,14 @@ impl Keywords {
         Ok(Self { tags, ..self })
     }
 
-    /// Counts a word apart under each of its tags, as jieba's `withFlag` does, so that it may be given
-    /// more than once.
+    /// Counts a word separately for each of its tags, as jieba's `withFlag` does, so that it may be
+    /// returned more than once.
     #[must_use]
     pub fn per_tag(self) -> Self {
         Self { is_per_tag: true, ..self }
     }
 
-    /// Has TextRank link the words that lie within this many tokens in a row. The default is 5.
+    /// Sets the size of TextRank's co-occurrence window, in tokens. The default is 5.
     #[must_use]
     pub fn with_window(mut self, tokens: usize) -> Self {
         if let Method::TextRank { window } = &mut self.method {
@@ -151,7 +152,7 @@ impl Keywords {
         self
     }
 
-    /// The `top` keywords of `document`, best first. Of equals, the one that occurs first comes first.
+    /// The `top` keywords of `document`, best first. Ties are in order of first occurrence.
     pub fn extract<'t>(&self, document: &'t str, top: usize) -> Vec<Keyword<'t>> {
         let room = (document.len() / 12).min(1 << 12);
         let mut words = Words::with_capacity_and_hasher(room, RandomState::default());
@@ -169,8 +170,9 @@ impl Keywords {
             if is_ranked {
                 occurrences.push((place, entry.index()));
             }
-            entry.or_insert(Seen { text: token.text(), start: token.start(), count: 0.0 }).count +=
-                1.0;
+            entry
+                .or_insert(Occurrences { text: token.text(), start: token.start(), count: 0.0 })
+                .count += 1.0;
         });
         let mut weights = match &self.method {
             &Method::TextRank { window } => text_rank::weights(
@@ -205,7 +207,7 @@ impl Keywords {
         }
         let is_han = token.text().bytes().step_by(3).all(|lead| matches!(lead, 0xe4..=0xe9));
         if is_han
-            && !self.has_wide_stop_words
+            && !self.has_non_ascii_stop_words
             && self.segmenter.engine().folding().is_stable(token.text())
         {
             return Some(token.text().into());
@@ -215,8 +217,8 @@ impl Keywords {
     }
 }
 
-/// The weights of `words`, with their indices. Most words occur once, and those are left out if at
-/// least `top` others weigh more than any of them could.
+/// The TF-IDF of `words`, with their indices. Most words occur once, and their look-ups are skipped
+/// if at least `top` repeated words outweigh the largest possible IDF.
 fn tf_idf(idf: &Idf, folded: &FoldedValues, words: &Words, top: usize) -> Vec<(usize, f64)> {
     let total: f64 = words.values().map(|seen| seen.count).sum();
     let weigh = |is_repeated: bool| {
@@ -230,13 +232,13 @@ fn tf_idf(idf: &Idf, folded: &FoldedValues, words: &Words, top: usize) -> Vec<(u
     };
     let mut weights = Vec::with_capacity(words.len());
     weights.extend(weigh(true));
-    if weights.iter().filter(|(_, weight)| *weight > idf.most() / total).count() < top {
+    if weights.iter().filter(|(_, weight)| *weight > idf.max() / total).count() < top {
         weights.extend(weigh(false));
     }
     weights
 }
 
-/// A character's first byte starts with as many ones as it has bytes, or with none if it has one.
+/// In UTF-8, the leading ones of a character's first byte give its length, and ASCII has none.
 #[inline(always)]
 fn has_several_characters(word: &str) -> bool {
     word.bytes().next().is_some_and(|first| word.len() > first.leading_ones().max(1) as usize)

@@ -17,19 +17,19 @@ use crate::text::words::check_bytes_of_words;
 
 include!(concat!(env!("OUT_DIR"), "/idf.rs"));
 
-/// How rare each word is among documents. As in jieba, a word that it lacks gets its median. A
-/// clone shares the words.
+/// A table of inverse document frequencies, which measure how rare each word is. As in jieba, a
+/// missing word gets the median value. Clones share the table.
 #[derive(Clone)]
 pub struct Idf(Arc<Table>);
 
-/// Values by the folded forms of a table's words, where the table spells them otherwise.
+/// IDF values keyed by folded word, for the words that folding changes.
 pub(super) type FoldedValues = HashMap<String, f64>;
 
 struct Table {
-    /// A word's class is its index in `values`. The first value is the median.
+    /// Maps each word to its index in `values`, whose first entry is the median.
     words: Trie,
     values: Vec<f64>,
-    most: f64,
+    max: f64,
     /// The words that folding may change, with their values.
     unfolded: Vec<(String, f64)>,
 }
@@ -42,7 +42,7 @@ impl Idf {
         Self::of_table(packed_trie!("idf", SHAPE), values, Vec::new())
     }
 
-    /// A table of these words and values. A word that is listed twice keeps its last.
+    /// A table of these words and values. A word that is listed twice keeps its last value.
     pub fn new(words: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Result<Self> {
         let words: BTreeMap<String, f64> =
             words.into_iter().map(|(word, value)| (word.into(), value)).collect();
@@ -89,8 +89,8 @@ impl Idf {
         Self::new(words).map_err(|error| error.in_optional_file(reader.file()))
     }
 
-    /// Counts a table from `documents`: for each word, 1 + ln(all of them / those that hold it). The 1
-    /// keeps a word that is in every document from weighing nothing.
+    /// Computes a table from `documents`. A word's IDF is 1 + ln(documents / documents with the
+    /// word). The 1 keeps a word that is in every document from having no weight.
     pub fn count(
         segmenter: &Segmenter,
         documents: impl IntoIterator<Item = impl AsRef<str>>,
@@ -116,20 +116,20 @@ impl Idf {
     }
 
     /// The greatest value.
-    pub(super) fn most(&self) -> f64 {
-        self.0.most
+    pub(super) fn max(&self) -> f64 {
+        self.0.max
     }
 
     fn of_table(words: Trie, values: Vec<f64>, unfolded: Vec<(String, f64)>) -> Self {
-        let most = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        Self(Arc::new(Table { words, values, most, unfolded }))
+        let max = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Self(Arc::new(Table { words, values, max, unfolded }))
     }
 
     pub(super) fn folded_by(&self, folding: Folding) -> FoldedValues {
         self.0.unfolded.iter().map(|(word, value)| (folding.key(word).into(), *value)).collect()
     }
 
-    /// The value of a folded `word`. A row that spells it just so comes first.
+    /// The IDF of a folded `word`. An entry with exactly this spelling takes precedence.
     pub(super) fn of(&self, word: &str, folded: &FoldedValues) -> f64 {
         match self.0.words.get(word) {
             Some(class) => self.0.values[class as usize],

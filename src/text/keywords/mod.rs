@@ -1,4 +1,4 @@
-//! The words that say most about a document, by TF-IDF or by TextRank.
+//! Keyword extraction by TF-IDF or TextRank.
 
 mod extractor;
 mod idf;

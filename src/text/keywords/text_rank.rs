@@ -6,8 +6,8 @@ pub(super) const WINDOW: usize = 5;
 const DAMPING: f64 = 0.85;
 const ROUNDS: usize = 10;
 
-/// The weight of each word that has a neighbour. `occurrences` has, in order, the place among the
-/// document's tokens and the index in `words` of each token that is one of them.
+/// The TextRank of each word that has a neighbour. `occurrences` lists each candidate token in
+/// order, as its position in the document and its index in `words`.
 pub(super) fn weights(
     occurrences: &[(usize, usize)],
     words: &[&str],
@@ -22,7 +22,7 @@ pub(super) fn weights(
             }
         }
     };
-    // A word's neighbours lie from its start to the next word's, once for each time that they meet.
+    // Build adjacency lists in compressed sparse row form, with an entry for each co-occurrence.
     let mut starts = vec![0; words.len() + 1];
     for_each_link(&mut |word, _| starts[word + 1] += 1);
     let degrees = Vec::from_iter(starts[1..].iter().map(|&degree| degree as f64));
@@ -35,14 +35,14 @@ pub(super) fn weights(
     });
 
     let mut linked = Vec::from_iter((0..words.len()).filter(|&word| degrees[word] > 0.0));
-    // The first bytes, as a number, settle nearly every comparison.
+    // Sort by the first eight bytes as a number, which decides nearly every comparison.
     let head = |word: &str| {
         (0..8).fold(0, |head, at| {
             head << 8 | u64::from(word.as_bytes().get(at).copied().unwrap_or(0))
         })
     };
     linked.sort_by_cached_key(|&word| (head(words[word]), words[word]));
-    // What a word passes along each of its links.
+    // Each word's rank divided by its degree.
     let mut shares =
         Vec::from_iter(degrees.iter().map(|degree| 1.0 / linked.len() as f64 / degree));
     for _ in 0..ROUNDS {
@@ -54,6 +54,6 @@ pub(super) fn weights(
     }
     let ranks = linked.iter().map(|&word| shares[word] * degrees[word]);
     let floor = ranks.clone().fold(f64::INFINITY, f64::min) / 10.0;
-    let most = ranks.clone().fold(0.0, f64::max);
-    linked.iter().copied().zip(ranks.map(|rank| (rank - floor) / (most - floor))).collect()
+    let max = ranks.clone().fold(0.0, f64::max);
+    linked.iter().copied().zip(ranks.map(|rank| (rank - floor) / (max - floor))).collect()
 }

@@ -1,13 +1,13 @@
-//! The transitions between neighbouring classes, and their probabilities in a training sequence.
+//! The transitions of a linear-chain CRF, and the forward-backward algorithm that trains it.
 
 use std::ops::Range;
 
 use super::features::Class;
 
-/// Classes whose transition weights are tied. Most classes are a group by themselves.
+/// A set of classes that share transition weights. Most classes are a group by themselves.
 pub(in crate::text) type Group = usize;
 
-/// Which classes may follow which.
+/// The legal transitions between classes, with their current weights.
 #[derive(Clone, Debug)]
 pub(in crate::text) struct Chain {
     group_of_class: Vec<Group>,
@@ -39,12 +39,12 @@ impl Chain {
         self
     }
 
-    /// Keeps every legal transition as good as any other.
+    /// Fixes the weight of every legal transition at 0.
     pub fn without_weights(self) -> Self {
         Self { has_weights: false, ..self }
     }
 
-    /// For positions that are each a sequence of their own.
+    /// A chain for plain classification, in which each position is a sequence of its own.
     pub fn independent(classes: usize) -> Self {
         Self::new(vec![0; classes], 1, |_, _| true).without_weights()
     }
@@ -84,14 +84,15 @@ impl Cell {
     }
 
     /// The gradient of the loss with respect to this cell's score.
-    pub fn error(&self) -> f32 {
+    pub fn gradient(&self) -> f32 {
         (self.forward * self.backward) as f32 - f32::from(self.is_gold)
     }
 }
 
 /// The forward-backward algorithm over a few cells at each position.
 ///
-/// It works on weights that change with every sequence, which an `Hmm`'s cannot.
+/// It cannot use an `Hmm`, whose weights are immutable, since the weights change after every
+/// sequence.
 #[derive(Debug, Default)]
 pub(super) struct Marginals {
     cells: Vec<Cell>,
@@ -114,9 +115,9 @@ impl Marginals {
         &self.cells[self.columns[position].clone()]
     }
 
-    /// Finds each cell's probability, and calls `each_transition` with the index and the error of every
-    /// transition. The gold path must be legal.
-    pub fn solve(&mut self, chain: &Chain, mut each_transition: impl FnMut(usize, f32)) {
+    /// Computes each cell's marginal probability, and calls `each_transition` with the index and
+    /// the gradient of every transition. The gold path must be legal.
+    pub fn forward_backward(&mut self, chain: &Chain, mut each_transition: impl FnMut(usize, f32)) {
         for pair in self.columns.windows(2) {
             let (before, here) = self.cells[pair[0].start..pair[1].end].split_at_mut(pair[0].len());
             let mut total = 0.0;
@@ -170,12 +171,12 @@ mod tests {
         }
         marginals.push([Cell::new(0, 2, false, 1.0)]);
         let mut transitions = 0.0;
-        marginals.solve(&chain, |_, probability| transitions += probability);
+        marginals.forward_backward(&chain, |_, probability| transitions += probability);
         assert!((transitions - 4.0).abs() < 1e-5);
         let total: f32 = (0..8).map(weight).sum();
         for at in 0..3 {
             let through: f32 = (0..8).filter(|path| path >> at & 1 == 1).map(weight).sum();
-            assert!((marginals.column(at + 1)[1].error() - through / total).abs() < 1e-5);
+            assert!((marginals.column(at + 1)[1].gradient() - through / total).abs() < 1e-5);
         }
     }
 }

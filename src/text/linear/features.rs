@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-/// What a linear model chooses among: a tag, or a place in a word.
+/// A label that the model predicts: a tag, or a B/M/E/S position in a word.
 pub(in crate::text) type Class = u16;
 
-/// Takes the features of one position.
+/// Receives the features of one position.
 pub(in crate::text) trait Features {
     /// Adds the feature whose name is `parts` run together.
     fn add(&mut self, parts: &[&str]);
@@ -18,8 +18,9 @@ impl<F: FnMut(&[&str])> Features for F {
     }
 }
 
-/// A polynomial hash of a name. It is the same however the name is divided into parts, and two
-/// parts are joined in constant time, so no name is spelt out or compared in order to predict.
+/// A polynomial hash of a feature's name. It does not depend on how the name is divided into parts,
+/// and two hashes are concatenated in constant time, so prediction never builds or compares
+/// strings.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::text) struct Fingerprint {
     hash: u64,
@@ -32,7 +33,7 @@ impl Fingerprint {
 
     #[inline(always)]
     pub fn of(parts: &[&str]) -> Self {
-        // Written out, so that the parts that are constants are hashed when compiling.
+        // The cases are unrolled so that constant parts are hashed at compile time.
         match *parts {
             [a] => Self::of_text(a),
             [a, b] => Self::of_text(a).with(b),

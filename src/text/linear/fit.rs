@@ -1,7 +1,7 @@
-//! Fitting weights to examples, as a conditional random field with a margin, by AdaGrad.
+//! Training a linear-chain conditional random field (CRF) by AdaGrad, with a softmax-margin loss.
 //!
-//! A weight exists only once its feature has been part of a clear error for its class, so the
-//! model grows with what is hard in the corpus, and not with features times classes.
+//! A weight is created only when its feature and class first have a large gradient. The model
+//! therefore grows with the hard cases in the corpus, and not with features times classes.
 
 use std::ops::Range;
 
@@ -13,41 +13,46 @@ use super::weights::{UNIT, Weights};
 use crate::error::Result;
 use crate::memory;
 
-/// A smaller error changes no weight.
-const LEAST_ERROR: f32 = 0.02;
-/// A position with a smaller error is not scored for so many epochs. Most are like that.
-const SETTLED_ERROR: f32 = 0.005;
-const REST: u8 = 3;
-/// A class that scores this far below a position's best is passed over.
+/// Smaller gradients are ignored.
+const MIN_GRADIENT: f32 = 0.02;
+/// A position whose gradients are all below this is skipped for [`SKIPPED_EPOCHS`]. Most positions
+/// are.
+const CONVERGED_GRADIENT: f32 = 0.005;
+const SKIPPED_EPOCHS: u8 = 3;
+/// A class that scores this far below a position's best class is pruned.
 const BEAM: f32 = 9.0;
 /// Keeps the exponential of a transition's weight far from overflow.
-const LARGEST_TRANSITION: f32 = 20.0;
+const MAX_TRANSITION_WEIGHT: f32 = 20.0;
 
-/// A corpus of a few sentences gets more epochs, until about so many stretches have been learned.
-const LEAST_STEPS: usize = 240;
+/// A tiny corpus gets extra epochs, so that there are about this many updates.
+const MIN_UPDATES: usize = 240;
 
-/// How a model is fitted.
+/// The hyperparameters of training.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::text) struct Schedule {
     pub epochs: usize,
     pub rate: f32,
-    /// Damps the first steps of a weight, which keeps rare features small.
+    /// AdaGrad's initial accumulator. It damps a weight's first steps, which keeps rare features
+    /// small.
     pub damping: f32,
-    /// What every wrong class is given in training, so that the right one learns to win clearly.
+    /// The score added to every wrong class in training, so that the gold class learns to win
+    /// clearly.
     pub margin: f32,
-    /// A feature that fewer positions have gets no weight.
+    /// A feature that occurs at fewer positions than this gets no weight.
     pub least_uses: u32,
-    /// A smaller error makes no new weight.
+    /// A smaller gradient than this creates no new weight.
     pub least_new_error: f32,
-    /// Smaller weights change next to nothing, and would be most of the file.
+    /// Smaller weights than this are dropped. They hardly affect the answers, and would be most of
+    /// the file.
     pub least_weight: f32,
 }
 
-/// What training gives.
+/// The trained weights.
 #[derive(Debug)]
 pub(in crate::text) struct Fitted {
     pub weights: Weights,
-    /// For each group and then the edge, the weights of the transitions from it that are not small.
+    /// The transition weights that survive pruning, with a row for each group and one for the
+    /// boundary.
     pub transitions: Vec<Vec<(Group, i16)>>,
 }
 
@@ -56,7 +61,7 @@ struct Parameter {
     class: Class,
     weight: f32,
     squared_gradients: f32,
-    /// The mean of the weight at the ends of the later epochs, which is steadier than the last.
+    /// The weight averaged over the later epochs, which is more stable than its final value.
     mean: f32,
 }
 
@@ -81,26 +86,28 @@ struct Learner<'a> {
     examples: &'a Examples,
     schedule: Schedule,
     chain: Chain,
-    /// By feature, sorted by class.
+    /// Each feature's parameters, sorted by class.
     rows: Vec<Vec<Parameter>>,
     uses: Vec<u32>,
     transitions: Vec<Parameter>,
-    /// By position: for how many more epochs it is taken to be right without a look.
-    rests: Vec<u8>,
+    /// For each position, the number of epochs for which it is still assumed to be classified
+    /// correctly.
+    epochs_to_skip: Vec<u8>,
     scores: Vec<f32>,
     marginals: Marginals,
-    transition_errors: Vec<(usize, f32)>,
+    transition_gradients: Vec<(usize, f32)>,
 }
 
 impl Examples {
-    /// Tells `progress` the share of the work that is done. The result is the same every time.
+    /// Trains on the examples, and reports the fraction done to `progress`. Training is
+    /// deterministic.
     pub fn fit(
         &self,
         chain: Chain,
         schedule: Schedule,
         progress: &mut OnProgress,
     ) -> Result<Fitted> {
-        let epochs = schedule.epochs.max(LEAST_STEPS / self.stretches.len().max(1));
+        let epochs = schedule.epochs.max(MIN_UPDATES / self.chunks.len().max(1));
         let schedule = Schedule { epochs, ..schedule };
         let uses = self.uses();
         let mut learner = Learner {
@@ -108,24 +115,24 @@ impl Examples {
             schedule,
             rows: vec![Vec::new(); uses.len()],
             uses,
-            rests: vec![0; self.len()],
+            epochs_to_skip: vec![0; self.len()],
             transitions: chain.factors.iter().map(|&factor| Parameter::of_factor(factor)).collect(),
             scores: vec![0.0; chain.classes()],
             chain,
             marginals: Marginals::default(),
-            transition_errors: Vec::new(),
+            transition_gradients: Vec::new(),
         };
-        let mut order: Vec<&Stretch> =
-            self.stretches.iter().filter(|stretch| learner.is_legal(stretch)).collect();
+        let mut order: Vec<&Chunk> =
+            self.chunks.iter().filter(|chunk| learner.is_legal(chunk)).collect();
         let averaged = schedule.epochs - schedule.epochs / 3;
         for epoch in 0..schedule.epochs {
-            order.sort_by_cached_key(|each| scatter(each.positions.start + epoch * self.len()));
-            for (done, stretch) in order.iter().enumerate() {
+            order.sort_by_cached_key(|each| shuffle_key(each.positions.start + epoch * self.len()));
+            for (done, chunk) in order.iter().enumerate() {
                 if done % 1024 == 0 {
                     let epochs = epoch as f64 + done as f64 / order.len() as f64;
                     progress(epochs / schedule.epochs as f64)?;
                 }
-                learner.learn(stretch);
+                learner.learn(chunk);
             }
             if epoch + averaged >= schedule.epochs {
                 for parameter in learner.rows.iter_mut().flatten().chain(&mut learner.transitions) {
@@ -138,41 +145,43 @@ impl Examples {
 }
 
 impl Learner<'_> {
-    /// A slip in the corpus can break the rules of its own tags. Nothing is learned from it.
-    fn is_legal(&self, stretch: &Stretch) -> bool {
-        let golds = stretch.positions.clone().map(|at| Some(self.examples.gold(at)));
-        let mut from = self.chain.group(stretch.before);
-        golds.chain([stretch.after]).map(|class| self.chain.group(class)).all(|to| {
+    /// Whether the gold path is legal. An annotation error can break the tag scheme, and such a
+    /// sequence is skipped.
+    fn is_legal(&self, chunk: &Chunk) -> bool {
+        let golds = chunk.positions.clone().map(|at| Some(self.examples.gold(at)));
+        let mut from = self.chain.group(chunk.before);
+        golds.chain([chunk.after]).map(|class| self.chain.group(class)).all(|to| {
             self.chain.factors[self.chain.index(std::mem::replace(&mut from, to), to)] > 0.0
         })
     }
 
-    fn learn(&mut self, stretch: &Stretch) {
-        let ends = [stretch.before, stretch.after];
+    fn learn(&mut self, chunk: &Chunk) {
+        let ends = [chunk.before, chunk.after];
         let [before, after] = ends.map(|class| Cell::new(0, self.chain.group(class), true, 1.0));
         self.marginals.clear();
         self.marginals.push([before]);
-        stretch.positions.clone().for_each(|at| self.score(at));
+        chunk.positions.clone().for_each(|at| self.score(at));
         self.marginals.push([after]);
 
-        self.marginals.solve(&self.chain, |index, error| {
-            if self.chain.has_weights && error.abs() >= LEAST_ERROR {
-                self.transition_errors.push((index, error));
+        self.marginals.forward_backward(&self.chain, |index, gradient| {
+            if self.chain.has_weights && gradient.abs() >= MIN_GRADIENT {
+                self.transition_gradients.push((index, gradient));
             }
         });
-        for (index, error) in self.transition_errors.drain(..) {
+        for (index, gradient) in self.transition_gradients.drain(..) {
             let parameter = &mut self.transitions[index];
-            parameter.step(error, &self.schedule);
-            parameter.weight = parameter.weight.clamp(-LARGEST_TRANSITION, LARGEST_TRANSITION);
+            parameter.step(gradient, &self.schedule);
+            parameter.weight =
+                parameter.weight.clamp(-MAX_TRANSITION_WEIGHT, MAX_TRANSITION_WEIGHT);
             self.chain.factors[index] = parameter.weight.exp();
         }
-        (1..).zip(stretch.positions.clone()).for_each(|(column, at)| self.update(column, at));
+        (1..).zip(chunk.positions.clone()).for_each(|(column, at)| self.update(column, at));
     }
 
     /// Adds the column of the position `at`.
     fn score(&mut self, at: usize) {
         let (candidates, gold) = (self.examples.candidates(at), self.examples.gold(at));
-        if candidates.len() == 1 || self.rests[at] > 0 {
+        if candidates.len() == 1 || self.epochs_to_skip[at] > 0 {
             return self.marginals.push([Cell::new(gold, self.chain.group(Some(gold)), true, 1.0)]);
         }
         let scores = &mut self.scores[..];
@@ -201,13 +210,14 @@ impl Learner<'_> {
 
     fn update(&mut self, column: usize, at: usize) {
         let cells = self.marginals.column(column);
-        if cells.iter().all(|cell| cell.error().abs() < SETTLED_ERROR) {
-            self.rests[at] = self.rests[at].checked_sub(1).unwrap_or(REST);
+        if cells.iter().all(|cell| cell.gradient().abs() < CONVERGED_GRADIENT) {
+            self.epochs_to_skip[at] =
+                self.epochs_to_skip[at].checked_sub(1).unwrap_or(SKIPPED_EPOCHS);
             return;
         }
         for cell in cells {
-            let error = cell.error();
-            if error.abs() < LEAST_ERROR {
+            let gradient = cell.gradient();
+            if gradient.abs() < MIN_GRADIENT {
                 continue;
             }
             for &id in self.examples.features(at) {
@@ -217,13 +227,13 @@ impl Learner<'_> {
                 let row = &mut self.rows[id as usize];
                 let found = match row.binary_search_by_key(&cell.class, |each| each.class) {
                     Ok(found) => found,
-                    Err(_) if error.abs() < self.schedule.least_new_error => continue,
+                    Err(_) if gradient.abs() < self.schedule.least_new_error => continue,
                     Err(index) => {
                         row.insert(index, Parameter { class: cell.class, ..Parameter::default() });
                         index
                     }
                 };
-                row[found].step(error, &self.schedule);
+                row[found].step(gradient, &self.schedule);
             }
         }
     }
@@ -249,16 +259,16 @@ impl Learner<'_> {
     }
 }
 
-/// A fixed hash, so that training gives the same model every time.
-fn scatter(index: usize) -> u64 {
+/// A fixed hash for shuffling, so that training gives the same model every time.
+fn shuffle_key(index: usize) -> u64 {
     let mixed = (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// Weights are updated after at most this many positions, however long a sequence is.
-const STRETCH: usize = 128;
+const MAX_CHUNK_LEN: usize = 128;
 
-/// About what training takes for each feature: its name, its entry in a map and its weights.
+/// The estimated training memory for each feature: its name, its map entry and its weights.
 const FEATURE_BYTES: usize = 160;
 
 /// A feature, by the order in which it was first seen.
@@ -271,8 +281,8 @@ pub(in crate::text) struct Examples {
     features: Vec<FeatureId>,
     candidates: Vec<(Class, f32)>,
     positions: Vec<Position>,
-    stretches: Vec<Stretch>,
-    /// The size at which memory is next asked for.
+    chunks: Vec<Chunk>,
+    /// Checks the memory limit as examples are added.
     growth: memory::Growth,
 }
 
@@ -283,9 +293,9 @@ struct Position {
     candidates_end: usize,
 }
 
-/// A sequence or a part of one, with the right classes on either side of it, if there are any.
+/// A sequence, or part of a long one, with the gold classes just before and after it, if any.
 #[derive(Debug)]
-struct Stretch {
+struct Chunk {
     pub positions: Range<usize>,
     pub before: Option<Class>,
     pub after: Option<Class>,
@@ -301,7 +311,7 @@ impl Features for Examples {
 }
 
 impl Examples {
-    /// A number for a feature that many positions will have.
+    /// Interns a feature, so that many positions can add it by its ID.
     #[inline]
     pub fn id(&mut self, parts: &[&str]) -> FeatureId {
         let next = self.ids.len() as FeatureId;
@@ -315,8 +325,8 @@ impl Examples {
         self.features.extend(ids);
     }
 
-    /// Ends a position. Each candidate comes with a score to which its weights are added, and
-    /// `gold` is one of them.
+    /// Ends a position. Each candidate class has a prior score, to which the feature weights are
+    /// added. `gold` must be among them.
     pub fn end_position(
         &mut self,
         gold: Class,
@@ -334,12 +344,12 @@ impl Examples {
 
     /// Makes a sequence of the positions since the last one.
     pub fn end_sequence(&mut self) {
-        let first = self.stretches.last().map_or(0, |stretch| stretch.positions.end);
+        let first = self.chunks.last().map_or(0, |chunk| chunk.positions.end);
         let all = &self.positions;
-        self.stretches.extend((first..all.len()).step_by(STRETCH).map(|start| Stretch {
-            positions: start..all.len().min(start + STRETCH),
+        self.chunks.extend((first..all.len()).step_by(MAX_CHUNK_LEN).map(|start| Chunk {
+            positions: start..all.len().min(start + MAX_CHUNK_LEN),
             before: (start > first).then(|| all[start - 1].gold),
-            after: all.get(start + STRETCH).map(|position| position.gold),
+            after: all.get(start + MAX_CHUNK_LEN).map(|position| position.gold),
         }));
     }
 
@@ -369,5 +379,5 @@ impl Examples {
     }
 }
 
-/// Takes the share of the work that is done. An error from it ends the training.
+/// Receives the fraction of the work that is done. An error from it ends the training.
 pub(in crate::text) type OnProgress<'a> = dyn FnMut(f64) -> Result<()> + 'a;

@@ -73,13 +73,13 @@ impl<'de> Deserialize<'de> for Weights {
     }
 }
 
-/// With no more classes than this, every row has a weight for each, and is added by vectors.
-const FEW_CLASSES: usize = 64;
+/// Up to this many classes, rows are stored densely and added with SIMD.
+const MAX_DENSE_CLASSES: usize = 64;
 
 const LANES: usize = 8;
 type Lanes = [i16; LANES];
 
-/// Where a feature's weights are, for those who look it up once and use it often.
+/// A handle to a feature's weights, which can be looked up once and used many times.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::text) struct Row {
     start: u32,
@@ -122,7 +122,9 @@ impl Table {
     /// Every class in `weights` must be below `classes`.
     pub fn new(weights: &Weights, classes: usize) -> Self {
         let mut layout = match classes {
-            ..=FEW_CLASSES => Layout::Full { width: classes.div_ceil(LANES), lanes: Vec::new() },
+            ..=MAX_DENSE_CLASSES => {
+                Layout::Full { width: classes.div_ceil(LANES), lanes: Vec::new() }
+            }
             _ => Layout::Sparse(Vec::new()),
         };
         let rows =
@@ -135,8 +137,8 @@ impl Table {
         self.rows.get(&feature.key()).copied()
     }
 
-    /// Adds `rows` to `sums`. Only the sums of `wanted` are kept right, so that a row of thousands
-    /// costs little more than a short one.
+    /// Adds `rows` to `sums`. Only the sums of the `wanted` classes are guaranteed to be updated,
+    /// so that a row with thousands of classes costs little more than a short one.
     #[inline(always)]
     pub fn add(&self, rows: &[Row], wanted: &[(Class, i16)], sums: &mut Sums) {
         match &self.layout {
@@ -160,7 +162,8 @@ impl Table {
         }
     }
 
-    /// One row that is the sum of `rows`, unless it could be long.
+    /// Stores the sum of `rows` as a new row. Returns `None` in the sparse layout, where it could
+    /// be long.
     pub fn merge(&mut self, rows: &[Row], sums: &mut Sums) -> Option<Row> {
         matches!(self.layout, Layout::Full { .. }).then_some(())?;
         sums.0.fill(Lanes::default());

@@ -1,11 +1,11 @@
-//! What a scorer hands to the decoder: the candidates of each word of a sentence.
+//! The decoder's input: a column of scored candidate states for each word of a sentence.
 
 use super::counts::Tag;
 use crate::dense::{self, State};
 use crate::error::Result;
 use crate::memory;
 
-/// About what tagging takes for each word and each candidate, from here to the list of tags.
+/// The estimated memory that tagging needs for each word and each candidate.
 const WORD_BYTES: usize = 96;
 const CANDIDATE_BYTES: usize = 40;
 
@@ -14,7 +14,7 @@ pub(in crate::text) struct Columns {
     pub input: dense::Input,
     pub rare_tags: RareTags,
     bytes: usize,
-    /// The size at which memory is next asked for.
+    /// Checks the memory limit as the sentence grows.
     growth: memory::Growth,
 }
 
@@ -29,14 +29,15 @@ impl Columns {
     #[inline]
     pub fn push(&mut self, candidates: &[(State, f64)]) -> Result<()> {
         self.bytes += WORD_BYTES + CANDIDATE_BYTES * candidates.len();
-        // The search that follows needs room for the words that come before the next check too.
+        // Add a margin for the words that arrive before the next check.
         self.growth.check((self.bytes + self.bytes / 8) as u64)?;
         self.input.push_candidates(candidates.iter().copied());
         Ok(())
     }
 }
 
-/// Which tag a spare state stands for at each position, in order of position.
+/// The tag that each spare state represents at each position, sorted by position. Rare tags share a
+/// few spare states instead of having a state each.
 #[derive(Clone, Debug, Default)]
 pub(in crate::text) struct RareTags(Vec<(usize, Tag)>);
 

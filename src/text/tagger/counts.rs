@@ -50,7 +50,7 @@ impl TagCounts {
         self.0.binary_search_by_key(&tag, |entry| entry.0).map_or(0, |at| self.0[at].1)
     }
 
-    /// What is left when `part` of these counts is taken away.
+    /// These counts minus those of `part`.
     pub fn without(&self, part: &Self) -> Self {
         let left = self.iter().map(|(tag, count)| (tag, count.saturating_sub(part.get(tag))));
         Self(left.filter(|&(_, count)| count > 0).collect())
@@ -104,8 +104,9 @@ pub(in crate::text) fn check_counts(
     Ok(())
 }
 
-/// A tag fits a class if it has at least this share of the words that the class's commonest tag has.
-const LEAST_SHARE: f64 = 0.25;
+/// A tag is usual for punctuation, or for symbols, if its count of distinct words is at least this
+/// fraction of the most frequent tag's.
+const MIN_COUNT_RATIO: f64 = 0.25;
 
 /// A word without letters or digits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,13 +139,14 @@ impl PunctuationTags {
         }
         Self(by_class.map(|counts| {
             let most = counts.commonest().map_or(0, |tag| counts.get(tag));
-            let usual = counts.iter().filter(|entry| entry.1 as f64 >= LEAST_SHARE * most as f64);
+            let usual =
+                counts.iter().filter(|entry| entry.1 as f64 >= MIN_COUNT_RATIO * most as f64);
             usual.map(|(tag, _)| tag).collect()
         }))
     }
 
-    /// The tags, sorted, that an unseen word is limited to, if it is punctuation or a symbol.
-    /// If the corpus has only one of the two classes, its tags serve for both.
+    /// The sorted tags to which an unknown punctuation mark or symbol is limited. If the corpus has
+    /// only punctuation or only symbols, those tags are used for both.
     pub fn fitting(&self, word: &str) -> Option<&[Tag]> {
         let own = &self.0[NonWord::of(word)? as usize];
         [own].into_iter().chain(&self.0).find(|tags| !tags.is_empty()).map(|tags| &tags[..])

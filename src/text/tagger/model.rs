@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::contextual::{Contextual, TAGGER_VERSION, TaggerFile};
+use super::contextual::{ContextScorer, TAGGER_VERSION, TaggerFile};
 use crate::Key;
 use crate::dense::{self, Hmm, State};
 use crate::error::{Result, error};
@@ -22,7 +22,7 @@ use crate::text::internals::Labels;
 use crate::text::internals::span_tags::mark_spans;
 use crate::text::tagger::columns::RareTags;
 use crate::text::tagger::counts::{SavedCounts, Tag, load_tags};
-use crate::text::tagger::legacy::Counted;
+use crate::text::tagger::legacy::CountScorer;
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a
@@ -50,23 +50,23 @@ pub struct Tagger {
 
 #[derive(Clone)]
 pub(super) enum Scorer {
-    Contextual(Arc<Contextual>),
+    ContextScorer(Arc<ContextScorer>),
     /// The scorer of a version 1 file.
-    Counted(Arc<Counted>),
+    CountScorer(Arc<CountScorer>),
 }
 
 impl Scorer {
     fn words(&self) -> &Pairs<Box<str>, SavedCounts> {
         match self {
-            Self::Contextual(scorer) => &scorer.file.words,
-            Self::Counted(scorer) => scorer.words(),
+            Self::ContextScorer(scorer) => &scorer.file.words,
+            Self::CountScorer(scorer) => scorer.words(),
         }
     }
 
     fn knows(&self, word: &str) -> bool {
         match self {
-            Self::Contextual(scorer) => scorer.knows(word),
-            Self::Counted(scorer) => scorer.knows(word),
+            Self::ContextScorer(scorer) => scorer.knows(word),
+            Self::CountScorer(scorer) => scorer.knows(word),
         }
     }
 }
@@ -80,18 +80,18 @@ impl Tagger {
 
     pub(in crate::text) fn from_file(file: TaggerFile) -> Result<Self> {
         let tags = Arc::new(load_tags(&file.tags)?);
-        Ok(Self::new(tags, file.column, Scorer::Contextual(Arc::new(Contextual::new(file)?))))
+        Ok(Self::new(tags, file.column, Scorer::ContextScorer(Arc::new(ContextScorer::new(file)?))))
     }
 
-    fn from_counted(scorer: Counted) -> Self {
-        Self::new(scorer.tags.clone(), scorer.column(), Scorer::Counted(Arc::new(scorer)))
+    fn from_counted(scorer: CountScorer) -> Self {
+        Self::new(scorer.tags.clone(), scorer.column(), Scorer::CountScorer(Arc::new(scorer)))
     }
 
     fn new(tags: Arc<Labels<String>>, column: TagColumn, scorer: Scorer) -> Self {
         let respellings = Arc::new(respellings(scorer.words()));
         let has_entities = mark_spans(tags.iter().map(String::as_str));
         let tagger = Self { tags, column, scorer, respellings, has_entities };
-        // Lays out the tables now, so that the first sentence is as quick as the rest.
+        // Decode once to build the lazy tables, so that the first sentence is as fast as the rest.
         let mut input = dense::Input::new();
         (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
         _ = tagger.hmm().decoder().decode(&input);
@@ -114,7 +114,7 @@ impl Tagger {
     }
 
     pub(in crate::text) fn file(&self) -> Option<&TaggerFile> {
-        let Scorer::Contextual(scorer) = &self.scorer else { return None };
+        let Scorer::ContextScorer(scorer) = &self.scorer else { return None };
         Some(&scorer.file)
     }
 
@@ -122,13 +122,14 @@ impl Tagger {
         self.file()?.source
     }
 
-    /// The names of the features of your own that it learned from, and that every word must have. One
-    /// that came from a corpus's column has its number for a name.
+    /// The names of the user-supplied features that the tagger was trained with. Every word to be
+    /// tagged must have them all. A feature that was read from a corpus column is named by that
+    /// column's number.
     pub fn features(&self) -> &[String] {
         self.file().map_or(&[], |file| &file.features)
     }
 
-    /// Those of its features that a row has, from the `cell` of each column, counted from 0.
+    /// Reads the tagger's features from a row. `cell` gives the text of a column, counted from 0.
     pub(in crate::text) fn features_in<'a>(
         &'a self,
         cell: impl Fn(usize) -> Option<&'a str>,
@@ -139,7 +140,7 @@ impl Tagger {
         self.features().iter().filter_map(feature).collect()
     }
 
-    /// Whether most of its tags mark spans, as `B-PER` does, so that it gives
+    /// Whether most of the tags mark spans, as `B-PER` does. Only such a tagger can find
     /// [entities](crate::text::TaggerWorker::entities).
     pub fn has_entities(&self) -> bool {
         self.has_entities
@@ -150,22 +151,23 @@ impl Tagger {
         self.tags.iter().map(String::as_str)
     }
 
-    /// The words of the training corpus, each once, as training folded them.
+    /// The distinct words of the training corpus, in their normalised (folded) spelling.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.scorer.words().0.iter().map(|(word, _)| &**word)
     }
 
-    /// Whether the training corpus had `word` in this case, in any spelling that looks the same.
+    /// Whether `word` occurred in the training corpus. Letter case must match, but look-alike
+    /// spellings, such as full-width and ASCII letters, count as the same word.
     pub fn knows(&self, word: &str) -> bool {
         self.scorer.knows(&self.spelling(word))
     }
 
-    /// `word` as the scorer is given it.
+    /// The spelling under which the scorer looks up `word`.
     #[inline]
     pub(in crate::text) fn spelling<'a>(&'a self, word: &'a str) -> Cow<'a, str> {
         let folded = fold_word(word);
         let Some(respelt) = self.respellings.get(&*folded) else { return folded };
-        // A corpus that was not folded may tag each spelling in its own way, as it may “ and ”.
+        // A model trained without folding may tag spellings such as “ and ” differently.
         if self.scorer.knows(word) {
             word.into()
         } else if self.scorer.knows(&folded) {
@@ -177,8 +179,8 @@ impl Tagger {
 
     pub(super) fn hmm(&self) -> &Hmm {
         match &self.scorer {
-            Scorer::Contextual(scorer) => &scorer.hmm,
-            Scorer::Counted(scorer) => &scorer.hmm,
+            Scorer::ContextScorer(scorer) => &scorer.hmm,
+            Scorer::CountScorer(scorer) => &scorer.hmm,
         }
     }
 
@@ -196,8 +198,8 @@ impl Tagger {
     #[inline]
     pub(super) fn tag_of(&self, position: usize, state: State, rare_tags: &RareTags) -> Tag {
         match &self.scorer {
-            Scorer::Contextual(scorer) => scorer.tag_of(position, state, rare_tags),
-            Scorer::Counted(scorer) => scorer.tag_of(state),
+            Scorer::ContextScorer(scorer) => scorer.tag_of(position, state, rare_tags),
+            Scorer::CountScorer(scorer) => scorer.tag_of(state),
         }
     }
 
@@ -208,7 +210,7 @@ impl Tagger {
 
     /// The commonest tag of a known word, for a tagger inside a segmenter.
     pub(in crate::text) fn usual_tag(&self, word: &str) -> Option<Tag> {
-        let Scorer::Contextual(scorer) = &self.scorer else { return None };
+        let Scorer::ContextScorer(scorer) = &self.scorer else { return None };
         scorer.usual_tag(&self.spelling(word))
     }
 
@@ -218,8 +220,9 @@ impl Tagger {
 }
 
 impl CorpusReader {
-    /// Reads a corpus to evaluate `tagger` on. The default column is then the one that it learned
-    /// from, or one that holds its tags, and its features come from the columns that they came from.
+    /// Sets up the reader for evaluating `tagger`. Tags are read by default from the column that
+    /// the tagger was trained on, or from one that holds its tags. Features are read from the same
+    /// columns as in training.
     #[must_use]
     pub fn for_tagger(self, tagger: &Tagger) -> Self {
         let mut reader = self.expecting(tagger.column(), tagger.tags());
@@ -245,7 +248,7 @@ impl Load for Tagger {
                 document::check_version(version, TAGGER_VERSION)?;
                 Self::from_file(file)
             }
-            _ => Counted::from_ron(text).map(Self::from_counted),
+            _ => CountScorer::from_ron(text).map(Self::from_counted),
         }
     }
 }
@@ -254,8 +257,8 @@ impl Load for Tagger {
 impl Save for Tagger {
     fn to_ron(&self) -> Result<String> {
         match &self.scorer {
-            Scorer::Contextual(scorer) => document::print(&scorer.file),
-            Scorer::Counted(scorer) => scorer.to_ron(),
+            Scorer::ContextScorer(scorer) => document::print(&scorer.file),
+            Scorer::CountScorer(scorer) => scorer.to_ron(),
         }
     }
 }
@@ -283,7 +286,8 @@ impl<'a> Word<'a> {
         Self { text, tag: None, features: &[] }
     }
 
-    /// A word that must get `tag`, which is one of [`Tagger::tags`]. Its neighbours adapt.
+    /// A word that must get `tag`, which is one of [`Tagger::tags`]. The other words are tagged to
+    /// fit it.
     pub fn fixed(text: &'a str, tag: &'a str) -> Self {
         Self { tag: Some(tag), ..Self::new(text) }
     }
@@ -323,10 +327,11 @@ pub struct Entity<'a> {
     pub confidence: f64,
 }
 
-/// By folded word, the commonest of its other spellings in the corpus.
+/// Maps a folded word to its most frequent unfolded spelling in the training corpus.
 type Respellings = HashMap<Box<str>, Box<str>>;
 
-/// There are none if the corpus was folded.
+/// Finds the words of a tagger that was trained without folding. For any other tagger the map is
+/// empty.
 fn respellings(words: &Pairs<Box<str>, SavedCounts>) -> Respellings {
     let mut unfolded = Vec::from_iter(words.0.iter().filter(|(word, _)| fold_word(word) != **word));
     unfolded.sort_by_key(|(_, counts)| Reverse(counts.0.iter().map(|entry| entry.1).sum::<u64>()));

@@ -1,4 +1,4 @@
-//! The per-thread half of a tagger.
+//! Tagging sentences, with buffers that one thread reuses.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ pub struct TaggerWorker<'t> {
     buffers: Scratch<'t, Buffers>,
 }
 
-/// Whether confidence is worked out too.
+/// Whether to compute each tag's confidence as well.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::text) enum Wanted {
     Tags,
@@ -133,7 +133,7 @@ impl<'t> TaggerWorker<'t> {
         let entity = |(words, kind): (Range<usize>, &'t str)| {
             let own = &path.states()[words.clone()];
             let last = tag_at(words.end - 1, own[own.len() - 1]);
-            // On these paths the entity goes on, and so is another.
+            // Subtract the paths on which the span continues, since they mark a different entity.
             let longer = posteriors.distribution(words.end).into_iter().map(|(next, _)| next);
             let longer = longer.filter(|&next| continues(last, tag_at(words.end, next)));
             let longer: f64 =
@@ -196,7 +196,8 @@ impl<'t> TaggerWorker<'t> {
     fn decode<'a>(&mut self, words: impl IntoIterator<Item = impl Into<Word<'a>>>) -> Result<()> {
         self.fill(words)?;
         self.decoder.options.validate()?;
-        // The tagger's own scores need no checking. A failure is met again, and explained.
+        // The tagger's own scores need no validation. On failure, decode again with it for a clear
+        // error.
         let Buffers { columns, path, .. } = &mut *self.buffers;
         let input = BoundInput::unchecked(&self.tagger.hmm().weights, columns.input.view());
         self.decoder
@@ -209,7 +210,7 @@ impl<'t> TaggerWorker<'t> {
         columns.clear();
         let words = words.into_iter().map(Into::into).enumerate();
         match &tagger.scorer {
-            Scorer::Contextual(scorer) => {
+            Scorer::ContextScorer(scorer) => {
                 scorer.begin(window);
                 for (at, word) in words {
                     let text = tagger.spelling(word.text);
@@ -220,7 +221,7 @@ impl<'t> TaggerWorker<'t> {
                 }
                 scorer.finish(window, columns)
             }
-            Scorer::Counted(scorer) => {
+            Scorer::CountScorer(scorer) => {
                 for (at, word) in words {
                     let text = tagger.spelling(word.text);
                     scorer.push(&text, word.fixed_tag(tagger, at)?, columns)?;

@@ -1,4 +1,4 @@
-//! What the tagger sees of a word and of the words around it.
+//! The tagger's feature templates, over a word and a window of two words on each side.
 //!
 //! A saved tagger depends on these names: they are part of the file format.
 
@@ -9,13 +9,13 @@ use crate::text::tagger::counts::Tag;
 /// The slots of a word's neighbours in a window of five.
 pub(super) const NEIGHBOURS: [usize; 4] = [0, 1, 3, 4];
 
-/// The spelling of a word that was seen this often adds nothing to its counts.
-const COMMON: u64 = 20;
+/// A word that was seen this often gets no spelling features, since its tag counts are reliable.
+const FREQUENT_WORD_COUNT: u64 = 20;
 
-/// What features of two or three words see of each: as text, or as its fingerprint.
-/// Each text starts with a space, which parts it from the one before.
+/// The attributes of a word that multi-word features combine, as text or as fingerprints. Each text
+/// starts with a space, which separates it from the previous one in a feature's name.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Traits<T> {
+pub(super) struct Attributes<T> {
     word: T,
     ending: T,
     shape: T,
@@ -25,18 +25,18 @@ pub(super) struct Traits<T> {
     class: T,
 }
 
-impl<T> Traits<T> {
-    pub fn map<'a, U>(&'a self, each: impl Fn(&'a T) -> U) -> Traits<U> {
+impl<T> Attributes<T> {
+    pub fn map<'a, U>(&'a self, each: impl Fn(&'a T) -> U) -> Attributes<U> {
         let Self { word, ending, shape, tag, class } = self;
         let [word, ending, shape, tag, class] = [word, ending, shape, tag, class].map(each);
-        Traits { word, ending, shape, tag, class }
+        Attributes { word, ending, shape, tag, class }
     }
 }
 
-impl Traits<String> {
-    /// The traits of what lies beyond either end of a sentence.
-    pub fn of_edge() -> Self {
-        Traits::<()>::default().map(|()| " ".into())
+impl Attributes<String> {
+    /// The attributes of the padding before and after a sentence.
+    pub fn padding() -> Self {
+        Attributes::<()>::default().map(|()| " ".into())
     }
 
     pub fn set(&mut self, entry: &Entry) {
@@ -68,27 +68,27 @@ impl Traits<String> {
     }
 }
 
-/// The features that a word has wherever it stands.
+/// Adds the features of a word that do not depend on its context.
 pub(super) fn of_word(
     lexicon: &Lexicon,
     entry: &Entry,
-    traits: &Traits<String>,
+    attributes: &Attributes<String>,
     features: &mut impl Features,
 ) {
     let Entry { word, lower, case, count, others, .. } = entry;
     let seen = ["0", "1", "2", "2", "2", "5"].get(*count as usize).unwrap_or(&"5");
     features.add(&["seen ", seen]);
-    features.add(&["w", &traits.word]);
+    features.add(&["w", &attributes.word]);
     if word != lower && *count > 0 {
         features.add(&["exactly ", word]);
     }
-    features.add(&["class ", seen, &traits.class]);
-    features.add(&["shape", &traits.shape]);
-    if *count < COMMON {
+    features.add(&["class ", seen, &attributes.class]);
+    features.add(&["shape", &attributes.shape]);
+    if *count < FREQUENT_WORD_COUNT {
         of_spelling(
             &|part| lexicon.commonest_tag(entry.guide, part),
             lower,
-            &traits.shape,
+            &attributes.shape,
             features,
         );
     }
@@ -99,7 +99,8 @@ pub(super) fn of_word(
     of_likely_tags("likely ", entry, features);
 }
 
-/// `usual_tag` gives the commonest tag of a part of the word, if that is a word too.
+/// Adds the length, suffix and prefix features of a rare word. `usual_tag` gives the most frequent
+/// tag of a substring that is itself a known word.
 fn of_spelling(
     usual_tag: &impl Fn(&str) -> Option<Tag>,
     lower: &str,
@@ -133,7 +134,8 @@ fn of_spelling(
     }
 }
 
-/// Where a character is a morpheme, the words inside a word say much about it.
+/// Adds the tags of a word's first character, last character and remainder. These help in scripts
+/// such as Han, where a character is a morpheme.
 fn of_parts(
     usual_tag: &impl Fn(&str) -> Option<Tag>,
     lower: &str,
@@ -166,19 +168,20 @@ fn of_likely_tags(name: &str, entry: &Entry, features: &mut impl Features) {
     }
 }
 
-/// The features that a word, or an edge, gives to the word whose neighbour it is at `slot`.
+/// Adds the features that the neighbour at `slot` contributes to the middle word of a window.
+/// `entry` is `None` for the padding around a sentence.
 #[inline(always)]
 pub(super) fn of_neighbour(
     slot: usize,
     entry: Option<&Entry>,
-    traits: &Traits<String>,
+    attributes: &Attributes<String>,
     features: &mut impl Features,
 ) {
     let name = ["-2", "-1", "", "+1", "+2"][slot];
-    features.add(&[name, "w", &traits.word]);
-    features.add(&[name, "class", &traits.class]);
+    features.add(&[name, "w", &attributes.word]);
+    features.add(&[name, "class", &attributes.class]);
     if let Some(entry) = entry.filter(|_| slot.abs_diff(2) == 1) {
-        features.add(&[name, "shape", &traits.shape]);
+        features.add(&[name, "shape", &attributes.shape]);
         features.add(&[name, "ends ", last_characters(&entry.lower, 2)]);
         features.add(&[name, "last ", last_characters(&entry.lower, 1)]);
         of_likely_tags(if slot == 1 { "-1likely " } else { "+1likely " }, entry, features);
@@ -188,9 +191,10 @@ pub(super) fn of_neighbour(
 /// How many features [`of_window`] adds.
 pub(super) const OF_WINDOW: usize = 16;
 
-/// The features of several words together, each as a name and up to three traits.
+/// Adds the features that combine several words, each as a template name and up to three
+/// attributes.
 #[inline(always)]
-pub(super) fn of_window<T>(window: [&Traits<T>; 5], mut add: impl FnMut(&str, &[&T])) {
+pub(super) fn of_window<T>(window: [&Attributes<T>; 5], mut add: impl FnMut(&str, &[&T])) {
     let [far_left, left, here, right, far_right] = window;
     add("-1w,w", &[&left.word, &here.word]);
     add("w,+1w", &[&here.word, &right.word]);
@@ -210,12 +214,12 @@ pub(super) fn of_window<T>(window: [&Traits<T>; 5], mut add: impl FnMut(&str, &[
     add("s,+1s,+2s", &[&here.shape, &right.shape, &far_right.shape]);
 }
 
-/// The features that come of one of the user's own: its `name`, and its `values` in a window of five.
-/// Each of those starts with a space.
-pub(super) fn of_given<T>(
+/// Adds the templates for one user-supplied feature, from its `name` and its `values` in a window
+/// of five words. Each value starts with a space.
+pub(super) fn of_user_feature<T>(
     name: &T,
     values: [&T; 5],
-    here: &Traits<T>,
+    here: &Attributes<T>,
     mut add: impl FnMut(&str, &[&T]),
 ) {
     for (slot, value) in

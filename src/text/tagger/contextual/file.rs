@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::{Guidance, Trust};
+use super::lexicon::{Guidance, PriorWeight};
 use super::scheme::Scheme;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
@@ -35,16 +35,16 @@ pub(in crate::text) struct TaggerFile {
     pub(super) guidance: Guidance,
     /// Since version 3.
     #[serde(default, skip_serializing_if = "Trust::is_default")]
-    pub(super) trust: Trust,
+    pub(super) trust: PriorWeight,
     pub tags: Vec<String>,
     pub(super) scheme: Scheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.
     pub(super) temperature: f32,
-    /// The tags that have transitions of their own.
+    /// The tags that have their own transition weights. All other tags share one set.
     #[serde(rename = "linked")]
     pub(super) untied: Vec<Tag>,
-    /// By indices in `untied`. The next index is for all other tags, and the one after it for the
-    /// ends of a sentence. A transition that is not listed weighs 0.
+    /// Transition weights, keyed by index in `untied`. The next index stands for all other tags,
+    /// and the one after it for the sentence boundary. A missing transition has weight 0.
     #[serde(rename = "moves")]
     pub(super) transitions: Pairs<usize, Pairs<usize, i16>>,
     pub words: Pairs<Box<str>, SavedCounts>,
@@ -52,14 +52,15 @@ pub(in crate::text) struct TaggerFile {
 }
 
 impl TaggerFile {
-    /// This file in the first version that has the fields in use, which the most releases can read.
-    pub(super) fn in_first_version(self) -> Self {
+    /// Sets the lowest version that has the fields in use, so that the most releases can read the
+    /// file.
+    pub(super) fn with_lowest_version(self) -> Self {
         let is_plain =
             self.source.is_none() && self.features.is_empty() && self.guidance.is_unguided();
         Self { version: if is_plain { 2 } else { 3 }, ..self }
     }
 
-    /// Each word that was seen at least so often, with its commonest tag.
+    /// Each word that was seen at least `least_count` times, with its most frequent tag.
     pub fn usual_tags(&self, least_count: u64) -> impl Iterator<Item = (&str, Tag)> {
         let common = self.words.0.iter().filter(move |(_, counts)| {
             counts.0.iter().map(|entry| entry.1).sum::<u64>() >= least_count

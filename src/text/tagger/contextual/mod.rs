@@ -12,4 +12,4 @@ mod train;
 pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
 pub(in crate::text) use self::lexicon::Guidance;
-pub(super) use self::scorer::{Contextual, Window};
+pub(super) use self::scorer::{ContextScorer, Window};

@@ -1,44 +1,45 @@
-//! All that a word brings to any sentence. For a known word it is worked out once, at loading.
+//! The context-independent part of a word's scores. For known words it is precomputed at load time.
 
 use smallvec::{Array, SmallVec};
 
-use super::features::{self, NEIGHBOURS, Traits};
-use super::lexicon::{Entry, Lexicon, Trust};
+use super::features::{self, Attributes, NEIGHBOURS};
+use super::lexicon::{Entry, Lexicon, PriorWeight};
 use crate::text::linear::{Features, Fingerprint, Row, Sums, Table, UNIT};
 use crate::text::tagger::counts::{Tag, TagCounts};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Profile {
-    /// The tags that the word may take, in order, each with its score out of context.
+    /// The word's candidate tags, sorted, each with its context-independent score.
     pub candidates: SmallVec<[(Tag, i16); 4]>,
-    pub traits: Traits<Fingerprint>,
+    pub attributes: Attributes<Fingerprint>,
     /// The weights that this word adds to the scores of a word near it, for each of [`NEIGHBOURS`].
     pub neighbour_rows: [SmallVec<[Row; 2]>; 4],
 }
 
-/// Which tags a word is given besides, or instead of, its likely ones.
+/// The set of tags from which a word's candidates are drawn.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Offer<'a> {
-    /// The likely tags, and one that keeps a legal path open.
+pub(super) enum CandidateSet<'a> {
+    /// The likely tags, plus an optional tag that is never pruned, so that a legal path always
+    /// exists.
     Likely(Option<Tag>),
     Only(&'a [Tag]),
     Every,
 }
 
-/// What a profile is made from.
+/// The parts of the model that are needed to compute a profile.
 #[derive(Clone, Copy)]
-pub(super) struct Knowledge<'a> {
+pub(super) struct ProfileModel<'a> {
     pub lexicon: &'a Lexicon,
     pub table: &'a Table,
-    /// A tag that scores this far below a word's best is no candidate.
+    /// A tag that scores this far below a word's best tag is pruned.
     pub beam: i16,
-    pub trust: Trust,
+    pub trust: PriorWeight,
 }
 
 /// Makes profiles, and keeps its buffers between them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Profiler {
-    traits: Traits<String>,
+    attributes: Attributes<String>,
     shares: Vec<f32>,
     pub sums: Sums,
 }
@@ -51,36 +52,38 @@ impl Profiler {
 
     pub fn fill(
         &mut self,
-        Knowledge { lexicon, table, beam, trust }: Knowledge,
+        ProfileModel { lexicon, table, beam, trust }: ProfileModel,
         (word, counts): (&str, &TagCounts),
-        offer: Offer,
+        offer: CandidateSet,
         profile: &mut Profile,
     ) {
         let entry = lexicon.entry(word, counts, &mut self.shares);
-        self.traits.set(&entry);
-        profile.set_context(table, Some(&entry), &self.traits);
+        self.attributes.set(&entry);
+        profile.set_context(table, Some(&entry), &self.attributes);
 
         let (candidates, sums) = (&mut profile.candidates, &mut self.sums);
         candidates.clear();
         let likely = entry.likely.iter().map(|&(tag, _)| tag);
         match offer {
-            Offer::Likely(kept) => candidates.extend(likely.chain(kept).map(|tag| (tag, 0))),
-            Offer::Only(tags) => candidates.extend(tags.iter().map(|&tag| (tag, 0))),
-            Offer::Every => candidates.extend((0..self.shares.len() as Tag).map(|tag| (tag, 0))),
+            CandidateSet::Likely(kept) => candidates.extend(likely.chain(kept).map(|tag| (tag, 0))),
+            CandidateSet::Only(tags) => candidates.extend(tags.iter().map(|&tag| (tag, 0))),
+            CandidateSet::Every => {
+                candidates.extend((0..self.shares.len() as Tag).map(|tag| (tag, 0)))
+            }
         }
         candidates.sort_unstable();
         candidates.dedup();
         if candidates.len() == 1 {
             return;
         }
-        let least = (trust.least_score() * UNIT) as i16;
+        let least = (trust.floor_score() * UNIT) as i16;
         candidates.iter().for_each(|&(tag, _)| sums.set(tag, least));
         entry.candidates(trust).for_each(|(tag, score)| sums.set(tag, (score * UNIT) as i16));
-        let mut found = Found { table, rows: &mut SmallVec::<[Row; 64]>::new() };
-        features::of_word(lexicon, &entry, &self.traits, &mut found);
+        let mut found = RowCollector { table, rows: &mut SmallVec::<[Row; 64]>::new() };
+        features::of_word(lexicon, &entry, &self.attributes, &mut found);
         table.add(found.rows, candidates, sums);
         candidates.iter_mut().for_each(|(tag, score)| *score = sums.get(*tag));
-        if let Offer::Likely(kept) = offer {
+        if let CandidateSet::Likely(kept) = offer {
             let best = candidates.iter().map(|entry| entry.1).max().unwrap_or_default();
             let least = best.saturating_sub(beam);
             candidates.retain(|&mut (tag, score)| score >= least || Some(tag) == kept);
@@ -90,12 +93,12 @@ impl Profiler {
 
 /// Gathers the rows of features. All are looked up before any is used, so that their cache misses
 /// overlap.
-struct Found<'a, A: Array<Item = Row>> {
+struct RowCollector<'a, A: Array<Item = Row>> {
     table: &'a Table,
     rows: &'a mut SmallVec<A>,
 }
 
-impl<A: Array<Item = Row>> Features for Found<'_, A> {
+impl<A: Array<Item = Row>> Features for RowCollector<'_, A> {
     #[inline(always)]
     fn add(&mut self, parts: &[&str]) {
         if let Some(row) = self.table.find(Fingerprint::of(parts)) {
@@ -105,18 +108,23 @@ impl<A: Array<Item = Row>> Features for Found<'_, A> {
 }
 
 impl Profile {
-    /// That of what lies beyond either end of a sentence.
-    pub fn of_edge(table: &Table) -> Self {
+    /// The profile of the padding before and after a sentence.
+    pub fn padding(table: &Table) -> Self {
         let mut profile = Self::default();
-        profile.set_context(table, None, &Traits::of_edge());
+        profile.set_context(table, None, &Attributes::padding());
         profile
     }
 
-    fn set_context(&mut self, table: &Table, entry: Option<&Entry>, traits: &Traits<String>) {
-        self.traits = traits.map(|text| Fingerprint::of(&[text]));
+    fn set_context(
+        &mut self,
+        table: &Table,
+        entry: Option<&Entry>,
+        attributes: &Attributes<String>,
+    ) {
+        self.attributes = attributes.map(|text| Fingerprint::of(&[text]));
         for (slot, rows) in NEIGHBOURS.into_iter().zip(&mut self.neighbour_rows) {
             rows.clear();
-            features::of_neighbour(slot, entry, traits, &mut Found { table, rows });
+            features::of_neighbour(slot, entry, attributes, &mut RowCollector { table, rows });
         }
     }
 

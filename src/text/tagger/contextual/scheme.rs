@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::text::internals::span_tags::{self, Role};
 use crate::text::tagger::counts::Tag;
 
-/// A corpus follows a scheme if at most one in this many of its spans breaks it.
-const SLIPS_ONE_IN: usize = 5;
+/// A corpus follows a scheme if at most one in this many of its spans violates it.
+const SPANS_PER_VIOLATION: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Scheme {
@@ -14,25 +14,26 @@ pub(super) enum Scheme {
     Free,
     /// `I-X` continues a span of `X`.
     Bio,
-    /// As in CoNLL-2003: a span starts with `I-X`, and `B-X` only parts it from another of `X`.
+    /// As in CoNLL-2003: a span starts with `I-X`, and `B-X` only separates two adjacent spans of
+    /// `X`.
     Iob1,
     /// A span also ends with `E-X` or `L-X`, or is one `S-X` or `U-X`.
     Bioes,
 }
 
-/// A tag's role and its kind of span. The ends of a sentence are outside, like any other tag.
+/// A tag's role and span type. `None` is the sentence boundary, which is treated as `O`.
 fn parse(tag: Option<&str>) -> (Role, &str) {
     span_tags::parse(tag.unwrap_or("O"))
 }
 
 impl Scheme {
-    /// The strictest scheme that a corpus follows. `transitions` counts its pairs of tags, in which
-    /// `None` is an end of a sentence.
+    /// Detects the strictest scheme that a corpus follows. `transitions` counts its tag bigrams, in
+    /// which `None` is the sentence boundary.
     pub fn of(tags: &[String], transitions: &[([Option<Tag>; 2], usize)]) -> Self {
         let roles = || tags.iter().map(|tag| parse(Some(tag)).0);
         let others = roles().filter(|&role| role == Role::Outside).count();
         let has = |wanted| roles().any(|role| role == wanted);
-        // Among many other tags, a bare `b` or `i` is only a tag with a short name.
+        // In a large tag set, a bare `b` or `i` is an ordinary tag and does not mark a span.
         let has_kinds = tags
             .iter()
             .any(|tag| matches!(parse(Some(tag)), (Role::Begin, kind) if !kind.is_empty()));
@@ -48,8 +49,9 @@ impl Scheme {
         let spans = count(&|from, to| {
             matches!(parse(to).0, Role::Begin | Role::Single) || !Scheme::Bio.allows(from, to)
         });
-        let is_followed =
-            |scheme: &Scheme| count(&|from, to| !scheme.allows(from, to)) * SLIPS_ONE_IN <= spans;
+        let is_followed = |scheme: &Scheme| {
+            count(&|from, to| !scheme.allows(from, to)) * SPANS_PER_VIOLATION <= spans
+        };
         let closes = has(Role::End) || has(Role::Single);
         let schemes = [Scheme::Bioes, Scheme::Bio, Scheme::Iob1];
         schemes.into_iter().skip(usize::from(!closes)).find(is_followed).unwrap_or(Scheme::Free)

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use super::features::{self, NEIGHBOURS};
 use super::file::TAGGER_VERSION;
 use super::file::TaggerFile;
-use super::lexicon::{Lexicon, MOST_CANDIDATES, offers_every_tag};
-use super::profile::{Knowledge, Offer, Profile, Profiler};
+use super::lexicon::{Lexicon, MAX_CANDIDATES, offers_every_tag};
+use super::profile::{CandidateSet, Profile, ProfileModel, Profiler};
 use super::scheme::Scheme;
 use super::states::Groups;
 use crate::dense::{Hmm, State};
@@ -17,20 +17,21 @@ use crate::text::linear::{Fingerprint, Group, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
 use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordCounts, load_words};
 
-/// A tag is dropped if its log odds against a word's best are lower than these: for the word alone,
-/// and in its context. The second best in context is kept, so that confidence has a rival to weigh.
+/// Beam widths in log odds below a word's best tag, before and after its context is scored. The
+/// second-best tag in context is always kept, so that confidence has an alternative to compare
+/// with.
 const WORD_BEAM: f32 = 5.0;
 const CONTEXT_BEAM: f32 = 4.0;
-/// The features of several words together are not looked up for a tag that leads by this much.
+/// Multi-word features are skipped when the best tag already leads by this many log odds.
 const CLEAR_LEAD: f32 = 3.0;
 
-/// About what a known word takes at most.
+/// An upper estimate of the memory for one known word.
 const WORD_BYTES: u64 = 1200;
 
-pub(in crate::text::tagger) struct Contextual {
+pub(in crate::text::tagger) struct ContextScorer {
     pub file: TaggerFile,
     pub hmm: Hmm,
-    /// What makes a log of a sum of weights.
+    /// The scale factor from summed weights to a log score.
     scale: f64,
     table: Table,
     groups: Vec<Group>,
@@ -39,17 +40,18 @@ pub(in crate::text::tagger) struct Contextual {
     words: WordCounts,
     lexicon: Lexicon,
     punctuation: PunctuationTags,
-    /// Where each word is in `words` and `profiles`. Keys inline save cache misses.
+    /// Each word's index in `words` and `profiles`. Short keys are stored inline to save cache
+    /// misses.
     known: HashMap<SmallVec<[u8; 16]>, usize>,
-    /// A profile for each known word, and a last one for the ends of a sentence.
+    /// A profile for each known word, followed by one for the sentence padding.
     profiles: Vec<Profile>,
 }
 
-/// The last few words of a sentence. Only these are held, however long it is.
+/// A ring buffer of the latest words, so that its size does not depend on the sentence's length.
 #[derive(Clone, Debug, Default)]
 pub(in crate::text::tagger) struct Window {
     slots: [Slot; SLOTS],
-    /// How many words and edges have come in.
+    /// The number of words pushed so far, including padding.
     len: usize,
     profiler: Profiler,
     column: Vec<(State, f64)>,
@@ -59,7 +61,7 @@ const SLOTS: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 struct Slot {
-    /// Which of the tagger's profiles it has, if not `own`.
+    /// The index of the word's precomputed profile, or `None` if the profile is in `own`.
     known: Option<usize>,
     own: Profile,
     fixed: Option<Tag>,
@@ -69,7 +71,7 @@ struct Slot {
     word: String,
 }
 
-impl Contextual {
+impl ContextScorer {
     pub fn new(file: TaggerFile) -> Result<Self> {
         if !(2..=TAGGER_VERSION).contains(&file.version) {
             return Err(error!(
@@ -107,33 +109,33 @@ impl Contextual {
         let (mut profiler, mut profile) = (Profiler::default(), Profile::default());
         profiler.make_room(tags);
         let of_words = tagger.words.iter().map(|(word, counts)| {
-            profiler.fill(tagger.knowledge(), (word, counts), tagger.offer(), &mut profile);
+            profiler.fill(tagger.profile_model(), (word, counts), tagger.offer(), &mut profile);
             profile.clone()
         });
-        tagger.profiles = of_words.chain([Profile::of_edge(&tagger.table)]).collect();
+        tagger.profiles = of_words.chain([Profile::padding(&tagger.table)]).collect();
         for profile in &mut tagger.profiles {
             profile.merge(&mut tagger.table, &mut profiler.sums);
         }
         Ok(tagger)
     }
 
-    /// The sum of weights that makes these log odds.
+    /// Converts log odds to the units of summed weights.
     #[inline]
     fn weight(&self, log_odds: f32) -> i16 {
         (log_odds * UNIT * self.file.temperature) as i16
     }
 
-    fn knowledge(&self) -> Knowledge<'_> {
+    fn profile_model(&self) -> ProfileModel<'_> {
         let beam = if self.file.features.is_empty() { self.weight(WORD_BEAM) } else { i16::MAX };
-        Knowledge { lexicon: &self.lexicon, table: &self.table, beam, trust: self.file.trust }
+        ProfileModel { lexicon: &self.lexicon, table: &self.table, beam, trust: self.file.trust }
     }
 
-    fn offer(&self) -> Offer<'_> {
+    fn offer(&self) -> CandidateSet<'_> {
         let may_be_stuck = self.file.scheme != Scheme::Free && self.neutral.is_none();
         if may_be_stuck || offers_every_tag(&self.file.features, self.file.tags.len()) {
-            Offer::Every
+            CandidateSet::Every
         } else {
-            Offer::Likely(self.neutral)
+            CandidateSet::Likely(self.neutral)
         }
     }
 
@@ -155,10 +157,11 @@ impl Contextual {
     pub fn begin(&self, window: &mut Window) {
         window.profiler.make_room(self.file.tags.len());
         window.len = 0;
-        (0..2).for_each(|_| self.push_edge(window));
+        (0..2).for_each(|_| self.push_padding(window));
     }
 
-    /// Takes the next word, and adds the column of the one that is two before it.
+    /// Pushes the next word, and adds the column of the word two places back, whose window is now
+    /// full.
     pub fn push(
         &self,
         word: &str,
@@ -183,25 +186,27 @@ impl Contextual {
             word.clone_into(&mut slot.word);
         }
         if let Some(tag) = fixed {
-            // To its neighbours, a fixed word looks like one that has always had its tag.
+            // Give a fixed word the counts of one that always had this tag, for its neighbours'
+            // features.
             let mut counts = TagCounts::default();
             counts.add(tag, 1000);
             slot.known = None;
             window.profiler.fill(
-                self.knowledge(),
+                self.profile_model(),
                 (word, &counts),
-                Offer::Only(&[tag]),
+                CandidateSet::Only(&[tag]),
                 &mut slot.own,
             );
         } else if slot.known.is_none() {
-            // A scheme's tags say where a word stands, and not what it is.
+            // Span tags mark positions and not word classes, so they are not limited for
+            // punctuation.
             let fitting =
                 self.punctuation.fitting(word).filter(|_| self.file.scheme == Scheme::Free);
             let only =
-                |tags| Offer::Only(&<[Tag]>::as_ref(tags)[..tags.len().min(MOST_CANDIDATES)]);
+                |tags| CandidateSet::Only(&<[Tag]>::as_ref(tags)[..tags.len().min(MAX_CANDIDATES)]);
             let offer = fitting.map_or(self.offer(), only);
             window.profiler.fill(
-                self.knowledge(),
+                self.profile_model(),
                 (word, &TagCounts::default()),
                 offer,
                 &mut slot.own,
@@ -214,12 +219,12 @@ impl Contextual {
     /// Adds the columns of the last two words.
     pub fn finish(&self, window: &mut Window, columns: &mut Columns) -> Result<()> {
         (0..2).try_for_each(|_| {
-            self.push_edge(window);
+            self.push_padding(window);
             self.add_column(window, columns)
         })
     }
 
-    fn push_edge(&self, window: &mut Window) {
+    fn push_padding(&self, window: &mut Window) {
         let slot = &mut window.slots[window.len % SLOTS];
         (slot.known, slot.fixed) = (Some(self.words.len()), None);
         slot.values.clear();
@@ -232,14 +237,14 @@ impl Contextual {
         let Window { slots, profiler, column, .. } = window;
         let at = |offset: usize| (first + offset) % SLOTS;
         // A fixed neighbour may rule out all of a word's likely tags, so the word is offered every tag.
-        let is_bound = self.neutral.is_some()
+        let has_fixed_neighbour = self.neutral.is_some()
             && slots[at(2)].fixed.is_none()
             && [1, 3].iter().any(|&p| slots[at(p)].fixed.is_some());
-        if is_bound {
+        if has_fixed_neighbour {
             let Slot { known, own, word, .. } = &mut slots[at(2)];
             let unseen = TagCounts::default();
             let counts = known.take().map_or(&unseen, |known| &self.words[known]);
-            profiler.fill(self.knowledge(), (word, counts), Offer::Every, own);
+            profiler.fill(self.profile_model(), (word, counts), CandidateSet::Every, own);
         }
         let profiles: [&Profile; 5] = std::array::from_fn(|offset| {
             let slot = &slots[at(offset)];
@@ -262,10 +267,11 @@ impl Contextual {
                 candidates.iter().for_each(|&(tag, score)| profiler.sums.set(tag, score));
                 if !self.file.features.is_empty() {
                     let values = std::array::from_fn(|offset| &slots[at(offset)].values[..]);
-                    self.add_given(values, profiles[2], &mut profiler.sums);
+                    self.add_user_features(values, profiles[2], &mut profiler.sums);
                 }
                 let [best, second] = self.score(profiles, &mut profiler.sums);
-                let least = match is_bound || matches!(self.offer(), Offer::Every) {
+                let least = match has_fixed_neighbour || matches!(self.offer(), CandidateSet::Every)
+                {
                     true => i16::MIN,
                     false => second.min(best.saturating_sub(self.weight(CONTEXT_BEAM))),
                 };
@@ -280,14 +286,14 @@ impl Contextual {
         columns.push(column)
     }
 
-    /// Adds what the user's features of five words say of the middle one.
-    fn add_given(&self, values: [&[Fingerprint]; 5], here: &Profile, sums: &mut Sums) {
+    /// Adds the weights of the user-supplied features in a window to the scores of its middle word.
+    fn add_user_features(&self, values: [&[Fingerprint]; 5], here: &Profile, sums: &mut Sums) {
         for (index, name) in self.file.features.iter().enumerate() {
             let name = Fingerprint::of(&[" ", name]);
-            features::of_given(
+            features::of_user_feature(
                 &name,
                 values.map(|values| &values[index]),
-                &here.traits,
+                &here.attributes,
                 |name, parts| {
                     let name =
                         parts.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
@@ -297,7 +303,8 @@ impl Contextual {
         }
     }
 
-    /// Adds its context to the sums of the middle word's candidates, and gives the two largest.
+    /// Adds the context features to the scores of the middle word's candidates, and returns the two
+    /// highest scores.
     #[inline]
     fn score(&self, window: [&Profile; 5], sums: &mut Sums) -> [i16; 2] {
         let candidates = &window[2].candidates[..];
@@ -322,10 +329,11 @@ impl Contextual {
         // All the rows are looked up before any is added, so that their cache misses overlap.
         let (mut rows, mut count) = ([Row::default(); features::OF_WINDOW], 0);
         features::of_window(
-            window.map(|word| &word.traits),
+            window.map(|word| &word.attributes),
             #[inline(always)]
-            |name, traits| {
-                let name = traits.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
+            |name, attributes| {
+                let name =
+                    attributes.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
                 if let Some(row) = self.table.find(name) {
                     rows[count] = row;
                     count += 1;

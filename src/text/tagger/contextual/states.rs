@@ -1,10 +1,11 @@
-//! The decoder's states. An untied tag has one of its own. The tied ones take turns in a few spare
-//! states that share their transitions, so that thousands of tags need no table of every pair.
+//! The decoder's states. Each frequent ("untied") tag has its own state. The rare ("tied") tags are
+//! assigned, position by position, to a few spare states that share their transition weights, so
+//! that thousands of tags need no table of every pair.
 
 use std::collections::BTreeMap;
 
 use super::file::TaggerFile;
-use super::lexicon::MOST_CANDIDATES;
+use super::lexicon::MAX_CANDIDATES;
 use super::scheme::Scheme;
 use crate::Scale;
 use crate::dense::{Hmm, State};
@@ -13,7 +14,8 @@ use crate::text::internals::check_table_size;
 use crate::text::linear::{Chain, Group};
 use crate::text::tagger::counts::Tag;
 
-/// A group for each untied tag, then one that the tied tags share, then the ends of a sentence.
+/// The groups of tags that share transition weights: one for each untied tag, then one for all tied
+/// tags, then one for the sentence boundary.
 #[derive(Debug)]
 pub(super) struct Groups<'a> {
     pub tags: &'a [String],
@@ -65,10 +67,11 @@ impl<'a> Groups<'a> {
         Ok(Chain::new(self.of_each_tag(), self.edge(), |from, to| self.is_legal(from, to)))
     }
 
-    /// The file's transitions, each multiplied by `scale`. Most pairs weigh nothing, and are legal if
-    /// their source may end a sentence and their target start one, so they are left to back-off.
+    /// Builds an HMM from the file's transition weights, each multiplied by `scale`. Most pairs
+    /// have weight 0, and are legal if the first tag may end a sentence and the second may start
+    /// one. The HMM's back-off represents those pairs without listing them.
     pub fn hmm(&self, file: &TaggerFile, scale: f64) -> Result<Hmm> {
-        let count = self.shared() + MOST_CANDIDATES.min(self.tags.len() - self.shared());
+        let count = self.shared() + MAX_CANDIDATES.min(self.tags.len() - self.shared());
         let mut weights = BTreeMap::<(Group, Group), i16>::new();
         // A pair inside a span is listed even if it weighs nothing.
         let mut by_kind = BTreeMap::<&str, Vec<Group>>::new();

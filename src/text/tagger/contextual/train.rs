@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::features::{self, NEIGHBOURS, Traits};
+use super::features::{self, Attributes, NEIGHBOURS};
 use super::file::TaggerFile;
-use super::lexicon::{self, Guidance, Lexicon, MOST_CANDIDATES, Trust, offers_every_tag};
+use super::lexicon::{self, Guidance, Lexicon, MAX_CANDIDATES, PriorWeight, offers_every_tag};
 use super::scheme::Scheme;
 use super::states::Groups;
 use crate::error::{Result, error};
@@ -19,27 +19,29 @@ use crate::text::linear::{Chain, Examples, FeatureId, Features, OnProgress, Sche
 use crate::text::tagger::counts::{Tag, TagCounts, WordCounts, save_words};
 use crate::text::{Sentence, TagColumn};
 
-/// Each part of the corpus is described by the counts of the other parts, so that training meets
-/// unknown words and misleading counts about as often as tagging will.
+/// The number of folds for jackknifing. Each fold's features use only the counts of the other
+/// folds, so that training meets unknown words and misleading counts about as often as tagging
+/// will.
 const FOLDS: usize = 10;
 
-/// So many tags always have transitions of their own. More do if the corpus has enough pairs of tags.
-const UNTIED_TAGS: usize = 64;
+/// At least this many tags have their own transition weights, and more if the corpus has enough
+/// distinct tag bigrams.
+const MIN_UNTIED_TAGS: usize = 64;
 const TRANSITIONS_FOR_A_PAIR: usize = 16;
-const MOST_UNTIED_TAGS: usize = 768;
+const MAX_UNTIED_TAGS: usize = 768;
 
-/// About what each distinct word takes while a fold is described.
+/// The estimated memory for each distinct word while a fold's features are extracted.
 const WORD_BYTES: usize = 1000;
 
-/// A corpus with more tokens is a large one.
-const LARGE: usize = 80_000;
+/// A corpus with more tokens than this is trained with stronger pruning.
+const LARGE_CORPUS_TOKENS: usize = 80_000;
 
-/// The share of the time that describing the corpus takes.
-const DESCRIBING: f64 = 0.3;
+/// The fraction of the training time that feature extraction takes, for reporting progress.
+const EXTRACTION_SHARE: f64 = 0.3;
 
-/// A large corpus can spare its rarest features and smallest weights, and a small one cannot.
+/// Rare features and small weights are pruned more in a large corpus, which can do without them.
 fn schedule(tokens: usize) -> Schedule {
-    let is_large = tokens > LARGE;
+    let is_large = tokens > LARGE_CORPUS_TOKENS;
     Schedule {
         epochs: 6,
         rate: 0.2,
@@ -51,19 +53,19 @@ fn schedule(tokens: usize) -> Schedule {
     }
 }
 
-/// A corpus as numbers.
+/// A corpus with its words and tags replaced by indices.
 struct Corpus {
     column: TagColumn,
     source: Option<TagSource>,
     tags: Vec<String>,
     words: WordCounts,
     features: Vec<String>,
-    /// The values of the user's features, each after a space: those of the first word, and so on.
+    /// The values of the user-supplied features, word by word, each prefixed with a space.
     values: Vec<Box<str>>,
-    /// Two gaps stand on each side of a sentence. A recased copy follows its original, so that both
-    /// are in one fold, and adds nothing to `words`.
+    /// Two `None`s pad each side of a sentence. A recased copy directly follows its original, so
+    /// that both fall in one fold, and is not counted in `words`.
     tokens: Vec<Option<Token>>,
-    /// How many of `tokens` are not of copies.
+    /// The length of `tokens` without the recased copies.
     original_len: usize,
 }
 
@@ -73,14 +75,14 @@ struct Token {
     word: usize,
     casing: Casing,
     tag: Tag,
-    /// The index in `values` of its first.
+    /// The index in `values` of this token's first feature value.
     values: usize,
 }
 
-/// A word, or an edge, as one fold sees it.
+/// The features and candidates of a word, or of the sentence padding, within one fold.
 #[derive(Default)]
-struct Described {
-    traits: Traits<String>,
+struct WordFeatures {
+    attributes: Attributes<String>,
     candidates: Vec<(Tag, f32)>,
     /// The features that it adds at each slot of a window.
     features: [Vec<FeatureId>; 5],
@@ -110,16 +112,16 @@ impl TaggerFile {
         memory::check((corpus.words.len() * WORD_BYTES) as u64)?;
         let (mut examples, len) = (Examples::default(), corpus.tokens.len());
         for fold in 0..FOLDS {
-            progress(DESCRIBING * fold as f64 / FOLDS as f64)?;
-            corpus.describe(
+            progress(EXTRACTION_SHARE * fold as f64 / FOLDS as f64)?;
+            corpus.extract_fold(
                 fold * len / FOLDS..(fold + 1) * len / FOLDS,
                 guidance,
                 &mut examples,
             )?;
         }
-        // No window is centred on the gap after the last sentence.
+        // No window is centred on the padding after the last sentence, so end that sentence here.
         examples.end_sequence();
-        let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
+        let fitting = &mut |done| progress(EXTRACTION_SHARE + (1.0 - EXTRACTION_SHARE) * done);
         let fitted = examples.fit(chain, schedule(corpus.original_len), fitting)?;
         let transitions = fitted.transitions.into_iter().map(FromIterator::from_iter).enumerate();
         let file = Self {
@@ -131,19 +133,19 @@ impl TaggerFile {
             column: corpus.column,
             source: corpus.source,
             scheme,
-            temperature: if corpus.original_len > LARGE { 3.0 } else { 3.5 },
+            temperature: if corpus.original_len > LARGE_CORPUS_TOKENS { 3.0 } else { 3.5 },
             untied,
             transitions: transitions.collect(),
             words: save_words(&corpus.words),
             tags: corpus.tags,
             weights: fitted.weights,
         };
-        Ok(file.in_first_version())
+        Ok(file.with_lowest_version())
     }
 }
 
-/// Starts each transition from how much more often it was seen than chance would have it. A small corpus
-/// gives too few errors to learn that from.
+/// Initialises each transition weight to the smoothed pointwise mutual information of its tags. A
+/// small corpus causes too few errors for the weights to be learned from zero.
 fn with_counted_transitions(chain: Chain, transitions: &[([Option<Tag>; 2], usize)]) -> Chain {
     let (mut pairs, mut totals) = (HashMap::default(), vec![0_usize; chain.width()]);
     for (pair, count) in transitions {
@@ -230,8 +232,8 @@ impl Corpus {
         })
     }
 
-    fn trust(&self) -> Trust {
-        if self.features.is_empty() { Trust::default() } else { Trust::BESIDE_FEATURES }
+    fn trust(&self) -> PriorWeight {
+        if self.features.is_empty() { PriorWeight::default() } else { PriorWeight::BESIDE_FEATURES }
     }
 
     /// How often each pair of tags was seen.
@@ -243,7 +245,8 @@ impl Corpus {
         counts.into_iter().collect()
     }
 
-    /// The commonest tags, as many as keep the table of transitions in proportion to the `pairs` seen.
+    /// The most frequent tags, limited so that the transition table is in proportion to `pairs`,
+    /// the number of distinct tag bigrams.
     fn untied_tags(&self, scheme: Scheme, pairs: usize) -> Vec<Tag> {
         let mut counts = vec![0_usize; self.tags.len()];
         self.tokens.iter().flatten().for_each(|token| counts[usize::from(token.tag)] += 1);
@@ -251,7 +254,7 @@ impl Corpus {
         if scheme == Scheme::Free {
             untied.sort_by_key(|&tag| Reverse(counts[usize::from(tag)]));
             untied.truncate(
-                (TRANSITIONS_FOR_A_PAIR * pairs).isqrt().clamp(UNTIED_TAGS, MOST_UNTIED_TAGS),
+                (TRANSITIONS_FOR_A_PAIR * pairs).isqrt().clamp(MIN_UNTIED_TAGS, MAX_UNTIED_TAGS),
             );
             untied.sort_unstable();
         }
@@ -267,7 +270,7 @@ impl Corpus {
         self.words.values().zip(inside).map(|(all, inside)| all.without(&inside)).collect()
     }
 
-    fn describe(
+    fn extract_fold(
         &self,
         fold: Range<usize>,
         guidance: Guidance,
@@ -291,7 +294,7 @@ impl Corpus {
                     lexicon.entry(text, own, &mut shares)
                 });
                 let mut described =
-                    Described::new(&lexicon, entry.as_ref(), self.trust(), examples);
+                    WordFeatures::new(&lexicon, entry.as_ref(), self.trust(), examples);
                 if offers_every_tag(&self.features, self.tags.len()) {
                     described.offer_every_tag(self.tags.len(), self.trust());
                 }
@@ -304,23 +307,28 @@ impl Corpus {
                 continue;
             };
             let words = std::array::from_fn(|at| &described[&spelling(&window[at])]);
-            self.add_given(window, &words[2].traits, examples);
+            self.add_user_features(window, &words[2].attributes, examples);
             add_example(words, gold, self.trust(), examples)?;
         }
         Ok(())
     }
 
-    /// Describes the middle one of five tokens by the user's features.
-    fn add_given(&self, window: &[Option<Token>], here: &Traits<String>, examples: &mut Examples) {
+    /// Adds the user-supplied features for the middle token of a window.
+    fn add_user_features(
+        &self,
+        window: &[Option<Token>],
+        here: &Attributes<String>,
+        examples: &mut Examples,
+    ) {
         for (index, name) in self.features.iter().enumerate() {
             let value =
                 |at: usize| window[at].map_or(" ", |token| &self.values[token.values + index]);
             let values: [&str; 5] = std::array::from_fn(value);
-            let traits = here.map(String::as_str);
-            features::of_given(
+            let attributes = here.map(String::as_str);
+            features::of_user_feature(
                 &&*[" ", name].concat(),
                 values.each_ref(),
-                &traits,
+                &attributes,
                 |name, parts| {
                     examples.add(&[name, parts[0], parts[1], parts.get(2).map_or("", |part| part)]);
                 },
@@ -329,59 +337,60 @@ impl Corpus {
     }
 }
 
-impl Described {
-    fn offer_every_tag(&mut self, tags: usize, trust: Trust) {
+impl WordFeatures {
+    fn offer_every_tag(&mut self, tags: usize, trust: PriorWeight) {
         let unlikely =
             (0..tags as Tag).filter(|&tag| self.candidates.iter().all(|entry| entry.0 != tag));
-        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, trust.least_score())));
+        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, trust.floor_score())));
         self.candidates.extend(unlikely);
     }
 
     fn new(
         lexicon: &Lexicon,
         entry: Option<&lexicon::Entry>,
-        trust: Trust,
+        trust: PriorWeight,
         examples: &mut Examples,
     ) -> Self {
-        let mut described = Self { traits: Traits::of_edge(), ..Self::default() };
-        let Self { traits, candidates, features: ids } = &mut described;
+        let mut described = Self { attributes: Attributes::padding(), ..Self::default() };
+        let Self { attributes, candidates, features: ids } = &mut described;
         if let Some(entry) = entry {
-            traits.set(entry);
+            attributes.set(entry);
             candidates.extend(entry.candidates(trust));
             let add = &mut |name: &[&str]| ids[2].push(examples.id(name));
-            features::of_word(lexicon, entry, traits, add);
+            features::of_word(lexicon, entry, attributes, add);
         }
         for slot in NEIGHBOURS {
             let add = &mut |name: &[&str]| ids[slot].push(examples.id(name));
-            features::of_neighbour(slot, entry, traits, add);
+            features::of_neighbour(slot, entry, attributes, add);
         }
         described
     }
 }
 
 fn add_example(
-    window: [&Described; 5],
+    window: [&WordFeatures; 5],
     gold: Tag,
-    trust: Trust,
+    trust: PriorWeight,
     examples: &mut Examples,
 ) -> Result<()> {
     let offered = &window[2].candidates;
-    let missing = offered.iter().all(|entry| entry.0 != gold).then(|| (gold, trust.least_score()));
-    // Among thousands of tags, one that a full list of candidates lacks is out of reach.
-    if missing.is_some() && offered.len() == MOST_CANDIDATES {
+    let missing = offered.iter().all(|entry| entry.0 != gold).then(|| (gold, trust.floor_score()));
+    // If even a full candidate list lacks the gold tag, tagging could never choose it, so skip it.
+    if missing.is_some() && offered.len() == MAX_CANDIDATES {
         return examples.end_position(gold, missing);
     }
     if offered.len() > 1 || missing.is_some() {
         (0..).zip(window).for_each(|(slot, word)| examples.add_ids(&word.features[slot]));
-        features::of_window(window.map(|word| &word.traits), |name, traits| {
-            let part = |at: usize| traits.get(at).map_or("", |text| text);
+        features::of_window(window.map(|word| &word.attributes), |name, attributes| {
+            let part = |at: usize| attributes.get(at).map_or("", |text| text);
             examples.add(&[name, part(0), part(1), part(2)]);
         });
     }
     examples.end_position(gold, offered.iter().copied().chain(missing))
 }
 
-/// How the words of a sentence are written for training.
+/// The letter case of a training sentence. Training adds upper-case and lower-case copies of some
+/// sentences, so that the tagger does not depend on capitals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Casing {
     Original,
@@ -390,7 +399,7 @@ enum Casing {
 }
 
 impl Casing {
-    /// The casing of the copy that follows a sentence, by its index in the corpus, if it has one.
+    /// The case of the extra copy of the sentence at this index. Half of the sentences get a copy.
     pub fn of_copy(sentence: usize) -> Option<Self> {
         [None, None, Some(Self::Lower), Some(Self::Upper)][sentence % 4]
     }

@@ -1,6 +1,7 @@
-//! The tagger that a file of version 1 holds: a counted HMM, with a guess from spelling.
+//! The tagger of version 1 files: an HMM estimated from counts, with a spelling model for unknown
+//! words.
 
 mod scorer;
 mod states;
 
-pub(in crate::text) use self::scorer::Counted;
+pub(in crate::text) use self::scorer::CountScorer;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::states::{CountedFile, States};
+use super::states::{CountFile, States};
 use crate::dense::{Hmm, State};
 use crate::error::Result;
 use crate::format::document;
@@ -20,17 +20,17 @@ use crate::text::tagger::counts::{
     PunctuationTags, SavedCounts, Tag, TagCounts, WordCounts, load_tags, load_words,
 };
 
-/// The guess from a word's spelling counts as this many sightings of it.
-const GUESS_COUNT: f64 = 0.5;
-/// At most this much of the guess comes straight from the same word in another case.
+/// The pseudo-count with which the spelling model smooths a word's tag counts.
+const SPELLING_PSEUDO_COUNT: f64 = 0.5;
+/// The maximum share of that pseudo-count that goes to the same word in other letter cases.
 const OTHER_CASES_SHARE: f64 = 0.25;
-/// A tag less likely than this, against the word's best, is no candidate.
-const LEAST_SHARE: f64 = 1e-3;
+/// A tag is dropped if its probability is below this fraction of the best tag's.
+const MIN_PROBABILITY_RATIO: f64 = 1e-3;
 
 type Candidates = SmallVec<[(State, f64); 4]>;
 
-pub(in crate::text) struct Counted {
-    file: CountedFile,
+pub(in crate::text) struct CountScorer {
+    file: CountFile,
     pub tags: Arc<Labels<String>>,
     pub hmm: Hmm,
     lexicon: Lexicon,
@@ -39,9 +39,9 @@ pub(in crate::text) struct Counted {
     known: HashMap<Box<str>, Candidates>,
 }
 
-impl Counted {
+impl CountScorer {
     pub fn from_ron(text: &str) -> Result<Self> {
-        let file: CountedFile = document::parse(text, "Tagger", 1, PhantomData)?;
+        let file: CountFile = document::parse(text, "Tagger", 1, PhantomData)?;
         let tags = Arc::new(load_tags(&file.tags)?);
         let (words, states) = (load_words(&file.words, file.tags.len())?, file.states()?);
         file.weights.check_classes(file.tags.len())?;
@@ -91,21 +91,21 @@ impl Counted {
         }
     }
 
-    /// Scores the `only` tags, or else the likely ones, by P(tag | word) over the state's count,
-    /// which by Bayes' rule ranks paths as P(word | state) would.
+    /// Scores the `only` tags, or else the likely ones, as P(tag | word) / count(state). By Bayes'
+    /// rule this ranks paths as P(word | state) would.
     fn score(&self, word: &str, counts: &TagCounts, only: Option<&[Tag]>) -> Candidates {
         let spelling = self.lexicon.spelling(word, counts);
-        let mut weights = self.guess(&spelling);
+        let mut weights = self.spelling_probabilities(&spelling);
         let others = &spelling.others;
         let trust = OTHER_CASES_SHARE * others.total() as f64 / (others.total() + 1) as f64;
-        weights.iter_mut().for_each(|weight| *weight *= GUESS_COUNT * (1.0 - trust));
-        others
-            .shares()
-            .for_each(|(tag, share)| weights[usize::from(tag)] += GUESS_COUNT * trust * share);
+        weights.iter_mut().for_each(|weight| *weight *= SPELLING_PSEUDO_COUNT * (1.0 - trust));
+        others.shares().for_each(|(tag, share)| {
+            weights[usize::from(tag)] += SPELLING_PSEUDO_COUNT * trust * share
+        });
         counts.iter().for_each(|(tag, count)| weights[usize::from(tag)] += count as f64);
 
         let total: f64 = weights.iter().sum();
-        let least = weights.iter().copied().fold(0.0, f64::max) * LEAST_SHARE;
+        let least = weights.iter().copied().fold(0.0, f64::max) * MIN_PROBABILITY_RATIO;
         let state_of = self.states.of(word, &spelling.lower);
         let likely = (0..)
             .zip(weights)
@@ -118,9 +118,9 @@ impl Counted {
     }
 
     /// Each tag's probability, by logistic regression.
-    fn guess(&self, spelling: &Spelling) -> SmallVec<[f64; 32]> {
+    fn spelling_probabilities(&self, spelling: &Spelling) -> SmallVec<[f64; 32]> {
         let mut scores: SmallVec<[f64; 32]> = smallvec![0.0; self.file.tags.len()];
-        describe(&self.lexicon, spelling, &mut |name: &[&str]| {
+        spelling_features(&self.lexicon, spelling, &mut |name: &[&str]| {
             for &(tag, weight) in self.file.weights.of(name) {
                 scores[usize::from(tag)] += f64::from(weight);
             }
@@ -159,12 +159,12 @@ impl Lexicon {
 struct Spelling<'w> {
     pub word: &'w str,
     pub lower: String,
-    /// The word's counts in every case but its own.
+    /// The tag counts of the same word in other letter cases.
     pub others: TagCounts,
 }
 
 /// A saved tagger depends on these names: they are part of the file format.
-fn describe(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {
+fn spelling_features(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {
     let Spelling { word, lower, others } = spelling;
     let shape = shape(word);
     let len = lower.chars().count();
@@ -205,7 +205,7 @@ fn describe(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features
     }
 }
 
-/// A letter for the case, then a flag for each of: digits, a hyphen, an address.
+/// A code for the letter case, followed by flags for digits, a hyphen, and a web or mail address.
 fn shape(word: &str) -> String {
     let mut shape = String::from(match word.starts_with(char::is_uppercase) {
         true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",

@@ -15,8 +15,8 @@ use crate::text::internals::{CountRow, check_state_count, check_table_size};
 use crate::text::linear::Weights;
 use crate::text::tagger::counts::{SavedCounts, Tag, check_counts};
 
-/// How many counts a row borrows for each outcome that it has seen: a state's from its tag's, and
-/// a tag's from the state frequencies.
+/// Witten-Bell pseudo-counts per distinct successor: for backing off from a state to its tag, and
+/// from a tag to the overall state frequencies.
 const STATE_SMOOTHING: f64 = 3.0;
 const TAG_SMOOTHING: f64 = 4.0;
 
@@ -43,7 +43,7 @@ pub(super) struct States {
     of_word: HashMap<Box<str>, Vec<(Tag, State)>>,
     /// Starts, transitions and ends.
     counts: dense::Counts,
-    /// How often each state was seen, and last how many sentences ended.
+    /// How often each state was seen, followed by the number of sentence ends.
     frequencies: Vec<f64>,
 }
 
@@ -69,7 +69,7 @@ impl States {
                 }
             }
         }
-        // A little for every state, so that one that was never seen is still possible.
+        // Start above zero, so that a state that was never seen is still possible.
         let mut frequencies = vec![0.1; kinds.len() + 1];
         for from in (0..=kinds.len()).map(State::new) {
             outcomes(&counts, from, kinds.len()).for_each(|(to, count)| frequencies[to] += count);
@@ -106,7 +106,7 @@ impl States {
         };
         let mut by_tag = vec![vec![0.0; count + 1]; self.capital.len()];
         for (from, kind) in self.kinds.iter().enumerate() {
-            // Square roots keep one common word from speaking for its whole tag.
+            // Square roots keep one frequent word from dominating its tag's distribution.
             let sums = &mut by_tag[usize::from(kind.tag())];
             outcomes(&self.counts, State::new(from), count)
                 .for_each(|(to, seen)| sums[to] += seen.sqrt());
@@ -128,8 +128,8 @@ impl States {
     }
 }
 
-/// What followed `from`, and how often. The index `edge`, one past the states, stands for the
-/// start of a sentence as a source and for its end as an outcome.
+/// The successors of `from`, with their counts. The index `edge`, one past the last state, stands
+/// for the start of a sentence as a source and for its end as a successor.
 fn outcomes(
     counts: &dense::Counts,
     from: State,
@@ -151,7 +151,7 @@ fn smooth(row: &mut [f64], prior: &[f64], weight: f64) {
 /// Tags and states are given by their indices in `tags` and `states`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]
-pub(super) struct CountedFile {
+pub(super) struct CountFile {
     version: Version,
     pub column: TagColumn,
     pub tags: Vec<String>,
@@ -164,7 +164,7 @@ pub(super) struct CountedFile {
     pub weights: Weights,
 }
 
-impl CountedFile {
+impl CountFile {
     pub(super) fn states(&self) -> Result<States> {
         let state_row = |row: &SavedCounts, location: &dyn Fn() -> String| {
             check_counts(row, self.states.len(), location)?;

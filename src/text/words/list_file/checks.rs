@@ -1,4 +1,4 @@
-//! Refusing a list whose rows parse, but which cannot mean what was read.
+//! Heuristics that reject a word list which parses, but was probably read in the wrong layout.
 //!
 //! Any text can be a word, so a list in an unknown layout parses as words that would never match.
 //! What gives it away is that most of its words hold the same separator, or that nearly every word
@@ -15,24 +15,24 @@ use crate::text::words::UserWord;
 
 /// What other layouts put between fields or around them.
 const SEPARATORS: &str = ",;|/:=\"[{<\\^";
-/// Phrases, titles and mail addresses hold one of these, but seldom two.
+/// Punctuation of which a phrase, a title or a mail address may hold one, but seldom two.
 const PROSE_SEPARATORS: &str = "，；、：@";
 
-/// A separator that an honest word could hold, as `km/h` does, must be in this many rows.
+/// A separator that a real word could hold, as `km/h` does, must occur in this many rows to count.
 const MIN_DOUBTFUL_ROWS: usize = 3;
-/// A shorter list may well give each word another tag.
-const MIN_OWN_TAGS: usize = 8;
+/// With fewer distinct unknown tags than this, it is plausible that each word has its own.
+const MIN_UNKNOWN_TAGS: usize = 8;
 /// Tags are counted in this many rows, which bounds the memory.
-const ROWS_COMPARED: usize = 10_000;
+const ROWS_CHECKED: usize = 10_000;
 
 #[derive(Default)]
 pub struct Checks {
     rows: usize,
     separators: BTreeMap<char, Evidence>,
     /// The tags that are of no well-known set, and the first row with one.
-    own_tags: HashSet<String>,
-    first_own_tag: Option<(usize, String)>,
-    /// How many of those tags are another spelling of their word, or a reading in kana.
+    unknown_tags: HashSet<String>,
+    first_unknown_tag: Option<(usize, String)>,
+    /// How many of the unknown tags are another spelling of their word, or a reading in kana.
     respellings: usize,
 }
 
@@ -44,39 +44,41 @@ struct Evidence {
     has_unlikely_word: bool,
 }
 
-/// How a word holds a separator.
+/// How plausible it is that a separator is really part of a word.
 #[derive(PartialEq)]
-enum Sign {
-    /// As some real words do.
+enum Plausibility {
+    /// Some real words hold the separator in this way.
     Doubtful,
-    /// As real words hardly ever do.
+    /// Real words hardly ever hold the separator in this way.
     Unlikely,
 }
 
 impl Checks {
-    /// `row` was read from `line`, and `is_cell` says that a heading told where its word ends.
+    /// Records `row`, which was parsed from `line`. `is_cell` is true if the word came from a table
+    /// with known columns.
     pub fn add(&mut self, row: &UserWord, line: &str, is_cell: bool, number: usize) {
         self.rows += 1;
         let word = row.word;
-        if self.rows <= ROWS_COMPARED
+        if self.rows <= ROWS_CHECKED
             && let Some(tag) = row.tag.filter(|tag| !is_cell && !is_known_tag(word, tag))
         {
-            self.first_own_tag.get_or_insert_with(|| (number, tag.into()));
+            self.first_unknown_tag.get_or_insert_with(|| (number, tag.into()));
             let is_kana = tag.chars().all(|c| matches!(c, '\u{3041}'..='\u{30ff}'));
-            let is_new = self.own_tags.insert(tag.into());
+            let is_new = self.unknown_tags.insert(tag.into());
             self.respellings += usize::from(is_new && (is_kana || is_respelling(word, tag)));
         }
         let is_quoted = line.starts_with('"') && !word.starts_with('"');
         if is_cell || is_quoted || word.chars().all(char::is_alphanumeric) {
             return;
         }
-        let has_notes = line.trim_end_matches(|c| SEPARATORS.contains(c)).len() > word.len();
-        let sure = mark_before_note(word).filter(|_| !has_notes);
+        let is_annotated = line.trim_end_matches(|c| SEPARATORS.contains(c)).len() > word.len();
+        let sure = mark_before_annotation(word).filter(|_| !is_annotated);
         let marks =
             SEPARATORS.chars().chain(PROSE_SEPARATORS.chars()).filter(|&mark| Some(mark) != sure);
-        let signs = marks.map(|mark| (mark, sign_of_mark(word, mark, has_notes)));
-        let signs = signs.chain(sure.map(|mark| (mark, Some(Sign::Unlikely))));
-        let spaces = (!line.contains('\t')).then(|| (' ', sign_of_spaces(word, has_notes)));
+        let signs = marks.map(|mark| (mark, plausibility_of_mark(word, mark, is_annotated)));
+        let signs = signs.chain(sure.map(|mark| (mark, Some(Plausibility::Unlikely))));
+        let spaces =
+            (!line.contains('\t')).then(|| (' ', plausibility_of_spaces(word, is_annotated)));
         for (separator, sign) in signs.chain(spaces).filter(|(_, sign)| sign.is_some()) {
             let evidence = self.separators.entry(separator).or_insert_with(|| Evidence {
                 first_line: number,
@@ -85,7 +87,7 @@ impl Checks {
                 has_unlikely_word: false,
             });
             evidence.rows += 1;
-            evidence.has_unlikely_word |= sign == Some(Sign::Unlikely);
+            evidence.has_unlikely_word |= sign == Some(Plausibility::Unlikely);
         }
     }
 
@@ -104,11 +106,11 @@ impl Checks {
             );
             return Err(error.at_line(evidence.first_line));
         }
-        let tags = self.own_tags.len();
-        match self.first_own_tag {
+        let tags = self.unknown_tags.len();
+        match self.first_unknown_tag {
             Some((line, tag))
-                if (tags >= MIN_OWN_TAGS || self.respellings > 1)
-                    && 4 * tags > 3 * self.rows.min(ROWS_COMPARED) =>
+                if (tags >= MIN_UNKNOWN_TAGS || self.respellings > 1)
+                    && 4 * tags > 3 * self.rows.min(ROWS_CHECKED) =>
             {
                 let error = error!(
                     Syntax,
@@ -127,8 +129,9 @@ fn is_respelling(word: &str, other: &str) -> bool {
     Folding::ToSimplified.key(word) == Folding::ToSimplified.key(other)
 }
 
-/// A mark that only a frequency or a tag follows: `剧本杀_n`, `剧本杀(5)`, `Paris/PROPN`.
-fn mark_before_note(word: &str) -> Option<char> {
+/// Finds a separator that is followed only by a frequency or a tag: `剧本杀_n`, `剧本杀(5)`,
+/// `Paris/PROPN`.
+fn mark_before_annotation(word: &str) -> Option<char> {
     let is_mark = |c: char| !c.is_alphanumeric() && !" -.·".contains(c);
     let (before, rest) = word.split_at(word.find(is_mark)?);
     let note = rest.trim_matches(is_mark);
@@ -141,9 +144,9 @@ fn mark_before_note(word: &str) -> Option<char> {
     rest.chars().next().filter(|_| is_note)
 }
 
-fn sign_of_mark(word: &str, mark: char, has_notes: bool) -> Option<Sign> {
+fn plausibility_of_mark(word: &str, mark: char, is_annotated: bool) -> Option<Plausibility> {
     let is_digit = |c: char| c.is_ascii_digit();
-    // Marks belong to links, to emoticons, and to numbers such as `1,000` and `16:9`.
+    // Separators are normal in links, in emoticons, and in numbers such as `1,000` and `16:9`.
     if !word.contains(mark) || word.contains("://") && !word.contains([' ', ',']) {
         return None;
     }
@@ -152,35 +155,35 @@ fn sign_of_mark(word: &str, mark: char, has_notes: bool) -> Option<Sign> {
     let (before, after) = sides.next().filter(|_| word.contains(char::is_alphanumeric))?;
     let is_repeated = sides.next().is_some();
     if PROSE_SEPARATORS.contains(mark) {
-        return is_repeated.then_some(Sign::Doubtful);
+        return is_repeated.then_some(Plausibility::Doubtful);
     }
-    // Something else ended the word, so one mark inside it does not separate fields.
-    if has_notes && !is_repeated && !after.is_empty() && !word.contains(' ') && mark != ':' {
+    // The row's fields are separated by something else, so a single mark is part of the word.
+    if is_annotated && !is_repeated && !after.is_empty() && !word.contains(' ') && mark != ':' {
         return None;
     }
     let is_count = mark != ',' && mark != '/' && is_numeral(after.trim());
     let is_unlikely = is_repeated
         || after.is_empty()
         || is_count
-        || ends_caseless(before.trim_end()) && !has_notes;
-    Some(if is_unlikely { Sign::Unlikely } else { Sign::Doubtful })
+        || ends_caseless(before.trim_end()) && !is_annotated;
+    Some(if is_unlikely { Plausibility::Unlikely } else { Plausibility::Doubtful })
 }
 
-fn sign_of_spaces(word: &str, has_notes: bool) -> Option<Sign> {
+fn plausibility_of_spaces(word: &str, is_annotated: bool) -> Option<Plausibility> {
     let (first, rest) = word.split_once(char::is_whitespace)?;
     let rest = Vec::from_iter(rest.split_whitespace());
     // A count, a rank or a bullet before the word.
     if !first.contains(char::is_alphabetic) {
-        return Some(if has_notes { Sign::Doubtful } else { Sign::Unlikely });
+        return Some(if is_annotated { Plausibility::Doubtful } else { Plausibility::Unlikely });
     }
     // A word and then its other spelling, or its parts as in the user dictionaries of Lucene.
     if ends_caseless(first) && is_respelling(first, &rest.concat()) && rest != [first] {
-        return Some(Sign::Unlikely);
+        return Some(Plausibility::Unlikely);
     }
     // Further columns of numbers, or a line of synonyms or of segmented text.
     let numbers = rest.iter().filter(|part| is_numeral(part)).count();
     let words = rest.iter().filter(|part| part.ends_with(is_unspaced)).count();
     let is_row =
         numbers > 1 || first.ends_with(is_unspaced) && (numbers == rest.len() || words > 1);
-    is_row.then_some(Sign::Doubtful)
+    is_row.then_some(Plausibility::Doubtful)
 }

@@ -1,4 +1,4 @@
-//! What one field of a word list can be, other than part of a word.
+//! Recognising the fields of a word list: frequencies, tags, pinyin readings and headings.
 
 use crate::text::scan::is_digit;
 
@@ -17,7 +17,8 @@ const NAMED_TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROP
     VERB NNP NNS PER LOC ORG GPE 名词 动词 形容词 副词 代词 数词 量词 介词 连词 助词 叹词 专有名词 \
     人名 地名 机构名 名詞 動詞 形容詞 副詞 固有名詞";
 
-/// The Penn treebanks' tags of content words. After a Latin word they are initials: `Windows NT`.
+/// The Penn treebanks' tags of content words. They are not read as tags after a Latin word, as in
+/// `Windows NT`.
 const PENN_TAGS: &str = "NN NR NT VV VA VB JJ AD RB";
 
 /// Peking University's own spelling of its tags of morphemes.
@@ -46,8 +47,8 @@ fn is_among(names: &str, field: &str) -> bool {
     names.split(' ').any(|name| name == field)
 }
 
-/// Whether `text` ends in a script without case, such as Han. A space is rare inside a word of
-/// such a script, so what follows one is more likely said of the word than part of it.
+/// Whether `text` ends in a script without case, such as Han. Words in such scripts rarely hold a
+/// space, so what follows a space is probably another field.
 pub fn ends_caseless(text: &str) -> bool {
     text.ends_with(|c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase())
 }
@@ -60,8 +61,8 @@ pub fn is_numeral(field: &str) -> bool {
         && !field.starts_with(['O', 'l'])
 }
 
-/// Whether a field looks like a failed frequency: `20次`, `NaN`, `not_a_number`, but not `5G`.
-pub fn is_failed_numeral(field: &str) -> bool {
+/// Whether a field looks like a malformed frequency: `20次`, `NaN`, `not_a_number`, but not `5G`.
+pub fn is_malformed_number(field: &str) -> bool {
     let has_unit = field.starts_with(char::is_numeric) && !field.contains(char::is_uppercase);
     has_unit || field.contains('_') || field.parse::<f64>().is_ok()
 }
@@ -109,7 +110,7 @@ pub fn is_reading(word: &str, fields: &[&str]) -> bool {
     let is_break = |c: &char| matches!(c, '\'' | '1'..='5');
     let letters = fields.iter().flat_map(|field| field.chars()).filter(|c| !is_break(c));
     let letters = String::from_iter(letters.map(without_tone));
-    // Syllables may be run together, so every offset at which one can end is followed.
+    // Syllables may be written without breaks, so track every offset at which one can end.
     let mut ends = vec![0];
     for _ in word.chars() {
         let spans = ends.iter().flat_map(|&at| (1..=LONGEST_SYLLABLE).map(move |n| at..at + n));

@@ -1,30 +1,31 @@
-//! Where the word of a row ends.
+//! Parsing one row of a word list.
 //!
-//! A row is a word and then [`Notes`] on it. Quotes or a tab end the word. Otherwise it ends at the
-//! first space or separator after which the whole row reads as notes. A word that still seems to
-//! hold notes would never match, so its row is refused.
+//! A row is a word followed by its [`Annotations`]: a reading, a frequency or a tag. Quotes or a
+//! tab end the word. Otherwise it ends at the first space or separator after which the rest of the
+//! row parses as annotations. A word that still seems to contain one would never match any text, so
+//! its row is rejected.
 
 use super::fields::{
-    Column, SEPARATORS, cells, ends_caseless, is_failed_numeral, is_known_tag, is_numeral,
+    Column, SEPARATORS, cells, ends_caseless, is_known_tag, is_malformed_number, is_numeral,
     is_reading,
 };
 use crate::error::{Error, Result, error};
 use crate::text::words::UserWord;
 
-/// Notes are looked for only this many fields from the end, so that a long row takes linear time.
-const MAX_NOTES: usize = 64;
+/// Only this many fields are tried as annotations, so that a long row takes linear time.
+const MAX_ANNOTATIONS: usize = 64;
 
 pub fn parse(line: &str) -> Result<UserWord<'_>> {
     if let Some((word, rest)) = quoted_word(line) {
         let fields = rest.split(|c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c));
-        return with_notes(word, &Vec::from_iter(fields.filter(|field| !field.is_empty())));
+        return with_annotations(word, &Vec::from_iter(fields.filter(|field| !field.is_empty())));
     }
     let row = match line.split_once('\t') {
         Some((word, rest)) => at_tab(word.trim(), rest)?,
         None => {
-            let (word, notes) = at_separator(line)
+            let (word, annotations) = at_separator(line)
                 .or_else(|| at_space(line))
-                .unwrap_or_else(|| (line, Notes::default()));
+                .unwrap_or_else(|| (line, Annotations::default()));
             // A table would have quoted a word that holds its own separator.
             let end = line.strip_prefix(word).and_then(|rest| rest.chars().next());
             if let Some(end @ (',' | ';' | '|')) = end
@@ -32,10 +33,10 @@ pub fn parse(line: &str) -> Result<UserWord<'_>> {
             {
                 return Err(out_of_place(field));
             }
-            notes.apply_to(word)?
+            annotations.apply_to(word)?
         }
     };
-    stray_note(&row).map_or(Ok(row), |field| Err(out_of_place(field)))
+    stray_annotation(&row).map_or(Ok(row), |field| Err(out_of_place(field)))
 }
 
 /// Reads a row of a table whose columns are known.
@@ -57,7 +58,7 @@ pub fn parse_cells<'a>(line: &'a str, separator: char, columns: &[Column]) -> Re
     if row.word.is_empty() || is_other_layout { Err(misfit(line)) } else { Ok(row) }
 }
 
-/// Reads a word and then, in any order, its code in some input method and its weight.
+/// Reads a row of a Rime dictionary: a word and then, in any order, its input code and its weight.
 pub fn parse_rime(line: &str) -> Result<UserWord<'_>> {
     let mut cells = line.split('\t').map(str::trim);
     let word = cells.next().unwrap_or(line);
@@ -82,13 +83,14 @@ fn quoted_word(line: &str) -> Option<(&str, &str)> {
     (is_closed && !word.trim().is_empty()).then_some((word, rest))
 }
 
-fn with_notes<'a>(word: &'a str, fields: &[&'a str]) -> Result<UserWord<'a>> {
-    let notes = (fields.len() <= MAX_NOTES).then(|| Notes::of(word, fields, Boundary::Certain));
+fn with_annotations<'a>(word: &'a str, fields: &[&'a str]) -> Result<UserWord<'a>> {
+    let annotations =
+        (fields.len() <= MAX_ANNOTATIONS).then(|| Annotations::of(word, fields, Boundary::Certain));
     let culprit = || {
         let odd = fields.iter().find(|field| !is_numeral(field) && !is_known_tag(word, field));
         out_of_place(odd.unwrap_or(&fields[fields.len() - 1]))
     };
-    notes.flatten().ok_or_else(culprit)?.apply_to(word)
+    annotations.flatten().ok_or_else(culprit)?.apply_to(word)
 }
 
 fn at_tab<'a>(word: &'a str, rest: &'a str) -> Result<UserWord<'a>> {
@@ -98,38 +100,39 @@ fn at_tab<'a>(word: &'a str, rest: &'a str) -> Result<UserWord<'a>> {
     let is_spelt = cell.len() > 1
         && cell.iter().all(|field| field.starts_with(char::is_alphabetic))
         && !cell.iter().all(|field| is_known_tag(word, field));
-    match is_spelt.then(|| Notes::after_reading(word, &fields[cell.len()..])).flatten() {
-        Some(notes) => notes.apply_to(word),
-        None => with_notes(word, &fields),
+    match is_spelt.then(|| Annotations::after_reading(word, &fields[cell.len()..])).flatten() {
+        Some(annotations) => annotations.apply_to(word),
+        None => with_annotations(word, &fields),
     }
 }
 
-fn at_space(line: &str) -> Option<(&str, Notes<'_>)> {
+fn at_space(line: &str) -> Option<(&str, Annotations<'_>)> {
     let fields = Vec::from_iter(line.split_whitespace());
     // Sogou's lists give the reading first.
     if let [reading, word, ref rest @ ..] = fields[..]
         && reading.contains('\'')
         && is_reading(word, &[reading])
     {
-        return Some((word, Notes::after_reading(word, rest)?));
+        return Some((word, Annotations::after_reading(word, rest)?));
     }
-    (fields.len().saturating_sub(MAX_NOTES).max(1)..fields.len()).find_map(|first| {
+    (fields.len().saturating_sub(MAX_ANNOTATIONS).max(1)..fields.len()).find_map(|first| {
         let word = line[..fields[first].as_ptr().addr() - line.as_ptr().addr()].trim_end();
-        Some((word, Notes::of(word, &fields[first..], Boundary::Possible)?))
+        Some((word, Annotations::of(word, &fields[first..], Boundary::Possible)?))
     })
 }
 
-fn at_separator(line: &str) -> Option<(&str, Notes<'_>)> {
-    let mut separators = line.match_indices(SEPARATORS).take(MAX_NOTES);
+fn at_separator(line: &str) -> Option<(&str, Annotations<'_>)> {
+    let mut separators = line.match_indices(SEPARATORS).take(MAX_ANNOTATIONS);
     separators.find_map(|(at, separator)| {
         let word = line[..at].trim_end();
         let cells = cells(&line[at..], separator.chars().next()?);
-        let fields = Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(MAX_NOTES + 1));
+        let fields =
+            Vec::from_iter(cells.filter(|cell| !cell.is_empty()).take(MAX_ANNOTATIONS + 1));
         let is_table = !word.is_empty()
-            && fields.len() <= MAX_NOTES
+            && fields.len() <= MAX_ANNOTATIONS
             && !fields.iter().any(|field| field.contains(char::is_whitespace))
             && !is_inside_word(word, separator, &fields);
-        Some((word, is_table.then(|| Notes::of(word, &fields, Boundary::Possible))??))
+        Some((word, is_table.then(|| Annotations::of(word, &fields, Boundary::Possible))??))
     })
 }
 
@@ -149,11 +152,11 @@ fn is_inside_word(before: &str, separator: &str, after: &[&str]) -> bool {
 }
 
 /// The first part of a row's word that is more likely a frequency or a tag.
-fn stray_note<'a>(row: &UserWord<'a>) -> Option<&'a str> {
+fn stray_annotation<'a>(row: &UserWord<'a>) -> Option<&'a str> {
     let parts = row.word.split(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
     let parts = parts.filter(|part| !part.is_empty());
     let is_stray = |&(before, part): &(&str, &str)| {
-        let is_count = row.frequency.is_none() && (is_numeral(part) || is_failed_numeral(part));
+        let is_count = row.frequency.is_none() && (is_numeral(part) || is_malformed_number(part));
         if ends_caseless(before) {
             is_count || is_known_tag(before, part)
         } else {
@@ -175,14 +178,14 @@ fn out_of_place(field: &str) -> Error {
 
 /// The fields after a word: `[reading] [frequency] [tag]`, or HanLP's pairs of tag and frequency.
 #[derive(Default)]
-pub struct Notes<'a> {
+pub struct Annotations<'a> {
     has_reading: bool,
     /// Frequencies as they are written, each with its tag.
     counts: Vec<(&'a str, Option<&'a str>)>,
     lone_tag: Option<&'a str>,
 }
 
-/// How sure it is that the word ends before the fields.
+/// How certain it is that the word ends before the fields.
 #[derive(Clone, Copy)]
 pub enum Boundary {
     /// A tab or a closing quote, so any text may be a tag.
@@ -191,8 +194,8 @@ pub enum Boundary {
     Possible,
 }
 
-impl<'a> Notes<'a> {
-    /// `None` unless every field is accounted for.
+impl<'a> Annotations<'a> {
+    /// Parses `fields`, or returns `None` if any of them is not a reading, a frequency or a tag.
     pub fn of(word: &str, fields: &[&'a str], boundary: Boundary) -> Option<Self> {
         let may_be_reading =
             fields.first().is_some_and(|field| !is_numeral(field) && !is_known_tag(word, field));
@@ -213,11 +216,12 @@ impl<'a> Notes<'a> {
             Boundary::Certain => !is_numeral(field) && !field.starts_with(char::is_numeric),
             Boundary::Possible => is_known_tag(word, field),
         };
-        // jieba takes any lower-case field for a tag, but after a Latin word it is the next word.
+        // jieba reads any lower-case field as a tag, but after a Latin word it is more likely part
+        // of a phrase.
         let is_own_tag = |field: &str| {
             ends_caseless(word)
                 && field.bytes().all(|byte| byte.is_ascii_lowercase())
-                && !is_failed_numeral(field)
+                && !is_malformed_number(field)
         };
         let counts = match *fields {
             [count] if is_numeral(count) => vec![(count, None)],
@@ -236,7 +240,7 @@ impl<'a> Notes<'a> {
         Some(Self { counts, ..Self::default() })
     }
 
-    /// The word has the sum of the frequencies, and the tag of the greatest.
+    /// Makes the row for `word`, with the sum of the frequencies and the tag of the largest one.
     pub fn apply_to(self, word: &'a str) -> Result<UserWord<'a>> {
         let mut row = UserWord { tag: self.lone_tag, ..UserWord::new(word) };
         let mut greatest = f64::NEG_INFINITY;
@@ -248,7 +252,7 @@ impl<'a> Notes<'a> {
                 row.tag = tag;
             }
         }
-        // To an input method, a weight of 0 ranks a word last, and does not take it away.
+        // In an input method's list, a weight of 0 ranks a word last and does not delete it.
         if self.has_reading {
             row.frequency = row.frequency.filter(|&weight| weight != 0.0);
         }

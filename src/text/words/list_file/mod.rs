@@ -12,7 +12,7 @@ use super::row::UserWord;
 use crate::error::{Result, error};
 use crate::io::TextReader;
 
-/// What the lines so far say of those to come.
+/// The layout of the file, as detected from the lines so far.
 #[derive(PartialEq)]
 enum Layout {
     Unknown,
@@ -40,12 +40,13 @@ pub(crate) fn for_each_row(
         }
         if layout == Layout::Unknown {
             first_line = number;
-            // Excel's note of the separator.
+            // Skip Excel's `sep=;` line.
             if line.strip_prefix("sep=").is_some_and(|separator| separator.len() <= 1) {
                 return Ok(());
             }
             if let Some((separator, columns)) = fields::heading(line) {
-                // Spaces may be inside a word, which the usual rule allows for.
+                // Words may hold spaces, so use the ordinary parser instead of splitting into
+                // cells.
                 let is_usual = separator == ' ' && columns[0] == Column::Word;
                 layout =
                     if is_usual { Layout::WordFirst } else { Layout::Table(separator, columns) };
@@ -71,7 +72,7 @@ pub(crate) fn for_each_row(
                 layout = if line == "..." { Layout::Rime } else { Layout::Preamble };
                 return Ok(());
             }
-            // An empty first cell is a cell too.
+            // Keep leading tabs, since the first cell may be empty.
             Layout::Table('\t', columns) if columns[0] != Column::Word => {
                 line::parse_cells(without_comment(whole.trim_end()), '\t', columns)?
             }
@@ -113,7 +114,7 @@ fn without_comment(line: &str) -> &str {
             let first = after.split_whitespace().next();
             first.is_none_or(|first| after.starts_with(char::is_whitespace) && !is_numeral(first))
         } else {
-            // A spreadsheet's `#N/A` or `#REF!` is a failed frequency.
+            // A spreadsheet's `#N/A` or `#REF!` is a malformed frequency, not a comment.
             let is_failed_cell =
                 line[..at].ends_with('\t') && after.starts_with(char::is_uppercase);
             !is_failed_cell && !after.starts_with(|c: char| c.is_ascii_digit())
