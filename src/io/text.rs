@@ -1,9 +1,6 @@
-//! Normalising line endings, and reading a whole file within the size limit. These also work without
-//! the `files` feature.
+//! Helpers for text in memory: normalising line endings, limiting its size and counting bytes.
 
-use std::io::Read;
-
-use crate::error::{Error, Result, error};
+use crate::error::{Result, error};
 use crate::limits::MAX_FILE_BYTES;
 use crate::memory;
 
@@ -65,37 +62,6 @@ pub(crate) fn with_line_feeds(text: String) -> Result<String> {
     ends.push(&text, &mut plain);
     ends.flush(&mut plain);
     Ok(plain)
-}
-
-/// Reads a RON file and converts its line endings to LF, since only LF ends a comment in ron.
-pub(crate) fn read_text(reader: impl Read) -> Result<String> {
-    with_line_feeds(decode(reader)?)
-}
-
-#[cfg(feature = "files")]
-fn decode(reader: impl Read) -> Result<String> {
-    // Only invalid bytes give an error with a line.
-    let text = super::text_reader::TextReader::new(reader).read_to_string();
-    text.map_err(|error| error.line().map_or(error, invalid_at))
-}
-
-#[cfg(not(feature = "files"))]
-fn decode(reader: impl Read) -> Result<String> {
-    let mut bytes = Vec::new();
-    let len = reader.take(crate::limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    check_file_size(len as u64)?;
-    String::from_utf8(bytes).map_err(|invalid| {
-        let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
-        invalid_at(valid.split(|&byte| byte == b'\n').count())
-    })
-}
-
-fn invalid_at(line: usize) -> Error {
-    error!(
-        Encoding,
-        "not valid UTF-8; save the model as UTF-8, whatever the encoding of other text"
-    )
-    .at_line(line)
 }
 
 pub(crate) fn check_file_size(bytes: u64) -> Result<()> {

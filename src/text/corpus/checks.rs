@@ -104,7 +104,7 @@ impl<'a> Words<'a> {
     /// Refuses words that are really several words, or a word with its notes, or tags.
     pub fn check_words(&self) -> Result<()> {
         let misread = |word: &Word, cause: &str| {
-            error!(Syntax, "{:.40?} would be one word, and {cause}: {FORMS}", word.text)
+            error!(Syntax, "{:.40?} would be one word, and {cause}: {FORMAT_HINT}", word.text)
         };
         for marks in SEPARATORS {
             let has_mark = |word: &Word| {
@@ -149,7 +149,7 @@ impl<'a> Words<'a> {
         refuse(self.words.iter().find(|word| word.tag.contains(char::is_whitespace)), |word| {
             error!(
                 AmbiguousTagColumn,
-                "{:.40?} would be one tag, but it holds white space: {FORMS}", word.tag
+                "{:.40?} would be one tag, but it holds white space: {FORMAT_HINT}", word.tag
             )
         })
     }
@@ -187,7 +187,7 @@ impl<'a> Words<'a> {
     /// Refuses a corpus that is one long sentence, or whose sentences are really rows.
     pub fn check_sentences(&self) -> Result<()> {
         let refuse_all =
-            |cause: &str| refuse(self.words.first(), |_| error!(Syntax, "{cause}: {FORMS}"));
+            |cause: &str| refuse(self.words.first(), |_| error!(Syntax, "{cause}: {FORMAT_HINT}"));
         let longest = if self.is_columns { 300 } else { 2000 };
         if self.sentences.len() == 1 && self.words.len() > longest {
             return refuse_all("the whole corpus would be one sentence");

@@ -23,3 +23,4 @@ pub(super) use self::prepare::{paragraphs, running_text, with_folded, without_co
 pub use self::reader::CorpusReader;
 pub use self::sentence::Sentence;
 pub(super) use self::sentence::Spacing;
+pub(super) use self::strings::Strings;

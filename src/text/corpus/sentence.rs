@@ -130,7 +130,7 @@ impl Sentence {
 
     /// A tag for each word, or none at all.
     pub fn tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        (0..self.tags.len()).map(|at| self.tags.get(at))
+        self.tags.iter()
     }
 
     /// The raw text of the sentence. For CoNLL-U this is the text as it was written, with its
@@ -223,7 +223,7 @@ impl Sentence {
             end = span.end;
         }
         folded.text.push_str(&self.text[end..]);
-        (0..self.parts.len()).for_each(|at| folded.parts.push(&fold_word(self.parts.get(at))));
+        self.parts.iter().for_each(|part| folded.parts.push(&fold_word(part)));
         Cow::Owned(folded)
     }
 

@@ -1,7 +1,7 @@
 //! A list of short strings that is stored in one buffer, which saves an allocation for each.
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Strings {
+pub(in crate::text) struct Strings {
     pub text: String,
     ends: Vec<usize>,
 }
@@ -15,8 +15,17 @@ impl Strings {
         &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]]
     }
 
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|at| self.get(at))
+    }
+
     pub fn push(&mut self, item: &str) {
-        self.text.push_str(item);
+        self.push_joined(&[item]);
+    }
+
+    /// Adds one string, which is the concatenation of `parts`.
+    pub fn push_joined(&mut self, parts: &[&str]) {
+        self.text.extend(parts.iter().copied());
         self.ends.push(self.text.len());
     }
 

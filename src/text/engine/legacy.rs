@@ -181,7 +181,7 @@ impl Vocabulary {
     }
 }
 
-/// A saved segmenter depends on these names: they are part of the file format.
+/// Adds the features of the unit at `at`. Their names are part of the file format.
 fn extract_features(units: &[Unit], at: usize, known: KnownWords, features: &mut impl Features) {
     let unit = |step: isize| at.checked_add_signed(step).and_then(|at| units.get(at));
     let [far_left, left, here, right, far_right] =

@@ -87,22 +87,3 @@ pub(in crate::text) fn numeral(number: impl Into<usize>) -> Cow<'static, str> {
 pub(in crate::text) fn last_characters(word: &str, count: usize) -> &str {
     &word[word.char_indices().rev().nth(count - 1).map_or(0, |(at, _)| at)..]
 }
-
-/// Many names in one allocation.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Names {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Names {
-    pub fn push(&mut self, parts: &[&str]) {
-        self.text.extend(parts.iter().copied());
-        self.ends.push(self.text.len());
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let starts = [0].into_iter().chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| &self.text[start..end])
-    }
-}

@@ -8,10 +8,11 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::chain::{Cell, Chain, Group, Marginals};
-use super::features::{Class, Features, Fingerprint, Names};
+use super::features::{Class, Features, Fingerprint};
 use super::weights::{UNIT, Weights};
 use crate::error::Result;
 use crate::memory;
+use crate::text::corpus::Strings;
 
 /// Smaller gradients are ignored.
 const MIN_GRADIENT: f32 = 0.02;
@@ -277,7 +278,7 @@ pub(in crate::text) type FeatureId = u32;
 #[derive(Debug, Default)]
 pub(in crate::text) struct Examples {
     ids: HashMap<u64, FeatureId>,
-    names: Names,
+    names: Strings,
     features: Vec<FeatureId>,
     candidates: Vec<(Class, f32)>,
     positions: Vec<Position>,
@@ -316,7 +317,7 @@ impl Examples {
     pub fn id(&mut self, parts: &[&str]) -> FeatureId {
         let next = self.ids.len() as FeatureId;
         *self.ids.entry(Fingerprint::of(parts).key()).or_insert_with(|| {
-            self.names.push(parts);
+            self.names.push_joined(parts);
             next
         })
     }

@@ -6,9 +6,10 @@ use foldhash::HashMap;
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::features::{Class, Fingerprint, Names};
+use super::features::{Class, Fingerprint};
 use crate::error::{Result, error};
 use crate::format::pairs::{Pairs, for_each_pair};
+use crate::text::corpus::Strings;
 
 /// Weights are whole hundredths, so that a saved model scores exactly as a fresh one does.
 pub(in crate::text) const UNIT: f32 = 100.0;
@@ -16,7 +17,7 @@ pub(in crate::text) const UNIT: f32 = 100.0;
 /// In a file it is a map by feature name, then by class.
 #[derive(Clone, Debug, Default)]
 pub(in crate::text) struct Weights {
-    names: Names,
+    names: Strings,
     rows: HashMap<u64, Range<u32>>,
     entries: Vec<(Class, i16)>,
 }
@@ -32,7 +33,7 @@ impl Weights {
         if self.rows.insert(Fingerprint::of(&[name]).key(), row).is_some() {
             return Err(error!(InvalidModel, "weights: {name:?} is listed twice"));
         }
-        self.names.push(&[name]);
+        self.names.push(name);
         Ok(())
     }
 
@@ -165,7 +166,9 @@ impl Table {
     /// Stores the sum of `rows` as a new row. Returns `None` in the sparse layout, where it could
     /// be long.
     pub fn merge(&mut self, rows: &[Row], sums: &mut Sums) -> Option<Row> {
-        matches!(self.layout, Layout::Full { .. }).then_some(())?;
+        if !matches!(self.layout, Layout::Full { .. }) {
+            return None;
+        }
         sums.0.fill(Lanes::default());
         self.add(rows, &[], sums);
         let merged = self.layout.push(&[]);

@@ -83,7 +83,7 @@ impl Tagger {
         Ok(Self::new(tags, file.column, Scorer::ContextScorer(Arc::new(ContextScorer::new(file)?))))
     }
 
-    fn from_counted(scorer: CountScorer) -> Self {
+    fn from_version_1(scorer: CountScorer) -> Self {
         Self::new(scorer.tags.clone(), scorer.column(), Scorer::CountScorer(Arc::new(scorer)))
     }
 
@@ -248,7 +248,7 @@ impl Load for Tagger {
                 document::check_version(version, TAGGER_VERSION)?;
                 Self::from_file(file)
             }
-            _ => CountScorer::from_ron(text).map(Self::from_counted),
+            _ => CountScorer::from_ron(text).map(Self::from_version_1),
         }
     }
 }

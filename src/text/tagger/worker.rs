@@ -55,7 +55,7 @@ impl Reusable for Tagger {
 }
 
 impl Owned<Tagger> {
-    /// A worker that works in these buffers, with these options.
+    /// A worker that uses the buffers and the options of this `Owned`.
     pub fn worker(&mut self) -> TaggerWorker<'_> {
         let (tagger, decoder, buffers) = self.lend(Tagger::hmm);
         TaggerWorker { tagger, decoder, buffers }

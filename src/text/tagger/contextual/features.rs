@@ -56,16 +56,21 @@ impl Attributes<String> {
         set(&mut self.shape, entry.guide);
         self.shape.push_str(case);
         if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
             let flags = [
                 (word.contains(char::is_numeric), '9'),
                 (word.contains('-'), '-'),
                 (word.contains('.'), '.'),
-                (is_address, '@'),
+                (has_address_marker(word), '@'),
             ];
             self.shape.extend(flags.into_iter().filter_map(|(has, flag)| has.then_some(flag)));
         }
     }
+}
+
+/// Whether `word` looks like a web or mail address. Saved weights were trained on exactly this test, so
+/// it cannot be replaced by the scanner's stricter one.
+pub(in crate::text::tagger) fn has_address_marker(word: &str) -> bool {
+    word.contains('@') || word.contains("://") || word.starts_with("www.")
 }
 
 /// Adds the features of a word that do not depend on its context.

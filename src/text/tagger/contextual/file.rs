@@ -34,7 +34,7 @@ pub(in crate::text) struct TaggerFile {
     #[serde(default, skip_serializing_if = "Guidance::is_unguided")]
     pub(super) guidance: Guidance,
     /// Since version 3.
-    #[serde(default, skip_serializing_if = "Trust::is_default")]
+    #[serde(default, skip_serializing_if = "PriorWeight::is_default")]
     pub(super) trust: PriorWeight,
     pub tags: Vec<String>,
     pub(super) scheme: Scheme,

@@ -235,7 +235,7 @@ fn lower_case(word: &str) -> Cow<'_, str> {
 
 /// A code for the word's shape: all capitals, capitalised, other letters, number, punctuation or
 /// symbol.
-fn case(word: &str) -> &'static str {
+pub(in crate::text::tagger) fn case(word: &str) -> &'static str {
     match word.starts_with(char::is_uppercase) {
         true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",
         true => "C",

@@ -9,7 +9,9 @@ mod scorer;
 mod states;
 mod train;
 
+pub(super) use self::features::has_address_marker;
 pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
 pub(in crate::text) use self::lexicon::Guidance;
+pub(super) use self::lexicon::case;
 pub(super) use self::scorer::{ContextScorer, Window};

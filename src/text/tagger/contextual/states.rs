@@ -73,7 +73,7 @@ impl<'a> Groups<'a> {
     pub fn hmm(&self, file: &TaggerFile, scale: f64) -> Result<Hmm> {
         let count = self.shared() + MAX_CANDIDATES.min(self.tags.len() - self.shared());
         let mut weights = BTreeMap::<(Group, Group), i16>::new();
-        // A pair inside a span is listed even if it weighs nothing.
+        // List the pairs within one span type even if their weight is 0.
         let mut by_kind = BTreeMap::<&str, Vec<Group>>::new();
         for (group, &tag) in self.untied.iter().enumerate() {
             self.scheme

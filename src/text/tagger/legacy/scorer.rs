@@ -16,6 +16,7 @@ use crate::text::TagColumn;
 use crate::text::internals::Labels;
 use crate::text::linear::{Features, numeral};
 use crate::text::tagger::columns::Columns;
+use crate::text::tagger::contextual::{case, has_address_marker};
 use crate::text::tagger::counts::{
     PunctuationTags, SavedCounts, Tag, TagCounts, WordCounts, load_tags, load_words,
 };
@@ -163,7 +164,7 @@ struct Spelling<'w> {
     pub others: TagCounts,
 }
 
-/// A saved tagger depends on these names: they are part of the file format.
+/// Adds the features of the spelling model. Their names are part of the file format.
 fn spelling_features(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {
     let Spelling { word, lower, others } = spelling;
     let shape = shape(word);
@@ -207,15 +208,15 @@ fn spelling_features(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl
 
 /// A code for the letter case, followed by flags for digits, a hyphen, and a web or mail address.
 fn shape(word: &str) -> String {
-    let mut shape = String::from(match word.starts_with(char::is_uppercase) {
-        true if word.chars().nth(1).is_some() && !word.contains(char::is_lowercase) => "U",
-        true => "C",
-        false if word.contains(char::is_alphabetic) => "l",
-        false => ".",
+    let mut shape = String::from(match case(word) {
+        "9" | "$" => ".",
+        code => code,
     });
-    let is_address = word.contains('@') || word.contains("://") || word.starts_with("www.");
-    let flags =
-        [(word.contains(char::is_numeric), '9'), (word.contains('-'), '-'), (is_address, '@')];
+    let flags = [
+        (word.contains(char::is_numeric), '9'),
+        (word.contains('-'), '-'),
+        (has_address_marker(word), '@'),
+    ];
     shape.extend(flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
     shape
 }
