@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use hmmkit::format::TextReader;
-use hmmkit::text::{self, ConlluWriter, Offsets, Token, UserWord, UserWords};
+use hmmkit::text::{
+    self, AnnotatedSentence, Annotator, ConlluWriter, Input, Offsets, Token, UserWord, UserWords,
+};
 use hmmkit::{Load, Owned, Registry, Save};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
@@ -16,15 +18,12 @@ use crate::corpus::{Corpus, File};
 use crate::errors::OrRaise;
 use crate::jobs::{self, LONG_TEXT_BYTES};
 use crate::memory::{self, RECORD_BYTES, WORD_BYTES};
-use crate::strings::{StringCache, Text};
+use crate::strings::{StringCache, Text, Word};
 use crate::tagger::Tagger;
-use crate::tokens::{Describer, Mode, TokenRow, Wanted};
+use crate::tokens::{EntityRow, Mode, SentenceRow, Wanted, entity_rows, sentence_row};
 
 /// A word, its frequency and its tag.
 type Row<S> = (S, Option<u64>, Option<S>);
-
-/// A sentence's start and end, and its tokens.
-type SentenceRow = (usize, usize, Vec<TokenRow>);
 
 #[pyclass(frozen, module = "hmmkit._native")]
 pub struct Segmenter {
@@ -79,6 +78,15 @@ impl Segmenter {
         let text = Text::new(text)?;
         memory::check(py, &self.inner, &[text.as_str()], token_bytes)?;
         jobs::run(py, text.as_str().len() > LONG_TEXT_BYTES, || work(text.as_str()))
+    }
+
+    /// The sentences of `input`, whose offsets point into `text`.
+    fn rows(&self, input: Input, text: &str, wanted: Wanted) -> PyResult<Vec<SentenceRow>> {
+        let (offsets, mut rows) = (Offsets::chars(text), Vec::new());
+        for_each_sentence(wanted.annotator(&self.inner).or_raise()?, input, |sentence| {
+            sentence_row(sentence, &offsets).map(|row| rows.push(row))
+        })?;
+        Ok(rows)
     }
 
     /// A list with an item for each token, which is made from the token and its `str`.
@@ -301,64 +309,97 @@ impl Segmenter {
         })
     }
 
+    /// One row, for all of `text`.
     fn tokens(
         &self,
         text: &Bound<PyString>,
         mode: Mode,
         wanted: Wanted,
-    ) -> PyResult<Vec<TokenRow>> {
+    ) -> PyResult<Vec<SentenceRow>> {
         self.with_text(text, RECORD_BYTES * mode.expansion(), |text| {
-            Describer::new(&self.inner, text, wanted).or_raise()?.rows(text.into(), mode).or_raise()
+            let input = match mode {
+                Mode::Best => Input::line(text),
+                _ => Input::tokens(text, mode.cut(&mut self.inner.worker(), text)),
+            };
+            self.rows(input, text, wanted)
+        })
+    }
+
+    /// One row, whose offsets are those of the words joined by spaces.
+    fn tag_words(
+        &self,
+        py: Python,
+        words: Vec<Word>,
+        wanted: Wanted,
+    ) -> PyResult<Vec<SentenceRow>> {
+        let words = Vec::from_iter(words.iter().map(AsRef::<str>::as_ref));
+        let text = words.join(" ");
+        jobs::run(py, text.len() > LONG_TEXT_BYTES, || {
+            self.rows(Input::words(words), &text, wanted)
         })
     }
 
     fn sentences(&self, text: &Bound<PyString>, wanted: Wanted) -> PyResult<Vec<SentenceRow>> {
-        self.with_text(text, RECORD_BYTES, |text| {
-            let mut describer = Describer::new(&self.inner, text, wanted).or_raise()?;
-            let mut check_interrupt = jobs::interruptions();
-            self.inner
-                .sentences(text)
-                .map(|sentence| {
-                    check_interrupt()?;
-                    let range = describer.offsets.range(sentence.range()).or_raise()?;
-                    let rows = describer.rows(sentence.into(), Mode::Best).or_raise()?;
-                    Ok((range.start, range.end, rows))
-                })
-                .collect()
-        })
+        self.with_text(text, RECORD_BYTES, |text| self.rows(Input::document(text), text, wanted))
     }
 
-    fn entities(&self, text: &Bound<PyString>) -> PyResult<Vec<(&str, usize, usize, f64)>> {
+    fn sentences_batch(
+        &self,
+        py: Python,
+        texts: Vec<Bound<PyString>>,
+        wanted: Wanted,
+    ) -> PyResult<Vec<Vec<SentenceRow>>> {
+        let texts = texts.iter().map(Text::new).collect::<PyResult<Vec<_>>>()?;
+        let texts = Vec::from_iter(texts.iter().map(Text::as_str));
+        memory::check(py, &self.inner, &texts, RECORD_BYTES)?;
+        let annotate = || {
+            let inputs = texts.iter().map(|text| Input::document(text));
+            let documents = wanted.annotator(&self.inner)?.annotate_batch(inputs);
+            let rows = texts.iter().zip(documents).map(|(text, sentences)| {
+                let offsets = Offsets::chars(text);
+                sentences?.iter().map(|sentence| sentence_row(sentence, &offsets)).collect()
+            });
+            rows.collect::<hmmkit::Result<_>>()
+        };
+        py.detach(|| jobs::on_every_core(annotate))?.or_raise()
+    }
+
+    fn entities(&self, text: &Bound<PyString>) -> PyResult<Vec<EntityRow>> {
         self.with_text(text, WORD_BYTES, |text| {
-            let offsets = Offsets::chars(text);
-            let mut check_interrupt = jobs::interruptions();
-            let mut rows = Vec::new();
-            for sentence in self.inner.sentences(text) {
-                check_interrupt()?;
-                for entity in self.inner.entities(sentence).or_raise()? {
-                    let range = offsets.range(entity.range).or_raise()?;
-                    rows.push((entity.kind, range.start, range.end, entity.confidence));
-                }
-            }
+            let annotator = Annotator::new(&self.inner).with_entities().or_raise()?;
+            let (offsets, mut rows) = (Offsets::chars(text), Vec::new());
+            for_each_sentence(annotator, Input::document(text), |sentence| {
+                entity_rows(sentence, &offsets).map(|own| rows.extend(own))
+            })?;
             Ok(rows)
         })
     }
 
     fn conllu(&self, text: &Bound<PyString>) -> PyResult<String> {
         self.with_text(text, 2 * WORD_BYTES, |text| {
+            let annotator = Annotator::new(&self.inner).with_lemmas().or_raise()?;
             let writer = ConlluWriter::new(&self.inner).or_raise()?;
-            let mut worker = self.inner.worker();
-            let mut check_interrupt = jobs::interruptions();
-            let mut output = Vec::new();
-            for (id, sentence) in (1..).zip(self.inner.sentences(text)) {
-                check_interrupt()?;
-                let tokens = worker.cut(sentence);
-                let tokens = tokens.iter().map(|&token| (token, None));
-                writer.write_running(&mut output, id, text, tokens).or_raise()?;
-            }
+            let (mut output, mut id) = (Vec::new(), 0);
+            for_each_sentence(annotator, Input::document(text), |sentence| {
+                id += 1;
+                writer.write_sentence(&mut output, id, sentence)
+            })?;
             Ok(String::from_utf8_lossy(&output).into_owned())
         })
     }
+}
+
+/// Calls `each` with the sentences of `input`, and checks for Ctrl-C between them.
+fn for_each_sentence(
+    mut annotator: Annotator,
+    input: Input,
+    mut each: impl FnMut(&AnnotatedSentence) -> hmmkit::Result<()>,
+) -> PyResult<()> {
+    let mut check_interrupt = jobs::interruptions();
+    annotator.annotate(input).try_for_each(|sentence| {
+        check_interrupt()?;
+        sentence.and_then(|sentence| each(&sentence)).or_raise()
+    })
 }
 
 fn user_word((word, frequency, tag): &Row<String>) -> UserWord<'_> {

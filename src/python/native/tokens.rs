@@ -1,7 +1,9 @@
-//! Tokens with all that is known of them, in Python's offsets.
+//! Annotated sentences as tuples, with Python's offsets.
 
 use hmmkit::Result;
-use hmmkit::text::{Morphology, Offsets, Segmenter, SegmenterWorker, Text, Token};
+use hmmkit::text::{
+    AnnotatedSentence, Annotator, Offsets, Segmenter, SegmenterWorker, Text, Token,
+};
 use pyo3::prelude::*;
 
 use crate::arguments::choice;
@@ -51,72 +53,52 @@ type WordRow = (String, Option<String>, Option<String>, Option<String>, Option<S
 /// A token's start, end, tag and confidence, and its words if it has several or they were analysed.
 pub type TokenRow = (usize, usize, Option<String>, Option<f64>, Vec<WordRow>);
 
+/// An entity's type, start, end and confidence.
+pub type EntityRow = (String, usize, usize, f64);
+
+/// A sentence's start and end, its tokens and its entities.
+pub type SentenceRow = (usize, usize, Vec<TokenRow>, Vec<EntityRow>);
+
 /// What is asked for besides the tokens and their tags.
 #[derive(Clone, Copy, FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Wanted {
     confidence: bool,
     lemmas: bool,
+    entities: bool,
 }
 
-/// Describes the tokens of one document.
-pub struct Describer<'a> {
-    worker: SegmenterWorker<'a>,
-    morphology: Option<&'a Morphology>,
-    wanted: Wanted,
-    pub offsets: Offsets<'a>,
+impl Wanted {
+    pub fn annotator(self, segmenter: &Segmenter) -> Result<Annotator<'_>> {
+        let annotator = Annotator::new(segmenter);
+        let annotator = if self.confidence { annotator.with_confidence() } else { annotator };
+        let annotator = if self.lemmas { annotator.with_lemmas()? } else { annotator };
+        if self.entities { annotator.with_entities() } else { Ok(annotator) }
+    }
 }
 
-impl<'a> Describer<'a> {
-    pub fn new(segmenter: &'a Segmenter, document: &'a str, wanted: Wanted) -> Result<Self> {
-        let morphology = if wanted.lemmas { segmenter.morphology()? } else { None };
-        Ok(Self {
-            worker: segmenter.worker(),
-            morphology,
-            wanted,
-            offsets: Offsets::chars(document),
-        })
-    }
+pub fn sentence_row(sentence: &AnnotatedSentence, offsets: &Offsets) -> Result<SentenceRow> {
+    let owned = |text: Option<&str>| text.map(str::to_owned);
+    let tokens = sentence.tokens().map(|token| {
+        let words = token.words().filter(|word| {
+            token.is_multiword() || word.lemma.or(word.xpos).or(word.feats).is_some()
+        });
+        let words = words.map(|word| {
+            let [tag, lemma, xpos, feats] =
+                [word.tag, word.lemma, word.xpos, word.feats].map(owned);
+            (word.text.to_owned(), tag, lemma, xpos, feats)
+        });
+        let range = offsets.range(token.range())?;
+        Ok((range.start, range.end, owned(token.tag()), token.confidence(), words.collect()))
+    });
+    let range = offsets.range(sentence.range())?;
+    Ok((range.start, range.end, tokens.collect::<Result<_>>()?, entity_rows(sentence, offsets)?))
+}
 
-    pub fn rows(&mut self, text: Text<'a, 'a>, mode: Mode) -> Result<Vec<TokenRow>> {
-        let tokens: Vec<(Token, Option<f64>)> = match self.wanted.confidence {
-            true => self
-                .worker
-                .cut_with_confidence(text)?
-                .into_iter()
-                .map(|(token, confidence)| (token, Some(confidence)))
-                .collect(),
-            false => {
-                mode.cut(&mut self.worker, text).into_iter().map(|token| (token, None)).collect()
-            }
-        };
-        let words = tokens.iter().flat_map(|(token, _)| token.words());
-        let mut analyses = self
-            .morphology
-            .map(|morphology| morphology.analyse(words))
-            .transpose()?
-            .into_iter()
-            .flatten();
-        let owned = |text: Option<&str>| text.map(str::to_owned);
-        tokens
-            .iter()
-            .map(|(token, confidence)| {
-                let words = token
-                    .words()
-                    .filter(|_| token.is_multiword() || self.morphology.is_some())
-                    .map(|(word, tag)| {
-                        let analysis = analyses.next().unwrap_or_default();
-                        (
-                            word.to_owned(),
-                            owned(tag),
-                            analysis.lemma,
-                            owned(analysis.xpos),
-                            owned(analysis.feats),
-                        )
-                    });
-                let range = self.offsets.range(token.range())?;
-                Ok((range.start, range.end, owned(token.tag()), *confidence, words.collect()))
-            })
-            .collect()
-    }
+pub fn entity_rows(sentence: &AnnotatedSentence, offsets: &Offsets) -> Result<Vec<EntityRow>> {
+    let rows = sentence.entities().map(|(_, entity)| {
+        let range = offsets.range(entity.range.clone())?;
+        Ok((entity.kind.to_owned(), range.start, range.end, entity.confidence))
+    });
+    rows.collect()
 }

@@ -67,6 +67,29 @@ def test_a_treebank_gives_lemmas_and_conllu(data):
     assert set(segmenter.tagger.tags) >= {word.tag for word in words}
 
 
+def test_batches_and_words_that_are_already_cut(data):
+    segmenter = Segmenter.train(data / "corpus/analysed.conllu", tags=True)
+    texts = ["The goats climbed. The cat plays.", "", "Dr. Lee walks."]
+    batch = segmenter.sentences_batch(iter(texts), lemmas=True)
+    assert [len(sentences) for sentences in batch] == [2, 0, 1]
+    assert batch == [segmenter.sentences(text, lemmas=True) for text in texts]
+    sentence = segmenter.tag_words(["The", "sea lions", "climbed", "."], lemmas=True)
+    assert [token.lemma for token in sentence.tokens] == ["the", "sea lion", "climb", "."]
+    assert sentence.tokens[2][:3] == ("climbed", 14, 21)
+    with pytest.raises(ValueError, match="need a tagger"):
+        hmmkit.load("jieba").tag_words(["北京"])
+
+
+def test_an_entity_has_its_text():
+    names = [[("Zoë", "B-PER"), ("King", "I-PER"), ("sings", "O")]]
+    segmenter = Segmenter.train(names, tags=True)
+    [entity] = pickle.loads(pickle.dumps(segmenter.entities("Zoë King sings")))
+    kind, start, end, _ = entity
+    assert (entity.text, kind, start, end) == ("Zoë King", "PER", 0, 8)
+    assert segmenter.sentences("Zoë King sings", entities=True)[0].entities == (entity,)
+    assert segmenter.tagger.entities(["Zoë", "King", "sings"])[0].text == "Zoë King"
+
+
 def test_taggers(data):
     tagger = pickle.loads(pickle.dumps(Tagger.train(iter(PETS))))
     assert (

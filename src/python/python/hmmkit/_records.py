@@ -32,22 +32,36 @@ class Token(NamedTuple):
     words: tuple[Word, ...] = ()
 
 
-class Sentence(NamedTuple):
-    """A sentence of running text. Its offsets, and its tokens', are the document's."""
+class _Entity(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    confidence: float
 
+
+class Entity(_Entity):
+    """A span that tags mark. A segmenter counts characters, and a tagger words.
+
+    It unpacks as (kind, start, end, confidence), and also has its `text`.
+    """
+
+    text: str = ""
+
+
+class _Sentence(NamedTuple):
     text: str
     start: int
     end: int
     tokens: list[Token]
 
 
-class Entity(NamedTuple):
-    """A span that tags mark. A segmenter counts characters, and a tagger words."""
+class Sentence(_Sentence):
+    """A sentence. Its offsets, and those of its tokens and entities, are the document's.
 
-    kind: str
-    start: int
-    end: int
-    confidence: float
+    It unpacks as (text, start, end, tokens), and also has any `entities` that were asked for.
+    """
+
+    entities: tuple[Entity, ...] = ()
 
 
 class Path(NamedTuple):

@@ -78,7 +78,7 @@ class Segmenter:
 
     def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
         """The words of each text, on every core. The texts of an open file are its lines."""
-        return self._inner.cut_batch(listed("texts", [*texts] if hasattr(texts, "read") else texts))
+        return self._inner.cut_batch(_texts(texts))
 
     def tokens(
         self, text: str, mode: Mode = "best", *, lemmas: bool = False, confidence: bool = False
@@ -90,18 +90,41 @@ class Segmenter:
         """
         if mode != "best" and (lemmas or confidence):
             raise ValueError('lemmas and confidence need the mode "best"')
-        rows = self._inner.tokens(text, mode, {"lemmas": lemmas, "confidence": confidence})
-        return [_token(text, row) for row in rows]
+        [row] = self._inner.tokens(text, mode, _wanted(lemmas, confidence, entities=False))
+        return _sentence(text, row).tokens
 
     def sentences(
-        self, text: str, *, lemmas: bool = False, confidence: bool = False
+        self, text: str, *, lemmas: bool = False, confidence: bool = False, entities: bool = False
     ) -> list[hmmkit.Sentence]:
         """The sentences of running text, with their `tokens`. A blank line ends a paragraph."""
-        found = self._inner.sentences(text, {"lemmas": lemmas, "confidence": confidence})
-        return [
-            hmmkit.Sentence(text[start:end], start, end, [_token(text, row) for row in rows])
-            for start, end, rows in found
-        ]
+        rows = self._inner.sentences(text, _wanted(lemmas, confidence, entities))
+        return [_sentence(text, row) for row in rows]
+
+    def sentences_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        lemmas: bool = False,
+        confidence: bool = False,
+        entities: bool = False,
+    ) -> list[list[hmmkit.Sentence]]:
+        """The sentences of each text, on every core. The texts of an open file are its lines."""
+        batch = _texts(texts)
+        found = self._inner.sentences_batch(batch, _wanted(lemmas, confidence, entities))
+        return [[_sentence(batch[at], row) for row in rows] for at, rows in enumerate(found)]
+
+    def tag_words(
+        self,
+        words: Iterable[str],
+        *,
+        lemmas: bool = False,
+        confidence: bool = False,
+        entities: bool = False,
+    ) -> hmmkit.Sentence:
+        """A sentence of words that are already cut. Its text is the words joined by spaces."""
+        given = listed("words", words)
+        [row] = self._inner.tag_words(given, _wanted(lemmas, confidence, entities))
+        return _sentence(" ".join(given), row)
 
     def conllu(self, text: str) -> str:
         """Running text as CoNLL-U, with every column that the segmenter has learned."""
@@ -109,7 +132,7 @@ class Segmenter:
 
     def entities(self, text: str) -> list[hmmkit.Entity]:
         """The spans of running text that tags such as B-PER and I-PER mark."""
-        return [hmmkit.Entity(*row) for row in self._inner.entities(text)]
+        return [_entity(text, row) for row in self._inner.entities(text)]
 
     def keywords(
         self,
@@ -178,6 +201,28 @@ def _built_in_with_words(name: str, *lists: bytes) -> _native.Segmenter:
 
     segmenter: _native.Segmenter = _native.load(name, [], "Segmenter")[0]
     return segmenter.with_words_in_turn([row for rows in lists for row in pickle.loads(rows)])
+
+
+def _texts(texts: Iterable[str]) -> list[str]:
+    return listed("texts", [*texts] if hasattr(texts, "read") else texts)
+
+
+def _wanted(lemmas: bool, confidence: bool, entities: bool) -> dict[str, bool]:
+    return {"lemmas": lemmas, "confidence": confidence, "entities": entities}
+
+
+def _sentence(text: str, row: _native._SentenceRow) -> hmmkit.Sentence:
+    start, end, tokens, entities = row
+    sentence = hmmkit.Sentence(text[start:end], start, end, [_token(text, own) for own in tokens])
+    if entities:
+        sentence.entities = tuple([_entity(text, own) for own in entities])
+    return sentence
+
+
+def _entity(text: str, row: _native._Span) -> hmmkit.Entity:
+    entity = hmmkit.Entity(*row)
+    entity.text = text[entity.start : entity.end]
+    return entity
 
 
 def _token(text: str, row: _native._TokenRow) -> hmmkit.Token:

@@ -72,8 +72,11 @@ class Tagger:
 
     def entities(self, words: Iterable[str], features: Features = None) -> list[hmmkit.Entity]:
         """The spans of words that tags such as B-PER and I-PER mark."""
-        rows = self._inner.entities(listed("words", words), _by_name(features))
-        return [hmmkit.Entity(*row) for row in rows]
+        given = listed("words", words)
+        entities = [hmmkit.Entity(*row) for row in self._inner.entities(given, _by_name(features))]
+        for entity in entities:
+            entity.text = " ".join(given[entity.start : entity.end])
+        return entities
 
     def accuracy(self, corpus: Corpus, **reading: Unpack[Reading]) -> float:
         """The share of a corpus's words that it tags as the corpus does."""
