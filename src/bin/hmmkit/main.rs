@@ -7,7 +7,6 @@ mod json;
 mod ledger;
 mod options;
 mod pipeline;
-mod plain;
 mod printer;
 mod report;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::align::{PlacedWord, align};
-use super::share::{check_not_empty, share};
+use super::tagger::{check_not_empty, share};
 use crate::error::Result;
 use crate::text::corpus::{paragraphs, running_text};
 use crate::text::{AnnotatedSentence, Annotator, Input, Segmenter, Sentence};
@@ -77,6 +77,24 @@ impl SegmenterReport {
     fn f1_of(&self, correct: Option<usize>) -> Option<f64> {
         Some(share(2 * correct?, self.gold_words + self.predicted_words))
     }
+
+    /// Counts a word that was cut rightly.
+    fn count(&mut self, gold: &PlacedWord, predicted: &PlacedWord) {
+        self.correct += 1;
+        self.correct_tags =
+            self.correct_tags.map(|count| count + usize::from(gold.tag == predicted.tag));
+        let tests: [fn(&str, &str) -> bool; 3] = [
+            |gold, lemma| gold == lemma || gold == "_",
+            |gold, xpos| gold == xpos,
+            |gold, feats| universal(gold) == universal(feats),
+        ];
+        let counts = [&mut self.correct_lemmas, &mut self.correct_xpos, &mut self.correct_feats];
+        for (column, (count, is_right)) in counts.into_iter().zip(tests).enumerate() {
+            if let Some((gold, predicted)) = gold.analysis[column].zip(predicted.analysis[column]) {
+                *count.get_or_insert(0) += usize::from(is_right(gold, predicted));
+            }
+        }
+    }
 }
 
 impl Segmenter {
@@ -134,26 +152,6 @@ impl Segmenter {
         report.sentence_f1 =
             is_running.then(|| share(2 * correct_sentences, gold.len() + predicted_sentences));
         Ok(report)
-    }
-}
-
-impl SegmenterReport {
-    /// Counts a word that was cut rightly.
-    fn count(&mut self, gold: &PlacedWord, predicted: &PlacedWord) {
-        self.correct += 1;
-        self.correct_tags =
-            self.correct_tags.map(|count| count + usize::from(gold.tag == predicted.tag));
-        let tests: [fn(&str, &str) -> bool; 3] = [
-            |gold, lemma| gold == lemma || gold == "_",
-            |gold, xpos| gold == xpos,
-            |gold, feats| universal(gold) == universal(feats),
-        ];
-        let counts = [&mut self.correct_lemmas, &mut self.correct_xpos, &mut self.correct_feats];
-        for (column, (count, is_right)) in counts.into_iter().zip(tests).enumerate() {
-            if let Some((gold, predicted)) = gold.analysis[column].zip(predicted.analysis[column]) {
-                *count.get_or_insert(0) += usize::from(is_right(gold, predicted));
-            }
-        }
     }
 }
 

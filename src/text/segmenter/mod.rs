@@ -14,17 +14,15 @@ mod subwords;
 mod text;
 mod token;
 mod train;
-mod words;
 mod worker;
 
 pub use self::annotated::{AnnotatedSentence, AnnotatedToken, AnnotatedWord};
 pub use self::annotator::{Annotator, Input};
-pub use self::model::Segmenter;
+pub use self::model::{ListedWord, Segmenter};
 pub use self::n_best::Segmentations;
 pub use self::offsets::Offsets;
 pub use self::sentences::RawSentence;
 pub use self::text::Text;
 pub use self::token::Token;
 pub(super) use self::train::{learn, learn_with_tags};
-pub use self::words::ListedWord;
 pub use self::worker::SegmenterWorker;

@@ -1,17 +1,14 @@
 //! Learning the stages of a segmenter from a corpus.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::pipeline::Pipeline;
 use crate::error::{Result, error};
 use crate::text::annotate::{
-    AnnotationModel, JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile,
-    written_tokens,
+    JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile, written_tokens,
 };
 use crate::text::corpus::{Sentence, check_spacing, with_folded};
-use crate::text::engine::AnyEngine;
-use crate::text::engine::trained::{Cuts, Parameters, TrainedEngine};
+use crate::text::engine::trained::Cuts;
 use crate::text::linear::OnProgress;
 use crate::text::tagger::TaggerFile;
 
@@ -68,16 +65,4 @@ pub(crate) fn learn_with_tags(
 /// Reports the progress of a stage that is this `part` of the whole.
 fn stage(progress: &mut OnProgress, part: Range<f64>) -> impl FnMut(f64) -> Result<()> {
     move |done| progress(part.start + done * (part.end - part.start))
-}
-
-impl Pipeline {
-    pub(super) fn trained(
-        parameters: Parameters,
-        joiner: Option<JoinerFile>,
-        tagging: Option<TaggingFile>,
-    ) -> Result<Self> {
-        let engine =
-            AnyEngine::Trained(Arc::new(TrainedEngine::new(parameters)?), Default::default());
-        Ok(Self { engine, annotator: AnnotationModel::new(joiner, tagging)?.map(Arc::new) })
-    }
 }

@@ -17,9 +17,8 @@ use crate::options::search::Search;
 use crate::options::words::WordLists;
 use crate::pipeline::documents::{self, Excerpt};
 use crate::pipeline::lines::{self, Answers, Style};
-use crate::pipeline::ordered::Batch;
-use crate::plain::push_spaced;
-use crate::printer::{PlainStyle, Printer, json_token};
+use crate::pipeline::threads::Batch;
+use crate::printer::{PlainStyle, Printer, json_token, push_spaced};
 use crate::report::{Outcome, note};
 
 /// Cut text into words, with tags if the model has them

@@ -16,7 +16,7 @@ use crate::json;
 use crate::options::search::Search;
 use crate::options::symbols::{Splitting, UnknownCount};
 use crate::pipeline::lines::{self, Answers, Style};
-use crate::plain::{write_spaced, write_word};
+use crate::printer::{write_spaced, write_word};
 use crate::report::Outcome;
 
 /// Each path that has been written still takes a few hundred bytes.

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::json;
 use crate::options::words::WordLists;
 use crate::pipeline::lines::{self, Answers, Style};
-use crate::plain::{write_spaced, write_word};
+use crate::printer::{write_spaced, write_word};
 use crate::report::Outcome;
 
 /// Print the keywords of each line, best first, as `word:weight`

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::context::{Context, TextModel};
 use crate::json;
-use crate::plain::{write_spaced, write_word};
+use crate::printer::{write_spaced, write_word};
 
 /// Draw sequences of symbols from a model
 #[derive(Args)]

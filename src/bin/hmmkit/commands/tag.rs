@@ -18,8 +18,7 @@ use crate::args::usage_error;
 use crate::context::{Context, Reader};
 use crate::options::search::Search;
 use crate::pipeline::lines::{self, Answers, Style};
-use crate::pipeline::ordered::Batch;
-use crate::pipeline::threads;
+use crate::pipeline::threads::{self, Batch};
 use crate::printer::{PlainStyle, Printer};
 use crate::report::{Outcome, hint};
 

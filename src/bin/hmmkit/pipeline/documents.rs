@@ -13,8 +13,7 @@ use anyhow::Result;
 use hmmkit::text::{self, AnnotatedSentence, Annotator};
 
 use super::lines::Style;
-use super::ordered::Batch;
-use super::threads::{self, Input};
+use super::threads::{self, Batch, Input};
 use crate::context::Reader;
 use crate::report::{Outcome, in_file};
 

@@ -7,8 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use hmmkit::format::Lines;
 
-use super::ordered::Batch;
-use super::threads::{self, Input};
+use super::threads::{self, Batch, Input};
 use crate::context::Reader;
 use crate::json;
 use crate::report::{Outcome, hint, in_file};

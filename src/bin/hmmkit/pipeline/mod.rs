@@ -2,5 +2,4 @@
 
 pub mod documents;
 pub mod lines;
-pub mod ordered;
 pub mod threads;

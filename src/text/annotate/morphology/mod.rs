@@ -1,6 +1,5 @@
 //! Lemmas, XPOS and FEATS, for words that have their tags.
 
-mod edit;
 mod lemmatizer;
 mod model;
 

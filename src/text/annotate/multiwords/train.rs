@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::file::{MultiwordsFile, Split, describe, fold};
+use super::splitter::{MOST_SPLITS, MultiwordsFile, Split, describe, fold};
 use crate::error::Result;
 use crate::text::Sentence;
 use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
@@ -19,8 +19,7 @@ const MOST_CLITICS: usize = 1024;
 const HOST_LETTERS: usize = 2;
 /// A clitic of letters alone must have been seen on this many hosts.
 const LEAST_HOSTS: usize = 4;
-/// The most splits of one form, and the most words in one.
-pub(super) const MOST_SPLITS: usize = 16;
+/// The most words in one token.
 const MOST_WORDS: usize = 16;
 
 /// The share of the work that each of the two passes over the corpus takes. Fitting takes the rest.

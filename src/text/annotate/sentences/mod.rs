@@ -1,7 +1,6 @@
 //! Finding where sentences end among the tokens of a paragraph.
 
 mod learned;
-mod marks;
 mod rule;
 
 pub(crate) use self::learned::SentenceModel;
