@@ -73,9 +73,10 @@ impl Route {
     /// a word ends inside a unit, which must be split there.
     fn mark_list_words(&mut self, lexicon: &Lexicon, request: &Request, run: &Run) -> Vec<usize> {
         self.0.clear();
-        let position =
-            |unit: &Unit| Position { is_marked: unit.is(Kind::Accented), ..Position::SEPARATOR };
-        self.0.extend(run.units().iter().map(position));
+        self.0.resize(run.len() + 1, Position::SEPARATOR);
+        for unit in run.long_units() {
+            self.0[unit].is_marked = run.units()[unit].is(Kind::Accented);
+        }
         let mut splits = Vec::new();
         let mut mark = |list: &WordList, unit: usize| {
             let start = run.units()[unit].start();
