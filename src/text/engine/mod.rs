@@ -1,4 +1,7 @@
 //! The engines, which cut a run of text into words. Each has a folder, and implements `interface.rs`.
+//!
+//! [`scan`](super::scan) defines units, clauses and runs. The *floor* is [`MIN_FLOAT`](crate::MIN_FLOAT),
+//! the score of an emission that the model does not list.
 
 mod any;
 pub(super) mod dag;

@@ -110,9 +110,9 @@ impl<'g> Reader<'_, 'g> {
     #[inline(always)]
     fn step(&self, units: Range<usize>, mut each: impl FnMut(Step)) -> usize {
         let start = units.start;
-        let onward = self.positions[units.clone()].iter().zip(&self.run.units()[units]);
+        let following = self.positions[units.clone()].iter().zip(&self.run.units()[units]);
         let singles = start
-            ..start + onward.take_while(|(at, unit)| (at.len == 1) & unit.is_decoded()).count();
+            ..start + following.take_while(|(at, unit)| (at.len == 1) & unit.is_decoded()).count();
         if singles.is_empty() {
             let end = start + self.positions[start].len as usize;
             each(Step::Word(start..end));

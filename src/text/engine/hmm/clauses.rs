@@ -14,7 +14,7 @@ use crate::text::scan::{Alphabet, Category, Segment};
 use crate::{Floor, MIN_FLOAT, SearchOptions};
 
 /// The longest clause that the fast path takes, in units.
-const LONGEST: usize = u64::BITS as usize;
+const MAX_CLAUSE_UNITS: usize = u64::BITS as usize;
 
 /// The model's weights, laid out for the butterfly kernel.
 #[derive(Debug)]
@@ -54,7 +54,8 @@ impl Clauses {
         }
         let layout = Layout::new(&hmm.weights)?;
         let states = [0, 1, 2, 3].map(State::new);
-        let closes = states.map(|state| u64::from(roles.label(state).closes()) << (LONGEST - 1));
+        let closes =
+            states.map(|state| u64::from(roles.label(state).closes()) << (MAX_CLAUSE_UNITS - 1));
         let end = states.map(|state| roles.whole_word_end[state.index()]);
         let end = end.map(|weight| if weight > MIN_FLOAT { weight } else { IMPOSSIBLE });
         let mut rows = vec![[IMPOSSIBLE; 4]; symbols.len()];
@@ -76,7 +77,7 @@ impl Clauses {
     #[inline(always)]
     pub fn suit(&self, options: &SearchOptions) -> bool {
         !options.prunes(4)
-            && options.max_trellis_bytes >= LONGEST as u64
+            && options.max_trellis_bytes >= MAX_CLAUSE_UNITS as u64
             && (options.floor == Floor::Count || self.can_absorb)
     }
 
@@ -96,7 +97,7 @@ impl Clauses {
         let symbols =
             self.unfolded_symbols.get_or_init(|| UnfoldedSymbols::new(&self.symbols, folding));
         while at < text.len() {
-            let characters = text.as_bytes()[at..].as_chunks().0.iter().take(LONGEST);
+            let characters = text.as_bytes()[at..].as_chunks().0.iter().take(MAX_CLAUSE_UNITS);
             if let Some(ends) = self.decode(floor, characters.map_while(|&c| symbols.of(c))) {
                 let end = at + 3 * ends.units;
                 if matches!(
@@ -141,8 +142,8 @@ impl Clauses {
             paths.step::<ABSORBS>(&self.layout, &self.closes_word, row);
             units += 1;
         }
-        let marks = paths.finish(&self.layout, &self.end).filter(|_| units <= LONGEST)?;
-        Some(WordEnds { bits: marks >> (LONGEST - units), units })
+        let marks = paths.finish(&self.layout, &self.end).filter(|_| units <= MAX_CLAUSE_UNITS)?;
+        Some(WordEnds { bits: marks >> (MAX_CLAUSE_UNITS - units), units })
     }
 }
 

@@ -109,11 +109,11 @@ pub(super) fn attach_marks(corpus: &mut [Cut]) {
 /// Each word, with the mark that print would attach to it or to the next word, if there is one.
 fn with_tight_marks<'c>(cut: &'c Cut) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
     let mut spacing = Spacing::default();
-    let mut onward =
+    let mut following =
         cut.words().map(str::trim_end).map(move |word| (word, spacing.is_before(word)));
-    onward.next();
+    following.next();
     cut.words().map(move |word| {
-        let touching = onward.next().filter(|&(_, has_space)| !has_space);
+        let touching = following.next().filter(|&(_, has_space)| !has_space);
         let is_marks = |word: &&str| !word.is_empty() && word.chars().all(is_mark);
         (word, touching.and_then(|(next, _)| [next, word.trim_end()].into_iter().find(is_marks)))
     })

@@ -58,7 +58,7 @@ impl<'a> Name<'a> {
 }
 
 /// Adds the features of the unit at `at`, where unit 0 is the chunk's left edge.
-pub(super) fn describe(
+pub(super) fn add_features(
     keys: &Keys,
     (chunk, covers): (&Chunk, &[Cover]),
     at: usize,

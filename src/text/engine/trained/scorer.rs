@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::features::{CONTEXTS, KIND_GRAMS, Name, contexts, kind_gram};
 use super::keys::{Chunk, Keys, Unit};
 use super::label_scores::{LabelScores, word_ends};
-use super::trie::{BANDS, Cover, LONGEST, Node, Trie};
+use super::trie::{BANDS, Cover, MAX_WORD_UNITS, Node, Trie};
 use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::text::linear::Weights;
@@ -71,7 +71,7 @@ impl Scorer {
         let mut chunk = Chunk::default();
         for word in file.words.split_whitespace() {
             keys.learn(word, 0..word.len(), &mut chunk);
-            if chunk.inner().len() <= LONGEST {
+            if chunk.inner().len() <= MAX_WORD_UNITS {
                 trie.update(chunk.inner().iter().map(|unit| unit.key), |node| {
                     node.is_in_corpus = true
                 });

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::cut::{Cut, attach_marks, joining_marks};
-use super::features::describe;
+use super::features::add_features;
 use super::keys::{Chunk, Keys};
 use super::scorer::SEGMENTER_VERSION;
 use super::scorer::{Parameters, add_list};
-use super::trie::{BANDS, LONGEST, Node, Trie};
+use super::trie::{BANDS, MAX_WORD_UNITS, Node, Trie};
 use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::memory;
@@ -27,7 +27,7 @@ const COMPOUND_ONE_IN: usize = 2000;
 const LEAST_COMPOUNDS: usize = 10;
 
 /// The share of training time that feature extraction takes.
-const DESCRIBING: f64 = 0.4;
+const EXTRACTION_SHARE: f64 = 0.4;
 
 /// A large corpus can spare its rarest features, and needs fewer epochs.
 fn schedule(corpus: &[Cut]) -> Schedule {
@@ -145,7 +145,7 @@ impl<'a> Cuts<'a> {
         let any_label = Bmes::ALL.map(|label| (label as Class, 0.0));
         for (sentence, cut) in corpus.iter().enumerate() {
             if sentence % 256 == 0 {
-                progress(DESCRIBING * sentence as f64 / corpus.len() as f64)?;
+                progress(EXTRACTION_SHARE * sentence as f64 / corpus.len() as f64)?;
             }
             // A passage's own words are held out, or the model would learn that every word is known.
             let is_known = |node: &Node| {
@@ -165,13 +165,13 @@ impl<'a> Cuts<'a> {
                         examples.end_position(label as Class, [(label as Class, 0.0)])?;
                         continue;
                     }
-                    describe(&keys, (&chunk, &covers), at, trie.has_list, &mut examples);
+                    add_features(&keys, (&chunk, &covers), at, trie.has_list, &mut examples);
                     examples.end_position(label as Class, any_label)?;
                 }
                 examples.end_sequence();
             }
         }
-        let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
+        let fitting = &mut |done| progress(EXTRACTION_SHARE + (1.0 - EXTRACTION_SHARE) * done);
         let weights = examples.fit(legal_chain(), schedule(corpus), fitting)?.weights;
         Ok(Parameters { version: SEGMENTER_VERSION, units, words, listed, weights })
     }
@@ -206,7 +206,7 @@ fn add_corpus(
             let mut end = 0;
             for len in cut.labels(&chunk).split_inclusive(|label| label.closes()).map(<[_]>::len) {
                 end += len;
-                if !(2..=LONGEST).contains(&len) {
+                if !(2..=MAX_WORD_UNITS).contains(&len) {
                     continue;
                 }
                 let node = trie.node(chunk.inner()[end - len..end].iter().map(|unit| unit.key));

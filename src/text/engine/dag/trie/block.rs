@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x8};
 
 use super::search::{Code, Steps};
-use super::tables::{FrequencyIndex, MIXER, NARROW_LABEL};
+use super::tables::{FrequencyIndex, HASH_MULTIPLIER, NARROW_LABEL};
 
 /// The number of characters in a block. A set of them is a `u64`.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
@@ -77,8 +77,8 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
             // This is `tables::hash`, computed in the top bits of each lane so that the product wraps
             // correctly.
             let second = load(simd, &codes[1..], &lanes) & LABEL_MASK;
-            let hash =
-                (load(simd, codes, &lanes) << NARROW_LABEL | second) * ((MIXER as u32) << SPARE);
+            let hash = (load(simd, codes, &lanes) << NARROW_LABEL | second)
+                * ((HASH_MULTIPLIER as u32) << SPARE);
             ((hash >> SPARE) & (LABEL_MASK >> 2)).store_slice(&mut labels[lanes.clone()]);
             (hash >> (SPARE + NARROW_LABEL - 2)).store_slice(&mut pairs[lanes]);
         }

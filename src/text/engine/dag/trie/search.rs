@@ -4,7 +4,9 @@
 use std::fmt;
 use std::hint::select_unpredictable;
 
-use super::tables::{END, FrequencyIndex, MIXER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, hash};
+use super::tables::{
+    END, FrequencyIndex, HASH_MULTIPLIER, NARROW_LABEL, Shape, Trie, WIDE_LABEL, hash,
+};
 
 /// A character's number in a trie. The default, 0, is for characters that occur in no multi-character
 /// word.
@@ -160,14 +162,15 @@ impl<const WIDTH: usize> Steps<'_, WIDTH> {
         }
         // Inverts the multiplier modulo 2⁶⁴ by Newton's iteration, which doubles the correct bits at
         // each step.
-        let refine =
-            |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(MIXER.wrapping_mul(inverse)));
-        let unmixer = (0..5).fold(MIXER, refine);
+        let refine = |inverse: u64, _| {
+            inverse.wrapping_mul(2u64.wrapping_sub(HASH_MULTIPLIER.wrapping_mul(inverse)))
+        };
+        let inverse = (0..5).fold(HASH_MULTIPLIER, refine);
         let [pairs, longer] = [self.pairs, self.longer].map(Self::rows);
         let mut waiting = Vec::new();
         for (row, &base) in (0u64..).zip(self.pair_bases) {
             for &(_, label, node) in row_at(&pairs, u32::from_le_bytes(base)) {
-                let pair = (row << (code_bits - 2) | u64::from(label)).wrapping_mul(unmixer);
+                let pair = (row << (code_bits - 2) | u64::from(label)).wrapping_mul(inverse);
                 let character = |code: u64| characters[code as usize & ((1 << code_bits) - 1)];
                 waiting.push((String::from_iter([pair >> code_bits, pair].map(character)), node));
             }

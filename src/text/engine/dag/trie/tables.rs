@@ -21,7 +21,7 @@ pub(crate) type FrequencyIndex = u32;
 pub(super) const END: u32 = 1;
 
 /// Odd, so that multiplying by it is one-to-one.
-pub(super) const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(super) const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The bits of a label in a slot of 4 bytes, and in one of 8.
 pub(super) const NARROW_LABEL: u32 = 13;
@@ -42,7 +42,7 @@ pub(crate) struct Shape {
 #[inline(always)]
 pub(super) fn hash(code_bits: u32, first: u32, second: u32) -> (usize, u32) {
     let pair = u64::from(first) << code_bits | u64::from(second);
-    let hash = pair.wrapping_mul(MIXER) & ((1 << (2 * code_bits)) - 1);
+    let hash = pair.wrapping_mul(HASH_MULTIPLIER) & ((1 << (2 * code_bits)) - 1);
     ((hash >> (code_bits - 2)) as usize, hash as u32 & ((1 << (code_bits - 2)) - 1))
 }
 
