@@ -72,7 +72,12 @@ pub mod text;
 #[cfg(feature = "random")]
 pub use crate::decode::Sampler;
 pub use crate::decode::{Decoder, Input, NBest, Owned, Posteriors, Sequence, Stream, Trellis};
-pub use crate::dense::shared::*;
+pub use crate::dense::exact::trellis::Cell;
+pub use crate::dense::path::Path;
+pub use crate::dense::query::{path_score::PathScore, stream::Settled};
+pub use crate::dense::train::{
+    BaumWelch, Ends, Estimator, FitReport, Progress, Smoothing, StopReason, Table,
+};
 pub use crate::error::{Error, ErrorKind, Result, Setting};
 pub use crate::format::document::{Load, Save};
 pub use crate::format::kind::ModelKind;

@@ -2,7 +2,6 @@
 
 mod decoder;
 mod input;
-mod n_best;
 pub(crate) mod owned;
 mod posteriors;
 #[cfg(feature = "random")]
@@ -12,9 +11,8 @@ mod stream;
 mod svg;
 mod trellis;
 
-pub use self::decoder::Decoder;
+pub use self::decoder::{Decoder, NBest};
 pub use self::input::Input;
-pub use self::n_best::NBest;
 pub use self::owned::Owned;
 pub use self::posteriors::Posteriors;
 #[cfg(feature = "random")]

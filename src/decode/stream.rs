@@ -2,7 +2,7 @@
 
 use super::sequence::{Resolver, Sequence};
 use crate::dense;
-use crate::dense::shared::Settled;
+use crate::dense::query::stream::Settled;
 use crate::error::Result;
 use crate::model::{Label, Model};
 use crate::score::Score;

@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use super::Trellis;
 use crate::dense::State;
-use crate::dense::shared::{Cell, Path};
+use crate::dense::exact::trellis::Cell;
+use crate::dense::path::Path;
 use crate::error::{Result, error};
 use crate::limits::MAX_PICTURE_POSITIONS;
 use crate::model::Label;

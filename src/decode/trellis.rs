@@ -1,6 +1,7 @@
 //! The textbook's tables by label.
 
-use crate::dense::shared::{Cell, Path};
+use crate::dense::exact::trellis::Cell;
+use crate::dense::path::Path;
 use crate::dense::{self, Hmm};
 use crate::model::{Key, Label, Labels};
 use crate::score::Score;

@@ -3,16 +3,15 @@
 //! Use it alone when your states and symbols are already numbers, or reach it through
 //! [`Model::dense`](crate::Model::dense). Start at [`Hmm`].
 
-mod exact;
+pub(crate) mod exact;
 pub(crate) mod input;
-mod path;
+pub(crate) mod path;
 pub(crate) mod query;
 mod scaled;
-pub(crate) mod shared;
 pub(crate) mod tables;
 #[cfg(test)]
 mod tests;
-mod train;
+pub(crate) mod train;
 pub(crate) mod viterbi;
 
 pub use self::exact::trellis::Trellis;

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::path::SpanPath;
 use super::search::{Buffers, WithPairs};
-use super::spans::{Span, Spans};
+use super::spans::{Span, SpanPath, Spans};
 use crate::error::Result;
 use crate::score::Score;
 use crate::search::options::SearchOptions;

@@ -17,15 +17,12 @@
 mod beam;
 mod best;
 mod graph;
-mod memo;
 mod n_best;
-mod path;
 mod search;
 mod spans;
 mod suffixes;
 mod sums;
 
 pub use self::graph::Lattice;
-pub use self::path::SpanPath;
 pub use self::search::WithPairs;
-pub use self::spans::Span;
+pub use self::spans::{Span, SpanPath};

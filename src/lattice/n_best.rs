@@ -1,7 +1,7 @@
 //! A lattice as the graph that [`Ranking`] searches. Sums run from the end of the lattice, so its
 //! start is that graph's goal.
 
-use super::path::SpanPath;
+use super::spans::SpanPath;
 use super::suffixes::{Arithmetic, Best, Edges, PairScore, end_of};
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::ranking::{GOAL, Graph, Node, Ranking};

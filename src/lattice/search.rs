@@ -5,12 +5,10 @@ use std::fmt;
 
 use super::beam::Beam;
 use super::best::{BestSuffixes, Step, without_pairs};
-use super::memo::Memo;
 use super::n_best::SpanGraph;
-use super::path::SpanPath;
-use super::spans::{Span, Spans};
+use super::spans::{Span, SpanPath, Spans};
 use super::suffixes::{Best, Edges, PairScore, PlainBest, Sum};
-use super::sums::Sums;
+use super::sums::{Memo, Sums};
 use crate::error::{Result, error};
 use crate::score::{MIN_FLOAT, Score};
 use crate::search::options::{Floor, SearchOptions};

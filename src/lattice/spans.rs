@@ -1,10 +1,11 @@
-//! A lattice's spans, in order of their start.
+//! A lattice's spans, in order of their start, and a path made of them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{Error, Result, error};
 use crate::limits::MAX_LOG_WEIGHT;
-use crate::score::Scale;
+use crate::score::{Scale, Score};
 use crate::search::options::SearchOptions;
 
 /// The most that any search keeps for a span, and for a position.
@@ -168,5 +169,34 @@ impl<L> Spans<L> {
     #[inline]
     pub fn starting_at(&self, position: usize) -> Range<usize> {
         self.first[position] as usize..self.first[position + 1] as usize
+    }
+}
+
+/// Spans that cover a [`Lattice`](super::Lattice), and their score. It borrows them from it.
+#[derive(Debug)]
+pub struct SpanPath<'a, L> {
+    pub(super) all: &'a [Span<L>],
+    pub(super) chosen: Cow<'a, [u32]>,
+    pub(super) score: Score,
+}
+
+impl<'a, L> SpanPath<'a, L> {
+    /// The spans, from the first to the last.
+    #[inline]
+    pub fn spans(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &'a Span<L>> + ExactSizeIterator + Clone {
+        self.chosen.iter().map(|&at| &self.all[at as usize])
+    }
+
+    /// The sum of their scores, and of their pairs' if those are scored.
+    pub fn score(&self) -> Score {
+        self.score
+    }
+}
+
+impl<L> Clone for SpanPath<'_, L> {
+    fn clone(&self) -> Self {
+        Self { chosen: self.chosen.clone(), ..*self }
     }
 }

@@ -3,7 +3,6 @@
 mod builder;
 mod labelled;
 mod labels;
-mod scale;
 #[allow(dead_code, reason = "only the text backend reads span tags so far")]
 pub(crate) mod span_tags;
 mod warnings;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::origin::{Origin, shard_fingerprint};
-use crate::dense::shared::Estimator;
+use crate::dense::train::Estimator;
 use crate::dense::{self, State, Symbol};
 use crate::error::Result;
 use crate::model::{About, Key, Label, Labels, Model};

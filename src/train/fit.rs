@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Counts;
 use super::origin::Origin;
 use crate::decode::{Resolver, Sequence};
-use crate::dense::shared::{BaumWelch, FitReport};
+use crate::dense::train::{BaumWelch, FitReport};
 use crate::dense::{self, Hmm, Tables};
 use crate::error::{Result, error};
 use crate::memory;

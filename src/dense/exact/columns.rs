@@ -1,9 +1,8 @@
 //! Every column of a run, kept whole for the algorithms that look back over them.
 
-use crate::dense::exact::frontier::{AllowedSet, Frontier, endings};
-use crate::dense::exact::node::Node;
-use crate::dense::input::bound::BoundInput;
-use crate::dense::input::trellis_size::Cells;
+use super::edges::Node;
+use super::frontier::{AllowedSet, Frontier, endings};
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::dense::tables::rows::Rows;

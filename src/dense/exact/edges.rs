@@ -1,13 +1,55 @@
-//! The transitions between two columns of the exact trellis, both listed and backed off.
+//! The nodes of the exact trellis, and the transitions between two of its columns, both listed and
+//! backed off.
 
 use std::cmp::Reverse;
 
-use super::node::Node;
 use crate::dense::tables::backoff::{AllBut, Join};
-use crate::dense::tables::pairs::ListedPairs;
+use crate::dense::tables::index::State;
+use crate::dense::tables::rows::ListedPairs;
 use crate::dense::tables::weights::Weights;
 use crate::score::{IMPOSSIBLE, Score, ScoreSum};
 use crate::search::options::Floor;
+
+/// A path's score under both floors at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DualScore {
+    pub score: Score,
+    pub absorbed: f64,
+}
+
+impl DualScore {
+    pub const EMPTY_PATH: DualScore = DualScore { score: Score::CERTAIN, absorbed: 0.0 };
+    pub const NO_PATH: DualScore = DualScore { score: Score::IMPOSSIBLE, absorbed: IMPOSSIBLE };
+
+    /// Adds a possible weight.
+    #[inline]
+    pub fn plus(self, weight: f64) -> DualScore {
+        DualScore { score: self.score.plus(weight), absorbed: self.absorbed + weight }
+    }
+
+    /// What orders the paths that are about to emit with weight `emission`. jieba adds it before
+    /// it compares, and once it is the floor, that decides the ties.
+    #[inline]
+    pub fn rank(self, floor: Floor, emission: f64) -> Score {
+        match floor {
+            Floor::Count => self.score,
+            Floor::Absorb => Score { hits: 0, finite: self.absorbed + emission },
+        }
+    }
+}
+
+/// A live state at one position.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub state: State,
+    /// The best predecessor's index in the previous column.
+    pub back: u16,
+    /// Whether pruning kept it from the next step.
+    pub pruned: bool,
+    pub emission: f64,
+    /// The best path that ends here.
+    pub best: DualScore,
+}
 
 /// No method takes a transition from a source that was pruned.
 #[derive(Clone, Debug, Default)]

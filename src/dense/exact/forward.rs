@@ -2,9 +2,8 @@
 //! filtering and the state distribution.
 
 use super::frontier::{AllowedSet, Frontier, endings};
-use crate::dense::input::bound::BoundInput;
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::input::observed::{Input, Sequence};
-use crate::dense::input::trellis_size::Cells;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::weights::Weights;
 use crate::error::Result;

@@ -2,8 +2,7 @@
 //!
 //! Every algorithm gets its columns from here whenever a vector kernel cannot vouch for its own.
 
-use super::edges::Edges;
-use super::node::{DualScore, Node};
+use super::edges::{DualScore, Edges, Node};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;

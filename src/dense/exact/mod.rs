@@ -4,5 +4,4 @@ pub(crate) mod columns;
 pub(crate) mod edges;
 pub(crate) mod forward;
 pub(crate) mod frontier;
-pub(crate) mod node;
 pub(crate) mod trellis;

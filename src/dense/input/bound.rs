@@ -1,10 +1,14 @@
-//! An input checked against a model: what every algorithm reads, position by position.
+//! One input bound to a model: checked once, so that every algorithm can read it without checks.
 
-use crate::dense::input::observed::{Extras, Input, Source, View};
+use super::observed::{Extras, Input, Source, View};
 use crate::dense::tables::index::{Entry, State, StateSet, Symbol, lookup};
 use crate::dense::tables::matrix::padded;
 use crate::dense::tables::weights::Weights;
+use crate::error::{Result, error};
+use crate::memory;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale, Score};
+use crate::search::failure::SearchFailure;
+use crate::search::options::{SearchOptions, UnknownSymbols};
 
 /// Where a position's emissions are put together when no table holds them.
 #[derive(Clone, Debug, Default)]
@@ -172,4 +176,133 @@ impl<'a> BoundInput<'a> {
         self.weights.fills_columns()
             && self.extras.is_none_or(|e| e.scores.len() * states <= 4 * e.scores.items().len())
     }
+}
+
+impl<'a> BoundInput<'a> {
+    /// Checks an input whose first position is `offset` in its whole sequence.
+    #[inline(always)]
+    pub fn new(
+        weights: &'a Weights,
+        view: View<'a>,
+        options: &SearchOptions,
+        offset: usize,
+    ) -> Result<Self> {
+        options.validate()?;
+        let input = Self::unchecked(weights, view);
+        let known = Symbol::new(weights.symbol_count());
+        // A fold has no early exit, so it compiles to vector code, which `any` does not.
+        let has_unknown = view.symbols.iter().fold(false, |any, &symbol| any | (symbol >= known));
+        if view.extras.is_some() || has_unknown {
+            input.check(options, offset)?;
+        }
+        Ok(input)
+    }
+
+    fn check(&self, options: &SearchOptions, offset: usize) -> Result<()> {
+        let invalid = |position: usize, problem: String| {
+            let position = position.saturating_add(offset);
+            error!(InvalidInput, "position {position}: {problem}").at_position(position)
+        };
+        for position in 0..self.len() {
+            if let Some(problem) = self.problem_at(position) {
+                return Err(invalid(position, problem));
+            }
+            if options.unknown_symbols == UnknownSymbols::Reject && self.is_unknown(position) {
+                let position = offset + position;
+                let error = error!(UnknownSymbol, "unknown symbol at position {position}");
+                return Err(error.at_position(position));
+            }
+        }
+        for (position, states) in self.extras.map_or(&[][..], |extras| &extras.constraints) {
+            let problem = match states.last() {
+                _ if *position >= self.len() => {
+                    format!("a constraint lies past the end of an input of {}", self.len())
+                }
+                Some(state) if !self.weights.has(state) => self.no_such(state),
+                _ => continue,
+            };
+            return Err(invalid(*position, problem));
+        }
+        Ok(())
+    }
+
+    fn problem_at(&self, position: usize) -> Option<String> {
+        let Some(scores) = self.scores(position) else {
+            let symbol = self.symbols[position];
+            let count = self.weights.symbol_count();
+            return (symbol != Symbol::UNKNOWN && symbol.index() >= count).then(|| {
+                format!("symbol {} is out of range: the model has {count}", symbol.index())
+            });
+        };
+        let states = self.weights.state_count();
+        if self.extras?.source(position) == Source::Row && scores.len() != states {
+            return Some(format!("a row of {} scores for {states} states", scores.len()));
+        }
+        if let Some(pair) = scores.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Some(format!("state {} has two scores", pair[0].0.index()));
+        }
+        scores.iter().find_map(|&(state, score)| match Scale::Log.objection(score) {
+            Some(objection) => Some(format!("the score {score:?} is {objection}")),
+            None => (!self.weights.has(state)).then(|| self.no_such(state)),
+        })
+    }
+
+    fn no_such(&self, state: State) -> String {
+        format!(
+            "state {} is out of range: the model has {}",
+            state.index(),
+            self.weights.state_count()
+        )
+    }
+}
+
+impl BoundInput<'_> {
+    /// Refuses an input whose trellis could pass the limit, at `cell_bytes` for each of `cells`.
+    #[inline]
+    pub fn check_memory(
+        &self,
+        options: &SearchOptions,
+        cell_bytes: usize,
+        cells: Cells,
+    ) -> Result<(), SearchFailure> {
+        let at_most = self.len() as u64 * (self.weights.state_count() * cell_bytes) as u64;
+        if at_most <= options.max_trellis_bytes.min(memory::SMALL / 2) {
+            return Ok(());
+        }
+        self.check_memory_by_position(options, cell_bytes, cells)
+    }
+
+    #[cold]
+    fn check_memory_by_position(
+        &self,
+        options: &SearchOptions,
+        cell_bytes: usize,
+        cells: Cells,
+    ) -> Result<(), SearchFailure> {
+        let mut bytes = 0;
+        for position in 0..self.len() {
+            let of_symbol = || match cells {
+                Cells::Live => {
+                    self.allowed(position).map_or(self.weights.state_count(), <[_]>::len)
+                }
+                Cells::Survivors => self.weights.candidates().of(self.symbols[position]).len(),
+            };
+            let count = self.scores(position).map_or_else(of_symbol, <[_]>::len);
+            let kept = options.top_k.filter(|_| cells == Cells::Survivors).unwrap_or(count);
+            bytes += (count.min(kept) * cell_bytes) as u64;
+            if bytes > options.max_trellis_bytes {
+                return Err(SearchFailure::TooLong(position));
+            }
+        }
+        options.allows_trellis(bytes).then_some(()).ok_or(SearchFailure::TooLong(self.len() / 2))
+    }
+}
+
+/// The states of a position for which a trellis keeps a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cells {
+    /// All that could be live, at the floor too.
+    Live,
+    /// The candidates that top-K leaves.
+    Survivors,
 }

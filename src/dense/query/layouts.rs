@@ -12,13 +12,13 @@ use crate::search::options::SearchOptions;
 pub(crate) struct Layouts {
     pub viterbi: viterbi::choice::Layouts,
     scaled: OnceLock<scaled::layout::Layout>,
-    scaled_sparse: OnceLock<scaled::sparse_layout::Layout>,
+    scaled_sparse: OnceLock<scaled::sparse::Layout>,
 }
 
 impl Layouts {
     #[inline]
-    pub fn scaled_sparse(&self, weights: &Weights) -> &scaled::sparse_layout::Layout {
-        self.scaled_sparse.get_or_init(|| scaled::sparse_layout::Layout::new(weights))
+    pub fn scaled_sparse(&self, weights: &Weights) -> &scaled::sparse::Layout {
+        self.scaled_sparse.get_or_init(|| scaled::sparse::Layout::new(weights))
     }
 
     /// The layout of the dense scaled passes, if they apply.

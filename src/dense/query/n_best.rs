@@ -4,14 +4,14 @@
 //! The exact columns, which are slower to make and four times the size, wait until those run out.
 
 use super::layouts::Layouts;
+use crate::bits::sift;
 use crate::dense::exact::columns::Columns;
+use crate::dense::exact::edges::DualScore;
 use crate::dense::exact::frontier::endings;
-use crate::dense::exact::node::DualScore;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Input, Sequence};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
-use crate::dense::tables::sift::sift;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::sparse;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};

@@ -6,12 +6,11 @@ use fearless_simd::{Level, Simd};
 
 use super::layouts::Layouts;
 use crate::dense::exact::trellis::Trellis;
-use crate::dense::input::bound::BoundInput;
-use crate::dense::input::trellis_size::Cells;
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::scaled::backward::{Backward, Visitor};
 use crate::dense::scaled::forward::Forward;
 use crate::dense::scaled::layout::{FEW_STATES, Layout};
-use crate::dense::scaled::{sparse, sparse_layout};
+use crate::dense::scaled::sparse;
 use crate::dense::tables::index::State;
 use crate::dense::tables::matrix::{Matrix, padded};
 use crate::dense::tables::weights::Weights;
@@ -31,7 +30,7 @@ pub struct Posteriors<'m> {
 #[derive(Clone)]
 enum Tables<'m> {
     Scaled(ScaledTables<'m>),
-    Sparse(&'m sparse_layout::Layout, sparse::Table),
+    Sparse(&'m sparse::Layout, sparse::Table),
     Logs(Trellis<'m>),
 }
 

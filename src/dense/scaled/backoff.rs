@@ -3,8 +3,7 @@
 use super::layout::{SMALLEST, probability};
 use crate::dense::tables::backoff::{AllBut, Backoff};
 use crate::dense::tables::index::{Entry, State, lookup};
-use crate::dense::tables::pairs::ListedPairs;
-use crate::dense::tables::rows::Rows;
+use crate::dense::tables::rows::{ListedPairs, Rows};
 use crate::dense::tables::weights::Weights;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, larger};
 

@@ -11,5 +11,4 @@ mod column;
 pub(crate) mod forward;
 pub(crate) mod layout;
 pub(crate) mod sparse;
-pub(crate) mod sparse_layout;
 pub(crate) mod transition_counts;

@@ -1,17 +1,77 @@
-//! The Baum-Welch loop.
+//! The Baum-Welch loop, from a given model or from seeded random ones.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use super::counts::Counts;
-use super::expect::Corpus;
-use super::options::{BaumWelch, Table};
-use super::report::{FitReport, Progress, StopReason};
-use super::update::update;
-use crate::dense::query::hmm::Hmm;
-use crate::dense::tables::given::Indices;
-use crate::error::{Result, error};
+#[cfg(feature = "random")]
+use rand::rngs::Xoshiro256PlusPlus;
+#[cfg(feature = "random")]
+use rand::{RngExt, SeedableRng};
 
-pub(super) fn run_updates(
+use super::counts::Counts;
+use super::expect::{Corpus, ModelSize};
+use super::options::{BaumWelch, FitReport, Progress, StopReason, Table};
+use super::update::{in_logs, update};
+use crate::dense::input::observed::Sequence;
+use crate::dense::query::hmm::Hmm;
+use crate::dense::tables::given::{Indices, check_table_size};
+use crate::error::{Result, error};
+#[cfg(feature = "random")]
+use crate::score::Scale;
+
+impl Hmm {
+    /// Runs Baum-Welch from this model, over all of `sequences` together.
+    pub fn fit(
+        &self,
+        sequences: &[impl Sequence],
+        mut options: BaumWelch,
+    ) -> Result<(Hmm, FitReport)> {
+        let corpus = Corpus::new(sequences);
+        // Memory is needed for the models before and after an update.
+        let full = self.written_out()?;
+        corpus.check_memory(ModelSize::of(&full.weights), 2)?;
+        run_updates(&full, &corpus, &mut options, 0)
+    }
+
+    /// Runs Baum-Welch from several random models of this size, and keeps the best result.
+    #[cfg(feature = "random")]
+    pub fn fit_random(
+        states: usize,
+        symbols: usize,
+        sequences: &[impl Sequence],
+        options: BaumWelch,
+    ) -> Result<(Hmm, FitReport)> {
+        fit_random(states, symbols, &Corpus::new(sequences), options)
+    }
+
+    /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
+    pub fn expected_counts(&self, sequences: &[impl Sequence]) -> Result<Counts> {
+        let corpus = Corpus::new(sequences);
+        let full = self.written_out()?;
+        corpus.check_memory(ModelSize::of(&full.weights), 0)?;
+        corpus.expected_counts(&full)
+    }
+
+    /// The model that best fits `counts`: the M-step of Baum-Welch.
+    pub fn update(&self, counts: &Counts, options: &BaumWelch) -> Result<Hmm> {
+        update(&*self.written_out()?, counts, options)
+    }
+
+    /// This model with every transition listed, since Baum-Welch gives each a weight of its own.
+    fn written_out(&self) -> Result<Cow<'_, Hmm>> {
+        if self.tables().backoff.is_none() {
+            return Ok(Cow::Borrowed(self));
+        }
+        check_table_size(self.state_count(), self.state_count())?;
+        let mut tables = in_logs(self.tables());
+        tables.backoff = None;
+        tables.transition =
+            self.states().map(|from| (from, self.weights.successors(from).collect())).collect();
+        Hmm::new(tables, &Indices).map(Cow::Owned)
+    }
+}
+
+fn run_updates(
     start: &Hmm,
     corpus: &Corpus,
     options: &mut BaumWelch,
@@ -60,9 +120,64 @@ pub(super) fn run_updates(
     Ok((hmm, report))
 }
 
-pub(super) fn check_not_empty(corpus: &Corpus) -> Result<()> {
+fn check_not_empty(corpus: &Corpus) -> Result<()> {
     if corpus.is_empty() {
         return Err(error!(InvalidInput, "there is nothing to train on: no sequence has a symbol"));
     }
     Ok(())
+}
+
+/// Runs Baum-Welch from several random models of this size, and keeps the best result.
+#[cfg(feature = "random")]
+fn fit_random(
+    states: usize,
+    symbols: usize,
+    corpus: &Corpus,
+    mut options: BaumWelch,
+) -> Result<(Hmm, FitReport)> {
+    check_not_empty(corpus)?;
+    if states == 0 {
+        return Err(error!(InvalidOption, "a model needs at least 1 state"));
+    }
+    crate::dense::tables::given::check_state_count(states)?;
+    check_table_size(states, states.max(symbols))?;
+    // Memory is needed for the start, the models before and after an update, and the best so far.
+    corpus.check_memory(
+        ModelSize { states, transitions: states * states, emissions: states * symbols },
+        4,
+    )?;
+
+    let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
+    let mut attempt = |restart, options: &mut BaumWelch| {
+        run_updates(&random_model(states, symbols, &mut generator)?, corpus, options, restart)
+    };
+    let mut best = attempt(0, &mut options)?;
+    for restart in 1..=options.restarts {
+        if best.1.stop_reason == StopReason::Callback {
+            break;
+        }
+        let next = attempt(restart, &mut options)?;
+        if next.1.final_likelihood() > best.1.final_likelihood() {
+            best = next;
+        } else if next.1.stop_reason == StopReason::Callback {
+            best.1.stop_reason = StopReason::Callback;
+        }
+    }
+    Ok(best)
+}
+
+/// Each row is drawn evenly from all distributions. Rows near the uniform one would start close
+/// to a saddle point, where states stay alike.
+#[cfg(feature = "random")]
+fn random_model(states: usize, symbols: usize, generator: &mut Xoshiro256PlusPlus) -> Result<Hmm> {
+    let mut row = |len: usize| {
+        let draws = (0..len).map(|_| -generator.random_range(f64::EPSILON..1.0).ln());
+        let draws: Vec<f64> = draws.collect();
+        let total: f64 = draws.iter().sum();
+        draws.into_iter().map(|draw| draw / total).collect::<Vec<_>>()
+    };
+    let start = row(states);
+    let transition: Vec<_> = (0..states).map(|_| row(states)).collect();
+    let emission: Vec<_> = (0..states).map(|_| row(symbols)).collect();
+    Hmm::from_matrices(Scale::Probability, &start, &transition, &emission)
 }

@@ -19,7 +19,7 @@ use crate::dense::scaled::layout::{FEW_STATES, Layout};
 use crate::dense::scaled::sparse;
 use crate::dense::scaled::transition_counts::TransitionCounts;
 use crate::dense::tables::index::{Entry, State, Symbol};
-use crate::dense::tables::pairs::ListedPairs;
+use crate::dense::tables::rows::ListedPairs;
 use crate::dense::tables::weights::Weights;
 use crate::error::Result;
 use crate::score::Score;

@@ -4,8 +4,7 @@ use std::sync::OnceLock;
 
 use super::survivors::Survivors;
 use super::{butterfly, dense, exact, four_state, shortlist, sparse};
-use crate::dense::input::bound::BoundInput;
-use crate::dense::input::trellis_size::Cells;
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::tables::weights::Weights;
 use crate::search::options::{Floor, SearchOptions};
 

@@ -8,10 +8,9 @@ use fearless_simd::{Level, dispatch};
 
 use super::choice::{Choice, Layouts};
 use super::kernel::Kernel;
-use super::sparse::Stop;
-use super::{butterfly, dense, dense_pruned, exact, four_state, shortlist, sparse};
-use crate::dense::input::bound::BoundInput;
-use crate::dense::input::trellis_size::Cells;
+use super::sparse::{self, Stop};
+use super::{butterfly, dense, dense_pruned, exact, four_state, shortlist};
+use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
 use crate::score::Score;

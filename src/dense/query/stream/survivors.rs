@@ -1,6 +1,12 @@
-//! What a stream keeps of the paths that are still in the running.
+//! The survivor paths of a stream, and their general form for any model and options.
+//!
+//! This is on-line Viterbi. The undecided columns are a tree of back-pointers with reference counts,
+//! and a pointer dies when no live path runs through it. Once the oldest column has one pointer left,
+//! all paths agree there, and its state is final.
 
-use crate::dense::exact::frontier::AllowedSet;
+use std::collections::VecDeque;
+
+use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;
@@ -37,4 +43,160 @@ pub(super) trait Survivors {
 
     /// Whether pruning has dropped a path.
     fn has_pruned(&self) -> bool;
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct AnyModel {
+    frontier: Frontier,
+    pending: Pending,
+    has_pruned: bool,
+}
+
+impl Survivors for AnyModel {
+    fn advance(
+        &mut self,
+        input: &BoundInput,
+        position: usize,
+        options: &SearchOptions,
+    ) -> Option<AllowedSet> {
+        let outcome = self.frontier.advance(input, position, options);
+        let before =
+            if outcome.is_some() { &self.frontier.previous } else { &self.frontier.current };
+        self.has_pruned |= before.iter().any(|node| node.pruned);
+        outcome.inspect(|_| self.pending.push(&self.frontier))
+    }
+
+    fn settle(&mut self, settled: &mut Vec<State>) {
+        self.pending.settle(settled);
+    }
+
+    fn force_oldest(&mut self, weights: &Weights, options: &SearchOptions) {
+        let current = &mut self.frontier.current;
+        let promise = |&index: &usize| {
+            let node = &current[index];
+            (weights.has_successor(node.state), node.best.rank(options.floor, 0.0))
+        };
+        let best = (0..current.len()).max_by_key(promise).unwrap_or_default();
+        let oldest = |index| self.pending.ancestry(index).last().map(|(_, oldest)| oldest);
+        let chosen = oldest(best);
+        let keep: Vec<bool> = (0..current.len()).map(|index| oldest(index) == chosen).collect();
+
+        let mut kept = keep.iter();
+        current.retain(|_| kept.next() == Some(&true));
+        self.pending.keep_newest(&keep);
+    }
+
+    fn finish(
+        &self,
+        weights: &Weights,
+        options: &SearchOptions,
+        states: &mut Vec<State>,
+    ) -> Option<Score> {
+        let (index, total) = best_ending(&self.frontier.current, &weights.end, options.floor)?;
+        states.extend(self.pending.ancestry(index).map(|(state, _)| state));
+        Some(total.score)
+    }
+
+    fn len(&self) -> usize {
+        self.pending.len()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.pending.bytes()
+    }
+
+    fn has_pruned(&self) -> bool {
+        self.has_pruned
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pending {
+    columns: VecDeque<Column>,
+    pointers: usize,
+    spare: Vec<Vec<BackPointer>>,
+}
+
+#[derive(Clone, Debug)]
+struct Column {
+    pointers: Vec<BackPointer>,
+    /// How many of the pointers lie on a surviving path.
+    alive: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct BackPointer {
+    state: u16,
+    back: u16,
+    /// The surviving pointers that lead here, and one more while this column is the newest.
+    holders: u16,
+}
+
+impl Pending {
+    pub fn len(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.pointers * size_of::<BackPointer>() + self.columns.len() * size_of::<Column>()) as u64
+    }
+
+    pub fn push(&mut self, frontier: &Frontier) {
+        let mut pointers = self.spare.pop().unwrap_or_default();
+        pointers.clear();
+        let nodes = frontier.current.iter();
+        pointers.extend(nodes.map(|node| BackPointer {
+            state: node.state.packed(),
+            back: node.back,
+            holders: 1,
+        }));
+        if let Some(depth) = self.columns.len().checked_sub(1) {
+            let before = &mut self.columns[depth].pointers;
+            pointers.iter().for_each(|pointer| before[usize::from(pointer.back)].holders += 1);
+            (0..before.len()).for_each(|index| self.release(depth, index));
+        }
+        self.pointers += pointers.len();
+        self.columns.push_back(Column { alive: pointers.len(), pointers });
+    }
+
+    /// Lets go of a pointer, and of each ancestor that this leaves without a holder.
+    fn release(&mut self, depth: usize, mut index: usize) {
+        for column in self.columns.range_mut(..=depth).rev() {
+            let pointer = &mut column.pointers[index];
+            pointer.holders -= 1;
+            if pointer.holders > 0 {
+                return;
+            }
+            column.alive -= 1;
+            index = pointer.back.into();
+        }
+    }
+
+    pub fn keep_newest(&mut self, keep: &[bool]) {
+        let depth = self.columns.len() - 1;
+        (0..keep.len()).filter(|&index| !keep[index]).for_each(|index| {
+            self.release(depth, index);
+            self.pointers -= 1;
+        });
+        self.columns[depth].pointers.retain(|pointer| pointer.holders > 0);
+    }
+
+    /// Moves the oldest states to `settled` for as long as all paths agree on them.
+    pub fn settle(&mut self, settled: &mut Vec<State>) {
+        while self.columns.front().is_some_and(|column| column.alive == 1) {
+            let Some(Column { pointers, .. }) = self.columns.pop_front() else { break };
+            let survivor = pointers.iter().find(|pointer| pointer.holders > 0);
+            settled.extend(survivor.map(|pointer| State::unpack(pointer.state)));
+            self.pointers -= pointers.len();
+            self.spare.push(pointers);
+        }
+    }
+
+    /// The states and indices on the path to a pointer of the newest column, newest first.
+    pub fn ancestry(&self, mut index: usize) -> impl Iterator<Item = (State, usize)> {
+        self.columns.iter().rev().map(move |column| {
+            let pointer = column.pointers[index];
+            (State::unpack(pointer.state), std::mem::replace(&mut index, pointer.back.into()))
+        })
+    }
 }

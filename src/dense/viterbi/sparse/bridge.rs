@@ -10,8 +10,8 @@
 //! drop for a ghost's sake may have survived, and so becomes a ghost itself.
 
 use super::columns::Columns;
+use crate::dense::exact::edges::{DualScore, Node};
 use crate::dense::exact::frontier::{AllowedSet, Frontier, best_ending};
-use crate::dense::exact::node::{DualScore, Node};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State};
 use crate::dense::tables::rows::Rows;

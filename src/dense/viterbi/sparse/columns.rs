@@ -6,8 +6,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::layout::Layout;
+use crate::bits::sift;
 use crate::dense::tables::index::{State, lookup};
-use crate::dense::tables::sift::sift;
 use crate::dense::viterbi::kernel::best_ending;
 use crate::score::{IMPOSSIBLE, Score, larger};
 

@@ -1,11 +1,9 @@
 //! A model's transitions by target, as the sparse kernel reads them.
 
 use super::backoff;
-use super::plan::Plan;
-use super::target::Target;
+use super::plan::{Plan, Target};
 use crate::dense::tables::index::{Entry, State};
-use crate::dense::tables::rows::Rows;
-use crate::dense::tables::split_rows::SplitRows;
+use crate::dense::tables::rows::{Rows, SplitRows};
 use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 

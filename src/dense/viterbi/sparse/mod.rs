@@ -12,7 +12,6 @@ mod plan;
 mod pruning;
 mod search;
 mod stepper;
-mod target;
 
 pub(crate) use self::columns::Columns;
 pub(crate) use self::layout::Layout;

@@ -4,10 +4,8 @@
 //! two sources at most, and the *wide*, which take offers from every live hub. Each kind has a loop
 //! of its own, so no branch tells them apart. A byte names a state, so no index needs a check.
 
-use super::target::Target;
 use crate::dense::tables::index::{Entry, State};
-use crate::dense::tables::prefetch::prefetch;
-use crate::dense::tables::rows::Rows;
+use crate::dense::tables::rows::{Rows, prefetch};
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::above_floor;
 use crate::score::{IMPOSSIBLE, larger};
@@ -207,4 +205,16 @@ impl Plan {
     pub fn row(&self, target: State) -> Option<&[f64]> {
         self.row_of[target.index() % STATES].map(|row| &self.rows[usize::from(row)][..])
     }
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Target {
+    /// The state's sources in order, if it has two at most, as the middle or the end of a word has.
+    /// A missing source has an impossible weight.
+    pub sources: [u16; 2],
+    pub weights: [f64; 2],
+    pub has_many_sources: bool,
+    /// Whether the state is a hub: a source of some state that has more than two sources.
+    pub is_hub: bool,
 }

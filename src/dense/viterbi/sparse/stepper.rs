@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::plan::{self, Output, Plan};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, lookup};
-use crate::dense::tables::prefetch::AHEAD;
+use crate::dense::tables::rows::AHEAD;
 use crate::dense::viterbi::kernel::above_floor;
 use crate::score::{IMPOSSIBLE, larger};
 

@@ -1,10 +1,28 @@
-//! A model's transitions and emissions, split by open and closed states, and the list of one step.
+//! Top-K for a very small K, on a sparse model of at most 256 states. The few survivors push their
+//! offers, where the sparse kernel has every candidate pull.
+//!
+//! A state is *open* if a source with more than two transitions leads to it, and *closed* otherwise.
+//! In a joint model of words and tags, the states that begin a word are open, and the many inside a
+//! word are closed. Pruning seldom keeps a source of a given closed state, so scoring every
+//! candidate would be waste.
+//!
+//! The step lists the symbol's open candidates, and two closed states for each survivor. No survivor
+//! has more than two transitions into closed states, so the list misses nothing that can be reached.
+//! The number of survivors is padded to a constant, so that the loops over them have a fixed length.
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
+
+use super::kernel::{Kernel, above_floor, tie_weight};
+use super::survivors::Survivors;
+use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::rows::AHEAD;
 use crate::dense::tables::weights::{TransitionsBy, Weights};
-use crate::score::{IMPOSSIBLE, larger};
+use crate::score::{IMPOSSIBLE, Score, larger};
+use crate::search::failure::SearchFailure;
+use crate::search::options::SearchOptions;
 
 pub(super) const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.
@@ -195,3 +213,136 @@ impl Layout {
 /// Added to a score to rule it out (index 0) or keep it (1). From a static, the choice is a load
 /// and not a branch.
 static PENALTY: [f64; 2] = [IMPOSSIBLE, 0.0];
+
+pub(crate) fn suits(input: &BoundInput, options: &SearchOptions) -> bool {
+    input.weights.state_count() <= STATES
+        && input.extras.is_none()
+        && options.beam.is_none()
+        && options.top_k.is_some_and(|k| k <= MOST_SURVIVORS)
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    survivors: Survivors,
+    list: Option<Box<Shortlist>>,
+}
+
+impl Buffers {
+    #[inline(always)]
+    pub fn kernel<'a, S: Simd>(
+        &'a mut self,
+        simd: S,
+        input: &'a BoundInput<'a>,
+        options: &'a SearchOptions,
+        layout: &'a Layout,
+    ) -> Steps<'a, S> {
+        self.survivors.clear();
+        Steps {
+            simd,
+            input,
+            options,
+            layout,
+            survivors: &mut self.survivors,
+            list: self.list.get_or_insert_default(),
+        }
+    }
+}
+
+pub(crate) struct Steps<'a, S> {
+    simd: S,
+    input: &'a BoundInput<'a>,
+    options: &'a SearchOptions,
+    layout: &'a Layout,
+    survivors: &'a mut Survivors,
+    list: &'a mut Shortlist,
+}
+
+impl<'a, S: Simd> Steps<'a, S> {
+    /// By state: what is added to the scores at `position` before they are pruned.
+    #[inline(always)]
+    fn extra(&self, position: usize) -> &'a [f64; STATES] {
+        if position + 1 == self.input.len() { &[0.0; STATES] } else { &self.layout.going_on }
+    }
+
+    /// Keeps the survivors among the first `len` of the list. The last position has one: the best ending.
+    #[inline(always)]
+    fn keep(&mut self, position: usize, len: usize) -> Result<(), SearchFailure> {
+        let Shortlist { states, scores, .. } = &mut *self.list;
+        let state_at = |at: usize| State::unpack(states[at].into());
+        let scores = &mut scores[..len];
+        let mut options = *self.options;
+        if position + 1 == self.input.len() {
+            // The padding may name a state of another model.
+            for (at, score) in scores.iter_mut().enumerate() {
+                *score += self
+                    .input
+                    .end
+                    .get(state_at(at).index())
+                    .map_or(IMPOSSIBLE, |&end| above_floor(end));
+            }
+            options = options.top_k(1);
+        }
+        self.survivors.push(self.simd, &options, scores, state_at);
+        if self.survivors.row(position).is_empty() {
+            Err(SearchFailure::DeadEnd(position))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl<S: Simd> Kernel for Steps<'_, S> {
+    #[inline(always)]
+    fn begin(&mut self) -> Result<(), SearchFailure> {
+        let weights = self.input.weights;
+        let candidates = weights.candidates().of(self.input.symbols[0]);
+        let extra = self.extra(0);
+        for (at, &(state, emission)) in candidates.iter().enumerate() {
+            self.list.states[at] = state.index() as u8;
+            self.list.scores[at] =
+                above_floor(weights.start[state.index()]) + emission + extra[state.index()];
+        }
+        self.list.scores[candidates.len()..][..4].fill(IMPOSSIBLE);
+        self.keep(0, candidates.len().next_multiple_of(4))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
+        let input = self.input;
+        let kept = self.survivors.row(position - 1);
+        let mut sources = [kept[0]; MOST_SURVIVORS];
+        for (at, source) in sources.iter_mut().enumerate() {
+            *source = kept[at.min(kept.len() - 1)];
+        }
+        if position % AHEAD == 1 {
+            self.layout.prefetch(
+                (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
+            );
+        }
+        let len =
+            self.layout.list(&sources, input.table_row(position), self.extra(position), self.list);
+        self.keep(position, len)
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> Option<(usize, Score)> {
+        let &(state, finite) = self.survivors.row(self.input.len() - 1).first()?;
+        Some((state.index(), Score { hits: 0, finite }))
+    }
+
+    #[inline(always)]
+    fn state(&self, _: usize, cell: usize) -> State {
+        State::new(cell)
+    }
+
+    #[inline(always)]
+    fn predecessor(&self, position: usize, cell: usize) -> usize {
+        let emission = tie_weight(self.input, self.options, position, State::new(cell));
+        self.survivors.best_source(
+            position - 1,
+            emission,
+            #[inline(always)]
+            |from| self.layout.weight(from, cell),
+        )
+    }
+}
