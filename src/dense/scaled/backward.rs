@@ -1,12 +1,12 @@
 //! The scaled backward pass.
 
-use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, Simd, f64x4, prelude::*};
 
 use super::column::{Workspace, with_columns};
 use super::forward::Forward;
 use super::layout::Layout;
 use crate::dense::input::bound::BoundInput;
-use crate::dense::tables::matrix::{Sweep, quad, set_quad};
+use crate::dense::tables::matrix::{Sweep, dispatch, quad, set_quad};
 
 /// Takes the results of a backward pass, from the last position to the first.
 pub(crate) trait Visitor {

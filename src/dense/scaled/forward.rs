@@ -2,12 +2,12 @@
 
 use std::array;
 
-use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, Simd, f64x4, prelude::*};
 
 use super::column::{Workspace, with_columns};
 use super::layout::{Layout, RESCALE_BELOW, Row, SMALLEST, TRUSTED};
 use crate::dense::input::bound::BoundInput;
-use crate::dense::tables::matrix::{Sweep, quad, set_quad};
+use crate::dense::tables::matrix::{Sweep, dispatch, quad, set_quad};
 use crate::dense::tables::weights::Weights;
 use crate::score::{Score, larger, smaller};
 

@@ -1,10 +1,10 @@
 //! The transition counts that can be gathered along a backward pass.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::layout::Layout;
 use crate::dense::tables::index::State;
-use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, padded, quad, set_quad};
+use crate::dense::tables::matrix::{Matrix, SumProduct, Sweep, dispatch, padded, quad, set_quad};
 
 /// The positions that are multiplied out at a time.
 const BATCH: usize = 64;

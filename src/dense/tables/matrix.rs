@@ -177,3 +177,33 @@ pub(crate) fn quad<S: Simd>(simd: S, row: &[f64], at: usize) -> f64x4<S> {
 pub(crate) fn set_quad<S: Simd>(row: &mut [f64], at: usize, value: f64x4<S>) {
     value.store_slice(&mut row[at * 4..][..4]);
 }
+
+/// Runs `$body` with `$simd` bound to the token of the widest instruction set of `$level`.
+///
+/// Every set gets its own copy of a kernel, which takes long to compile. So on x86-64, unlike
+/// `fearless_simd::dispatch`, this makes none for SSE4.2, which adds little to SSE2 for `f64`, and
+/// makes the scalar copy only in unit tests.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    (@on $simd:ident => $body:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+    };
+    ($level:expr, $simd:ident => $body:expr) => {
+        match ($level.as_avx512(), $level.as_avx2(), $level.as_sse2()) {
+            (Some($simd), _, _) => dispatch!(@on $simd => $body),
+            (_, Some($simd), _) => dispatch!(@on $simd => $body),
+            (_, _, Some($simd)) => dispatch!(@on $simd => $body),
+            #[cfg(test)]
+            _ => {
+                let $simd = fearless_simd::Fallback::new();
+                dispatch!(@on $simd => $body)
+            }
+            #[cfg(not(test))]
+            _ => unreachable!("every x86-64 CPU has SSE2"),
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+pub(crate) use dispatch;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use fearless_simd::dispatch;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::backoff::{AllBut, Backoff, Join};
 use super::candidates::Candidates;
 use super::given::{Names, Tables};
-use super::index::{Entry, State, Symbol, lookup};
+use super::index::{Entry, State, Symbol, lookup, sort_by_state};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, SUM_SLACK, Score, ScoreSum};
@@ -246,7 +246,7 @@ impl Weights {
 
 fn sorted_rows(len: usize, pairs: impl Iterator<Item = (usize, Entry)> + Clone) -> Rows<Entry> {
     let mut rows = Rows::grouped(len, pairs);
-    (0..len).for_each(|row| rows.row_mut(row).sort_unstable_by_key(|entry| entry.0));
+    (0..len).for_each(|row| sort_by_state(rows.row_mut(row)));
     rows
 }
 

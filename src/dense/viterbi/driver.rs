@@ -4,7 +4,7 @@
 //! survives that, no path has fewer floor hits, so it is the answer. If none does, the sparse
 //! kernel bridges the positions that need the floor, or else the exact kernel decides.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::choice::{Choice, Layouts};
 use super::kernel::Kernel;
@@ -13,6 +13,7 @@ use super::{butterfly, dense, dense_pruned, exact, four_state, shortlist};
 use crate::dense::input::bound::{BoundInput, Cells};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
+use crate::dense::tables::matrix::dispatch;
 use crate::score::Score;
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};

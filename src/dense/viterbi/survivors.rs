@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::{Simd, f64x4, prelude::*};
 
 use crate::bits::bits;
-use crate::dense::tables::index::{Entry, State};
+use crate::dense::tables::index::{Entry, State, sort_by_state};
 use crate::dense::tables::matrix::quad;
 use crate::score::{IMPOSSIBLE, larger};
 use crate::search::options::SearchOptions;
@@ -92,7 +92,7 @@ impl Survivors {
             }
         }
         if options.top_k.is_some_and(|k| k < len) && !cells[..len].is_sorted_by_key(|cell| cell.0) {
-            cells[..len].sort_unstable_by_key(|cell| cell.0);
+            sort_by_state(&mut cells[..len]);
         }
         match options.top_k {
             Some(k) if k < len && len <= FEW => len = keep_best_of_few(simd, &mut cells[..len], k),

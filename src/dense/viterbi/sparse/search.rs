@@ -4,7 +4,7 @@
 //! then, and its columns dropped. The next traceback checks that it joins the settled part. If it
 //! does not, the search starts again, and keeps every column.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::bridge::{Bridges, Crossing, FarSide};
 use super::columns::Columns;
@@ -14,6 +14,7 @@ use super::stepper::Stepper;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
+use crate::dense::tables::matrix::dispatch;
 use crate::dense::viterbi::kernel::{last_best, tie_weight};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 use crate::search::failure::SearchFailure;
