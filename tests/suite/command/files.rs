@@ -76,6 +76,24 @@ fn sample_then_fit() {
 }
 
 #[test]
+fn fit_keeps_the_best_of_its_restarts() {
+    let shell = Shell::new();
+    shell.write("days", "a a a b b b c c c a a b b c c a\n".repeat(5));
+    let likelihood = |restarts: usize| -> f64 {
+        let fit = format!("fit --states 3 days -o m.ron --iterations 2 --restarts {restarts}");
+        let report = shell.run(&fit, "").stderr;
+        report
+            .split_once(" to ")
+            .and_then(|(_, rest)| rest.split(';').next()?.parse().ok())
+            .expect(&report)
+    };
+    // One seed gives the same starts in the same order, so more of them can only do better.
+    let best = [0, 1, 4, 20].map(likelihood);
+    assert!(best.is_sorted() && best[0] < best[3], "{best:?}");
+    shell.assert_fails("fit -m weather days -o m.ron --restarts 1", 2, "--restarts");
+}
+
+#[test]
 fn a_failed_run_leaves_the_old_file() {
     let shell = Shell::new();
     shell.write("one.ron", r#"Model(version: 1, start: {"s": 0}, transition: {}, emission: {})"#);
