@@ -252,10 +252,10 @@ impl<'s> Annotator<'s> {
         let (options, buffers) = (&cutter.options(), &mut *cutter.buffers);
         let window = Window::read(cutter.pipeline, document, start, options, wanted, buffers)?;
         let sentences = window.sentences.iter().map(|words| {
-            let tokens = window.tokens(words.clone(), options, wanted, buffers);
-            AnnotatedSentence::in_document(document, window.bytes(words.clone()), tokens)
+            let tokens = window.tokens(words.clone(), options, wanted, buffers)?;
+            Ok(AnnotatedSentence::in_document(document, window.bytes(words.clone()), tokens))
         });
-        Ok((sentences.collect(), window.end))
+        Ok((sentences.collect::<Result<_>>()?, window.end))
     }
 
     fn tag<'t>(&mut self, words: &[(&'t str, usize)]) -> Result<Vec<(Token<'t, 's>, f64)>> {

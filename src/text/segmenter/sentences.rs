@@ -9,6 +9,7 @@ use super::token::Token;
 use crate::SearchOptions;
 use crate::error::Result;
 use crate::text::annotate::{Gap, LOOK_AHEAD, Label, SpacedToken, first_end, judge};
+use crate::text::engine::AnyEngine;
 use crate::text::fold::{is_blank, paragraph_end};
 use crate::text::scan::Segment;
 use crate::text::tagger::Wanted;
@@ -58,6 +59,7 @@ pub(super) fn starts_paragraph(document: &str, start: usize) -> bool {
 /// A paragraph, or a part of a long one, cut into words and divided into sentences.
 pub(super) struct Window<'t, 'g> {
     pipeline: &'g Pipeline,
+    document: &'t str,
     /// The byte of the document at which `text` starts.
     start: usize,
     text: Prepared<'t, 'g>,
@@ -101,7 +103,8 @@ impl<'t, 'g> Window<'t, 'g> {
             // If one token fills the window, it may go on beyond it.
             if ends_paragraph || words.len() > 1 || written.len() < len {
                 let end = start + written.len();
-                let mut window = Self { pipeline, start, text, words, sentences: Vec::new(), end };
+                let mut window =
+                    Self { pipeline, document, start, text, words, sentences: Vec::new(), end };
                 window.find_sentences(ends_paragraph);
                 return Ok(window);
             }
@@ -156,8 +159,15 @@ impl<'t, 'g> Window<'t, 'g> {
         options: &SearchOptions,
         wanted: Wanted,
         buffers: &mut Buffers,
-    ) -> Vec<(Token<'t, 'g>, f64)> {
+    ) -> Result<Vec<(Token<'t, 'g>, f64)>> {
         let mut tokens = Vec::with_capacity(words.len());
+        if let Some(text) = self.needs_own_cut(words.clone()) {
+            if wanted == Wanted::Confidence {
+                return self.pipeline.cut_with_confidence(text, options, buffers);
+            }
+            self.pipeline.cut(text, options, buffers, |token| tokens.push((token, 1.0)));
+            return Ok(tokens);
+        }
         let mut emit = |bytes, label, confidence| {
             self.text.emit(bytes, label, &mut |token| tokens.push((token, confidence)))
         };
@@ -172,7 +182,18 @@ impl<'t, 'g> Window<'t, 'g> {
                 &mut |word| emit(word.bytes, word.label, word.confidence),
             ),
         }
-        tokens
+        Ok(tokens)
+    }
+
+    /// The sentence with these words, if it must be cut again alone. A trained engine learned from
+    /// single sentences, and is less accurate if its features reach into a neighbouring one. They do
+    /// where no space lies between the two, as in Chinese.
+    fn needs_own_cut(&self, words: Range<usize>) -> Option<Text<'t, 'g>> {
+        let AnyEngine::Trained(..) = self.pipeline.engine else { return None };
+        let Range { start, end } = self.bytes(words);
+        let is_text = |c: char| !c.is_whitespace();
+        (self.document[..start].ends_with(is_text) || self.document[end..].starts_with(is_text))
+            .then(|| Text::running_from(&self.document[start..end], start))
     }
 }
 
