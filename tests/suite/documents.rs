@@ -1,6 +1,9 @@
 //! Running text: sentences, words with spaces, and the other columns of CoNLL-U.
 
-use hmmkit::text::{ConlluWriter, CorpusFormat, Segmenter, TagColumn, Text, Trainer, UserWords};
+use hmmkit::text::{
+    AnnotatedWord, Annotator, ConlluWriter, CorpusFormat, Input, Segmenter, TagColumn, Text,
+    Trainer, UserWords,
+};
 use hmmkit::{Load, Save};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
@@ -211,6 +214,11 @@ fn sentences_cover_any_document_whatever_its_length() {
             let tokens = Vec::from_iter(
                 segmenter.sentences(document).flat_map(|sentence| segmenter.cut(sentence)),
             );
+            let mut annotator = Annotator::new(&segmenter);
+            let found = annotator.annotate(Input::document(document)).map(Result::unwrap);
+            let ranges =
+                found.flat_map(|own| Vec::from_iter(own.tokens().map(|token| token.range())));
+            assert!(ranges.eq(tokens.iter().map(|token| token.range())), "{document:?}");
             assert!(tokens.iter().all(|token| &document[token.range()] == token.text()));
             assert_eq!(
                 visible(&String::from_iter(tokens.iter().map(|token| token.text()))),
@@ -254,10 +262,84 @@ fn unseen_words_get_lemmas_and_features() {
         (Some("NNS"), Some("Number=Plur"), None)
     );
     assert!(Segmenter::jieba().morphology().unwrap().is_none());
+}
 
-    let report = segmenter.evaluate(&corpus("analysed.conllu")).unwrap();
-    for f1 in [report.sentence_f1, report.lemma_f1(), report.xpos_f1(), report.feats_f1()] {
-        assert!(f1.unwrap() > 0.9, "{report:?}");
+#[test]
+fn evaluation_counts_each_column_of_held_out_text() {
+    // No noun or verb here is in the training corpus. No suffix leads from `oxen` to `ox`.
+    let rows = [
+        "1 The the DET DT Definite=Def _",
+        "2 goats goat NOUN NNS Number=Plur _",
+        "3 climbed climb VERB VBD Tense=Past SpaceAfter=No",
+        "4 . . PUNCT . _ _",
+        "1 The the DET DT Definite=Def _",
+        "2 oxen ox NOUN NNS Number=Plur _",
+        "3 kicked kick VERB VBD Tense=Past SpaceAfter=No",
+        "4 . . PUNCT . _ _",
+    ];
+    let conllu = String::from_iter(rows.map(|row| {
+        let (columns, misc) = row.rsplit_once(' ').unwrap();
+        format!("{}\t_\t_\t_\t{misc}\n", columns.replace(' ', "\t"))
+    }));
+    let gold = CorpusFormat::Conllu(TagColumn::Upos).read(reader(&conllu)).unwrap();
+    let report = trained().evaluate(&gold).unwrap();
+    assert_eq!((report.sentence_f1, report.f1(), report.tag_f1()), (Some(1.0), 1.0, Some(1.0)));
+    assert_eq!([report.correct_lemmas, report.correct_xpos, report.correct_feats], [Some(7); 3]);
+}
+
+/// Each sentence as its words' `lemma/tag`.
+fn annotated<'s>(annotator: &mut Annotator<'s>, input: Input<'_, 's>) -> Vec<String> {
+    let show = |word: AnnotatedWord| format!("{}/{}", word.lemma.unwrap(), word.tag.unwrap());
+    annotator.annotate(input).map(|sentence| joined(sentence.unwrap().words().map(show))).collect()
+}
+
+#[test]
+fn running_text_a_line_and_words_get_the_same_annotations() {
+    let segmenter = trained();
+    let annotator = &mut Annotator::new(&segmenter).with_lemmas().unwrap();
+    let expected = ["the/DET goat/NOUN climb/VERB ./PUNCT"];
+    let line = "The goats climbed.";
+    for input in [
+        Input::line(line),
+        Input::words(["The", "goats", "climbed", "."]),
+        Input::spaced_words(" The goats\tclimbed ."),
+        Input::tokens(line, segmenter.cut(line)),
+        Input::document_from("The cat plays. The goats\nclimbed.", 14),
+    ] {
+        assert_eq!(annotated(annotator, input), expected);
+    }
+    let document = "The goats climbed. The goats climbed.\n\nThe goats climbed.";
+    let batch = annotator.annotate_batch([document, "", line].map(Input::document));
+    let found = Vec::from_iter(batch.iter().flatten().flatten().map(|sentence| {
+        (sentence.text(), sentence.tokens().nth(1).unwrap().start(), sentence.starts_paragraph())
+    }));
+    assert_eq!(found, [(line, 4, true), (line, 23, false), (line, 43, true), (line, 4, true)]);
+}
+
+#[test]
+fn a_kept_span_is_its_own_lemma_unless_the_treebank_knows_it() {
+    let segmenter = trained();
+    let annotator = &mut Annotator::new(&segmenter).with_lemmas().unwrap();
+    for (line, lemma) in [("The goats bark.", "goats"), ("The birds bark.", "bird")] {
+        let input = Input::line(Text::new(line).keep(4..9).unwrap());
+        assert_eq!(
+            annotated(annotator, input),
+            [format!("the/DET {lemma}/NOUN bark/VERB ./PUNCT")]
+        );
+    }
+}
+
+#[test]
+fn an_annotator_refuses_what_its_model_cannot_give() {
+    let (jieba, segmenter) = (Segmenter::jieba(), trained());
+    assert!(Annotator::new(&segmenter).with_entities().is_err());
+    for (mut annotator, input) in [
+        (Annotator::new(&jieba), Input::words(["北京"])),
+        (Annotator::new(&jieba), Input::document_from("北京", 1)),
+        (Annotator::new(&jieba).with_confidence(), Input::tokens("北京", jieba.cut("北京"))),
+        (Annotator::for_tagger(segmenter.tagger().unwrap()), Input::line("The dog")),
+    ] {
+        assert!(annotator.annotate(input).map(|sentence| sentence.is_err()).eq([true]));
     }
 }
 

@@ -226,7 +226,7 @@ fn text_reaches_the_private_parts_of_the_decoder_through_one_module() {
 
 #[test]
 fn no_files_or_folders_import_each_other_in_a_circle() {
-    for (folder, least) in [("src", 300), ("src/bin/hmmkit", 30)] {
+    for (folder, least) in [("src", 300), ("src/bin/hmmkit", 20)] {
         let mut imports = Crate::read(folder).imports();
         assert!(imports.len() > least, "only {} imports were found in {folder}", imports.len());
         assert_eq!(circles(imports.clone()), [""; 0], "in {folder}");

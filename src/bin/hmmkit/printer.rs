@@ -136,7 +136,7 @@ pub fn write_spaced<T, W: Write>(
 }
 
 /// Adds these `words` of `text`, with a space between each two. A short word is copied with the bytes
-/// after it, which are then cut off, since a branch on its length would be a coin toss.
+/// after it, which are then cut off, since a branch on its length would often be mispredicted.
 pub fn push_spaced(output: &mut Vec<u8>, text: &str, words: impl Iterator<Item = Range<usize>>) {
     let start = output.len();
     for word in words {

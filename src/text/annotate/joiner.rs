@@ -14,11 +14,11 @@ use crate::text::linear::{Class, Fingerprint, OnProgress};
 use crate::text::scan::Bmes;
 use crate::text::tagger::{Tagger, TaggerFile, TaggerWorker, Wanted, Word};
 
-/// A corpus has words with spaces if one word in this many is such. Fewer are slips.
+/// A corpus has words with spaces if one word in this many is such. Fewer are taken for annotation errors.
 const SPACED_ONE_IN: usize = 2000;
-/// The most tokens of a known word.
+/// The length of the longest known word, in tokens.
 const LONGEST: usize = 4;
-/// Each part of a corpus is described by the words of the others, so that some are unknown.
+/// Jackknifing: each fold's features use only the other folds' words, so training meets unknown ones.
 const FOLDS: usize = 10;
 const FEATURE: &str = "known";
 

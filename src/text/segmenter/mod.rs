@@ -1,4 +1,5 @@
-//! The public types of cutting. `pipeline.rs` has the function that calls the stages.
+//! The public types of cutting and annotating. `pipeline.rs` calls the stages of a cut, and
+//! `annotator.rs` adds sentences, lemmas and entities.
 
 mod annotated;
 mod annotator;

@@ -97,18 +97,18 @@ impl Segmenter {
         train::learn(&Vec::from_iter(corpus), &[], &mut |_| Ok(())).map(Self::of)
     }
 
-    /// This segmenter with a user's words added, or taken away. It shares all else with this one,
+    /// This segmenter with a user's words added or deleted. It shares all else with this one,
     /// which stays as it is.
     ///
     /// With a dictionary the words compete by frequency, as in jieba. Any other model keeps them
-    /// whole, as [`UserWords::mark`] does. A word that was taken away falls into its characters.
+    /// whole, as [`UserWords::mark`] does. A deleted word is split into its characters.
     pub fn with_words(&self, words: &UserWords) -> Result<Self> {
         let mut pipeline = Pipeline::clone(&self.0);
         pipeline.engine.add_words(&words.list)?;
         Ok(Self::of(pipeline))
     }
 
-    /// This segmenter as if the user had never added these words, nor taken them away. It takes time
+    /// This segmenter as if the user had never added or deleted these words. It takes time
     /// for all the user's other words, which are added again.
     pub fn without_words(&self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let words = BTreeSet::from_iter(words.into_iter().map(|word| word.as_ref().to_owned()));
@@ -119,13 +119,13 @@ impl Segmenter {
         Ok(Self::of(Pipeline { engine, annotator: self.0.annotator.clone() }))
     }
 
-    /// This segmenter with no word at all, the user's neither, for [`with_words`](Self::with_words) to
+    /// This segmenter without any dictionary words or user words, for [`with_words`](Self::with_words) to
     /// fill by frequency. It is an error for one without a dictionary.
     pub fn with_empty_dictionary(&self) -> Result<Self> {
         Ok(Self::of_engine(AnyEngine::Dag(self.0.engine.need_dictionary()?.emptied()?)))
     }
 
-    /// This segmenter under the rules of jieba 0.42.1, to give its very tokens: those of `jieba.cut`
+    /// This segmenter under the rules of jieba 0.42.1, to give exactly its tokens: those of `jieba.cut`
     /// or, if it has tags, of `posseg.cut`. White space is then a token, nothing is folded, and the floor
     /// is always [absorbed](crate::Floor::Absorb). It is an error for one without a dictionary.
     ///
@@ -165,7 +165,7 @@ impl Segmenter {
         self.0.annotator.as_ref()?.tagger()
     }
 
-    /// What gives lemmas, XPOS and FEATS, if it was trained with tags on a treebank that has any of them.
+    /// The model of lemmas, XPOS and FEATS, if it was trained with tags on a treebank that has any of them.
     /// The first call makes it, and fails only for a damaged file.
     pub fn morphology(&self) -> Result<Option<&Morphology>> {
         let model =
@@ -217,10 +217,10 @@ impl Segmenter {
         self.worker().cut(text)
     }
 
-    /// The words to index. Before each word of [`cut`](Self::cut) come the listed words of two
+    /// The words to index. Before each word of [`cut`](Self::cut) come the dictionary words of two
     /// characters or more inside it, and its runs of letters and of digits, the shortest first.
     ///
-    /// A listed word that a user's word has taken characters from comes too, before the word in which
+    /// A dictionary word that overlaps a user's word comes too, before the word in which
     /// it starts. Index each token's [`folded`](Token::folded) form.
     pub fn cut_for_search<'t, 'g>(&'g self, text: impl Into<Text<'t, 'g>>) -> Vec<Token<'t, 'g>> {
         self.worker().cut_for_search(text)
@@ -286,8 +286,8 @@ impl Segmenter {
         Some(self.engine().dictionary()?.lexicon.total)
     }
 
-    /// What is listed of `word`, in any spelling that a cut would take for it. `None` if it is not
-    /// listed, or was taken away.
+    /// The entry for `word` in the dictionary or the user's words, in any spelling that folds to the
+    /// same. `None` if there is none, or if the word was deleted.
     ///
     /// ```
     /// let jieba = hmmkit::text::Segmenter::jieba();
@@ -298,7 +298,7 @@ impl Segmenter {
         self.listed(word.into())
     }
 
-    /// Every listed word, the dictionary's and the user's, sorted.
+    /// Every dictionary word and user word, sorted.
     pub fn words(&self) -> impl Iterator<Item = ListedWord<'_>> {
         let engine = self.engine();
         let own =
@@ -321,7 +321,7 @@ impl Segmenter {
         (frequency > 0.0).then_some(ListedWord { text, frequency, tag })
     }
 
-    /// The frequency at which `word` holds together, as jieba's `suggest_freq` gives it. A user's
+    /// A frequency high enough that `word` is not split, as jieba's `suggest_freq` gives it. A user's
     /// word without a frequency gets this one. It is an error for a segmenter without a dictionary.
     pub fn frequency_to_join(&self, word: &str) -> Result<u64> {
         let word = self.engine().folding().spelling(word);
@@ -329,7 +329,7 @@ impl Segmenter {
         Ok(engine.frequency_to_join(&word, &mut Default::default()) as u64)
     }
 
-    /// The frequency at which the word that `parts` spell falls into them, as `suggest_freq` gives it
+    /// A frequency low enough that the joined word is split into `parts`, as `suggest_freq` gives it
     /// for a tuple. It is an error for a segmenter without a dictionary.
     pub fn frequency_to_part(
         &self,

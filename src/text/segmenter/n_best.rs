@@ -22,7 +22,7 @@ pub struct Segmentations<'t, 'g> {
     /// It gives each cut its best tags.
     annotator: Option<&'g AnnotationModel>,
     best: Score,
-    /// The parts that have a second cut, by how little it costs. Filled after the first item.
+    /// The parts that have a second cut, sorted by how much score it loses. Filled after the first item.
     order: Vec<usize>,
     waiting: BinaryHeap<(Score, Reverse<Choice>)>,
     /// The choice last given out, whose successors are not yet waiting.
@@ -86,7 +86,7 @@ impl<'t, 'g> Segmentations<'t, 'g> {
         Self { text, options, parts, annotator, best, order: Vec::new(), waiting, latest: None }
     }
 
-    /// Lets a choice wait for its turn, if each of its cuts exists.
+    /// Adds a choice to the priority queue, if each of its cuts exists.
     fn offer(&mut self, choice: Choice) {
         let score = choice.iter().try_fold(self.best, |total, &(index, rank)| {
             Some(

@@ -35,7 +35,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
     #[inline(always)]
     pub fn are_none(&self, word: Segment) -> bool {
         let bytes = &self.request.text.as_bytes()[word.bytes()];
-        // No branch asks whether it is one wide character or two Han, which is a coin toss.
+        // Branch-free, since a branch on one wide character or two Han would be mispredicted.
         let lead = |at: usize| bytes.get(at).copied().unwrap_or(0);
         let is_han = |at: usize| (0xe4..=0xe9).contains(&lead(at));
         let is_one = (bytes.len() == 3) & (lead(0) >= 0xe0);
@@ -86,7 +86,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
         }
     }
 
-    /// The listed words of two characters or more in `bytes`, and their runs of letters and digits.
+    /// The dictionary words of two characters or more in `bytes`, and their runs of letters and digits.
     fn inside(&self, bytes: Range<usize>) -> Parts {
         let word = &self.request.spelling()[bytes.clone()];
         let is_han = word.chars().all(is_common_han);
@@ -152,7 +152,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
     }
 }
 
-/// jieba's own sub-words: the listed ones of two characters, and then those of three.
+/// jieba's own sub-words: the dictionary words of two characters, and then those of three.
 fn like_jieba<'g>(
     engine: &'g DagEngine,
     text: &str,

@@ -27,7 +27,7 @@ use crate::text::words::UserLists;
 pub struct Text<'t, 'g> {
     pub(super) text: &'t str,
     pub(super) constraints: Constraints<'g>,
-    /// Word lists that take some word away. No model may then give it.
+    /// The user's lists, if they delete any word. No model may then give that word.
     pub(super) removals: Option<&'g UserLists>,
     /// The byte of its document at which it starts.
     pub(super) start: usize,
@@ -97,7 +97,7 @@ impl<'t, 'g> Text<'t, 'g> {
     }
 
     /// Makes `bytes` one token. It may not overlap another span, hold a forced boundary, start
-    /// or end in white space, or part a character from its accents.
+    /// or end in white space, or separate a character from its accents.
     pub fn keep(self, bytes: Range<usize>) -> Result<Self> {
         self.with_span(Segment::new(bytes, None))
     }

@@ -159,7 +159,7 @@ impl<'s> SegmenterWorker<'s> {
     /// Every distinct way to cut `text`, best first, each found when it is asked for. The first
     /// is [`cut`](Self::cut)'s. With a dictionary these are its routes, with their scores, each
     /// finished by the HMM's best path. An HMM alone stops early if 4,096 paths in a row repeat
-    /// earlier cuts, as they can where a word was taken away.
+    /// earlier cuts, as they can where a word was deleted.
     ///
     /// The only error is a run that is too long for its trellis.
     pub fn n_best<'t, 'g>(&mut self, text: impl Into<Text<'t, 'g>>) -> Result<Segmentations<'t, 'g>>

@@ -21,6 +21,28 @@ fn sentences_have_the_offsets_of_a_document_that_is_read_in_parts() {
 }
 
 #[test]
+fn threads_find_the_sentences_that_one_pass_finds() {
+    let shell = Shell::new();
+    let jieba = hmmkit::text::Segmenter::jieba();
+    // Sentences of every length, some longer than the overlap of two passages, and then a huge token.
+    let sentences =
+        (0..300).map(|at| format!("He said \"{}go.\" ", "on and on ".repeat(at * 7 % 330)));
+    let line = String::from_iter(sentences) + &"a".repeat(400_000) + " ends. Last";
+    for document in [line.replace("go.\" ", "go.\"\n"), line] {
+        shell.write("text", &document);
+        let output = shell.output("cut --sentences --conllu --threads 3 text", "");
+        let expected = (1..).zip(jieba.sentences(&document)).flat_map(|(id, sentence)| {
+            [
+                format!("# sent_id = {id}"),
+                format!("# text = {}", sentence.text().replace('\n', " ")),
+            ]
+        });
+        let comments = output.lines().filter(|line| line.starts_with('#'));
+        assert!(comments.eq(["# newpar".to_owned()].into_iter().chain(expected)));
+    }
+}
+
+#[test]
 fn offsets_index_the_file_whatever_its_line_endings() {
     let shell = Shell::new();
     for ending in ["\r\n", "\r", "\r\r\n"] {

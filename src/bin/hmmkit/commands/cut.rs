@@ -44,7 +44,7 @@ pub struct Cut {
     /// Print every listed word in the text, as jieba's full mode does
     #[arg(long, conflicts_with_all = ["confidence", "conllu", "for_search"])]
     all: bool,
-    /// Give the very tokens of jieba 0.42.1, with its white space and without folding
+    /// Give exactly the tokens of jieba 0.42.1, with its white space and without folding
     #[arg(long, conflicts_with = "conllu")]
     like_jieba: bool,
     /// Use the model's dictionary alone, and leave unknown characters single

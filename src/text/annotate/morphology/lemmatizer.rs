@@ -11,15 +11,15 @@ use crate::text::fold::lower_case;
 use crate::text::linear::Fingerprint;
 
 /// The longest ending that is counted, in characters.
-const ENDING: usize = 7;
-/// So many of the commonest edits of an ending are kept.
-const MOST_EDITS: usize = 12;
-/// How many sightings the next, vaguer ending counts as, for each edit that an ending has.
-const AFTER_ENDING: f32 = 3.0;
-/// An edit is so many times likelier if it gives a known lemma.
-const KNOWN_LEMMA: f32 = 200.0;
+const MAX_ENDING: usize = 7;
+/// How many of an ending's commonest edits are kept.
+const MAX_EDITS: usize = 12;
+/// Witten-Bell smoothing: the count reserved for the next shorter ending, per distinct edit.
+const BACKOFF_COUNT: f32 = 3.0;
+/// The factor by which an edit's weight grows if it gives a known lemma.
+const KNOWN_LEMMA_BOOST: f32 = 200.0;
 
-/// What a word has been tagged as, finely and coarsely.
+/// A word's fine tag, which includes XPOS and FEATS, and its coarse tag.
 pub(super) type Tags<'a> = [&'a str; 2];
 
 #[derive(Debug, Default)]
@@ -58,7 +58,7 @@ impl Lemmatizer {
         });
         for edits in model.endings.values_mut() {
             edits.sort_unstable_by_key(|&(edit, count)| (Reverse(count), edit));
-            edits.truncate(MOST_EDITS);
+            edits.truncate(MAX_EDITS);
         }
         model
     }
@@ -90,7 +90,7 @@ impl Lemmatizer {
         let mut left = 1.0;
         for edits in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(&key)) {
             let total: u32 = edits.iter().map(|entry| entry.1).sum();
-            let rest = AFTER_ENDING * edits.len() as f32;
+            let rest = BACKOFF_COUNT * edits.len() as f32;
             let scale = left / (total as f32 + rest);
             for &(edit, count) in edits {
                 match shares.iter_mut().find(|entry| entry.0 == edit) {
@@ -106,7 +106,7 @@ impl Lemmatizer {
                 return None;
             }
             let is_known = self.known_lemmas.contains(&key([tags[1], "", &lemma]));
-            Some((share * if is_known { KNOWN_LEMMA } else { 1.0 }, lemma))
+            Some((share * if is_known { KNOWN_LEMMA_BOOST } else { 1.0 }, lemma))
         };
         shares
             .into_iter()
@@ -131,7 +131,7 @@ fn key([tag, kind, text]: [&str; 3]) -> u64 {
     Fingerprint::of(&[tag, "\n", kind, "\n", text]).key()
 }
 
-/// The most exact first.
+/// The keys under which a word is looked up, the most specific first.
 fn word_keys(word: &str, lower: &str, [fine, coarse]: Tags) -> [u64; 4] {
     [[fine, "", word], [coarse, "", word], [fine, "lower", lower], [coarse, "lower", lower]]
         .map(key)
@@ -148,14 +148,15 @@ fn ending_keys<'a>(
         (true, false) => "upper",
         (false, _) => "lower",
     };
-    let first = lower.char_indices().nth_back(ENDING - 1).map_or(0, |(at, _)| at);
+    let first = lower.char_indices().nth_back(MAX_ENDING - 1).map_or(0, |(at, _)| at);
     let starts = (first..=lower.len()).filter(|&at| lower.is_char_boundary(at));
     starts.flat_map(move |at| tags.map(|tag| key([tag, case, &lower[at..]])))
 }
 
 /// The most characters that an edit takes from the start of a word, as from German `gemacht`.
-const LONGEST_PREFIX: usize = 3;
+const MAX_PREFIX: usize = 3;
 
+/// An edit script from a word to its lemma, in a form that applies to other words.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Edit {
     /// What the word loses at its two ends, in lower case.
@@ -182,7 +183,7 @@ impl Edit {
             let alike = lower[start..].chars().zip(target.chars()).take_while(|(a, b)| a == b);
             alike.map(|(c, _)| c.len_utf8()).sum()
         };
-        let starts = lower.char_indices().map(|(at, _)| at).take(LONGEST_PREFIX + 1);
+        let starts = lower.char_indices().map(|(at, _)| at).take(MAX_PREFIX + 1);
         let start = starts.min_by_key(|&start| std::cmp::Reverse(shared(start)))?;
         let stem = Some(shared(start)).filter(|&len| len > 0)?;
         let edits = [Case::Lower, Case::Kept, Case::Capital].map(|case| Self {
@@ -243,5 +244,52 @@ impl Casing {
             Self::Default => lower_case(word).collect(),
             Self::Turkic => lower_case(&word.replace('I', "ı")).collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_learned_from_one_word_applies_to_another() {
+        for (word, lemma, other, expected) in [
+            ("cities", "city", "ponies", Some("pony")),
+            ("gemacht", "machen", "gesagt", Some("sagen")),
+            ("Hunde", "Hund", "Tage", Some("Tag")),
+            ("PARIS", "Paris", "ÉVORA", Some("Évora")),
+            ("книги", "книга", "школи", Some("школа")),
+            ("cities", "city", "dogs", None),
+            ("cities", "city", "ies", None),
+        ] {
+            let edit = Edit::between(word, lemma, Casing::Default).unwrap();
+            let found = edit.apply(other, &other.to_lowercase(), Casing::Default);
+            assert_eq!(found.as_deref(), expected, "{other}");
+        }
+        assert_eq!(Edit::between("went", "go", Casing::Default), None);
+    }
+
+    #[test]
+    fn an_unseen_word_follows_its_tag_its_longest_ending_and_known_lemmas() {
+        let (noun, verb) = (["NNS", "NOUN"], ["VBD", "VERB"]);
+        let lemmatizer = Lemmatizer::new(&[
+            ("dogs", noun, "dog"),
+            ("cities", noun, "city"),
+            ("ladies", noun, "lady"),
+            ("walked", verb, "walk"),
+            ("jumped", verb, "jump"),
+            ("liked", verb, "like"),
+            ("hopes", ["VBZ", "VERB"], "hope"),
+        ]);
+        for (word, tags, lemma) in [
+            ("goats", noun, "goat"),
+            ("ponies", noun, "pony"),
+            ("climbed", verb, "climb"),
+            ("hoped", verb, "hope"),
+        ] {
+            assert_eq!(lemmatizer.look_up(word, tags), None);
+            assert_eq!(lemmatizer.guess(word, tags).as_deref(), Some(lemma));
+        }
+        assert_eq!(lemmatizer.guess("climbed", noun), None);
     }
 }

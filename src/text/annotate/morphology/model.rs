@@ -22,14 +22,14 @@ use crate::text::tagger::counts::Tag;
 use crate::text::tagger::{Guidance, Tagger, TaggerFile, Wanted};
 use crate::text::words::UserLists;
 
-/// What CoNLL-U has in a column that says nothing.
+/// CoNLL-U's empty column.
 const EMPTY: &str = "_";
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MorphologyFile {
-    /// Each of its words comes after the index of its first tag. Each of its tags is that index, an
-    /// XPOS and FEATS, with tabs between them.
+    /// Its input words are prefixed with their guide: the index of the first tagger's tag. Each of its
+    /// own tags is a guide, an XPOS and FEATS, separated by tabs.
     tagger: TaggerFile,
     /// Words, each with one of the tagger's tags and its usual lemma under that, the commonest first.
     lemmas: Vec<(String, Tag, String)>,
@@ -161,6 +161,8 @@ impl Morphology {
     /// An analysis for each word of a sentence, from the word and its tag, as [`Token::words`](crate::text::Token::words)
     /// gives them. A word without one of the segmenter's own tags is its own lemma, and has no more.
     /// An address is its own lemma too, and so is a user's word that the treebank does not have.
+    ///
+    /// [`Annotator::with_lemmas`](crate::text::Annotator::with_lemmas) does this for every sentence.
     pub fn analyse<'w>(
         &self,
         words: impl IntoIterator<Item = (&'w str, Option<&'w str>)>,
@@ -232,7 +234,7 @@ fn teaches_lemma(word: &str, lemma: &str, xpos: &str, feats: &str) -> bool {
             .to_lowercase()
             .strip_prefix(&word.to_lowercase())
             .map(|rest| rest.chars().count());
-        // `GW` is the Penn Treebank's "goes with". One missing letter is an ordinary slip.
+        // `GW` is the Penn Treebank's "goes with". One missing letter is an ordinary typo.
         xpos == "GW" || rest.is_some_and(|letters| letters > 1)
     };
     !(is_address(word) || is_address(lemma) || is_typo(feats) && is_piece())
@@ -251,5 +253,41 @@ fn columns(tag: &str) -> [&str; 3] {
 impl fmt::Debug for Morphology {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Morphology").field("tagger", &self.model.tagger).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::TextReader;
+    use crate::text::{CorpusFormat, TagColumn};
+
+    #[test]
+    fn unseen_words_get_the_features_of_their_ending_and_tag() {
+        let mut conllu = String::new();
+        for stem in ["gat", "perr", "niñ", "amig", "herman", "abuel", "chic", "vecin"] {
+            for (ending, feats) in [("o", "Masc"), ("a", "Fem")] {
+                conllu +=
+                    &format!("1\t{stem}{ending}\t{stem}o\tNOUN\tn\tGender={feats}\t_\t_\t_\t_\n\n");
+            }
+        }
+        for stem in ["cant", "habl", "mir", "bail"] {
+            conllu += &format!("1\t{stem}a\t{stem}ar\tVERB\tv\tPerson=3\t_\t_\t_\t_\n\n");
+        }
+        let reader = TextReader::new(conllu.as_bytes());
+        let corpus = CorpusFormat::Conllu(TagColumn::Upos).read(reader).unwrap();
+        let (corpus, progress) = (Vec::from_iter(&corpus), &mut |_| Ok(()));
+        let first = TaggerFile::learn(&corpus, progress).unwrap();
+        let file = MorphologyFile::learn(&corpus, &first, progress).unwrap().unwrap();
+        let model = MorphologyModel::new(&file, &Tagger::from_file(first).unwrap()).unwrap();
+        let morphology = Morphology::new(model.into(), UserLists::default());
+        for (word, tag, expected) in [
+            ("lobo", "NOUN", ["lobo", "n", "Gender=Masc"]),
+            ("loba", "NOUN", ["lobo", "n", "Gender=Fem"]),
+            ("salta", "VERB", ["saltar", "v", "Person=3"]),
+        ] {
+            let found = morphology.analyse([(word, Some(tag))]).unwrap().remove(0);
+            assert_eq!([found.lemma.as_deref(), found.xpos, found.feats], expected.map(Some));
+        }
     }
 }

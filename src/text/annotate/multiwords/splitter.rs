@@ -16,7 +16,7 @@ use crate::text::fold::{fold_quote, lower_case};
 use crate::text::linear::{Class, Features, Weights, numeral};
 
 /// The most splits of one form.
-pub(super) const MOST_SPLITS: usize = 16;
+pub(super) const MAX_SPLITS: usize = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +29,7 @@ pub(crate) struct MultiwordsFile {
     /// For unseen forms, in the order in which they are tried: an ending, and the split that it
     /// calls for. The ending may take in the last letters of the host.
     pub(super) clitics: Vec<(String, usize)>,
-    /// They choose for a form with several splits. A class is an index in the form's list.
+    /// The classifier for a form with several splits. A class is an index in the form's list.
     pub(super) weights: Weights,
 }
 
@@ -68,9 +68,9 @@ pub(super) fn fold(text: &str) -> impl Iterator<Item = char> {
     lower_case(text).map(|c| if matches!(c, '´' | '`') { '\'' } else { fold_quote(c) })
 }
 
-/// What is seen of a form with several splits, and of the tokens beside it and their usual
+/// The features of a form with several splits: itself, its neighbours and their usual
 /// tags. A saved segmenter depends on these names.
-pub(super) fn describe(
+pub(super) fn add_features(
     form: &str,
     [left, token, right]: [&str; 3],
     [left_tag, right_tag]: [Option<Class>; 2],
@@ -88,7 +88,7 @@ pub(super) fn describe(
 }
 
 /// The most lists of tags that one split is given beyond those that it was seen with.
-const MOST_UNSEEN: usize = 256;
+const MAX_UNSEEN: usize = 256;
 
 #[derive(Debug)]
 pub(crate) struct Splitter {
@@ -126,7 +126,7 @@ impl Splitter {
                         .map(move |&tag| [&tags[..host], &[tag], &tags[host + 1..]].concat())
                 });
             let lists: IndexSet<_, RandomState> =
-                seen.iter().cloned().chain(unseen.take(MOST_UNSEEN)).collect();
+                seen.iter().cloned().chain(unseen.take(MAX_UNSEEN)).collect();
             let parts: Arc<[Part]> = parts(split).into();
             let tagged = lists.into_iter().map(|tags| {
                 let multiword =
@@ -159,11 +159,11 @@ impl Splitter {
                 .find(|clitic| self.splits[clitic.1].split.fits_unseen(form))
                 .map(|clitic| clitic.1);
         };
-        let mut scores = [0_i32; MOST_SPLITS];
+        let mut scores = [0_i32; MAX_SPLITS];
         if options.len() > 1 {
             let tags = [tokens[0], tokens[2]].map(|word| tagger.usual_tag(word));
             let tokens = tokens.map(|token| tagger.spelling(token));
-            describe(
+            add_features(
                 form,
                 tokens.each_ref().map(|token| &**token),
                 tags,
@@ -214,7 +214,7 @@ fn parts(split: &Split) -> Vec<Part> {
 }
 
 fn check(file: &MultiwordsFile, tags: usize) -> Result<()> {
-    file.weights.check_classes(MOST_SPLITS)?;
+    file.weights.check_classes(MAX_SPLITS)?;
     for (at, (Split { words, .. }, seen)) in file.splits.iter().enumerate() {
         let fits = |list: &Vec<Class>| {
             list.len() == words.len() && list.iter().all(|&tag| usize::from(tag) < tags)

@@ -8,19 +8,19 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::splitter::{MOST_SPLITS, MultiwordsFile, Split, describe, fold};
+use super::splitter::{MAX_SPLITS, MultiwordsFile, Split, add_features, fold};
 use crate::error::Result;
 use crate::text::Sentence;
 use crate::text::linear::{Chain, Class, Examples, OnProgress, Schedule};
 use crate::text::tagger::TaggerFile;
 
 /// The most clitics that are tried, and the most letters of a host that one may ask for.
-const MOST_CLITICS: usize = 1024;
+const MAX_CLITICS: usize = 1024;
 const HOST_LETTERS: usize = 2;
 /// A clitic of letters alone must have been seen on this many hosts.
-const LEAST_HOSTS: usize = 4;
+const MIN_HOSTS: usize = 4;
 /// The most words in one token.
-const MOST_WORDS: usize = 16;
+const MAX_WORDS: usize = 16;
 
 /// The share of the work that each of the two passes over the corpus takes. Fitting takes the rest.
 const PASS: f64 = 0.25;
@@ -65,7 +65,7 @@ fn commonest_first<K: Hash + Eq>(counts: &mut Map<K, usize>) {
 
 impl Written {
     fn read(&self, sentence: &Sentence) -> (String, Vec<String>) {
-        let is_split = (2..=MOST_WORDS).contains(&self.words.len())
+        let is_split = (2..=MAX_WORDS).contains(&self.words.len())
             && self.words.clone().all(|at| !sentence.word(at).is_empty());
         let words = self.words.clone().filter(|_| is_split);
         let form = fold(&sentence.text()[self.span.clone()]).collect();
@@ -91,7 +91,7 @@ impl MultiwordsFile {
         }
         for readings in forms.values_mut() {
             commonest_first(readings);
-            readings.truncate(MOST_SPLITS);
+            readings.truncate(MAX_SPLITS);
         }
         let (splits, chosen) = choose_splits(&forms);
 
@@ -118,7 +118,12 @@ impl MultiwordsFile {
                 }
                 if options.len() > 1 {
                     let around = [at.wrapping_sub(1), at, at + 1].map(text);
-                    describe(&form, around, [around[0], around[2]].map(usual_tag), &mut examples);
+                    add_features(
+                        &form,
+                        around,
+                        [around[0], around[2]].map(usual_tag),
+                        &mut examples,
+                    );
                     let candidates = (0..options.len() as Class).map(|class| (class, 0.0));
                     examples.end_position(gold as Class, candidates)?;
                     examples.end_sequence();
@@ -132,7 +137,7 @@ impl MultiwordsFile {
             clitics: clitics(&forms, &chosen, &splits),
             splits: splits.into_iter().zip(seen_tags).collect(),
             forms: chosen.into_iter().collect(),
-            weights: examples.fit(Chain::independent(MOST_SPLITS), SCHEDULE, fitting)?.weights,
+            weights: examples.fit(Chain::independent(MAX_SPLITS), SCHEDULE, fitting)?.weights,
         })
     }
 }
@@ -196,11 +201,11 @@ fn clitics(
     hosts.retain(|&(ending, split), &mut count| {
         let Split { before, after, .. } = &splits[split];
         let has_sign = before.chars().chain(after.chars()).any(|c| !c.is_alphanumeric());
-        count >= LEAST_HOSTS || has_sign && ending == after
+        count >= MIN_HOSTS || has_sign && ending == after
     });
     commonest_first(&mut hosts);
     let mut clitics: Vec<(String, usize)> = Vec::new();
-    for &(ending, split) in hosts.keys().take(MOST_CLITICS) {
+    for &(ending, split) in hosts.keys().take(MAX_CLITICS) {
         let alike =
             forms.iter().filter(|(form, _)| form.ends_with(ending) && splits[split].fits(form));
         let stays_whole = |readings: &Map<Vec<String>, usize>| readings.keys()[0].is_empty();

@@ -17,11 +17,11 @@ use crate::text::tagger::{Tagger, TaggerFile};
 const GOES_ON: Class = 0;
 const ENDS: Class = 1;
 
-/// What the rule's answer starts with, in log odds.
-const RULE_LEAD: f32 = 2.0;
+/// The prior in favour of the rule's answer, in log odds.
+const RULE_PRIOR: f32 = 2.0;
 
 /// Training takes rarer words for unknown ones, which it would otherwise never meet.
-const LEAST_COUNT: u64 = 3;
+const MIN_COUNT: u64 = 3;
 
 const SCHEDULE: Schedule = Schedule {
     epochs: 8,
@@ -33,13 +33,13 @@ const SCHEDULE: Schedule = Schedule {
     least_weight: 0.03,
 };
 
-/// The share of the time that describing the corpus takes.
-const DESCRIBING: f64 = 0.6;
+/// The share of training time that feature extraction takes.
+const EXTRACTION_SHARE: f64 = 0.6;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SentenceModel {
-    /// The weight that the rule's answer starts with.
+    /// The prior in favour of the rule's answer, as a weight.
     rule: i16,
     /// Class 0 is for going on, and 1 for ending.
     weights: Weights,
@@ -52,7 +52,7 @@ impl SentenceModel {
         tagger: &TaggerFile,
         progress: &mut OnProgress,
     ) -> Result<Option<Self>> {
-        let usual_tags: HashMap<&str, Class> = tagger.usual_tags(LEAST_COUNT).collect();
+        let usual_tags: HashMap<&str, Class> = tagger.usual_tags(MIN_COUNT).collect();
         let mut examples = Examples::default();
         let mut done = 0;
         let mut has_ends = false;
@@ -76,7 +76,7 @@ impl SentenceModel {
                 ends.push(tokens.len());
             }
             for (start, &end) in [0].into_iter().chain(ends.iter().copied()).zip(&ends) {
-                progress(DESCRIBING * done as f64 / corpus.len() as f64)?;
+                progress(EXTRACTION_SHARE * done as f64 / corpus.len() as f64)?;
                 done += 1;
                 let mut outcome = Ok(());
                 first_end(&tokens[start..], |gap| {
@@ -84,11 +84,16 @@ impl SentenceModel {
                     has_ends |= is_end;
                     // The gaps that the rule is certain of teach the model about the others.
                     let by_rule = judge(gap).is_end();
-                    describe(gap, by_rule, &|word| usual_tags.get(word).copied(), &mut examples);
-                    let lead = if by_rule { RULE_LEAD } else { -RULE_LEAD };
+                    add_features(
+                        gap,
+                        by_rule,
+                        &|word| usual_tags.get(word).copied(),
+                        &mut examples,
+                    );
+                    let log_odds = if by_rule { RULE_PRIOR } else { -RULE_PRIOR };
                     outcome = examples.end_position(
                         if is_end { ENDS } else { GOES_ON },
-                        [(GOES_ON, 0.0), (ENDS, lead)],
+                        [(GOES_ON, 0.0), (ENDS, log_odds)],
                     );
                     examples.end_sequence();
                     is_end || outcome.is_err()
@@ -99,9 +104,9 @@ impl SentenceModel {
         if !has_ends {
             return Ok(None);
         }
-        let fitting = &mut |done| progress(DESCRIBING + (1.0 - DESCRIBING) * done);
+        let fitting = &mut |done| progress(EXTRACTION_SHARE + (1.0 - EXTRACTION_SHARE) * done);
         let weights = examples.fit(Chain::independent(2), SCHEDULE, fitting)?.weights;
-        Ok(Some(Self { rule: (RULE_LEAD * UNIT) as i16, weights }))
+        Ok(Some(Self { rule: (RULE_PRIOR * UNIT) as i16, weights }))
     }
 
     pub fn check(&self) -> Result<()> {
@@ -114,19 +119,19 @@ impl SentenceModel {
         if verdict.is_certain() {
             return by_rule;
         }
-        let mut lead = i32::from(self.rule) * if by_rule { 1 } else { -1 };
-        describe(gap, by_rule, &|word| tagger.usual_tag(word), &mut |name: &[&str]| {
+        let mut log_odds = i32::from(self.rule) * if by_rule { 1 } else { -1 };
+        add_features(gap, by_rule, &|word| tagger.usual_tag(word), &mut |name: &[&str]| {
             for &(class, weight) in self.weights.of(name) {
-                lead += i32::from(weight) * if class == ENDS { 1 } else { -1 };
+                log_odds += i32::from(weight) * if class == ENDS { 1 } else { -1 };
             }
         });
-        lead > 0
+        log_odds > 0
     }
 }
 
-/// What is seen of one token.
+/// The attributes of one token that features are made from.
 #[derive(Default)]
-struct Traits {
+struct Attributes {
     lower: String,
     shape: &'static str,
     /// Its usual tag, and that of its lower case, which tells a name from the first word of a sentence.
@@ -134,7 +139,7 @@ struct Traits {
     space: &'static str,
 }
 
-impl Traits {
+impl Attributes {
     fn of(token: &SpacedToken, usual_tag: &impl Fn(&str) -> Option<Class>) -> Self {
         let text = token.folded();
         let lower = text.to_lowercase();
@@ -161,19 +166,19 @@ fn shape(token: &str) -> &'static str {
     }
 }
 
-/// Every name starts with whether the gap has a space, so that a corpus which always has one leaves
-/// the other gaps to the rule.
-fn describe(
+/// Adds the features of a gap. Every name starts with whether the gap has a space, so that a corpus
+/// which always has one leaves the other gaps to the rule.
+fn add_features(
     gap: Gap,
     by_rule: bool,
     usual_tag: &impl Fn(&str) -> Option<Class>,
     features: &mut impl Features,
 ) {
-    let traits = |token: Option<&SpacedToken>| {
-        token.map(|token| Traits::of(token, usual_tag)).unwrap_or_default()
+    let attributes = |token: Option<&SpacedToken>| {
+        token.map(|token| Attributes::of(token, usual_tag)).unwrap_or_default()
     };
-    let [left, far_left] = [0, 1].map(|back| traits(gap.before.iter().nth_back(back)));
-    let [right, far_right] = [0, 1].map(|on| traits(gap.after.get(on)));
+    let [left, far_left] = [0, 1].map(|back| attributes(gap.before.iter().nth_back(back)));
+    let [right, far_right] = [0, 1].map(|on| attributes(gap.after.get(on)));
     let rule = if by_rule { "rule" } else { "no rule" };
     let length = numeral((gap.before.len() * gap.before.len()).ilog2() as usize);
     let first = gap.before[0].folded().to_lowercase();

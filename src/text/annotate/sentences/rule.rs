@@ -11,7 +11,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use crate::text::fold::{fold_quote, fold_word, is_unspaced};
 
 /// No sentence has more tokens, so that memory has a bound on text without punctuation.
-const LONGEST: usize = 1 << 10;
+const MAX_TOKENS: usize = 1 << 10;
 /// How many tokens the rule looks ahead. A quote or bracket that is not closed by then is ignored.
 pub(crate) const LOOK_AHEAD: usize = 100;
 
@@ -90,7 +90,7 @@ impl Verdict {
 pub(crate) fn may_have_end<'a>(
     tokens: impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator,
 ) -> bool {
-    tokens.len() > LONGEST || tokens.rev().skip(1).any(|token| token == ";" || is_stop(token))
+    tokens.len() > MAX_TOKENS || tokens.rev().skip(1).any(|token| token == ";" || is_stop(token))
 }
 
 /// The length of the first sentence of `tokens`, or `None` if it takes them all.
@@ -112,7 +112,7 @@ pub(crate) fn first_end(
         let closed = track_pairs(&mut open, before, after);
         let is_in_brackets = brackets > 0;
         is_end(Gap { before, after, is_in_quotes, is_in_brackets, open: &open, closed })
-            || len == LONGEST
+            || len == MAX_TOKENS
     })
 }
 
@@ -177,7 +177,7 @@ pub(crate) fn judge(gap: Gap) -> Verdict {
         }
     }
     let starts_anew = (next.follows_space || next.text.starts_with(is_unspaced))
-        && !next.text.starts_with(is_small);
+        && !next.text.starts_with(is_lower_case);
     if !is_unspaced_stop && !starts_anew {
         return Verdict::LikelyGoesOn;
     }
@@ -271,7 +271,7 @@ fn may_continue(Gap { after, open, .. }: Gap) -> bool {
 }
 
 /// Georgian starts its sentences with letters that Unicode calls lower case.
-fn is_small(c: char) -> bool {
+fn is_lower_case(c: char) -> bool {
     c.is_lowercase() && c.script() != Script::Georgian
 }
 
@@ -368,4 +368,47 @@ fn may_close(c: char) -> bool {
 /// Commas and their kin, which start no sentence.
 fn continues(c: char) -> bool {
     ",;:，、；：﹐﹑﹔﹕،؛".contains(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `case` has `+` between tokens that touch, and `|` for the space at which a sentence ends.
+    fn assert_sentences(case: &str) {
+        let mut tokens = Vec::new();
+        let mut expected = Vec::new();
+        for sentence in case.split('|') {
+            for (at, text) in sentence.split(' ').flat_map(|word| word.split('+').enumerate()) {
+                tokens.push(SpacedToken { text, follows_space: at == 0, is_abbreviation: false });
+            }
+            expected.push(tokens.len());
+        }
+        let mut ends = Vec::new();
+        let mut start = 0;
+        while let Some(len) = first_end(&tokens[start..], |gap| judge(gap).is_end()) {
+            start += len;
+            ends.push(start);
+        }
+        assert_eq!(ends, expected[..expected.len() - 1], "{case}");
+        assert!(ends.is_empty() || may_have_end(tokens.iter().map(|token| token.text)), "{case}");
+    }
+
+    #[test]
+    fn a_stop_of_any_script_ends_a_sentence_after_its_closing_marks() {
+        assert_sentences("It rains+.|Does it+?|\"+Yes+!+\"|(+Good+.+)|Bye");
+        assert_sentences("वह आया+।|هل جاء+؟|Նա եկավ+։|Πού είσαι+;|Εδώ");
+    }
+
+    #[test]
+    fn abbreviations_initials_and_lower_case_continue_a_sentence() {
+        assert_sentences("Ask Mrs+. Ng or J+. R+. Ito+.|See p+. 4+, etc+. and more");
+        assert_sentences("\"+Why+?+\" she asked+; He left");
+    }
+
+    #[test]
+    fn text_without_stops_is_divided_at_the_limit() {
+        let longest = ["la"; MAX_TOKENS].join(" ");
+        assert_sentences(&format!("{longest}|{longest}|la"));
+    }
 }
