@@ -1,7 +1,7 @@
 //! From running text to full CoNLL-U, against UDPipe 1 without its parser.
 
 use anyhow::{Result, ensure};
-use hmmkit::text::{ConlluWriter, Trainer};
+use hmmkit::text::{Annotator, ConlluWriter, Input, Trainer};
 use serde_json::json;
 
 use crate::Bench;
@@ -21,16 +21,10 @@ pub fn documents(bench: &Bench) -> Result<()> {
 
         let writer = ConlluWriter::new(&segmenter)?;
         let annotate = || {
-            let mut worker = segmenter.worker();
+            let mut annotator = Annotator::new(&segmenter).with_lemmas()?;
             let mut output = Vec::new();
-            for (id, sentence) in (1..).zip(segmenter.sentences(&text)) {
-                let tokens = worker.cut(sentence);
-                writer.write_running(
-                    &mut output,
-                    id,
-                    &text,
-                    tokens.iter().map(|&token| (token, None)),
-                )?;
+            for (id, sentence) in (1..).zip(annotator.annotate(Input::document(&text))) {
+                writer.write_sentence(&mut output, id, &sentence?)?;
             }
             Ok(output)
         };
