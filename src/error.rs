@@ -46,7 +46,7 @@ pub enum ErrorKind {
     Cancelled,
 }
 
-/// Something that a caller says about a text. A front end that gets one from [`Error::setting`]
+/// A setting that describes a text. A front end that gets one from [`Error::setting`]
 /// adds its own name for it to the message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -73,7 +73,7 @@ pub enum Setting {
 /// ```
 pub struct Error(Box<Details>);
 
-// An `io::Error` would take these away, though nothing here can be changed through a reference.
+// The inner `io::Error` lacks these traits, but nothing here can be changed through a reference.
 impl std::panic::UnwindSafe for Error {}
 impl std::panic::RefUnwindSafe for Error {}
 
@@ -154,7 +154,7 @@ impl Error {
         &self.0.message
     }
 
-    /// The setting that may mend the failure, if it is given or changed.
+    /// The setting that may fix the failure, if it is given or changed.
     pub fn setting(&self) -> Option<Setting> {
         match self.0.kind {
             ErrorKind::AmbiguousWordColumn => Some(Setting::WordColumn),
@@ -218,7 +218,7 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {
-    /// The I/O error, for [`ErrorKind::Io`]. `Display` has its words already.
+    /// The I/O error, for [`ErrorKind::Io`]. `Display` already includes its message.
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.source.as_ref().map(|source| source as _)
     }

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, error};
 
-/// Less than this is taken on trust. It is also the room that is left for everything else.
+/// Smaller requests are not checked. It is also the headroom kept for other allocations.
 pub(crate) const SMALL: u64 = 64 << 20;
 
 /// Whether the process could get `bytes` more. The pages are never touched, so asking is quick.

@@ -1,4 +1,4 @@
-//! Scores: log probabilities that count the floor instead of drowning in it.
+//! Scores: log probabilities that count floor hits apart from the finite sum.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -14,7 +14,7 @@ pub const MIN_FLOAT: f64 = -3.14e100;
 
 pub(crate) const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 
-/// `f64::max` without its care for NaN, which makes it one instruction.
+/// `f64::max` without NaN handling, which makes it one instruction.
 #[inline(always)]
 pub(crate) fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }

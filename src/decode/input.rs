@@ -49,7 +49,7 @@ impl<S: Label, O: Label> Input<S, O> {
         Self { positions: positions.collect(), constraints: Vec::new() }
     }
 
-    /// Adds a position that shows `symbol`.
+    /// Adds a position at which `symbol` is observed.
     pub fn push(&mut self, symbol: impl Key<O>) -> &mut Self {
         self.positions.push(Position::Symbol(symbol.to_label()));
         self
@@ -75,9 +75,9 @@ impl<S: Label, O: Label> Input<S, O> {
 
     /// Limits `position`, counted from 0, to `states`. A second limit narrows the first.
     ///
-    /// A constraint never gives way: if it leaves no path, that is an
-    /// [`ErrorKind::NoPath`](crate::ErrorKind::NoPath) error. An allowed set that disagrees with
-    /// it does give way.
+    /// A constraint is never relaxed: if it leaves no path, that is an
+    /// [`ErrorKind::NoPath`](crate::ErrorKind::NoPath) error. An allowed set that conflicts with it
+    /// is ignored.
     pub fn constrain(
         &mut self,
         position: usize,

@@ -14,7 +14,7 @@ pub trait Reusable {
     type Buffers: Default + Send + Sync;
 }
 
-/// A share of a model, a segmenter or a tagger, with options and buffers of its own.
+/// A shared model, segmenter or tagger, with options and buffers of its own.
 ///
 /// A decoder or a worker borrows its model, so it cannot be kept in a struct beside it. This can:
 /// it is `'static + Clone + Send`, and lends out a decoder or a worker whose buffers stay warm. A
@@ -38,7 +38,7 @@ pub struct Owned<T: Reusable> {
 }
 
 impl<T: Reusable> Owned<T> {
-    /// Takes a share of `model`, as a [`Registry`](crate::Registry) gives it.
+    /// Wraps a shared `model`, as a [`Registry`](crate::Registry) gives it.
     pub fn new(model: Arc<T>) -> Self {
         let (options, backend, buffers) = Default::default();
         Self { model, options, backend, buffers }

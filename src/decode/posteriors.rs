@@ -4,7 +4,7 @@ use crate::dense;
 use crate::model::{Key, Label, Labels};
 use crate::score::Score;
 
-/// What the whole input says of each state. Made by
+/// The posterior probabilities of states and transitions, given the whole input. Made by
 /// [`Decoder::posteriors`](crate::Decoder::posteriors).
 ///
 /// Only the paths with the fewest floor hits count. A position past the end, or a state that the

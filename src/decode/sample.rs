@@ -6,7 +6,7 @@ use crate::model::{Label, Model};
 
 /// Draws sequences from a [`Model`]. Made by [`Model::sampler`].
 ///
-/// Each row is first scaled to sum to 1. Paths are drawn given that they last the whole length
+/// Each row is first normalised. Paths are drawn on the condition that they reach the full length
 /// and then end, so dead ends are avoided and end weights count. A state never emits a symbol at
 /// the floor, or one whose allowed set leaves it out.
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! The edge at which labels become indices.
+//! Converting a sequence of labels to indices.
 
 use crate::dense::{self, State, Symbol};
 use crate::error::{Result, error};
@@ -8,7 +8,7 @@ use crate::search::options::UnknownSymbols;
 /// How many symbols are held at a time when a sequence is taken in pieces.
 const PIECE_LEN: usize = 4096;
 
-/// What a model can read: anything that iterates over its symbols (see [`Key`]), or an
+/// An input to a model: anything that iterates over its symbols (see [`Key`]), or an
 /// [`Input`](crate::Input).
 ///
 /// Only this crate can implement it.

@@ -11,7 +11,7 @@ use crate::search::options::UnknownSymbols;
 /// Decodes symbols as they come, and gives out each state once every surviving path agrees on it.
 /// Made by [`Decoder::stream`](crate::Decoder::stream).
 ///
-/// The states are those of batch decoding, and memory follows only what is still undecided.
+/// The states are those of batch decoding, and memory grows only with the undecided positions.
 ///
 /// ```
 /// use hmmkit::{Model, Registry};

@@ -9,7 +9,7 @@ use crate::score::Score;
 /// Alpha, beta, delta, psi and gamma for every live state of one input. Made by
 /// [`Decoder::trellis`](crate::Decoder::trellis).
 ///
-/// It is for looking at: [`Posteriors`](crate::Posteriors) is smaller and much faster.
+/// It is meant for inspection: [`Posteriors`](crate::Posteriors) is smaller and much faster.
 ///
 /// ```
 /// use hmmkit::{Model, Registry};

@@ -1,4 +1,4 @@
-//! The questions that a lattice answers.
+//! Searches over a lattice: the best path, n-best paths, sums and samples.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -29,7 +29,8 @@ pub(super) struct Buffers {
 /// A lattice with a score for each pair of neighbours. Made by
 /// [`Lattice::with_pairs`](super::Lattice::with_pairs).
 ///
-/// Each method is its namesake on [`Lattice`](super::Lattice), in time that is linear in the pairs.
+/// Each method is like that of the same name on [`Lattice`](super::Lattice), in time that is linear
+/// in the pairs.
 #[must_use]
 pub struct WithPairs<'a, L, F> {
     pub(super) spans: &'a mut Spans<L>,

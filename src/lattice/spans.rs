@@ -48,7 +48,7 @@ pub(super) struct Spans<L> {
     pub len: usize,
     pub all: Vec<Span<L>>,
     is_sorted: bool,
-    /// With so many spans, the next push checks the limit.
+    /// The number of spans at which `push` next checks the memory limit.
     checked: usize,
     /// For each position, and one past the end: how many spans start before it.
     first: Vec<u32>,

@@ -20,7 +20,7 @@ pub(super) struct Sums {
 }
 
 impl Sums {
-    /// Passes each span's probability on to those that follow it.
+    /// Computes the posteriors, by propagating each span's probability to its successors.
     pub fn fill_posteriors<L>(&mut self, sum: Sum, edges: &Edges<L, impl PairScore<L>>) {
         let Self { suffixes: Suffixes { by_span, by_position }, posteriors, boundaries } = self;
         let all = &edges.spans.all;
@@ -98,7 +98,9 @@ fn next_uniform(state: &mut u64) -> f64 {
     ((mixed ^ mixed >> 31) >> 11) as f64 / (1_u64 << 53) as f64
 }
 
-/// A row for the start of the lattice, and then one for each span. A row has a cell for each span that
+/// A cache of the caller's pair scores, for a search that makes several passes.
+///
+/// It has a row for the start of the lattice, and then one for each span. A row has a cell for each span that
 /// may follow, or one for the end of the lattice.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memo {

@@ -84,7 +84,7 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
         self
     }
 
-    /// What `state` emits.
+    /// The emission weights of `state`.
     pub fn emission(mut self, state: S, symbols: impl IntoIterator<Item = (O, f64)>) -> Self {
         let state = self.state(state);
         let row =
@@ -108,13 +108,13 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
         self
     }
 
-    /// What the model is for. It is saved with it.
+    /// A description, which is saved with the model.
     pub fn description(mut self, text: impl Into<String>) -> Self {
         self.about.description = Some(text.into());
         self
     }
 
-    /// The terms that the model's figures are under. They are saved with it.
+    /// The licence of the weights, which is saved with the model.
     pub fn licence(mut self, text: impl Into<String>) -> Self {
         self.about.licence = Some(text.into());
         self

@@ -134,12 +134,12 @@ impl<S: Label, O: Label> Model<S, O> {
         })
     }
 
-    /// What the model is for, if it says.
+    /// The model's description, if it has one.
     pub fn description(&self) -> Option<&str> {
         self.about.description.as_deref()
     }
 
-    /// The terms that its figures are under, if it says.
+    /// The licence of its weights, if it has one.
     pub fn licence(&self) -> Option<&str> {
         self.about.licence.as_deref()
     }
@@ -173,9 +173,9 @@ impl<S: Label, O: Label> Model<S, O> {
     /// A copy that is saved and exported with its weights on `scale`. Training gives logs, and
     /// probabilities are easier to read.
     ///
-    /// What is possible stays so: the floor, and any weight too small for an `f64`, becomes the
-    /// probability [`f64::MIN_POSITIVE`], about 2e-308. A positive log becomes a number above 1,
-    /// and one too large for that is an `Unsupported` error.
+    /// No possible entry becomes impossible: the floor, and any weight too small for an `f64`,
+    /// becomes the probability [`f64::MIN_POSITIVE`], about 2e-308. A positive log becomes a number
+    /// above 1, and one too large for that is an `Unsupported` error.
     ///
     /// ```
     /// use hmmkit::{Model, Save, Scale};

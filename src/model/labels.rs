@@ -9,13 +9,13 @@ use indexmap::IndexSet;
 use crate::dense::{Names, State, Symbol};
 use crate::error::{Result, error};
 
-/// What can name a state or a symbol: strings, characters, enums, tuples. `Debug` is for errors.
+/// A type that can name a state or a symbol: strings, characters, enums, tuples. `Debug` is for errors.
 pub trait Label: Hash + Eq + Clone + Debug {}
 
 impl<T: Hash + Eq + Clone + Debug> Label for T {}
 
-/// What can stand for a label of type `L`: the label, a reference to it, and for a `String` also
-/// a `&str` or a `char`.
+/// A type that can be passed for a label of type `L`: the label, a reference to it, and for a
+/// `String` also a `&str` or a `char`.
 ///
 /// Only this crate can implement it.
 pub trait Key<L> {

@@ -14,7 +14,7 @@ pub struct Warning {
 }
 
 impl Warning {
-    /// Whether it says only that weights do not sum to 1, which is no fault in a model of scores.
+    /// Whether the warning is only that weights do not sum to 1, which is fine for unnormalised scores.
     pub fn is_about_sums(&self) -> bool {
         self.is_about_sums
     }

@@ -102,19 +102,19 @@ impl<S: Label, O: Label> Counts<S, O> {
                     && model.symbols().all(|symbol| self.symbols.symbol(symbol) != Symbol::UNKNOWN))
     }
 
-    /// The model that these counts suggest. Its states come in order of first sight.
+    /// Estimates a model from these counts. Its states come in order of first occurrence.
     pub fn estimate(&self, estimator: Estimator) -> Result<Model<S, O>> {
         let tables =
             self.counts.estimate_tables(self.states.len(), self.symbols.len(), estimator)?;
         Model::assemble(self.states.clone(), &self.symbols, tables, About::default())
     }
 
-    /// The states, in order of first sight.
+    /// The states, in order of first occurrence.
     pub fn states(&self) -> impl ExactSizeIterator<Item = &S> + Clone {
         self.states.iter()
     }
 
-    /// The symbols, in order of first sight.
+    /// The symbols, in order of first occurrence.
     pub fn symbols(&self) -> impl ExactSizeIterator<Item = &O> + Clone {
         self.symbols.iter()
     }

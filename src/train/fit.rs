@@ -16,7 +16,7 @@ impl<S: Label, O: Label> Model<S, O> {
     ///
     /// What is impossible stays impossible, symbols that the model lacks are learned, and a row
     /// without counts keeps its values. An entry that the data never uses falls to the floor.
-    /// End weights never change, and a row that leaves a share to ending keeps doing so.
+    /// End weights never change, and a transition row keeps the probability that it leaves for ending.
     /// [`Input`](crate::Input)s with constraints give training on partly labelled data.
     ///
     /// ```

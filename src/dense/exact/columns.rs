@@ -48,7 +48,7 @@ impl Columns {
         can_end.then_some(columns).ok_or(SearchFailure::Unfinished(input.len() - 1))
     }
 
-    /// No columns yet, if [`Columns::check_memory`] lets the input through.
+    /// An empty table, or the error of [`Columns::check_memory`].
     pub fn new(
         input: &BoundInput,
         options: &SearchOptions,

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use crate::dense::tables::backoff::{AllBut, Join};
+use crate::dense::tables::backoff::{ExclusiveTotals, Join};
 use crate::dense::tables::index::State;
 use crate::dense::tables::rows::ListedPairs;
 use crate::dense::tables::weights::Weights;
@@ -27,7 +27,7 @@ impl DualScore {
         DualScore { score: self.score.plus(weight), absorbed: self.absorbed + weight }
     }
 
-    /// What orders the paths that are about to emit with weight `emission`. jieba adds it before
+    /// The sort key of a path that is about to emit with weight `emission`. jieba adds it before
     /// it compares, and once it is the floor, that decides the ties.
     #[inline]
     pub fn rank(self, floor: Floor, emission: f64) -> Score {
@@ -44,7 +44,7 @@ pub(crate) struct Node {
     pub state: State,
     /// The best predecessor's index in the previous column.
     pub back: u16,
-    /// Whether pruning kept it from the next step.
+    /// Whether it was pruned before the next step.
     pub pruned: bool,
     pub emission: f64,
     /// The best path that ends here.
@@ -55,11 +55,11 @@ pub(crate) struct Node {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edges {
     listed: ListedPairs,
-    best: AllBut<BestSources>,
-    sums: AllBut<Score>,
+    best: ExclusiveTotals<BestSources>,
+    sums: ExclusiveTotals<Score>,
 }
 
-/// The sources that may be the best for a target that they back off to, each after what ranks it.
+/// The candidates for the best back-off source of a target, each with its sort key.
 #[derive(Clone, Copy, Debug)]
 struct BestSources {
     by_score: Option<(Score, u16)>,
@@ -68,7 +68,7 @@ struct BestSources {
 }
 
 impl Join for BestSources {
-    const NOTHING: Self = Self { by_score: None, by_hits: None };
+    const ZERO: Self = Self { by_score: None, by_hits: None };
 
     fn join(self, other: Self) -> Self {
         Self {
@@ -106,7 +106,7 @@ impl Edges {
             return self.visit_listed(weights, from, to, each);
         };
         let source = |(index, node): (usize, &Node)| match backoff.from[node.state.index()] {
-            factor if node.pruned || factor == IMPOSSIBLE => BestSources::NOTHING,
+            factor if node.pruned || factor == IMPOSSIBLE => BestSources::ZERO,
             factor => BestSources {
                 by_score: Some((node.best.plus(factor).rank(floor, 0.0), index as u16)),
                 by_hits: (floor == Floor::Absorb)

@@ -1,6 +1,6 @@
 //! The rules of a step, written once: live states, allowed sets, the floor, ties and pruning.
 //!
-//! Every algorithm gets its columns from here whenever a vector kernel cannot vouch for its own.
+//! Every algorithm gets its columns from here whenever a vector kernel's result may be inexact.
 
 use super::edges::{DualScore, Edges, Node};
 use crate::dense::input::bound::BoundInput;
@@ -9,7 +9,7 @@ use crate::dense::tables::weights::Weights;
 use crate::score::{IMPOSSIBLE, Score};
 use crate::search::options::{Floor, SearchOptions};
 
-/// What became of a position's allowed set, if it has one.
+/// Whether a position's allowed set, if it has one, was obeyed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum AllowedSet {
     Obeyed,

@@ -46,7 +46,7 @@ pub struct Cell<T> {
     pub psi: Option<T>,
     /// The probability of this state given the whole input.
     pub gamma: f64,
-    /// Whether top-K or the beam kept it from the next step.
+    /// Whether top-K or the beam pruned it before the next step.
     pub pruned: bool,
 }
 

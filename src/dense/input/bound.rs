@@ -10,7 +10,7 @@ use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{SearchOptions, UnknownSymbols};
 
-/// Where a position's emissions are put together when no table holds them.
+/// Scratch space for a position's emissions when they are not in a precomputed table.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EmissionBuffer {
     pub list: Vec<Entry>,
@@ -29,7 +29,7 @@ pub(crate) struct BoundInput<'a> {
 }
 
 impl<'a> BoundInput<'a> {
-    /// For an input that this crate built from the model itself.
+    /// Skips validation, for an input that this crate built from the model itself.
     #[inline]
     pub fn unchecked(weights: &'a Weights, view: View<'a>) -> Self {
         Self { weights, symbols: view.symbols, extras: view.extras, first: 0, end: &weights.end }

@@ -190,7 +190,7 @@ impl HmmBuilder {
         self
     }
 
-    /// What `state` emits. It emits every other symbol at the floor.
+    /// The emission weights of `state`. It emits every other symbol at the floor.
     pub fn emission(mut self, state: State, row: impl IntoIterator<Item = (Symbol, f64)>) -> Self {
         self.0.emission.push((state, row.into_iter().collect()));
         self

@@ -4,7 +4,7 @@
 //! The exact columns, which are slower to make and four times the size, wait until those run out.
 
 use super::layouts::Layouts;
-use crate::bits::sift;
+use crate::bits::for_each_where;
 use crate::dense::exact::columns::Columns;
 use crate::dense::exact::edges::DualScore;
 use crate::dense::exact::frontier::endings;
@@ -150,7 +150,9 @@ impl Graph for SparseGraph<'_> {
             let span = columns.span(before);
             let end = |at: usize| self.input.end[columns.state(span.start + at).index()];
             let is_live = |at: usize| columns.score(span.start + at) + end(at) > MIN_FLOAT;
-            return sift(span.len(), is_live, |at| each((span.start + at) as Node, end(at)));
+            return for_each_where(span.len(), is_live, |at| {
+                each((span.start + at) as Node, end(at))
+            });
         }
         let target = columns.state(node as usize);
         columns.for_each_live_source(

@@ -18,7 +18,7 @@ use crate::score::Score;
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
 
-/// What the whole input says of each state: the integer form of [`Posteriors`](crate::Posteriors).
+/// Posterior probabilities: the integer form of [`Posteriors`](crate::Posteriors).
 #[derive(Clone, Debug)]
 pub struct Posteriors<'m> {
     weights: &'m Weights,

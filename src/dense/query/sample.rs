@@ -21,7 +21,7 @@ pub struct Sampler<'m> {
     row_sums: Vec<f64>,
     /// By the number of steps left: each state's relative chance of lasting that long and ending.
     survival_chances: Rows<Score>,
-    /// Whether more steps would only repeat the last chances.
+    /// Whether the chances have converged, so that further steps would repeat them.
     is_steady: bool,
 }
 
@@ -56,7 +56,7 @@ impl<'m> Sampler<'m> {
 
     /// Draws `length` states and their symbols.
     pub fn sample(&mut self, length: usize) -> Result<Vec<(State, Symbol)>> {
-        // Leaves room for the label level's copy, which is twice the size.
+        // Also counts the labelled copy of the sample, which is twice the size.
         self.check_size(length, 3 * size_of::<(State, Symbol)>())?;
         while self.survival_chances.len() < length && !self.is_steady {
             self.check_size(
@@ -131,7 +131,7 @@ impl<'m> Sampler<'m> {
     }
 }
 
-/// The choice in whose share of the unit interval `point` falls.
+/// Inverse-CDF sampling: the choice whose interval of cumulative probability contains `point`.
 fn pick(choices: &[(State, Score)], mut point: f64) -> Option<State> {
     let total = ScoreSum::of(choices.iter().map(|choice| choice.1));
     let mut picked = None;

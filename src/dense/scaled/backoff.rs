@@ -1,7 +1,7 @@
 //! The steps of the sparse passes for a model with back-off transitions.
 
 use super::layout::{SMALLEST, probability};
-use crate::dense::tables::backoff::{AllBut, Backoff};
+use crate::dense::tables::backoff::{Backoff, ExclusiveTotals};
 use crate::dense::tables::index::{Entry, State, lookup};
 use crate::dense::tables::rows::{ListedPairs, Rows};
 use crate::dense::tables::weights::Weights;
@@ -20,7 +20,7 @@ pub(crate) struct Layout {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Buffers {
     listed: ListedPairs,
-    unlisted: AllBut<f64>,
+    unlisted: ExclusiveTotals<f64>,
     alphas: Vec<f64>,
 }
 
@@ -61,7 +61,7 @@ impl Layout {
         let Buffers { listed, unlisted, alphas } = buffers;
         alphas.clear();
         alphas.extend(sources.clone().map(|source| source.1));
-        // A positive product stays so, as it must for a zero to mean that there is no path.
+        // A positive product must not underflow, since zero means that there is no path.
         let half = |(state, alpha): Entry| match self.from[state.index()] {
             0.0 => 0.0,
             factor => (alpha * factor).max(SMALLEST),
@@ -84,7 +84,8 @@ impl Layout {
         }
     }
 
-    /// Adds the beta of each of `sources` to the empty `betas`. Each target has what lies onward of it.
+    /// Adds the beta of each of `sources` to the empty `betas`. Each target comes with its emission
+    /// times its beta.
     pub(super) fn depart(
         &self,
         sources: impl ExactSizeIterator<Item = State> + Clone,

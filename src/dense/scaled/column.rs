@@ -1,4 +1,4 @@
-//! What both passes do to a column: read its emissions, and multiply it by a matrix.
+//! The column operations of the forward and backward passes: emissions, and products with a matrix.
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 

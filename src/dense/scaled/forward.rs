@@ -104,7 +104,7 @@ impl Forward {
                     &layout.outgoing,
                     arrivals,
                 );
-                if let Some(largest) = faint_maximum(simd, arrivals)? {
+                if let Some(largest) = maximum_if_tiny(simd, arrivals)? {
                     factor = largest.recip();
                     arrivals.iter_mut().for_each(|mass| *mass *= factor);
                     log_scale -= factor.ln();
@@ -118,14 +118,14 @@ impl Forward {
             let (emissions, emission_scale) =
                 self.workspace.emissions(layout, input, position, width);
             log_scale += emission_scale;
-            let mut is_faint = f64x4::splat(simd, 0.0).simd_gt(0.0);
+            let mut underflows = f64x4::splat(simd, 0.0).simd_gt(0.0);
             for at in 0..width / 4 {
                 let mass = quad(simd, arrivals, at) * quad(simd, emissions, at);
-                is_faint |= mass.simd_gt(0.0) & mass.simd_lt(SMALLEST);
+                underflows |= mass.simd_gt(0.0) & mass.simd_lt(SMALLEST);
                 set_quad(alpha, at, mass);
             }
             // A branch, which the next step does not have to wait for.
-            if is_faint.any_true() {
+            if underflows.any_true() {
                 std::hint::black_box(());
                 for at in 0..width / 4 {
                     let mass = quad(simd, alpha, at);
@@ -140,7 +140,7 @@ impl Forward {
             if let Ok(alpha) = <&mut [f64; 4]>::try_from(&mut *alpha) {
                 let mut column = *alpha;
                 position = self
-                    .run_plain_steps(layout, input, position, &mut column, &mut log_scale)
+                    .run_four_state_steps(layout, input, position, &mut column, &mut log_scale)
                     .unwrap_or(position);
                 *alpha = column;
             }
@@ -150,12 +150,13 @@ impl Forward {
         Some(log_scale)
     }
 
-    /// Takes forward steps for four states, from `start` until one needs care. Returns its position.
+    /// Takes forward steps for four states, from `start` until one risks underflow. Returns its
+    /// position.
     ///
     /// Out of line it is compiled for narrow vectors, which are quicker here: each step waits for
     /// the last, and a number is slow to cross between the halves of a wide one.
     #[inline(never)]
-    fn run_plain_steps(
+    fn run_four_state_steps(
         &mut self,
         layout: &Layout,
         input: &BoundInput,
@@ -205,10 +206,10 @@ impl Forward {
     }
 }
 
-/// The column's largest mass if that calls for rescaling. The outer `None` means that the column
-/// is empty or cannot be trusted.
+/// The column's largest probability, if it is so small that the column must be rescaled. The outer
+/// `None` means that the column is empty or cannot be trusted.
 #[inline(always)]
-fn faint_maximum<S: Simd>(simd: S, arrivals: &[f64]) -> Option<Option<f64>> {
+fn maximum_if_tiny<S: Simd>(simd: S, arrivals: &[f64]) -> Option<Option<f64>> {
     let mut largest = f64x4::splat(simd, 0.0);
     let mut doubtful = largest.simd_gt(0.0);
     for at in 0..arrivals.len() / 4 {

@@ -25,7 +25,7 @@ pub(crate) struct Layout {
     pub incoming: Matrix,
     /// The log of what every transition was divided by.
     pub transition_scale: f64,
-    /// By symbol, if full rows are in proportion to the entries: the rows and their log scales.
+    /// By symbol, if the emissions are dense enough for full rows: the rows and their log scales.
     pub emissions: Option<(Vec<f64>, Vec<f64>)>,
 }
 
@@ -92,7 +92,7 @@ pub(crate) fn probability(log_weight: f64) -> f64 {
     log_weight.exp().max(SMALLEST)
 }
 
-/// Writes log weights into a zeroed `row` as shares of the largest, whose log it returns.
+/// Writes log weights into a zeroed `row` as ratios to the largest, whose log it returns.
 pub(crate) fn scale_into(entries: &[Entry], row: &mut [f64]) -> f64 {
     let largest = entries.iter().map(|entry| entry.1).fold(IMPOSSIBLE, f64::max);
     entries.iter().for_each(|&(state, weight)| row[state.index()] = probability(weight - largest));

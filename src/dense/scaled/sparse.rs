@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::backoff;
 use super::layout::{RESCALE_BELOW, Row, SMALLEST, TRUSTED, probability, transition_scale};
-use crate::bits::sift;
+use crate::bits::for_each_where;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, locate};
-use crate::dense::tables::rows::{AHEAD, Rows, SplitRows, prefetch};
+use crate::dense::tables::rows::{PREFETCH_POSITIONS, Rows, SplitRows, prefetch};
 use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score, larger};
 
+/// A model's tables as scaled probabilities, in sparse rows.
 pub(crate) struct Layout {
     pub start: Row,
     /// The log of what every transition was divided by.
@@ -20,7 +21,7 @@ pub(crate) struct Layout {
     pub(super) backoff: Option<backoff::Layout>,
     /// By state: whether it is in one of the wide rows.
     pub is_reached_widely: Vec<bool>,
-    /// By symbol, as the model's candidates are: their weights as shares of the largest.
+    /// By symbol, as the model's candidates are: their weights as ratios to the largest.
     pub emissions: Rows<Entry>,
     /// By symbol: the log of that largest weight.
     pub emission_scales: Vec<f64>,
@@ -39,7 +40,8 @@ impl Layout {
                 .transition_rows(TransitionsBy::Source, |weight| probability(weight - log_scale)),
         };
         let mut emissions = Rows::default();
-        let scale = |candidates: &[Entry]| to_shares(emissions.push(candidates.iter().copied()));
+        let scale =
+            |candidates: &[Entry]| scale_to_largest(emissions.push(candidates.iter().copied()));
         let emission_scales = weights.candidates().rows().map(scale).collect();
         let (split, mut is_reached_widely) =
             (SplitRows::new(&transitions, 0.0), vec![false; transitions.len()]);
@@ -71,8 +73,8 @@ impl Layout {
     }
 }
 
-/// Turns log weights into shares of the largest, whose log it returns.
-pub(super) fn to_shares(entries: &mut [Entry]) -> f64 {
+/// Turns log weights into ratios to the largest, whose log it returns.
+pub(super) fn scale_to_largest(entries: &mut [Entry]) -> f64 {
     let largest = entries.iter().map(|entry| entry.1).fold(IMPOSSIBLE, f64::max);
     entries.iter_mut().for_each(|entry| entry.1 = probability(entry.1 - largest));
     largest
@@ -194,8 +196,8 @@ impl Buffers {
     ) -> Option<f64> {
         let Self { candidates, arrivals, by_state, wide_cells, backoff } = self;
         let (emissions, mut log_scale) = if input.extras.is_none() {
-            if position.is_multiple_of(AHEAD) {
-                let ahead = position..input.len().min(position + AHEAD);
+            if position.is_multiple_of(PREFETCH_POSITIONS) {
+                let ahead = position..input.len().min(position + PREFETCH_POSITIONS);
                 prefetch(ahead.map(|at| layout.emissions.row(input.table_row(at))), |entry| {
                     entry.0.index()
                 });
@@ -204,7 +206,7 @@ impl Buffers {
             (layout.emissions.row(row), layout.emission_scales[row])
         } else {
             input.candidates(position, candidates);
-            let log_scale = to_shares(candidates);
+            let log_scale = scale_to_largest(candidates);
             (&candidates[..], log_scale)
         };
 
@@ -235,7 +237,7 @@ impl Buffers {
             factor = largest.recip();
             log_scale -= factor.ln();
         }
-        sift(
+        for_each_where(
             arrivals.len(),
             |at| arrivals[at] > 0.0,
             |at| {
@@ -268,7 +270,7 @@ impl Buffers {
         let transitions = &layout.transitions;
         next.iter().for_each(|to| by_state[to.state.index()] = to.onward);
         wide_cells.clear();
-        sift(
+        for_each_where(
             next.len(),
             |at| layout.is_reached_widely[next[at].state.index()],
             |at| wide_cells.push((at, next[at].state)),
@@ -279,7 +281,7 @@ impl Buffers {
                 transitions.pair(cell.state).entries().map(|(to, weight)| weight * by_state[to]);
             first + second
         }));
-        sift(
+        for_each_where(
             column.len(),
             |at| transitions.pair(column[at].state).is_long,
             |at| {
@@ -320,7 +322,7 @@ fn arrive(
     }
     arrivals.extend(candidates.iter().map(|entry| by_state[entry.0.index()]));
     wide_cells.clear();
-    sift(
+    for_each_where(
         candidates.len(),
         |at| layout.is_reached_widely[candidates[at].0.index()],
         |at| wide_cells.push((at, candidates[at].0)),
@@ -330,7 +332,7 @@ fn arrive(
         pair.entries().iter().for_each(|&(to, _)| by_state[to] = 0.0);
         pair.is_long
     };
-    sift(before.len(), clear_pair, |at| {
+    for_each_where(before.len(), clear_pair, |at| {
         let Cell { state, alpha, .. } = before[at];
         match transitions.wide(state) {
             [] => {

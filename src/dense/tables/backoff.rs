@@ -23,15 +23,15 @@ impl Backoff {
     }
 }
 
-/// Values that can be joined in any order, such as by maximum or by sum.
+/// A commutative monoid, such as maximum or sum.
 pub(crate) trait Join: Copy {
-    const NOTHING: Self;
+    const ZERO: Self;
 
     fn join(self, other: Self) -> Self;
 }
 
 impl Join for f64 {
-    const NOTHING: f64 = 0.0;
+    const ZERO: f64 = 0.0;
 
     #[inline]
     fn join(self, other: f64) -> f64 {
@@ -40,39 +40,40 @@ impl Join for f64 {
 }
 
 impl Join for Score {
-    const NOTHING: Score = Score::IMPOSSIBLE;
+    const ZERO: Score = Score::IMPOSSIBLE;
 
     fn join(self, other: Score) -> Score {
         ScoreSum::of([self, other])
     }
 }
 
-/// For each of some slots, the join of all the values but those that the slot leaves out.
+/// A segment tree that gives, for each slot, the total of all values except those that the slot
+/// excludes.
 #[derive(Clone, Debug)]
-pub(crate) struct AllBut<T> {
+pub(crate) struct ExclusiveTotals<T> {
     /// Node `n` joins nodes `2n` and `2n + 1`, and the values are the second half.
     tree: Vec<T>,
-    /// By slot: the join so far, and the first value that it has not come to.
+    /// By slot: the total so far, and the index of the first value not yet visited.
     slots: Vec<(T, usize)>,
 }
 
-impl<T> Default for AllBut<T> {
+impl<T> Default for ExclusiveTotals<T> {
     fn default() -> Self {
         Self { tree: Vec::new(), slots: Vec::new() }
     }
 }
 
-impl<T: Join> AllBut<T> {
+impl<T: Join> ExclusiveTotals<T> {
     pub fn reset(&mut self, values: impl ExactSizeIterator<Item = T>, slots: usize) {
         let len = values.len();
         self.tree.clear();
-        self.tree.resize(len, T::NOTHING);
+        self.tree.resize(len, T::ZERO);
         self.tree.extend(values);
         for node in (1..len).rev() {
             self.tree[node] = self.tree[2 * node].join(self.tree[2 * node + 1]);
         }
         self.slots.clear();
-        self.slots.resize(slots, (T::NOTHING, 0));
+        self.slots.resize(slots, (T::ZERO, 0));
     }
 
     /// Each slot must leave its values out in rising order.
@@ -85,7 +86,7 @@ impl<T: Join> AllBut<T> {
     #[inline]
     pub fn get(&self, slot: usize) -> T {
         match self.slots[slot] {
-            (_, 0) => self.tree.get(1).copied().unwrap_or(T::NOTHING),
+            (_, 0) => self.tree.get(1).copied().unwrap_or(T::ZERO),
             (so_far, next) => self.join_range(so_far, next..self.tree.len() / 2),
         }
     }

@@ -15,7 +15,7 @@ pub(crate) struct Candidates {
     is_blank: Vec<bool>,
     every_state: Vec<Entry>,
     pub has_blank_symbols: bool,
-    /// Whether a full row for every symbol is in proportion to the entries.
+    /// Whether the emissions are dense enough to store a full row for every symbol.
     pub are_dense: bool,
 }
 

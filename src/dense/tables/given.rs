@@ -53,7 +53,7 @@ pub(crate) fn check_state_count(states: usize) -> Result<()> {
     Ok(())
 }
 
-/// What an entry takes as it is given, as it is sorted, and in the layouts of the kernels.
+/// Bytes for each entry: in the given tables, the sorted ones and the kernels' layouts together.
 pub(crate) const ENTRY_BYTES: u64 = 64;
 
 /// Refuses to fill in a table that would be too large.

@@ -14,9 +14,9 @@ pub(crate) fn padded(len: usize) -> usize {
     if len <= 4 { 4 } else { len.next_multiple_of(8) }
 }
 
-/// What "weighted combination" means.
+/// The arithmetic of a weighted combination: max-plus or sum-product.
 pub(crate) trait Semiring {
-    const NOTHING: f64;
+    const ZERO: f64;
 
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V;
 }
@@ -25,7 +25,7 @@ pub(crate) trait Semiring {
 pub(crate) struct MaxPlus;
 
 impl Semiring for MaxPlus {
-    const NOTHING: f64 = IMPOSSIBLE;
+    const ZERO: f64 = IMPOSSIBLE;
 
     #[inline(always)]
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
@@ -37,7 +37,7 @@ impl Semiring for MaxPlus {
 pub(crate) struct SumProduct;
 
 impl Semiring for SumProduct {
-    const NOTHING: f64 = 0.0;
+    const ZERO: f64 = 0.0;
 
     #[inline(always)]
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
@@ -45,7 +45,7 @@ impl Semiring for SumProduct {
     }
 }
 
-/// The order in which panels are taken. It changes no result.
+/// The order in which panels are taken. The order affects only the cache, never the result.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Sweep {
     Rightward,
@@ -155,7 +155,7 @@ fn combine_panel<R, S, V, const VECTORS: usize, const WIDTH: usize>(
     V: SimdFloat<S, Element = f64>,
 {
     let rows = panel.as_chunks::<WIDTH>().0;
-    let mut totals = [V::splat(simd, R::NOTHING); VECTORS];
+    let mut totals = [V::splat(simd, R::ZERO); VECTORS];
     for (row, weight) in weights {
         let weight = V::splat(simd, weight);
         for (total, entries) in totals.iter_mut().zip(rows[row].chunks_exact(V::LEN)) {

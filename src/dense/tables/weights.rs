@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::backoff::{AllBut, Backoff, Join};
+use super::backoff::{Backoff, ExclusiveTotals, Join};
 use super::candidates::Candidates;
 use super::given::{Names, Tables};
 use super::index::{Entry, State, Symbol, lookup, sort_by_state};
@@ -115,7 +115,7 @@ impl Weights {
         let Some(Backoff { from, to }) = &self.backoff else {
             return self.states().map(listed).collect();
         };
-        let mut unlisted = AllBut::default();
+        let mut unlisted = ExclusiveTotals::default();
         unlisted.reset(
             values.iter().zip(to).map(|(&value, &factor)| value + Score::of(factor)),
             from.len(),
@@ -207,7 +207,7 @@ impl Weights {
         })
     }
 
-    /// Whether a full matrix of transitions is small, or in proportion to their number.
+    /// Whether the transitions are few or dense enough to store as a full matrix.
     #[inline]
     pub fn suits_matrices(&self) -> bool {
         self.backoff.is_none()

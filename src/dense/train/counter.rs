@@ -45,7 +45,7 @@ struct DenseCounts {
     transitions: TransitionCounts,
     /// The symbols met so far, which number the rows of `emissions`.
     symbols: IndexSet<Symbol, RandomState>,
-    /// A shortcut to `symbols`: by a symbol's low bits, the latest such symbol and its row.
+    /// A direct-mapped cache of `symbols`: by a symbol's low bits, the latest such symbol and its row.
     recent: Box<[Option<(Symbol, u32)>; RECENT]>,
     emissions: Vec<f64>,
 }

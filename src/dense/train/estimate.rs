@@ -10,15 +10,16 @@ use crate::dense::tables::index::{State, Symbol};
 use crate::error::{Result, error};
 use crate::score::Scale;
 
-/// How a row of counts gives some probability to what it never saw.
+/// How a row of counts gives probability to unseen outcomes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Smoothing {
-    /// Not at all: unseen transitions are impossible, and unseen emissions are at the floor.
+    /// No smoothing: unseen transitions are impossible, and unseen emissions are at the floor.
     None,
     /// Adds this much to every count.
     Additive(f64),
-    /// Leans toward the overall frequencies, more so in rows with many different outcomes.
+    /// Witten-Bell: interpolates with the overall frequencies, more so in rows with many distinct
+    /// outcomes.
     WittenBell,
 }
 
@@ -71,7 +72,7 @@ impl Estimator {
 }
 
 impl Counts {
-    /// The model that these counts suggest, with states and symbols up to the largest counted.
+    /// Estimates a model from these counts, with states and symbols up to the largest counted.
     pub fn estimate(&self, estimator: Estimator) -> Result<Hmm> {
         let (states, symbols) = self.extent();
         Hmm::new(self.estimate_tables(states, symbols, estimator)?, &Indices)

@@ -78,8 +78,8 @@ impl<'a> Corpus<'a> {
         self.reduce(hmm, 0, self.views.len(), &sum, &|left, right| left + right)
     }
 
-    /// Halves the sequences by their length until each part is a fair task. The shape of that
-    /// tree depends on the data and the model alone.
+    /// Halves the sequences by their length until each part is small enough for one task. The shape
+    /// of that tree depends on the data and the model alone.
     fn reduce<T: Send>(
         &self,
         hmm: &Hmm,

@@ -99,7 +99,7 @@ struct Rule {
 impl Rule {
     fn check(&self, permitted: usize) -> Result<()> {
         let Rule { name, minimum, sum, .. } = self;
-        // The slack is for a sum that has been through logs.
+        // The tolerance allows for rounding in the conversion to and from logs.
         if minimum * permitted as f64 > sum + 1e-12 {
             let room = if *sum < 1.0 {
                 format!("the {sum:.4} that its end weight leaves")

@@ -18,22 +18,22 @@ use super::kernel::{Kernel, above_floor, tie_weight};
 use super::survivors::Survivors;
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State};
-use crate::dense::tables::rows::AHEAD;
+use crate::dense::tables::rows::PREFETCH_POSITIONS;
 use crate::dense::tables::weights::{TransitionsBy, Weights};
 use crate::score::{IMPOSSIBLE, Score, larger};
 use crate::search::failure::SearchFailure;
 use crate::search::options::SearchOptions;
 
-pub(super) const STATES: usize = 256;
+const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.
 const ROW: usize = STATES + 8;
-pub(super) const MOST_SURVIVORS: usize = 4;
+const MOST_SURVIVORS: usize = 4;
 /// The most entries of a list: every state, two more for each survivor, and the padding.
 const ROOM: usize = STATES + 2 * MOST_SURVIVORS + 4;
 
 /// Some states in no order, and their scores.
 #[derive(Clone, Debug)]
-pub(super) struct Shortlist {
+struct Shortlist {
     pub states: [u8; ROOM],
     pub scores: [f64; ROOM],
     /// By state. It is all impossible between steps.
@@ -49,7 +49,7 @@ impl Default for Shortlist {
 pub(crate) struct Layout {
     /// By state: what is added before pruning. It is 0, or impossible for a state with no successor,
     /// which must not crowd out one that can go on.
-    pub(super) going_on: Box<[f64; STATES]>,
+    going_on: Box<[f64; STATES]>,
     /// Rows of weights into the open states. The first row is for the sources that reach none.
     into_open: Vec<[f64; ROW]>,
     /// By source: its index in `into_open`.
@@ -167,7 +167,7 @@ impl Layout {
     /// Lists the candidates of the symbol in row `symbol` that `sources` may reach, with their
     /// scores plus their `extra`. Returns how long the list is, padded to a multiple of four.
     #[inline(always)]
-    pub(super) fn list(
+    fn list(
         &self,
         sources: &[Entry; MOST_SURVIVORS],
         symbol: usize,
@@ -314,9 +314,10 @@ impl<S: Simd> Kernel for Steps<'_, S> {
         for (at, source) in sources.iter_mut().enumerate() {
             *source = kept[at.min(kept.len() - 1)];
         }
-        if position % AHEAD == 1 {
+        if position % PREFETCH_POSITIONS == 1 {
             self.layout.prefetch(
-                (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
+                (position..input.len().min(position + PREFETCH_POSITIONS))
+                    .map(|at| input.table_row(at)),
             );
         }
         let len =

@@ -95,7 +95,9 @@ impl Survivors {
             sort_by_state(&mut cells[..len]);
         }
         match options.top_k {
-            Some(k) if k < len && len <= FEW => len = keep_best_of_few(simd, &mut cells[..len], k),
+            Some(k) if k < len && len <= FEW => {
+                len = keep_best_by_counting(simd, &mut cells[..len], k)
+            }
             Some(k) if k < len => len = keep_best(&mut cells[..len], k, &mut self.ranked),
             _ => {}
         }
@@ -105,7 +107,7 @@ impl Survivors {
 
 /// The score that the beam asks for or, if that is higher, a cheap lower bound on the Kth best.
 ///
-/// The column is dealt into at least K groups, one for each lane of `parts` vectors. Each group has
+/// The column is split into at least K groups, one for each lane of `parts` vectors. Each group has
 /// a best score, and the worst of those is reached by K states or more, so no state below it is
 /// among the K best.
 #[inline(always)]
@@ -174,7 +176,7 @@ fn kth_best<S: Simd, const N: usize>(simd: S, quads: &[[f64; 4]], k: usize) -> f
 
 /// Moves the `k` best cells to the front, in order. Of those that tie, the later ones stay.
 #[inline(always)]
-fn keep_best_of_few<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
+fn keep_best_by_counting<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
     let mut scores = [IMPOSSIBLE; FEW];
     scores.iter_mut().zip(&*cells).for_each(|(score, cell)| *score = cell.1);
     let mut staying = 0u32;
@@ -196,7 +198,7 @@ fn keep_best_of_few<S: Simd>(simd: S, cells: &mut [Entry], k: usize) -> usize {
     k
 }
 
-/// [`keep_best_of_few`] for any number of cells, by quickselect. `ranked` is scratch space.
+/// [`keep_best_by_counting`] for any number of cells, by quickselect. `ranked` is scratch space.
 #[inline(never)]
 fn keep_best(cells: &mut [Entry], k: usize, ranked: &mut Vec<f64>) -> usize {
     ranked.clear();

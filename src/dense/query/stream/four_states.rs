@@ -139,7 +139,8 @@ fn emissions(input: &BoundInput, position: usize) -> Scores {
     let mut row = [MIN_FLOAT; 4];
     if input.extras.is_none() {
         let listed = input.weights.emitters_of(input.symbols[position]);
-        // Always four, with the last repeated: their number would be a coin toss.
+        // Always loops four times, repeating the last entry, since a branch on their number would
+        // be mispredicted.
         for at in (0..4).filter(|_| !listed.is_empty()) {
             let (state, weight) = listed[at.min(listed.len() - 1)];
             row[state.index() % 4] = weight;

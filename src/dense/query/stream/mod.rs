@@ -191,7 +191,7 @@ impl Progress<'_> {
         }
     }
 
-    /// The input is gone, so a dead end after any dropped path is blamed on the dropping.
+    /// The input cannot be decoded again, so a dead end is blamed on pruning if any path was dropped.
     fn explain(&self, paths: &impl Survivors, failure: SearchFailure) -> Error {
         if self.has_forced || paths.has_pruned() { failure.blame_pruning() } else { failure.into() }
     }

@@ -13,6 +13,7 @@ use crate::dense::tables::weights::Weights;
 use crate::score::Score;
 use crate::search::options::SearchOptions;
 
+/// The paths of a stream that may still be the best.
 pub(super) trait Survivors {
     /// Takes a position. If no state is live there, returns `None` and keeps what it had.
     fn advance(
@@ -45,6 +46,7 @@ pub(super) trait Survivors {
     fn has_pruned(&self) -> bool;
 }
 
+/// Survivors by the exact rules.
 #[derive(Clone, Debug, Default)]
 pub(super) struct AnyModel {
     frontier: Frontier,
@@ -110,8 +112,9 @@ impl Survivors for AnyModel {
     }
 }
 
+/// The back-pointers of the undecided columns.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pending {
+struct Pending {
     columns: VecDeque<Column>,
     pointers: usize,
     spare: Vec<Vec<BackPointer>>,
@@ -129,7 +132,7 @@ struct BackPointer {
     state: u16,
     back: u16,
     /// The surviving pointers that lead here, and one more while this column is the newest.
-    holders: u16,
+    references: u16,
 }
 
 impl Pending {
@@ -148,11 +151,11 @@ impl Pending {
         pointers.extend(nodes.map(|node| BackPointer {
             state: node.state.packed(),
             back: node.back,
-            holders: 1,
+            references: 1,
         }));
         if let Some(depth) = self.columns.len().checked_sub(1) {
             let before = &mut self.columns[depth].pointers;
-            pointers.iter().for_each(|pointer| before[usize::from(pointer.back)].holders += 1);
+            pointers.iter().for_each(|pointer| before[usize::from(pointer.back)].references += 1);
             (0..before.len()).for_each(|index| self.release(depth, index));
         }
         self.pointers += pointers.len();
@@ -163,8 +166,8 @@ impl Pending {
     fn release(&mut self, depth: usize, mut index: usize) {
         for column in self.columns.range_mut(..=depth).rev() {
             let pointer = &mut column.pointers[index];
-            pointer.holders -= 1;
-            if pointer.holders > 0 {
+            pointer.references -= 1;
+            if pointer.references > 0 {
                 return;
             }
             column.alive -= 1;
@@ -178,14 +181,14 @@ impl Pending {
             self.release(depth, index);
             self.pointers -= 1;
         });
-        self.columns[depth].pointers.retain(|pointer| pointer.holders > 0);
+        self.columns[depth].pointers.retain(|pointer| pointer.references > 0);
     }
 
     /// Moves the oldest states to `settled` for as long as all paths agree on them.
     pub fn settle(&mut self, settled: &mut Vec<State>) {
         while self.columns.front().is_some_and(|column| column.alive == 1) {
             let Some(Column { pointers, .. }) = self.columns.pop_front() else { break };
-            let survivor = pointers.iter().find(|pointer| pointer.holders > 0);
+            let survivor = pointers.iter().find(|pointer| pointer.references > 0);
             settled.extend(survivor.map(|pointer| State::unpack(pointer.state)));
             self.pointers -= pointers.len();
             self.spare.push(pointers);

@@ -1,10 +1,10 @@
 //! Exact steps over the positions where every path with the fewest floor hits dies.
 //!
-//! The hit that saves a path may come well before the death, and the columns do not hold the
-//! paths that had already taken one. So a bridge starts a few positions back, with a ghost in each
-//! state that the column there lacks: a path with one more hit, and a better finite score than any
-//! real one. If the best paths at the far side owe nothing to a ghost, nothing that was left out
-//! could have changed them. Otherwise the bridge starts further back.
+//! The best path may take its floor hit well before the dead end, and the sparse columns omit paths
+//! that have taken one. So a bridge starts a few positions back, and gives each state that is
+//! missing there a *ghost*: an upper bound on the omitted paths, with one more hit and a better
+//! finite score than any real path. If no best path at the far side descends from a ghost, no
+//! omitted path could have won. Otherwise the bridge starts further back.
 //!
 //! Pruning needs no ghosts where its survivors are all in the column. Elsewhere a path that it would
 //! drop for a ghost's sake may have survived, and so becomes a ghost itself.
@@ -19,7 +19,7 @@ use crate::score::{IMPOSSIBLE, MIN_FLOAT, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions};
 
-/// A finite score that no sum of weights reaches, or changes.
+/// A ghost's finite score: too large for any sum of weights to reach or change.
 const GHOST: f64 = 1e200;
 
 /// Where a bridge leads: to the column at a position, or past the last to the end of the path.
@@ -29,7 +29,7 @@ pub(super) enum FarSide {
     End,
 }
 
-/// What a bridge is built from, and where to.
+/// The arguments of one bridge.
 #[derive(Clone, Copy)]
 pub(super) struct Crossing<'a> {
     pub columns: &'a Columns,

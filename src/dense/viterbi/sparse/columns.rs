@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::layout::Layout;
-use crate::bits::sift;
+use crate::bits::for_each_where;
 use crate::dense::tables::index::{State, lookup};
 use crate::dense::viterbi::kernel::best_ending;
 use crate::score::{IMPOSSIBLE, Score, larger};
@@ -161,7 +161,7 @@ impl Columns {
         let states = &self.states[span.clone()];
         let scores = &self.scores[span.clone()];
         let weight = |state: u16| row[usize::from(state)];
-        sift(
+        for_each_where(
             states.len(),
             |at| scores[at] + weight(states[at]) > IMPOSSIBLE,
             |at| each(span.start + at, weight(states[at])),

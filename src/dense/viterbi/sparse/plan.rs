@@ -123,8 +123,8 @@ impl Plan {
     ) -> (usize, usize, f64) {
         let mut hub_count = 0;
         let mut best = IMPOSSIBLE;
-        // Live hubs are first gathered as bits. A store whose address hangs on a score would hold up
-        // the loads behind it.
+        // Live hubs are first gathered as bits. A store whose address depends on a score would
+        // stall the loads after it.
         let mut write = |candidate: &Candidate, arrival: f64, live_hubs: u64| {
             let state = usize::from(candidate.state);
             let cell = usize::from(candidate.cell);
@@ -207,6 +207,7 @@ impl Plan {
     }
 }
 
+/// One state's incoming transitions, in half a cache line.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 pub(super) struct Target {

@@ -50,7 +50,7 @@ impl Pruner {
             }
             let losers = is_live & losers_by_counting(simd, &gaps, scores.len(), k);
             if losers.count_ones() as usize == live - k {
-                return stepper.set_aside(bits(losers));
+                return stepper.discard(bits(losers));
             }
         }
         self.keep_best_by_selection(stepper, k);
@@ -74,7 +74,7 @@ impl Pruner {
             by_score.filter(|order| order.is_ne()).unwrap_or(a.cmp(&b))
         };
         let (losers, ..) = cells.select_nth_unstable_by(live - k, order);
-        stepper.set_aside(losers.iter().map(|&cell| cell.into()));
+        stepper.discard(losers.iter().map(|&cell| cell.into()));
     }
 }
 
@@ -85,7 +85,7 @@ fn keep_beam<S: Simd>(simd: S, stepper: &mut Stepper, margin: f64) {
         let scores = &stepper.columns.padded_newest()[first..];
         let losers = live_below(simd, &scores[..scores.len().min(FEW)], least);
         if losers != 0 {
-            stepper.set_aside(bits(losers).map(|at| first + at));
+            stepper.discard(bits(losers).map(|at| first + at));
         }
     }
 }

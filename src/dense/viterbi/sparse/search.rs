@@ -1,8 +1,9 @@
 //! The best path over columns and bridges, in a window of bounded length.
 //!
-//! Paths soon merge, so on a long input the old part of the best path so far is settled now and
-//! then, and its columns dropped. The next traceback checks that it joins the settled part. If it
-//! does not, the search starts again, and keeps every column.
+//! Survivor paths soon merge, so on a long input the old part of the best path so far is
+//! periodically settled, that is, taken as final, and its columns are dropped. The next traceback
+//! checks that it joins the settled part. If it does not, the search starts again, and keeps every
+//! column.
 
 use fearless_simd::Level;
 
@@ -30,7 +31,7 @@ pub(crate) struct Buffers {
     bridges: Bridges,
 }
 
-/// Why a fast kernel has no path to give.
+/// Why a fast kernel returned no path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Stop {
     /// There is none.

@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::plan::{self, Output, Plan};
 use crate::dense::input::bound::BoundInput;
 use crate::dense::tables::index::{Entry, State, lookup};
-use crate::dense::tables::rows::AHEAD;
+use crate::dense::tables::rows::PREFETCH_POSITIONS;
 use crate::dense::viterbi::kernel::above_floor;
 use crate::score::{IMPOSSIBLE, larger};
 
@@ -18,9 +18,9 @@ use crate::score::{IMPOSSIBLE, larger};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stepper {
     pub columns: Columns,
-    newest: Spread,
-    /// Where the next column is spread. All its scores are impossible between steps.
-    spare: Spread,
+    newest: DenseColumn,
+    /// The buffer for the next column. All its scores are impossible between steps.
+    spare: DenseColumn,
     candidates: Vec<Entry>,
     /// The live cells of a column, for a step that backs off.
     live: Vec<Entry>,
@@ -28,7 +28,7 @@ pub(crate) struct Stepper {
 
 /// One column, in the forms in which the next reads it.
 #[derive(Clone, Debug, Default)]
-struct Spread {
+struct DenseColumn {
     /// By state. A state that the column lacks is impossible.
     scores: Vec<f64>,
     /// The first `hub_count` are the column's live hubs.
@@ -56,9 +56,9 @@ impl Stepper {
         self.clear_newest();
         self.columns.clear();
         let count = input.weights.state_count();
-        for spread in [&mut self.newest, &mut self.spare] {
-            spread.scores.resize(count.max(plan::STATES), IMPOSSIBLE);
-            spread.hubs.resize(count.max(plan::STATES), 0);
+        for dense in [&mut self.newest, &mut self.spare] {
+            dense.scores.resize(count.max(plan::STATES), IMPOSSIBLE);
+            dense.hubs.resize(count.max(plan::STATES), 0);
         }
     }
 
@@ -68,9 +68,10 @@ impl Stepper {
         let Self { columns, newest, spare, candidates, live } = self;
         let before = columns.cells();
         let plan = layout.plan.as_ref().filter(|_| input.extras.is_none());
-        if let Some(plan) = plan.filter(|_| position.is_multiple_of(AHEAD)) {
+        if let Some(plan) = plan.filter(|_| position.is_multiple_of(PREFETCH_POSITIONS)) {
             plan.prefetch(
-                (position..input.len().min(position + AHEAD)).map(|at| input.table_row(at)),
+                (position..input.len().min(position + PREFETCH_POSITIONS))
+                    .map(|at| input.table_row(at)),
             );
         }
         let is_live = match plan {
@@ -126,7 +127,7 @@ impl Stepper {
 
     /// Makes the cells at these indices in the newest column impossible. Its best must not be one.
     #[inline(always)]
-    pub(super) fn set_aside(&mut self, cells: impl Iterator<Item = usize>) {
+    pub(super) fn discard(&mut self, cells: impl Iterator<Item = usize>) {
         let (states, scores) = self.columns.newest();
         let by_state = &mut self.newest.scores[..];
         for cell in cells {
@@ -156,8 +157,8 @@ impl Stepper {
 fn step_by_plan(
     plan: &Plan,
     columns: &mut Columns,
-    before: Option<&Spread>,
-    next: &mut Spread,
+    before: Option<&DenseColumn>,
+    next: &mut DenseColumn,
     symbol: usize,
 ) -> Option<bool> {
     let (states, scores) = columns.room(plan::STATES);
@@ -184,8 +185,8 @@ fn step_by_plan(
 fn step_from(
     layout: &Layout,
     columns: &mut Columns,
-    before: &Spread,
-    next: &mut Spread,
+    before: &DenseColumn,
+    next: &mut DenseColumn,
     candidates: &[Entry],
 ) -> bool {
     let scores = &before.scores[..];
@@ -221,8 +222,8 @@ fn back_off(
     backoff: &backoff::Layout,
     columns: &mut Columns,
     live: &mut Vec<Entry>,
-    before: &Spread,
-    next: &mut Spread,
+    before: &DenseColumn,
+    next: &mut DenseColumn,
     candidates: &[Entry],
 ) -> bool {
     let (states, scores) = columns.newest();
@@ -252,18 +253,18 @@ fn best_of_list(sources: &[Entry], scores: &[f64], hubs: &[u16]) -> f64 {
     sources.iter().map(|&(source, weight)| scores[source.index()] + weight).fold(IMPOSSIBLE, larger)
 }
 
-/// Adds a column and spreads it into `spread`, which is clear. Says whether any of it is live.
+/// Adds a column and writes it by state into `dense`, which is clear. Says whether any of it is live.
 #[inline(always)]
 fn push(
     layout: &Layout,
     columns: &mut Columns,
-    spread: &mut Spread,
+    dense: &mut DenseColumn,
     candidates: &[Entry],
     arrival: impl Fn(State) -> f64,
 ) -> bool {
     let targets = &layout.targets[..];
-    let scores = &mut spread.scores[..targets.len()];
-    let hubs = &mut spread.hubs[..targets.len()];
+    let scores = &mut dense.scores[..targets.len()];
+    let hubs = &mut dense.hubs[..targets.len()];
     let mut hub_count = 0;
     let mut best = IMPOSSIBLE;
     let (states, cells) = columns.room(candidates.len());
@@ -277,7 +278,7 @@ fn push(
         }
     }
     columns.end_column(candidates.len());
-    spread.hub_count = hub_count;
-    spread.best = best;
+    dense.hub_count = hub_count;
+    dense.best = best;
     best > IMPOSSIBLE
 }
