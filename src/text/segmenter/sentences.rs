@@ -190,10 +190,13 @@ impl<'t, 'g> Window<'t, 'g> {
     /// where no space lies between the two, as in Chinese.
     fn needs_own_cut(&self, words: Range<usize>) -> Option<Text<'t, 'g>> {
         let AnyEngine::Trained(..) = self.pipeline.engine else { return None };
-        let Range { start, end } = self.bytes(words);
+        let folded = self.text.text();
+        let before = &folded[..self.words[words.start].0.start];
+        let after = &folded[self.words[words.end - 1].0.end..];
         let is_text = |c: char| !c.is_whitespace();
-        (self.document[..start].ends_with(is_text) || self.document[end..].starts_with(is_text))
-            .then(|| Text::running_from(&self.document[start..end], start))
+        let bytes = self.bytes(words);
+        (before.ends_with(is_text) || after.starts_with(is_text))
+            .then(|| Text::running_from(&self.document[bytes.clone()], bytes.start))
     }
 }
 
