@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result};
+use clap::Args;
 use hmmkit::format::{Encoding, TextReader, check_writable, write_file};
 use hmmkit::text::AnyModel;
 use hmmkit::{Load, ModelKind, ModelSource, Registry, Save};
 
-use crate::args::{GlobalOptions, usage_error};
 use crate::ledger::{Ledger, Place};
-use crate::report::{note, print};
+use crate::report::{note, print, usage_error};
 
 /// What the shared options make available to a command.
 ///
@@ -154,4 +154,20 @@ pub fn start_thread_pool(context: &Context) -> Result<()> {
 
 pub fn is_model_path(model: &str) -> bool {
     matches!(model.into(), ModelSource::Path(_))
+}
+
+const MAX_THREADS: u64 = 1024;
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct GlobalOptions {
+    /// A folder of NAME.ron models, searched before those in HMMKIT_MODEL_PATH [repeatable]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub model_dir: Vec<PathBuf>,
+    /// The encoding of input, corpora and imported text, such as gbk [default: utf-8]
+    #[arg(long, global = true, value_name = "LABEL")]
+    pub encoding: Option<Encoding>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
+    pub threads: Option<u64>,
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use same_file::Handle;
 
-use crate::args::usage_error;
+use crate::report::usage_error;
 
 /// Where text comes from or goes to.
 #[derive(Clone, PartialEq)]

@@ -1,6 +1,5 @@
 //! The `hmmkit` command: arguments and I/O over the library's public API.
 
-mod args;
 mod commands;
 mod context;
 mod json;
@@ -14,9 +13,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::args::GlobalOptions;
 use crate::commands::Command;
-use crate::context::Context;
+use crate::context::{Context, GlobalOptions};
 use crate::report::{Outcome, exit_with};
 
 /// Hidden Markov models keyed by labels: cut, tag, decode and train.

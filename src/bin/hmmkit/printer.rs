@@ -6,8 +6,8 @@ use std::ops::Range;
 use anyhow::Result;
 use hmmkit::text::{AnnotatedSentence, AnnotatedToken, Annotator, ConlluWriter, Token};
 
-use crate::args::usage_error;
 use crate::json;
+use crate::report::usage_error;
 
 #[derive(Clone, Copy)]
 pub enum Printer<'s> {

@@ -59,3 +59,8 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 pub fn note(message: impl Display) {
     _ = io::stderr().write_all(format!("hmmkit: {message}\n").as_bytes());
 }
+
+/// An error that exits with status 2, as clap's own do.
+pub fn usage_error(message: impl std::fmt::Display) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).into()
+}

@@ -10,16 +10,14 @@ use hmmkit::text::{
     AnnotatedSentence, Annotator, ConlluWriter, Input, Segmenter, SegmenterWorker, Text, Token,
 };
 
-use crate::args::usage_error;
 use crate::context::{Context, is_model_path};
 use crate::json;
-use crate::options::search::Search;
-use crate::options::words::WordLists;
+use crate::options::{Search, WordLists};
 use crate::pipeline::documents::{self, Excerpt};
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::threads::Batch;
 use crate::printer::{PlainStyle, Printer, json_token, push_spaced};
-use crate::report::{Outcome, note};
+use crate::report::{Outcome, note, usage_error};
 
 /// Cut text into words, with tags if the model has them
 #[derive(Args)]

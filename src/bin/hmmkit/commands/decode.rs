@@ -13,8 +13,7 @@ use hmmkit::{Decoder, NBest};
 
 use crate::context::{Context, TextModel};
 use crate::json;
-use crate::options::search::Search;
-use crate::options::symbols::{Splitting, UnknownCount};
+use crate::options::{Search, Splitting, UnknownCount};
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::printer::{write_spaced, write_word};
 use crate::report::Outcome;

@@ -11,7 +11,7 @@ use hmmkit::text::{
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::options::corpus::CorpusOptions;
+use crate::options::CorpusOptions;
 use crate::report::{note, print};
 
 const CONFUSIONS_SHOWN: usize = 10;

@@ -8,8 +8,7 @@ use clap::Args;
 use hmmkit::limits::MAX_PICTURE_POSITIONS;
 
 use crate::context::{Context, TextModel};
-use crate::options::search::Search;
-use crate::options::symbols::{Splitting, UnknownCount};
+use crate::options::{Search, Splitting, UnknownCount};
 use crate::report::in_file;
 use crate::report::note;
 

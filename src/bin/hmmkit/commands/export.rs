@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use hmmkit::format::{export_cppjieba, export_json};
 
-use crate::args::{ScaleArg, usage_error};
 use crate::context::{Context, TextModel};
+use crate::options::ScaleArg;
+use crate::report::usage_error;
 
 /// Write a model in another tool's format
 #[derive(Args)]

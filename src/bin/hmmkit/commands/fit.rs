@@ -9,10 +9,8 @@ use hmmkit::limits::MAX_STATES;
 use hmmkit::{BaumWelch, StopReason};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::args::amount;
 use crate::context::{Context, TextModel, start_thread_pool};
-use crate::options::learning::{Corpus, UpdateRules};
-use crate::options::symbols::Splitting;
+use crate::options::{Corpus, Splitting, UpdateRules, amount};
 use crate::report::note;
 
 /// Learn a model from unlabelled sequences, by Baum-Welch

@@ -9,9 +9,9 @@ use hmmkit::text::Segmenter;
 use hmmkit::{Label, Model};
 use serde::Serialize;
 
-use crate::args::{ScaleArg, usage_error};
 use crate::context::{Context, Output};
-use crate::report::note;
+use crate::options::ScaleArg;
+use crate::report::{note, usage_error};
 
 /// Convert another tool's model to RON
 #[derive(Args)]

@@ -5,9 +5,8 @@ use clap::Args;
 use hmmkit::Score;
 use hmmkit::text::AnyModel;
 
-use crate::args::usage_error;
 use crate::context::{Context, TextModel};
-use crate::report::print;
+use crate::report::{print, usage_error};
 
 /// Describe one model: its kind, its size, and anything odd about it
 #[derive(Args)]

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::json;
-use crate::options::words::WordLists;
+use crate::options::WordLists;
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::printer::{write_spaced, write_word};
 use crate::report::Outcome;

@@ -9,7 +9,7 @@ use hmmkit::format::Lines;
 
 use crate::context::{Context, TextModel};
 use crate::json;
-use crate::options::symbols::{Splitting, UnknownCount};
+use crate::options::{Splitting, UnknownCount};
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::report::Outcome;
 

@@ -9,8 +9,7 @@ use clap::Args;
 use hmmkit::{Counts, Load};
 
 use crate::context::{Context, TextModel, start_thread_pool};
-use crate::options::learning::{Corpus, UpdateRules};
-use crate::options::symbols::Splitting;
+use crate::options::{Corpus, Splitting, UpdateRules};
 
 type TextCounts = Counts<String, String>;
 

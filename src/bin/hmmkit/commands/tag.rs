@@ -14,13 +14,12 @@ use hmmkit::text::{
 };
 use hmmkit::{ErrorKind, ModelKind};
 
-use crate::args::usage_error;
 use crate::context::{Context, Reader};
-use crate::options::search::Search;
+use crate::options::Search;
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::threads::{self, Batch};
 use crate::printer::{PlainStyle, Printer};
-use crate::report::{Outcome, hint};
+use crate::report::{Outcome, hint, usage_error};
 
 const LOOKS_LIKE_CONLLU: &str =
     "this looks like CoNLL-U: give --format conllu, or --format words if it is not";

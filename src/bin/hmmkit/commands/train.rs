@@ -7,11 +7,9 @@ use clap::{Args, ValueEnum};
 use hmmkit::text::{CorpusReader, Trainer};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::args::usage_error;
 use crate::context::Context;
-use crate::options::corpus::CorpusOptions;
-use crate::options::words::WordLists;
-use crate::report::note;
+use crate::options::{CorpusOptions, WordLists};
+use crate::report::{note, usage_error};
 
 /// The bar moves in so many steps.
 const STEPS: u64 = 1000;
