@@ -226,24 +226,39 @@ impl<'s> Cutter<'s> {
         };
         let mut outcome = Ok(());
         tokens.clear();
-        let mut push = |token| {
-            if tokens.len() == MAX_SENTENCE_TOKENS {
-                outcome = std::mem::replace(&mut outcome, Ok(())).and(print(tokens));
-                tokens.clear();
-            }
-            tokens.push(token);
+        let mut flush = |tokens: &mut Vec<Token<'t, 's>>| {
+            outcome = std::mem::replace(&mut outcome, Ok(())).and(print(tokens));
+            tokens.clear();
         };
+        let mut buffer = TokenBuffer { tokens, flush: &mut flush };
         if command.for_search {
-            worker.cut_for_search_each(text, &mut push);
+            worker.cut_for_search_each(text, |token| buffer.push(token));
         } else if command.all {
-            worker.cut_all_each(text, &mut push);
+            worker.cut_all_each(text, |token| buffer.push(token));
         } else {
-            worker.cut_each(text, &mut push);
+            worker.cut_each(text, |token| buffer.push(token));
         }
         outcome.and(print(tokens))?;
         if command.json {
             output.write_all(b"]")?;
         }
         Ok(())
+    }
+}
+
+/// Collects tokens, and has them printed whenever it is full.
+struct TokenBuffer<'a, T> {
+    tokens: &'a mut Vec<T>,
+    /// It is a pointer so that `push` stays small enough to be inlined into the engines.
+    flush: &'a mut dyn FnMut(&mut Vec<T>),
+}
+
+impl<T> TokenBuffer<'_, T> {
+    #[inline]
+    fn push(&mut self, token: T) {
+        if self.tokens.len() == MAX_SENTENCE_TOKENS {
+            (self.flush)(self.tokens);
+        }
+        self.tokens.push(token);
     }
 }
