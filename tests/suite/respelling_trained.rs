@@ -167,5 +167,5 @@ fn lists_of_numbers_come_apart() {
         assert_eq!(words(&segmenter, number), number);
     }
     let saved = Segmenter::load(data("v2/tagged.ron")).unwrap();
-    assert_eq!(words(&saved, "2019,2020,2021"), "2019,2020,2021");
+    assert_eq!(words(&saved, "2019,2020,2021"), "2019 , 2020 , 2021");
 }
