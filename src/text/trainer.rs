@@ -86,7 +86,7 @@ impl<'a> Trainer<'a> {
     /// As [`Tagger::train`].
     pub fn tagger<'c>(mut self, corpus: impl IntoIterator<Item = &'c Sentence>) -> Result<Tagger> {
         let file = TaggerFile::learn(&Vec::from_iter(corpus), &mut self.progress)?;
-        let trained = Tagger::from_file(file)?;
+        let trained = Tagger::from_file(file.into())?;
         (self.progress)(1.0)?;
         Ok(trained)
     }

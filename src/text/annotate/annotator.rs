@@ -1,7 +1,7 @@
 //! What a trained segmenter adds to the tokens that its engine cuts.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,7 @@ use crate::text::tagger::{Tagger, TaggerFile, Wanted, Word};
 #[serde(deny_unknown_fields)]
 pub(crate) struct TaggingFile {
     pub multiwords: MultiwordsFile,
-    pub tagger: TaggerFile,
+    pub tagger: Arc<TaggerFile>,
     /// Since version 3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sentences: Option<SentenceModel>,
@@ -31,12 +31,11 @@ pub(crate) struct TaggingFile {
 }
 
 pub(crate) struct AnnotationModel {
+    /// The files are kept for saving. They share their taggers and weights with the stages below.
     pub joiner_file: Option<JoinerFile>,
     pub tagging_file: Option<TaggingFile>,
     joiner: Option<Joiner>,
     tagging: Option<Tagging>,
-    /// Built on first use, so that loading does not wait for it.
-    morphology: OnceLock<Arc<MorphologyModel>>,
     /// Always [`Self::annotate_pending`]. Calling it through a pointer lets the linker drop the
     /// taggers from a program that loads no trained segmenter.
     pub(super) annotate_pending: AnnotatePending,
@@ -54,6 +53,7 @@ type AnnotatePending = for<'g> fn(
 struct Tagging {
     tagger: Tagger,
     splitter: Splitter,
+    morphology: Option<Arc<MorphologyModel>>,
 }
 
 /// A token as a range of the folded text, with its label.
@@ -85,13 +85,11 @@ impl AnnotationModel {
         let joiner = joiner_file.as_ref().map(Joiner::new).transpose()?;
         let tagging = tagging_file.as_ref().map(Tagging::new).transpose()?;
         let adds_any = joiner.is_some() || tagging.is_some();
-        let morphology = OnceLock::new();
         Ok(adds_any.then_some(Self {
             joiner_file,
             tagging_file,
             joiner,
             tagging,
-            morphology,
             annotate_pending: Self::annotate_pending,
         }))
     }
@@ -113,12 +111,8 @@ impl AnnotationModel {
         }
     }
 
-    pub fn morphology(&self) -> Result<Option<&Arc<MorphologyModel>>> {
-        let file = self.tagging_file.as_ref().and_then(|file| file.morphology.as_ref());
-        if let (None, Some(file), Some(tagger)) = (self.morphology.get(), file, self.tagger()) {
-            _ = self.morphology.set(Arc::new(MorphologyModel::new(file, tagger)?));
-        }
-        Ok(self.morphology.get())
+    pub fn morphology(&self) -> Option<&Arc<MorphologyModel>> {
+        self.tagging.as_ref()?.morphology.as_ref()
     }
 
     /// Joins, splits and tags the tokens of one sentence. Each comes with the confidence of its
@@ -139,7 +133,7 @@ impl AnnotationModel {
                 .get_or_insert_with(|| Box::new(Owned::new(joiner.tagger.clone().into())));
             joiner.join(owned.worker(), request, &mut buffers.tokens, wanted);
         }
-        let Some(tagging @ Tagging { tagger, splitter }) = &self.tagging else {
+        let Some(tagging @ Tagging { tagger, splitter, .. }) = &self.tagging else {
             for (bytes, confidence) in buffers.tokens.drain(..) {
                 let given = request.constraints.span_over(bytes.start).and_then(|span| span.tag);
                 each(Annotated { bytes, label: Label::of_word(given), confidence });
@@ -222,7 +216,9 @@ impl Tagging {
     fn new(file: &TaggingFile) -> Result<Self> {
         file.sentences.iter().try_for_each(SentenceModel::check)?;
         let tagger = Tagger::from_file(file.tagger.clone())?;
-        Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, tagger })
+        let splitter = Splitter::new(&file.multiwords, &tagger)?;
+        let morphology = file.morphology.as_ref().map(|file| MorphologyModel::new(file, &tagger));
+        Ok(Self { morphology: morphology.transpose()?.map(Arc::new), splitter, tagger })
     }
 
     /// Fills `splits` for the tokens of the sentence, and `tags` for their words.
@@ -233,7 +229,7 @@ impl Tagging {
         wanted: Wanted,
         buffers: &mut Buffers,
     ) {
-        let Self { tagger: model, splitter } = self;
+        let Self { tagger: model, splitter, .. } = self;
         let Buffers { tokens, splits, form, tags, tagger, .. } = buffers;
         let written = |at: usize| tokens.get(at).map_or("", |token| &text[token.0.clone()]);
         // What the caller marked is one word, and keeps any tag that they gave it.

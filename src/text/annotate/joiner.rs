@@ -2,6 +2,7 @@
 //! B/M/E/S label, and is told which known words cover the token.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ const FEATURE: &str = "known";
 pub(crate) struct JoinerFile {
     /// The known words with spaces, in lower case.
     words: Vec<String>,
-    tagger: TaggerFile,
+    tagger: Arc<TaggerFile>,
 }
 
 pub(crate) struct Joiner {
@@ -86,7 +87,8 @@ impl JoinerFile {
         let labelled: Vec<Sentence> = labelled.collect::<Result<_>>()?;
         let mut words = Vec::from_iter(only_in.into_keys());
         words.sort_unstable();
-        Ok(Some(Self { words, tagger: TaggerFile::learn(&Vec::from_iter(&labelled), progress)? }))
+        let tagger = TaggerFile::learn(&Vec::from_iter(&labelled), progress)?.into();
+        Ok(Some(Self { words, tagger }))
     }
 }
 

@@ -1,76 +1,96 @@
 //! A trained model's weights: `Weights` as they are saved, and `Table` for fast scoring.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::features::{Class, Fingerprint};
+use super::rows::NamedRows;
 use crate::error::{Result, error};
-use crate::format::pairs::{Pairs, for_each_pair};
-use crate::text::corpus::Strings;
 
 /// Weights are whole hundredths, so that a saved model scores exactly as a fresh one does.
 pub(in crate::text) const UNIT: f32 = 100.0;
 
-/// In a file it is a map by feature name, then by class.
+/// In a file it is a map by feature name, then by class. Clones share their storage.
 #[derive(Clone, Debug, Default)]
-pub(in crate::text) struct Weights {
-    names: Strings,
-    rows: HashMap<u64, Range<u32>>,
-    entries: Vec<(Class, i16)>,
+pub(in crate::text) struct Weights(Arc<Indexed>);
+
+#[derive(Clone, Debug, Default)]
+struct Indexed {
+    rows: NamedRows<i16>,
+    /// By the fingerprint of a feature's name.
+    index: HashMap<u64, Row>,
+}
+
+impl Indexed {
+    /// Checks the rows that are not in the index yet, and adds them to it.
+    fn index_new_rows(&mut self) -> Result<()> {
+        self.index.reserve(self.rows.len() - self.index.len());
+        for at in self.index.len()..self.rows.len() {
+            let name = self.rows.name(at);
+            if !self.rows.row(at).is_sorted_by(|a, b| a.0 < b.0) {
+                return Err(error!(InvalidModel, "weights[{name:?}]: the keys must rise"));
+            }
+            if self.index.insert(Fingerprint::of(&[name]).key(), Row(at as u32)).is_some() {
+                return Err(error!(InvalidModel, "weights: {name:?} is listed twice"));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Weights {
     pub(super) fn insert(&mut self, name: &str, row: &[(Class, i16)]) -> Result<()> {
-        if !row.is_sorted_by(|a, b| a.0 < b.0) {
-            return Err(error!(InvalidModel, "weights[{name:?}]: the keys must rise"));
-        }
-        let start = self.entries.len() as u32;
-        self.entries.extend(row);
-        let row = start..self.entries.len() as u32;
-        if self.rows.insert(Fingerprint::of(&[name]).key(), row).is_some() {
-            return Err(error!(InvalidModel, "weights: {name:?} is listed twice"));
-        }
-        self.names.push(name);
-        Ok(())
+        let weights = Arc::make_mut(&mut self.0);
+        weights.rows.push(name, row.iter().copied());
+        weights.index_new_rows()
     }
 
     /// Refuses a file's weights if they name a class that its model lacks.
     pub fn check_classes(&self, classes: usize) -> Result<()> {
-        let is_valid = |row: &[(Class, i16)]| row.iter().all(|e| usize::from(e.0) < classes);
-        if is_valid(&self.entries) {
-            return Ok(());
+        let is_valid = |row: &[(Class, i16)]| row.last().is_none_or(|e| usize::from(e.0) < classes);
+        match self.iter().find(|(_, row)| !is_valid(row)) {
+            Some((name, _)) => {
+                Err(error!(InvalidModel, "weights[{name:?}]: the keys must be below {classes}"))
+            }
+            None => Ok(()),
         }
-        let name = self.iter().find(|(_, row)| !is_valid(row)).map_or("", |(name, _)| name);
-        Err(error!(InvalidModel, "weights[{name:?}]: the keys must be below {classes}"))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &[(Class, i16)])> {
-        self.names.iter().map(|name| (name, self.of(&[name])))
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &[(Class, i16)])> {
+        self.0.rows.iter()
     }
 
     /// The weights of the feature whose name is `parts` run together.
     #[inline(always)]
     pub fn of(&self, parts: &[&str]) -> &[(Class, i16)] {
-        let row = self.rows.get(&Fingerprint::of(parts).key());
-        row.map_or(&[], |row| &self.entries[row.start as usize..row.end as usize])
+        self.find(Fingerprint::of(parts)).map_or(&[], |row| self.row(row))
+    }
+
+    #[inline(always)]
+    fn find(&self, feature: Fingerprint) -> Option<Row> {
+        self.0.index.get(&feature.key()).copied()
+    }
+
+    #[inline(always)]
+    fn row(&self, row: Row) -> &[(Class, i16)] {
+        self.0.rows.row(row.0 as usize)
     }
 }
 
 impl Serialize for Weights {
     fn serialize<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
-        serializer.collect_map(self.iter().map(|(name, row)| (name, Pairs(row.to_vec()))))
+        self.0.rows.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Weights {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut weights = Self::default();
-        for_each_pair(|name: String, row: Pairs<Class, i16>| weights.insert(&name, &row.0))
-            .deserialize(deserializer)?;
-        Ok(weights)
+        let rows = NamedRows::deserialize(deserializer)?;
+        let mut weights = Indexed { rows, index: HashMap::default() };
+        weights.index_new_rows().map_err(serde::de::Error::custom)?;
+        Ok(Self(Arc::new(weights)))
     }
 }
 
@@ -82,21 +102,20 @@ type Lanes = [i16; LANES];
 
 /// A handle to a feature's weights, which can be looked up once and used many times.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::text) struct Row {
-    start: u32,
-    end: u32,
-}
+pub(in crate::text) struct Row(u32);
 
+/// Weights, with a dense copy of each row if there are few classes.
 #[derive(Debug)]
 pub(in crate::text) struct Table {
-    rows: HashMap<u64, Row>,
-    layout: Layout,
+    weights: Weights,
+    dense: Option<DenseRows>,
 }
 
 #[derive(Debug)]
-enum Layout {
-    Full { width: usize, lanes: Vec<Lanes> },
-    Sparse(Vec<(Class, i16)>),
+struct DenseRows {
+    /// The number of `lanes` in a row.
+    width: usize,
+    lanes: Vec<Lanes>,
 }
 
 /// A sum for each class. No trained model comes near to overflowing one.
@@ -122,79 +141,55 @@ impl Sums {
 impl Table {
     /// Every class in `weights` must be below `classes`.
     pub fn new(weights: &Weights, classes: usize) -> Self {
-        let mut layout = match classes {
-            ..=MAX_DENSE_CLASSES => {
-                Layout::Full { width: classes.div_ceil(LANES), lanes: Vec::new() }
+        let dense = (classes <= MAX_DENSE_CLASSES).then(|| {
+            let width = classes.div_ceil(LANES);
+            let mut lanes = vec![Lanes::default(); width * weights.iter().len()];
+            for (at, (_, row)) in weights.iter().enumerate() {
+                let full = lanes[at * width..].as_flattened_mut();
+                row.iter().for_each(|&(class, weight)| full[usize::from(class)] = weight);
             }
-            _ => Layout::Sparse(Vec::new()),
-        };
-        let rows =
-            weights.iter().map(|(name, row)| (Fingerprint::of(&[name]).key(), layout.push(row)));
-        Self { rows: rows.collect(), layout }
+            DenseRows { width, lanes }
+        });
+        Self { weights: weights.clone(), dense }
     }
 
     #[inline(always)]
     pub fn find(&self, feature: Fingerprint) -> Option<Row> {
-        self.rows.get(&feature.key()).copied()
+        self.weights.find(feature)
     }
 
     /// Adds `rows` to `sums`. Only the sums of the `wanted` classes are guaranteed to be updated,
     /// so that a row with thousands of classes costs little more than a short one.
     #[inline(always)]
     pub fn add(&self, rows: &[Row], wanted: &[(Class, i16)], sums: &mut Sums) {
-        match &self.layout {
-            Layout::Full { lanes, .. } => {
-                for (at, sum) in sums.0.iter_mut().enumerate() {
-                    let mut total = *sum;
-                    for row in rows {
-                        let part = &lanes[row.start as usize + at];
-                        for lane in 0..LANES {
-                            total[lane] = total[lane].wrapping_add(part[lane]);
-                        }
-                    }
-                    *sum = total;
+        let Some(DenseRows { width, lanes }) = &self.dense else {
+            return rows.iter().for_each(|&row| add_sparse(self.weights.row(row), wanted, sums));
+        };
+        for (at, sum) in sums.0.iter_mut().enumerate() {
+            let mut total = *sum;
+            for row in rows {
+                let part = &lanes[row.0 as usize * width + at];
+                for lane in 0..LANES {
+                    total[lane] = total[lane].wrapping_add(part[lane]);
                 }
             }
-            Layout::Sparse(entries) => {
-                for row in rows {
-                    add_sparse(&entries[row.start as usize..row.end as usize], wanted, sums);
-                }
-            }
+            *sum = total;
         }
     }
 
-    /// Stores the sum of `rows` as a new row. Returns `None` in the sparse layout, where it could
-    /// be long.
+    /// A row that is the sum of `rows`. Returns `None` without dense rows, since the sum could be
+    /// long.
     pub fn merge(&mut self, rows: &[Row], sums: &mut Sums) -> Option<Row> {
-        if !matches!(self.layout, Layout::Full { .. }) {
-            return None;
+        self.dense.as_ref()?;
+        if let [row] = rows {
+            return Some(*row);
         }
         sums.0.fill(Lanes::default());
         self.add(rows, &[], sums);
-        let merged = self.layout.push(&[]);
-        if let Layout::Full { lanes, .. } = &mut self.layout {
-            lanes[merged.start as usize..].copy_from_slice(&sums.0);
-        }
+        let DenseRows { width, lanes } = self.dense.as_mut()?;
+        let merged = Row((lanes.len() / *width) as u32);
+        lanes.extend(&sums.0);
         Some(merged)
-    }
-}
-
-impl Layout {
-    fn push(&mut self, row: &[(Class, i16)]) -> Row {
-        let (start, end) = match self {
-            Layout::Full { width, lanes } => {
-                let start = lanes.len();
-                lanes.resize(start + *width, Lanes::default());
-                let full = lanes[start..].as_flattened_mut();
-                row.iter().for_each(|&(class, weight)| full[usize::from(class)] = weight);
-                (start, lanes.len())
-            }
-            Layout::Sparse(entries) => {
-                entries.extend(row);
-                (entries.len() - row.len(), entries.len())
-            }
-        };
-        Row { start: start as u32, end: end as u32 }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The files that a segmenter is saved as, and loaded from.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -48,12 +49,14 @@ struct CustomFile {
     base: Box<RawValue>,
 }
 
-pub(super) fn from_ron(text: &str) -> Result<Pipeline> {
-    if kind_of(text).as_deref() != Some("CustomSegmenter") {
+/// An owned `text` is freed before a trained model's tables are built, which lowers the peak memory.
+pub(super) fn from_ron(text: Cow<str>) -> Result<Pipeline> {
+    if kind_of(&text).as_deref() != Some("CustomSegmenter") {
         return base_from_ron(text);
     }
-    let file: CustomFile = document::parse(text, "CustomSegmenter", 1, PhantomData)?;
-    let mut pipeline = base_from_ron(file.base.get_ron())
+    let file: CustomFile = document::parse(&text, "CustomSegmenter", 1, PhantomData)?;
+    drop(text);
+    let mut pipeline = base_from_ron(Box::<str>::from(file.base).into_string().into())
         .map_err(|cause| error!(InvalidModel, "base: {cause}"))?;
     if file.like_jieba {
         pipeline.engine = AnyEngine::Dag(pipeline.engine.need_dictionary()?.like_jieba());
@@ -70,7 +73,8 @@ pub(super) fn from_ron(text: &str) -> Result<Pipeline> {
     Ok(pipeline)
 }
 
-fn base_from_ron(text: &str) -> Result<Pipeline> {
+fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
+    let text = &*source;
     let engine = match kind_of(text).as_deref() {
         None | Some("Model") => {
             let engine = HmmEngine::new(&Model::<String, char>::from_ron(text)?)?;
@@ -82,6 +86,7 @@ fn base_from_ron(text: &str) -> Result<Pipeline> {
         Some(_) if document::version_of(text) >= 2 => {
             let TrainedFile { version, units, words, listed, weights, spaced_words, tagging } =
                 document::parse(text, "Segmenter", SEGMENTER_VERSION, PhantomData)?;
+            drop(source);
             document::check_version(version, SEGMENTER_VERSION)?;
             return Pipeline::trained(
                 Parameters { version, units, words, listed, weights },

@@ -16,7 +16,7 @@ use super::{file, train};
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save};
 use crate::format::kind::ModelKind;
-use crate::io::TextReader;
+use crate::io::{TextReader, read_text};
 use crate::text::annotate::Morphology;
 use crate::text::corpus::Sentence;
 use crate::text::engine::hmm::HmmEngine;
@@ -166,10 +166,9 @@ impl Segmenter {
     }
 
     /// The model of lemmas, XPOS and FEATS, if it was trained with tags on a treebank that has any of them.
-    /// The first call makes it, and fails only for a damaged file.
+    /// It is built when the segmenter is loaded, so this call costs nothing and does not fail.
     pub fn morphology(&self) -> Result<Option<&Morphology>> {
-        let model =
-            self.0.annotator.as_ref().map_or(Ok(None), |annotator| annotator.morphology())?;
+        let model = self.0.annotator.as_ref().and_then(|annotator| annotator.morphology());
         let lists = self.0.engine.user_lists();
         Ok(model.map(|model| self.1.get_or_init(|| Morphology::new(model.clone(), lists.clone()))))
     }
@@ -368,7 +367,11 @@ impl Document for Segmenter {
 
 impl Load for Segmenter {
     fn from_ron(text: &str) -> Result<Self> {
-        file::from_ron(text).map(Self::of)
+        file::from_ron(text.into()).map(Self::of)
+    }
+
+    fn read(reader: impl Read) -> Result<Self> {
+        file::from_ron(read_text(reader)?.into()).map(Self::of)
     }
 }
 

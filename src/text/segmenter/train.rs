@@ -57,7 +57,7 @@ pub(crate) fn learn_with_tags(
         Pipeline::trained(
             parameters,
             joiner,
-            Some(TaggingFile { multiwords, tagger, sentences, morphology }),
+            Some(TaggingFile { multiwords, tagger: tagger.into(), sentences, morphology }),
         )
     })
 }

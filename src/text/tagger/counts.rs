@@ -1,5 +1,6 @@
 //! How often each word had each tag, and the tags that these counts suggest for unseen punctuation.
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
@@ -8,7 +9,7 @@ use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
 use crate::text::internals::Labels;
-use crate::text::linear::Class;
+use crate::text::linear::{Class, NamedRows};
 
 /// Counts stay below this, so that no sum of them overflows.
 const MAX_COUNT: u64 = 1 << 36;
@@ -20,6 +21,12 @@ pub(in crate::text) type Tag = Class;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::text) struct TagCounts(SmallVec<[(Tag, u64); 1]>);
 
+impl From<&[(Tag, u64)]> for TagCounts {
+    fn from(sorted: &[(Tag, u64)]) -> Self {
+        Self(SmallVec::from_slice(sorted))
+    }
+}
+
 impl TagCounts {
     pub fn add(&mut self, tag: Tag, count: u64) {
         match self.0.binary_search_by_key(&tag, |entry| entry.0) {
@@ -30,6 +37,10 @@ impl TagCounts {
 
     pub fn iter(&self) -> impl Iterator<Item = (Tag, u64)> + Clone {
         self.0.iter().copied()
+    }
+
+    pub fn as_slice(&self) -> &[(Tag, u64)] {
+        &self.0
     }
 
     pub fn total(&self) -> u64 {
@@ -62,22 +73,28 @@ pub(in crate::text) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>
 /// Counts in a file, by the index of a tag or a state in its list.
 pub(in crate::text) type SavedCounts = Pairs<u16, u64>;
 
-pub(in crate::text) fn save_words(words: &WordCounts) -> Pairs<Box<str>, SavedCounts> {
-    words.iter().map(|(word, counts)| (word.clone(), counts.iter().collect())).collect()
+/// Each word's counts by tag, as a file holds them.
+pub(in crate::text) type SavedWords = NamedRows<u64>;
+
+pub(in crate::text) fn save_words(words: &WordCounts) -> SavedWords {
+    let mut saved = SavedWords::default();
+    words.iter().for_each(|(word, counts)| saved.push(word, counts.iter()));
+    saved
 }
 
-pub(in crate::text) fn load_words(
-    saved: &Pairs<Box<str>, SavedCounts>,
-    tags: usize,
-) -> Result<WordCounts> {
-    let mut words = WordCounts::default();
-    for (word, row) in &saved.0 {
+/// Maps a word to its index in [`SavedWords`]. Short keys are stored inline to save cache misses.
+pub(in crate::text) type WordIndex = HashMap<SmallVec<[u8; 16]>, usize>;
+
+/// Checks a file's words, and indexes them.
+pub(in crate::text) fn index_words(saved: &SavedWords, tags: usize) -> Result<WordIndex> {
+    let mut index = WordIndex::with_capacity_and_hasher(saved.len(), RandomState::default());
+    for (at, (word, row)) in saved.iter().enumerate() {
         check_counts(row, tags, &|| format!("words[{word:?}]"))?;
-        if words.insert(word.clone(), TagCounts(row.0[..].into())).is_some() {
+        if index.insert(SmallVec::from_slice(word.as_bytes()), at).is_some() {
             return Err(error!(InvalidModel, "words: {word:?} is listed twice"));
         }
     }
-    Ok(words)
+    Ok(index)
 }
 
 pub(in crate::text) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
@@ -88,13 +105,13 @@ pub(in crate::text) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
 }
 
 pub(in crate::text) fn check_counts(
-    row: &SavedCounts,
+    row: &[(u16, u64)],
     keys: usize,
     location: &dyn Fn() -> String,
 ) -> Result<()> {
     let is_valid =
         |&(key, count): &(u16, u64)| usize::from(key) < keys && (1..MAX_COUNT).contains(&count);
-    if !row.0.is_sorted_by(|a, b| a.0 < b.0) || !row.0.iter().all(is_valid) {
+    if !row.is_sorted_by(|a, b| a.0 < b.0) || !row.iter().all(is_valid) {
         return Err(error!(
             InvalidModel,
             "{}: the keys must rise and be below {keys}, and the counts be from 1 to {MAX_COUNT}",
@@ -130,10 +147,10 @@ impl NonWord {
 pub(in crate::text) struct PunctuationTags([Vec<Tag>; 2]);
 
 impl PunctuationTags {
-    pub fn new(words: &WordCounts) -> Self {
+    pub fn new(words: &SavedWords) -> Self {
         let mut by_class = [TagCounts::default(), TagCounts::default()];
-        for (word, counts) in words {
-            if let Some((class, tag)) = NonWord::of(word).zip(counts.commonest()) {
+        for (word, counts) in words.iter() {
+            if let Some((class, tag)) = NonWord::of(word).zip(TagCounts::from(counts).commonest()) {
                 by_class[class as usize].add(tag, 1);
             }
         }

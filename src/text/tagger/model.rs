@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
+use std::io::Read;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,13 +16,13 @@ use crate::dense::{self, Hmm, State};
 use crate::error::{Result, error};
 use crate::format::document::{self, Document, Load, Save};
 use crate::format::kind::ModelKind;
-use crate::format::pairs::Pairs;
+use crate::io::read_text;
 use crate::text::corpus::TagSource;
 use crate::text::fold::fold_word;
 use crate::text::internals::Labels;
 use crate::text::internals::span_tags::mark_spans;
 use crate::text::tagger::columns::RareTags;
-use crate::text::tagger::counts::{SavedCounts, Tag, load_tags};
+use crate::text::tagger::counts::{SavedWords, Tag, load_tags};
 use crate::text::tagger::legacy::CountScorer;
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
@@ -56,7 +57,7 @@ pub(super) enum Scorer {
 }
 
 impl Scorer {
-    fn words(&self) -> &Pairs<Box<str>, SavedCounts> {
+    fn words(&self) -> &SavedWords {
         match self {
             Self::ContextScorer(scorer) => &scorer.file.words,
             Self::CountScorer(scorer) => scorer.words(),
@@ -75,10 +76,10 @@ impl Tagger {
     /// Learns to tag words as `corpus` tags them. A [`Trainer`](crate::text::Trainer) also
     /// reports its progress.
     pub fn train<'a>(corpus: impl IntoIterator<Item = &'a Sentence>) -> Result<Self> {
-        Self::from_file(TaggerFile::learn(&Vec::from_iter(corpus), &mut |_| Ok(()))?)
+        Self::from_file(TaggerFile::learn(&Vec::from_iter(corpus), &mut |_| Ok(()))?.into())
     }
 
-    pub(in crate::text) fn from_file(file: TaggerFile) -> Result<Self> {
+    pub(in crate::text) fn from_file(file: Arc<TaggerFile>) -> Result<Self> {
         let tags = Arc::new(load_tags(&file.tags)?);
         Ok(Self::new(tags, file.column, Scorer::ContextScorer(Arc::new(ContextScorer::new(file)?))))
     }
@@ -153,7 +154,7 @@ impl Tagger {
 
     /// The distinct words of the training corpus, in their normalised (folded) spelling.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.scorer.words().0.iter().map(|(word, _)| &**word)
+        self.scorer.words().iter().map(|(word, _)| word)
     }
 
     /// Whether `word` occurred in the training corpus. Letter case must match, but look-alike
@@ -242,14 +243,24 @@ impl Document for Tagger {
 
 impl Load for Tagger {
     fn from_ron(text: &str) -> Result<Self> {
-        match document::version_of(text) {
-            version @ 2.. => {
-                let file = document::parse(text, "Tagger", TAGGER_VERSION, PhantomData)?;
-                document::check_version(version, TAGGER_VERSION)?;
-                Self::from_file(file)
-            }
-            _ => CountScorer::from_ron(text).map(Self::from_version_1),
+        parse(text.into())
+    }
+
+    fn read(reader: impl Read) -> Result<Self> {
+        parse(read_text(reader)?.into())
+    }
+}
+
+/// An owned `text` is freed before the tables are built, which lowers the peak memory.
+fn parse(text: Cow<str>) -> Result<Tagger> {
+    match document::version_of(&text) {
+        version @ 2.. => {
+            let file = document::parse(&text, "Tagger", TAGGER_VERSION, PhantomData)?;
+            drop(text);
+            document::check_version(version, TAGGER_VERSION)?;
+            Tagger::from_file(file)
         }
+        _ => CountScorer::from_ron(&text).map(Tagger::from_version_1),
     }
 }
 
@@ -332,12 +343,12 @@ type Respellings = HashMap<Box<str>, Box<str>>;
 
 /// Finds the words of a tagger that was trained without folding. For any other tagger the map is
 /// empty.
-fn respellings(words: &Pairs<Box<str>, SavedCounts>) -> Respellings {
-    let mut unfolded = Vec::from_iter(words.0.iter().filter(|(word, _)| fold_word(word) != **word));
-    unfolded.sort_by_key(|(_, counts)| Reverse(counts.0.iter().map(|entry| entry.1).sum::<u64>()));
+fn respellings(words: &SavedWords) -> Respellings {
+    let mut unfolded = Vec::from_iter(words.iter().filter(|(word, _)| fold_word(word) != *word));
+    unfolded.sort_by_key(|(_, counts)| Reverse(counts.iter().map(|entry| entry.1).sum::<u64>()));
     let mut respellings = Respellings::default();
     for (word, _) in unfolded {
-        respellings.entry(fold_word(word).into()).or_insert_with(|| word.clone());
+        respellings.entry(fold_word(word).into()).or_insert_with(|| word.into());
     }
     respellings
 }

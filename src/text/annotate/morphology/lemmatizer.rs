@@ -2,11 +2,13 @@
 //! with the same suffix.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use crate::text::corpus::Strings;
 use crate::text::fold::lower_case;
 use crate::text::linear::Fingerprint;
 
@@ -25,14 +27,16 @@ pub(super) type Tags<'a> = [&'a str; 2];
 #[derive(Debug, Default)]
 pub(super) struct Lemmatizer {
     casing: Casing,
-    lemmas: Vec<String>,
+    lemmas: Strings,
     /// By each of a word's [`word_keys`]: an index in `lemmas`.
     known_words: HashMap<u64, usize>,
     /// By a coarse tag and a lemma.
     known_lemmas: HashSet<u64>,
     edits: IndexSet<Edit, RandomState>,
-    /// By each of a word's [`ending_keys`]: how many words took each edit.
-    endings: HashMap<u64, Vec<(usize, u32)>>,
+    /// By each of a word's [`ending_keys`]: a range of `edit_counts`.
+    endings: HashMap<u64, Range<u32>>,
+    /// An index in `edits`, and how many words with an ending took that edit, the commonest first.
+    edit_counts: Vec<(u32, u32)>,
 }
 
 impl Lemmatizer {
@@ -40,31 +44,39 @@ impl Lemmatizer {
     pub fn new(entries: &[(&str, Tags, &str)]) -> Self {
         let casing = Casing::of(entries.iter().map(|&(word, _, lemma)| (word, lemma)));
         let mut model = Self { casing, ..Self::default() };
-        let mut counts = HashMap::<(u64, usize), u32>::default();
+        let mut uses = Vec::new();
         for &(word, tags, lemma) in entries {
             let lower = casing.lower(word);
             for key in word_keys(word, &lower, tags) {
                 model.known_words.entry(key).or_insert(model.lemmas.len());
             }
-            model.lemmas.push(lemma.into());
+            model.lemmas.push(lemma);
             model.known_lemmas.insert(key([tags[1], "", lemma]));
             let Some(edit) = Edit::between(word, lemma, casing) else { continue };
-            let edit = model.edits.insert_full(edit).0;
-            ending_keys(word, &lower, tags)
-                .for_each(|key| *counts.entry((key, edit)).or_default() += 1);
+            let edit = model.edits.insert_full(edit).0 as u32;
+            uses.extend(ending_keys(word, &lower, tags).map(|key| (key, edit)));
         }
-        counts.into_iter().for_each(|((key, edit), count)| {
-            model.endings.entry(key).or_default().push((edit, count))
-        });
-        for edits in model.endings.values_mut() {
-            edits.sort_unstable_by_key(|&(edit, count)| (Reverse(count), edit));
-            edits.truncate(MAX_EDITS);
-        }
+        model.count_edits(uses);
         model
     }
 
+    /// Fills `endings` and `edit_counts`, from the key of an ending and an edit for each use.
+    fn count_edits(&mut self, mut uses: Vec<(u64, u32)>) {
+        uses.sort_unstable_by_key(|&(key, _)| key);
+        self.endings.reserve(uses.chunk_by(|a, b| a.0 == b.0).count());
+        for of_ending in uses.chunk_by_mut(|a, b| a.0 == b.0) {
+            of_ending.sort_unstable();
+            let (start, counts) = (self.edit_counts.len(), &mut self.edit_counts);
+            counts
+                .extend(of_ending.chunk_by(|a, b| a == b).map(|run| (run[0].1, run.len() as u32)));
+            counts[start..].sort_unstable_by_key(|&(edit, count)| (Reverse(count), edit));
+            counts.truncate(start + MAX_EDITS);
+            self.endings.insert(of_ending[0].0, start as u32..counts.len() as u32);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.lemmas.is_empty()
+        self.known_words.is_empty()
     }
 
     /// The lemma that the treebank gives `word`.
@@ -76,7 +88,7 @@ impl Lemmatizer {
         };
         // Turkish text has foreign words too, whose `I` is an `i`.
         let foreign = || (self.casing != Casing::Default).then(|| known(Casing::Default))?;
-        known(self.casing).or_else(foreign).map(|&lemma| self.lemmas[lemma].clone())
+        known(self.casing).or_else(foreign).map(|&lemma| self.lemmas.get(lemma).into())
     }
 
     /// The lemma of an unseen word, from a mixture of the edits of ever shorter endings.
@@ -86,9 +98,10 @@ impl Lemmatizer {
         }
         let lower = &self.casing.lower(word);
         let may_inflect = may_inflect(word);
-        let mut shares: Vec<(usize, f32)> = Vec::new();
+        let mut shares: Vec<(u32, f32)> = Vec::new();
         let mut left = 1.0;
-        for edits in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(&key)) {
+        for range in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(&key)) {
+            let edits = &self.edit_counts[range.start as usize..range.end as usize];
             let total: u32 = edits.iter().map(|entry| entry.1).sum();
             let rest = BACKOFF_COUNT * edits.len() as f32;
             let scale = left / (total as f32 + rest);
@@ -100,8 +113,8 @@ impl Lemmatizer {
             }
             left = scale * rest;
         }
-        let weigh = |(edit, share): (usize, f32)| {
-            let lemma = self.edits[edit].apply(word, lower, self.casing)?;
+        let weigh = |(edit, share): (u32, f32)| {
+            let lemma = self.edits[edit as usize].apply(word, lower, self.casing)?;
             if !may_inflect && self.casing.lower(&lemma) != *lower {
                 return None;
             }
@@ -186,13 +199,13 @@ impl Edit {
         let starts = lower.char_indices().map(|(at, _)| at).take(MAX_PREFIX + 1);
         let start = starts.min_by_key(|&start| std::cmp::Reverse(shared(start)))?;
         let stem = Some(shared(start)).filter(|&len| len > 0)?;
-        let edits = [Case::Lower, Case::Kept, Case::Capital].map(|case| Self {
+        let mut edits = [Case::Lower, Case::Kept, Case::Capital].into_iter().map(|case| Self {
             prefix: lower[..start].into(),
             suffix: lower[start + stem..].into(),
             ending: target[stem..].into(),
             case,
         });
-        edits.into_iter().find(|edit| edit.apply(word, &lower, casing).as_deref() == Some(lemma))
+        edits.find(|edit| edit.apply(word, &lower, casing).as_deref() == Some(lemma))
     }
 
     /// `lower` is `word` in lower case. `None` if the edit does not fit.

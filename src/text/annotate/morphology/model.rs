@@ -30,7 +30,7 @@ const EMPTY: &str = "_";
 pub(crate) struct MorphologyFile {
     /// Its input words are prefixed with their guide: the index of the first tagger's tag. Each of its
     /// own tags is a guide, an XPOS and FEATS, separated by tabs.
-    tagger: TaggerFile,
+    tagger: Arc<TaggerFile>,
     /// Words, each with one of the tagger's tags and its usual lemma under that, the commonest first.
     lemmas: Vec<(String, Tag, String)>,
 }
@@ -118,7 +118,7 @@ impl MorphologyFile {
         let lemmas = usual
             .map(|(word, tag, lemma)| (word.into(), indices[&*tags[tag]], lemma.into()))
             .collect();
-        Ok(Some(Self { lemmas, tagger }))
+        Ok(Some(Self { lemmas, tagger: tagger.into() }))
     }
 }
 
@@ -146,8 +146,9 @@ impl MorphologyModel {
                 .enumerate()
                 .map(|(index, tag)| (tag.into(), index.to_string()))
                 .collect(),
-            tagger: Tagger::from_file(file.tagger.clone())?,
+            // This comes first, so that the tagger reuses the memory of its scratch space.
             lemmatizer: Lemmatizer::new(&Vec::from_iter(entries)),
+            tagger: Tagger::from_file(file.tagger.clone())?,
             has_columns: [1, 2].map(|column| tags.iter().any(|tag| columns(tag)[column] != EMPTY)),
         })
     }
@@ -279,7 +280,7 @@ mod tests {
         let (corpus, progress) = (Vec::from_iter(&corpus), &mut |_| Ok(()));
         let first = TaggerFile::learn(&corpus, progress).unwrap();
         let file = MorphologyFile::learn(&corpus, &first, progress).unwrap().unwrap();
-        let model = MorphologyModel::new(&file, &Tagger::from_file(first).unwrap()).unwrap();
+        let model = MorphologyModel::new(&file, &Tagger::from_file(first.into()).unwrap()).unwrap();
         let morphology = Morphology::new(model.into(), UserLists::default());
         for (word, tag, expected) in [
             ("lobo", "NOUN", ["lobo", "n", "Gender=Masc"]),

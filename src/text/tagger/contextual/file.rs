@@ -10,7 +10,7 @@ use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::corpus::TagSource;
 use crate::text::linear::Weights;
-use crate::text::tagger::counts::{SavedCounts, Tag};
+use crate::text::tagger::counts::{SavedWords, Tag};
 
 /// The latest version of a tagger's file. Every version up to it loads.
 pub(in crate::text) const TAGGER_VERSION: u64 = 3;
@@ -47,7 +47,7 @@ pub(in crate::text) struct TaggerFile {
     /// and the one after it for the sentence boundary. A missing transition has weight 0.
     #[serde(rename = "moves")]
     pub(super) transitions: Pairs<usize, Pairs<usize, i16>>,
-    pub words: Pairs<Box<str>, SavedCounts>,
+    pub words: SavedWords,
     pub(super) weights: Weights,
 }
 
@@ -62,11 +62,10 @@ impl TaggerFile {
 
     /// Each word that was seen at least `least_count` times, with its most frequent tag.
     pub fn usual_tags(&self, least_count: u64) -> impl Iterator<Item = (&str, Tag)> {
-        let common = self.words.0.iter().filter(move |(_, counts)| {
-            counts.0.iter().map(|entry| entry.1).sum::<u64>() >= least_count
+        let common = self.words.iter().filter(move |(_, counts)| {
+            counts.iter().map(|entry| entry.1).sum::<u64>() >= least_count
         });
-        common.filter_map(|(word, counts)| {
-            Some((&**word, counts.0.iter().max_by_key(|entry| entry.1)?.0))
-        })
+        common
+            .filter_map(|(word, counts)| Some((word, counts.iter().max_by_key(|entry| entry.1)?.0)))
     }
 }

@@ -130,7 +130,7 @@ impl Entry<'_> {
 
 impl Lexicon {
     pub fn new<'w>(
-        words: impl Iterator<Item = (&'w str, &'w TagCounts)>,
+        words: impl Iterator<Item = (&'w str, &'w [(Tag, u64)])>,
         guidance: Guidance,
     ) -> Self {
         let (mut caseless, mut endings) = (HashMap::default(), HashMap::default());
@@ -138,13 +138,13 @@ impl Lexicon {
             let (guide, word) = guidance.split(word);
             let lower = lower_case(word);
             let sums: &mut TagCounts = caseless.entry(key(guide, &lower)).or_default();
-            counts.iter().for_each(|(tag, count)| sums.add(tag, count));
+            counts.iter().for_each(|&(tag, count)| sums.add(tag, count));
             for ending in suffix_keys(guide, case(word), &lower)
                 .into_iter()
                 .chain(first_character_key(guide, &lower))
             {
                 let words: &mut TagCounts = endings.entry(ending).or_default();
-                counts.iter().for_each(|(tag, _)| words.add(tag, 1));
+                counts.iter().for_each(|&(tag, _)| words.add(tag, 1));
             }
         }
         let endings = endings.iter().map(|(&key, words)| (key, BackoffLevel::new(words))).collect();

@@ -12,8 +12,9 @@ pub(super) struct Profile {
     /// The word's candidate tags, sorted, each with its context-independent score.
     pub candidates: SmallVec<[(Tag, i16); 4]>,
     pub attributes: Attributes<Fingerprint>,
-    /// The weights that this word adds to the scores of a word near it, for each of [`NEIGHBOURS`].
-    pub neighbour_rows: [SmallVec<[Row; 2]>; 4],
+    /// The [`neighbour_rows`](Self::neighbour_rows) of all sides, and where each side starts and ends.
+    rows: SmallVec<[Row; 4]>,
+    sides: [u8; 5],
 }
 
 /// The set of tags from which a word's candidates are drawn.
@@ -122,18 +123,30 @@ impl Profile {
         attributes: &Attributes<String>,
     ) {
         self.attributes = attributes.map(|text| Fingerprint::of(&[text]));
-        for (slot, rows) in NEIGHBOURS.into_iter().zip(&mut self.neighbour_rows) {
-            rows.clear();
+        self.rows.clear();
+        for (slot, end) in NEIGHBOURS.into_iter().zip(&mut self.sides[1..]) {
+            let rows = &mut self.rows;
             features::of_neighbour(slot, entry, attributes, &mut RowCollector { table, rows });
+            *end = rows.len() as u8;
         }
     }
 
-    /// Sums the `neighbour_rows` of each side into one row, where the table allows.
-    pub fn merge(&mut self, table: &mut Table, sums: &mut Sums) {
-        for rows in &mut self.neighbour_rows {
-            if let Some(merged) = table.merge(rows, sums) {
-                *rows = SmallVec::from_slice(&[merged]);
-            }
-        }
+    /// The weights that this word adds to the scores of a word near it. `side` is an index in
+    /// [`NEIGHBOURS`].
+    #[inline(always)]
+    pub fn neighbour_rows(&self, side: usize) -> &[Row] {
+        &self.rows[self.sides[side].into()..self.sides[side + 1].into()]
+    }
+
+    /// A copy to keep, with no spare capacity. The rows of each side are summed into one, where the
+    /// table allows.
+    pub fn compacted(&self, table: &mut Table, sums: &mut Sums) -> Self {
+        let merged = [0, 1, 2, 3].map(|side| table.merge(self.neighbour_rows(side), sums));
+        let (rows, sides) = match merged {
+            [Some(a), Some(b), Some(c), Some(d)] => ([a, b, c, d].into(), [0, 1, 2, 3, 4]),
+            _ => (SmallVec::from_slice(&self.rows), self.sides),
+        };
+        let candidates = SmallVec::from_slice(&self.candidates);
+        Self { candidates, rows, sides, attributes: self.attributes.clone() }
     }
 }

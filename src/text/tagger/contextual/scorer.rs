@@ -1,7 +1,6 @@
 //! The run-time form of the tagger: it slides a window of five words over a sentence.
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
+use std::sync::Arc;
 
 use super::features::{self, NEIGHBOURS};
 use super::file::TAGGER_VERSION;
@@ -15,7 +14,7 @@ use crate::error::{Result, error};
 use crate::memory;
 use crate::text::linear::{Fingerprint, Group, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
-use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordCounts, load_words};
+use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordIndex, index_words};
 
 /// Beam widths in log odds below a word's best tag, before and after its context is scored. The
 /// second-best tag in context is always kept, so that confidence has an alternative to compare
@@ -29,7 +28,7 @@ const CLEAR_LEAD: f32 = 3.0;
 const WORD_BYTES: u64 = 1200;
 
 pub(in crate::text::tagger) struct ContextScorer {
-    pub file: TaggerFile,
+    pub file: Arc<TaggerFile>,
     pub hmm: Hmm,
     /// The scale factor from summed weights to a log score.
     scale: f64,
@@ -37,12 +36,10 @@ pub(in crate::text::tagger) struct ContextScorer {
     groups: Vec<Group>,
     /// With a scheme, a tag that every word is offered, so that some path is always legal.
     neutral: Option<Tag>,
-    words: WordCounts,
     lexicon: Lexicon,
     punctuation: PunctuationTags,
-    /// Each word's index in `words` and `profiles`. Short keys are stored inline to save cache
-    /// misses.
-    known: HashMap<SmallVec<[u8; 16]>, usize>,
+    /// Each word's index in the file's `words`, and in `profiles`.
+    known: WordIndex,
     /// A profile for each known word, followed by one for the sentence padding.
     profiles: Vec<Profile>,
 }
@@ -72,7 +69,7 @@ struct Slot {
 }
 
 impl ContextScorer {
-    pub fn new(file: TaggerFile) -> Result<Self> {
+    pub fn new(file: Arc<TaggerFile>) -> Result<Self> {
         if !(2..=TAGGER_VERSION).contains(&file.version) {
             return Err(error!(
                 InvalidModel,
@@ -88,34 +85,29 @@ impl ContextScorer {
         let scale = 1.0 / f64::from(UNIT * file.temperature);
         let (groups, tags) = (Groups::of_file(&file)?, file.tags.len());
         file.weights.check_classes(tags)?;
-        memory::check(file.words.0.len() as u64 * WORD_BYTES)?;
-        let words = load_words(&file.words, tags)?;
+        memory::check(file.words.len() as u64 * WORD_BYTES)?;
+        let known = index_words(&file.words, tags)?;
         let mut tagger = Self {
             hmm: groups.hmm(&file, scale)?,
             scale,
             table: Table::new(&file.weights, tags),
             groups: groups.of_each_tag(),
             neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
-            lexicon: Lexicon::new(
-                words.iter().map(|(word, counts)| (&**word, counts)),
-                file.guidance,
-            ),
-            punctuation: PunctuationTags::new(&words),
-            known: words.keys().map(|word| word.as_bytes().into()).zip(0..).collect(),
-            profiles: Vec::new(),
-            words,
-            file,
+            lexicon: Lexicon::new(file.words.iter(), file.guidance),
+            punctuation: PunctuationTags::new(&file.words),
+            known,
+            profiles: Vec::with_capacity(file.words.len() + 1),
+            file: file.clone(),
         };
         let (mut profiler, mut profile) = (Profiler::default(), Profile::default());
         profiler.make_room(tags);
-        let of_words = tagger.words.iter().map(|(word, counts)| {
+        for (word, counts) in file.words.iter() {
+            let counts = &counts.into();
             profiler.fill(tagger.profile_model(), (word, counts), tagger.offer(), &mut profile);
-            profile.clone()
-        });
-        tagger.profiles = of_words.chain([Profile::padding(&tagger.table)]).collect();
-        for profile in &mut tagger.profiles {
-            profile.merge(&mut tagger.table, &mut profiler.sums);
+            tagger.profiles.push(profile.compacted(&mut tagger.table, &mut profiler.sums));
         }
+        let padding = Profile::padding(&tagger.table);
+        tagger.profiles.push(padding.compacted(&mut tagger.table, &mut profiler.sums));
         Ok(tagger)
     }
 
@@ -140,7 +132,7 @@ impl ContextScorer {
     }
 
     pub fn usual_tag(&self, word: &str) -> Option<Tag> {
-        self.words.get(word)?.commonest()
+        TagCounts::from(self.file.words.row(*self.known.get(word.as_bytes())?)).commonest()
     }
 
     pub fn knows(&self, word: &str) -> bool {
@@ -226,7 +218,7 @@ impl ContextScorer {
 
     fn push_padding(&self, window: &mut Window) {
         let slot = &mut window.slots[window.len % SLOTS];
-        (slot.known, slot.fixed) = (Some(self.words.len()), None);
+        (slot.known, slot.fixed) = (Some(self.file.words.len()), None);
         slot.values.clear();
         slot.values.resize(self.file.features.len(), Fingerprint::of(&[" "]));
         window.len += 1;
@@ -242,9 +234,8 @@ impl ContextScorer {
             && [1, 3].iter().any(|&p| slots[at(p)].fixed.is_some());
         if has_fixed_neighbour {
             let Slot { known, own, word, .. } = &mut slots[at(2)];
-            let unseen = TagCounts::default();
-            let counts = known.take().map_or(&unseen, |known| &self.words[known]);
-            profiler.fill(self.profile_model(), (word, counts), CandidateSet::Every, own);
+            let counts = known.take().map_or(&[][..], |known| self.file.words.row(known));
+            profiler.fill(self.profile_model(), (word, &counts.into()), CandidateSet::Every, own);
         }
         let profiles: [&Profile; 5] = std::array::from_fn(|offset| {
             let slot = &slots[at(offset)];
@@ -315,9 +306,7 @@ impl ContextScorer {
             })
         };
         let neighbour_rows =
-            std::array::from_fn::<_, 4, _>(
-                |side| &window[NEIGHBOURS[side]].neighbour_rows[side][..],
-            );
+            std::array::from_fn::<_, 4, _>(|side| window[NEIGHBOURS[side]].neighbour_rows(side));
         match neighbour_rows {
             [&[a], &[b], &[c], &[d]] => self.table.add(&[a, b, c, d], candidates, sums),
             _ => neighbour_rows.iter().for_each(|rows| self.table.add(rows, candidates, sums)),

@@ -278,7 +278,8 @@ impl Corpus {
     ) -> Result<()> {
         let counts = self.counts_outside(fold.clone());
         let seen = self.words.keys().zip(&counts).filter(|(_, counts)| counts.total() > 0);
-        let lexicon = Lexicon::new(seen.map(|(word, counts)| (&**word, counts)), guidance);
+        let lexicon =
+            Lexicon::new(seen.map(|(word, counts)| (&**word, counts.as_slice())), guidance);
         let tokens =
             &self.tokens[fold.start.saturating_sub(2)..self.tokens.len().min(fold.end + 2)];
 

@@ -10,7 +10,6 @@ use super::states::{CountFile, States};
 use crate::dense::{Hmm, State};
 use crate::error::Result;
 use crate::format::document;
-use crate::format::pairs::Pairs;
 use crate::memory;
 use crate::text::TagColumn;
 use crate::text::internals::Labels;
@@ -18,7 +17,7 @@ use crate::text::linear::{Features, numeral};
 use crate::text::tagger::columns::Columns;
 use crate::text::tagger::contextual::{case, has_address_marker};
 use crate::text::tagger::counts::{
-    PunctuationTags, SavedCounts, Tag, TagCounts, WordCounts, load_tags, load_words,
+    PunctuationTags, SavedWords, Tag, TagCounts, WordIndex, index_words, load_tags,
 };
 
 /// The pseudo-count with which the spelling model smooths a word's tag counts.
@@ -37,26 +36,28 @@ pub(in crate::text) struct CountScorer {
     lexicon: Lexicon,
     states: States,
     punctuation: PunctuationTags,
-    known: HashMap<Box<str>, Candidates>,
+    known: WordIndex,
+    /// For each known word.
+    candidates: Vec<Candidates>,
 }
 
 impl CountScorer {
     pub fn from_ron(text: &str) -> Result<Self> {
         let file: CountFile = document::parse(text, "Tagger", 1, PhantomData)?;
         let tags = Arc::new(load_tags(&file.tags)?);
-        let (words, states) = (load_words(&file.words, file.tags.len())?, file.states()?);
+        let (known, states) = (index_words(&file.words, file.tags.len())?, file.states()?);
         file.weights.check_classes(file.tags.len())?;
         let (lexicon, punctuation, hmm) =
-            (Lexicon::new(&words), PunctuationTags::new(&words), states.hmm()?);
+            (Lexicon::new(&file.words), PunctuationTags::new(&file.words), states.hmm()?);
         let mut counted =
-            Self { file, tags, hmm, lexicon, states, punctuation, known: HashMap::default() };
+            Self { file, tags, hmm, lexicon, states, punctuation, known, candidates: Vec::new() };
         let mut bytes = 0;
         let mut growth = memory::Growth::default();
-        for (word, counts) in words {
-            let candidates = counted.score(&word, &counts, None);
+        for (word, counts) in counted.file.words.iter() {
+            let candidates = counted.score(word, &counts.into(), None);
             bytes += size_of_val(&candidates[..]) as u64;
             growth.check(bytes / 4)?;
-            counted.known.insert(word, candidates);
+            counted.candidates.push(candidates);
         }
         Ok(counted)
     }
@@ -69,12 +70,12 @@ impl CountScorer {
         self.file.column
     }
 
-    pub fn words(&self) -> &Pairs<Box<str>, SavedCounts> {
+    pub fn words(&self) -> &SavedWords {
         &self.file.words
     }
 
     pub fn knows(&self, word: &str) -> bool {
-        self.known.contains_key(word)
+        self.known.contains_key(word.as_bytes())
     }
 
     pub fn tag_of(&self, state: State) -> Tag {
@@ -85,7 +86,9 @@ impl CountScorer {
     pub fn push(&self, word: &str, fixed: Option<Tag>, columns: &mut Columns) -> Result<()> {
         if let Some(tag) = fixed {
             columns.push(&[(self.states.of(word, &word.to_lowercase())(tag), 0.0)])
-        } else if let Some(candidates) = self.known.get(word) {
+        } else if let Some(candidates) =
+            self.known.get(word.as_bytes()).map(|&at| &self.candidates[at])
+        {
             columns.push(candidates)
         } else {
             columns.push(&self.score(word, &TagCounts::default(), self.punctuation.fitting(word)))
@@ -141,11 +144,11 @@ struct Lexicon {
 }
 
 impl Lexicon {
-    pub fn new(words: &WordCounts) -> Self {
+    pub fn new(words: &SavedWords) -> Self {
         let mut caseless: HashMap<Box<str>, TagCounts> = HashMap::default();
-        for (word, counts) in words {
+        for (word, counts) in words.iter() {
             let sums = caseless.entry(word.to_lowercase().into()).or_default();
-            counts.iter().for_each(|(tag, count)| sums.add(tag, count));
+            counts.iter().for_each(|&(tag, count)| sums.add(tag, count));
         }
         Self { caseless }
     }

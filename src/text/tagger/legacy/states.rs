@@ -13,7 +13,7 @@ use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::internals::{CountRow, check_state_count, check_table_size};
 use crate::text::linear::Weights;
-use crate::text::tagger::counts::{SavedCounts, Tag, check_counts};
+use crate::text::tagger::counts::{SavedCounts, SavedWords, Tag, check_counts};
 
 /// Witten-Bell pseudo-counts per distinct successor: for backing off from a state to its tag, and
 /// from a tag to the overall state frequencies.
@@ -159,7 +159,7 @@ pub(super) struct CountFile {
     start: SavedCounts,
     transition: Pairs<u16, SavedCounts>,
     end: SavedCounts,
-    pub words: Pairs<Box<str>, SavedCounts>,
+    pub words: SavedWords,
     /// In thousandths.
     pub weights: Weights,
 }
@@ -167,7 +167,7 @@ pub(super) struct CountFile {
 impl CountFile {
     pub(super) fn states(&self) -> Result<States> {
         let state_row = |row: &SavedCounts, location: &dyn Fn() -> String| {
-            check_counts(row, self.states.len(), location)?;
+            check_counts(&row.0, self.states.len(), location)?;
             let mut counts = CountRow::default();
             row.0.iter().for_each(|&(state, n)| counts.add(State::unpack(state), n as f64));
             Ok::<_, Error>(counts)
