@@ -132,6 +132,19 @@ pub(crate) fn parse<T>(
     parsed.map_err(|failure| explain(failure, text, kind, latest))
 }
 
+/// [`parse`] for a trained model, whose file is large and is seldom edited by hand.
+#[cfg(feature = "text")]
+pub(crate) fn parse_trained<T: de::DeserializeOwned>(
+    text: &str,
+    kind: &str,
+    latest: u64,
+) -> Result<T> {
+    check_file_size(text.len() as u64)?;
+    check_memory(text, LABEL_BYTES)?;
+    let printed = super::printed::read(without_mark(text));
+    printed.map_or_else(|| parse(text, kind, latest, std::marker::PhantomData), Ok)
+}
+
 /// Turns ron's error into one that names the likeliest cause.
 #[cold]
 fn explain(failure: ron::error::SpannedError, text: &str, kind: &str, latest: u64) -> Error {

@@ -6,3 +6,5 @@ pub(crate) mod kind;
 pub(super) mod model_file;
 pub(crate) mod pairs;
 pub(super) mod parsing;
+#[cfg(feature = "text")]
+mod printed;

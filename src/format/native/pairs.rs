@@ -34,6 +34,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
             growth.check(pairs.len() as u64 * LABEL_BYTES)
         });
         collect.deserialize(deserializer)?;
+        pairs.shrink_to_fit();
         Ok(Self(pairs))
     }
 }

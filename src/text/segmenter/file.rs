@@ -85,7 +85,7 @@ fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
         Some("JiebaWords") => AnyEngine::Dag(dag::file::builtin(text)?),
         Some(_) if document::version_of(text) >= 2 => {
             let TrainedFile { version, units, words, listed, weights, spaced_words, tagging } =
-                document::parse(text, "Segmenter", SEGMENTER_VERSION, PhantomData)?;
+                document::parse_trained(text, "Segmenter", SEGMENTER_VERSION)?;
             drop(source);
             document::check_version(version, SEGMENTER_VERSION)?;
             return Pipeline::trained(

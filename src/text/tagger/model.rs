@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
 use std::io::Read;
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -96,6 +95,10 @@ impl Tagger {
         let mut input = dense::Input::new();
         (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
         _ = tagger.hmm().decoder().decode(&input);
+        // A guided tagger is never asked for confidence.
+        if tagger.file().is_none_or(|file| file.guidance.is_unguided()) {
+            _ = tagger.hmm().decoder().posteriors(&input);
+        }
         tagger
     }
 
@@ -255,7 +258,7 @@ impl Load for Tagger {
 fn parse(text: Cow<str>) -> Result<Tagger> {
     match document::version_of(&text) {
         version @ 2.. => {
-            let file = document::parse(&text, "Tagger", TAGGER_VERSION, PhantomData)?;
+            let file = document::parse_trained(&text, "Tagger", TAGGER_VERSION)?;
             drop(text);
             document::check_version(version, TAGGER_VERSION)?;
             Tagger::from_file(file)

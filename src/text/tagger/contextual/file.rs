@@ -32,7 +32,7 @@ pub(in crate::text) struct TaggerFile {
     pub word_column: Option<NonZeroUsize>,
     /// Since version 3.
     #[serde(default, skip_serializing_if = "Guidance::is_unguided")]
-    pub(super) guidance: Guidance,
+    pub guidance: Guidance,
     /// Since version 3.
     #[serde(default, skip_serializing_if = "PriorWeight::is_default")]
     pub(super) trust: PriorWeight,
