@@ -7,6 +7,7 @@
 //! - Its `best_path_by_butterfly` lets a program with only jieba's HMM link no other fast kernel.
 //! - `Posteriors::may_touch_the_floor` tells whether a word's confidence is that of a single path.
 //! - The fields of `Hmm`, `Model` and `SearchOptions` are read to build tables and pick fast paths.
+//!   A tagger also frees the transitions that its `Hmm` keeps for saving.
 
 // Workers keep their buffers in an `Owned`, and have the same setters and batch calls as a decoder.
 pub(super) use crate::decode::owned::Reusable;

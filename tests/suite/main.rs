@@ -35,6 +35,7 @@ mod registry;
 mod respelling_trained;
 mod scripts;
 mod segmenter;
+mod serving;
 mod shortcuts;
 mod steady;
 mod support;

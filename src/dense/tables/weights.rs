@@ -87,7 +87,7 @@ impl Weights {
     /// Lists every transition that backing off would give.
     pub fn write_out(&mut self) {
         if self.backoff.is_some() {
-            let mut rows = Rows::default();
+            let mut rows = Rows::with_capacity(self.state_count().pow(2));
             self.states().for_each(|from| _ = rows.push(self.successors(from)));
             self.transitions = rows;
             self.backoff = None;

@@ -215,10 +215,12 @@ impl std::fmt::Debug for AnnotationModel {
 impl Tagging {
     fn new(file: &TaggingFile) -> Result<Self> {
         file.sentences.iter().try_for_each(SentenceModel::check)?;
+        // The morphology needs the most scratch space, which the tagger can then reuse.
+        let morphology =
+            file.morphology.as_ref().map(|own| MorphologyModel::new(own, &file.tagger));
+        let morphology = morphology.transpose()?.map(Arc::new);
         let tagger = Tagger::from_file(file.tagger.clone())?;
-        let splitter = Splitter::new(&file.multiwords, &tagger)?;
-        let morphology = file.morphology.as_ref().map(|file| MorphologyModel::new(file, &tagger));
-        Ok(Self { morphology: morphology.transpose()?.map(Arc::new), splitter, tagger })
+        Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, tagger, morphology })
     }
 
     /// Fills `splits` for the tokens of the sentence, and `tags` for their words.

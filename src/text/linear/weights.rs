@@ -19,9 +19,13 @@ pub(in crate::text) struct Weights(Arc<Indexed>);
 #[derive(Clone, Debug, Default)]
 struct Indexed {
     rows: NamedRows<i16>,
-    /// By the fingerprint of a feature's name.
-    index: HashMap<u64, Row>,
+    index: HashMap<Key, Row>,
 }
+
+/// The fingerprint of a feature's name, aligned so that an entry of the index takes 12 bytes, not 16.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(Rust, packed(4))]
+struct Key(u64);
 
 impl Indexed {
     /// Checks the rows that are not in the index yet, and adds them to it.
@@ -32,7 +36,7 @@ impl Indexed {
             if !self.rows.row(at).is_sorted_by(|a, b| a.0 < b.0) {
                 return Err(error!(InvalidModel, "weights[{name:?}]: the keys must rise"));
             }
-            if self.index.insert(Fingerprint::of(&[name]).key(), Row(at as u32)).is_some() {
+            if self.index.insert(Key(Fingerprint::of(&[name]).key()), Row(at as u32)).is_some() {
                 return Err(error!(InvalidModel, "weights: {name:?} is listed twice"));
             }
         }
@@ -70,7 +74,7 @@ impl Weights {
 
     #[inline(always)]
     fn find(&self, feature: Fingerprint) -> Option<Row> {
-        self.0.index.get(&feature.key()).copied()
+        self.0.index.get(&Key(feature.key())).copied()
     }
 
     #[inline(always)]
@@ -111,11 +115,12 @@ pub(in crate::text) struct Table {
     dense: Option<DenseRows>,
 }
 
+/// A weight for each class, row after row, and then [`LANES`] of padding. The last lanes of a row
+/// overlap the next row, which only changes sums that belong to no class.
 #[derive(Debug)]
 struct DenseRows {
-    /// The number of `lanes` in a row.
-    width: usize,
-    lanes: Vec<Lanes>,
+    classes: usize,
+    weights: Vec<i16>,
 }
 
 /// A sum for each class. No trained model comes near to overflowing one.
@@ -139,16 +144,18 @@ impl Sums {
 }
 
 impl Table {
-    /// Every class in `weights` must be below `classes`.
-    pub fn new(weights: &Weights, classes: usize) -> Self {
+    /// Every class in `weights` must be below `classes`. Room is reserved for `merges` calls to
+    /// [`merge`](Self::merge), since growing the table would copy it.
+    pub fn new(weights: &Weights, classes: usize, merges: usize) -> Self {
         let dense = (classes <= MAX_DENSE_CLASSES).then(|| {
-            let width = classes.div_ceil(LANES);
-            let mut lanes = vec![Lanes::default(); width * weights.iter().len()];
+            let len = classes * weights.iter().len() + LANES;
+            let mut dense = Vec::with_capacity(len + classes * merges);
+            dense.resize(len, 0);
             for (at, (_, row)) in weights.iter().enumerate() {
-                let full = lanes[at * width..].as_flattened_mut();
+                let full = &mut dense[at * classes..];
                 row.iter().for_each(|&(class, weight)| full[usize::from(class)] = weight);
             }
-            DenseRows { width, lanes }
+            DenseRows { classes, weights: dense }
         });
         Self { weights: weights.clone(), dense }
     }
@@ -162,13 +169,13 @@ impl Table {
     /// so that a row with thousands of classes costs little more than a short one.
     #[inline(always)]
     pub fn add(&self, rows: &[Row], wanted: &[(Class, i16)], sums: &mut Sums) {
-        let Some(DenseRows { width, lanes }) = &self.dense else {
+        let Some(DenseRows { classes, weights }) = &self.dense else {
             return rows.iter().for_each(|&row| add_sparse(self.weights.row(row), wanted, sums));
         };
         for (at, sum) in sums.0.iter_mut().enumerate() {
             let mut total = *sum;
             for row in rows {
-                let part = &lanes[row.0 as usize * width + at];
+                let part = &weights[row.0 as usize * classes + at * LANES..][..LANES];
                 for lane in 0..LANES {
                     total[lane] = total[lane].wrapping_add(part[lane]);
                 }
@@ -186,10 +193,11 @@ impl Table {
         }
         sums.0.fill(Lanes::default());
         self.add(rows, &[], sums);
-        let DenseRows { width, lanes } = self.dense.as_mut()?;
-        let merged = Row((lanes.len() / *width) as u32);
-        lanes.extend(&sums.0);
-        Some(merged)
+        let DenseRows { classes, weights } = self.dense.as_mut()?;
+        let start = weights.len() - LANES;
+        weights.resize(start + *classes + LANES, 0);
+        weights[start..][..*classes].copy_from_slice(&sums.0.as_flattened()[..*classes]);
+        Some(Row((start / *classes) as u32))
     }
 }
 
@@ -217,8 +225,8 @@ mod tests {
             .insert("long", &Vec::from_iter((0..40).map(|class| (class, 7 - class as i16))))
             .unwrap();
         weights.insert("short", &[(2, 100), (39, -5)]).unwrap();
-        for classes in [40, 1000] {
-            let (table, mut sums) = (Table::new(&weights, classes), Sums::default());
+        for classes in [40, 41, 1000] {
+            let (table, mut sums) = (Table::new(&weights, classes, 0), Sums::default());
             sums.make_room(classes);
             let rows = [&["lo", "ng"][..], &["short"]]
                 .map(|name| table.find(Fingerprint::of(name)).unwrap());

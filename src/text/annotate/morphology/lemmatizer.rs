@@ -2,7 +2,6 @@
 //! with the same suffix.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -33,10 +32,61 @@ pub(super) struct Lemmatizer {
     /// By a coarse tag and a lemma.
     known_lemmas: HashSet<u64>,
     edits: IndexSet<Edit, RandomState>,
-    /// By each of a word's [`ending_keys`]: a range of `edit_counts`.
-    endings: HashMap<u64, Range<u32>>,
-    /// An index in `edits`, and how many words with an ending took that edit, the commonest first.
-    edit_counts: Vec<(u32, u32)>,
+    endings: Endings,
+}
+
+/// How many words with one of the [`ending_keys`] took an edit, which is an index in `edits`.
+#[derive(Clone, Copy, Debug)]
+struct EditCount {
+    ending: u64,
+    edit: u32,
+    count: u32,
+}
+
+/// The commonest edits of each ending. There are many endings and most have one edit, so they are
+/// kept in one sorted list, which takes half the memory of a hash map.
+#[derive(Debug, Default)]
+struct Endings {
+    counts: Vec<EditCount>,
+    /// The keys are divided into equal ranges. This is where each starts in `counts`, and where the
+    /// last ends.
+    buckets: Vec<u32>,
+}
+
+impl Endings {
+    const COUNTS_PER_BUCKET: usize = 4;
+
+    fn new(mut counts: Vec<EditCount>) -> Self {
+        counts.sort_unstable_by_key(|each| (each.ending, each.edit));
+        counts.dedup_by(|next, kept| {
+            let is_same = (next.ending, next.edit) == (kept.ending, kept.edit);
+            kept.count += if is_same { next.count } else { 0 };
+            is_same
+        });
+        for edits in counts.chunk_by_mut(|a, b| a.ending == b.ending) {
+            edits.sort_unstable_by_key(|each| (Reverse(each.count), each.edit));
+            edits.iter_mut().skip(MAX_EDITS).for_each(|rare| rare.count = 0);
+        }
+        counts.retain(|each| each.count > 0);
+        counts.shrink_to_fit();
+        let mut buckets = vec![0; counts.len() / Self::COUNTS_PER_BUCKET + 2];
+        let len = buckets.len() - 1;
+        counts.iter().for_each(|each| buckets[bucket_of(each.ending, len) + 1] += 1);
+        (0..len).for_each(|at| buckets[at + 1] += buckets[at]);
+        Self { counts, buckets }
+    }
+
+    /// The commonest first.
+    fn get(&self, ending: u64) -> Option<&[EditCount]> {
+        let at = bucket_of(ending, self.buckets.len() - 1);
+        let bucket = &self.counts[self.buckets[at] as usize..self.buckets[at + 1] as usize];
+        let rest = &bucket[bucket.iter().position(|each| each.ending == ending)?..];
+        rest.chunk_by(|a, b| a.ending == b.ending).next()
+    }
+}
+
+fn bucket_of(key: u64, buckets: usize) -> usize {
+    ((u128::from(key) * buckets as u128) >> 64) as usize
 }
 
 impl Lemmatizer {
@@ -44,7 +94,7 @@ impl Lemmatizer {
     pub fn new(entries: &[(&str, Tags, &str)]) -> Self {
         let casing = Casing::of(entries.iter().map(|&(word, _, lemma)| (word, lemma)));
         let mut model = Self { casing, ..Self::default() };
-        let mut uses = Vec::new();
+        let mut uses = Vec::with_capacity(entries.len() * 2 * (MAX_ENDING + 1));
         for &(word, tags, lemma) in entries {
             let lower = casing.lower(word);
             for key in word_keys(word, &lower, tags) {
@@ -54,25 +104,10 @@ impl Lemmatizer {
             model.known_lemmas.insert(key([tags[1], "", lemma]));
             let Some(edit) = Edit::between(word, lemma, casing) else { continue };
             let edit = model.edits.insert_full(edit).0 as u32;
-            uses.extend(ending_keys(word, &lower, tags).map(|key| (key, edit)));
+            let keys = ending_keys(word, &lower, tags);
+            uses.extend(keys.map(|ending| EditCount { ending, edit, count: 1 }));
         }
-        model.count_edits(uses);
-        model
-    }
-
-    /// Fills `endings` and `edit_counts`, from the key of an ending and an edit for each use.
-    fn count_edits(&mut self, mut uses: Vec<(u64, u32)>) {
-        uses.sort_unstable_by_key(|&(key, _)| key);
-        self.endings.reserve(uses.chunk_by(|a, b| a.0 == b.0).count());
-        for of_ending in uses.chunk_by_mut(|a, b| a.0 == b.0) {
-            of_ending.sort_unstable();
-            let (start, counts) = (self.edit_counts.len(), &mut self.edit_counts);
-            counts
-                .extend(of_ending.chunk_by(|a, b| a == b).map(|run| (run[0].1, run.len() as u32)));
-            counts[start..].sort_unstable_by_key(|&(edit, count)| (Reverse(count), edit));
-            counts.truncate(start + MAX_EDITS);
-            self.endings.insert(of_ending[0].0, start as u32..counts.len() as u32);
-        }
+        Self { endings: Endings::new(uses), ..model }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -100,12 +135,11 @@ impl Lemmatizer {
         let may_inflect = may_inflect(word);
         let mut shares: Vec<(u32, f32)> = Vec::new();
         let mut left = 1.0;
-        for range in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(&key)) {
-            let edits = &self.edit_counts[range.start as usize..range.end as usize];
-            let total: u32 = edits.iter().map(|entry| entry.1).sum();
+        for edits in ending_keys(word, lower, tags).filter_map(|key| self.endings.get(key)) {
+            let total: u32 = edits.iter().map(|each| each.count).sum();
             let rest = BACKOFF_COUNT * edits.len() as f32;
             let scale = left / (total as f32 + rest);
-            for &(edit, count) in edits {
+            for &EditCount { edit, count, .. } in edits {
                 match shares.iter_mut().find(|entry| entry.0 == edit) {
                     Some(entry) => entry.1 += scale * count as f32,
                     None => shares.push((edit, scale * count as f32)),
@@ -141,7 +175,8 @@ fn may_inflect(word: &str) -> bool {
 }
 
 fn key([tag, kind, text]: [&str; 3]) -> u64 {
-    Fingerprint::of(&[tag, "\n", kind, "\n", text]).key()
+    // The last byte reaches only the low bits of a fingerprint, and buckets go by the high ones.
+    Fingerprint::of(&[tag, "\n", kind, "\n", text, "\n"]).key()
 }
 
 /// The keys under which a word is looked up, the most specific first.

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::lemmatizer::{Lemmatizer, is_address};
 use crate::error::{Result, error};
 use crate::limits::MAX_STATES;
-use crate::text::corpus::{Sentence, without_copies};
+use crate::text::corpus::{Sentence, Strings, without_copies};
 use crate::text::fold::fold_word;
 use crate::text::fold::{Folding, unwrapped};
 use crate::text::linear::OnProgress;
@@ -32,7 +32,43 @@ pub(crate) struct MorphologyFile {
     /// own tags is a guide, an XPOS and FEATS, separated by tabs.
     tagger: Arc<TaggerFile>,
     /// Words, each with one of the tagger's tags and its usual lemma under that, the commonest first.
-    lemmas: Vec<(String, Tag, String)>,
+    lemmas: Lemmas,
+}
+
+/// A list of (word, tag, lemma), without an allocation for each string.
+#[derive(Clone, Default, Deserialize)]
+#[serde(from = "Vec<(String, Tag, String)>")]
+struct Lemmas {
+    words: Strings,
+    tags: Vec<Tag>,
+    lemmas: Strings,
+}
+
+impl Lemmas {
+    fn iter(&self) -> impl Iterator<Item = (&str, Tag, &str)> {
+        self.tags
+            .iter()
+            .enumerate()
+            .map(|(at, &tag)| (self.words.get(at), tag, self.lemmas.get(at)))
+    }
+}
+
+impl From<Vec<(String, Tag, String)>> for Lemmas {
+    fn from(rows: Vec<(String, Tag, String)>) -> Self {
+        let mut flat = Self::default();
+        for (word, tag, lemma) in rows {
+            flat.words.push(&word);
+            flat.tags.push(tag);
+            flat.lemmas.push(&lemma);
+        }
+        flat
+    }
+}
+
+impl Serialize for Lemmas {
+    fn serialize<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
+        serializer.collect_seq(self.iter())
+    }
 }
 
 /// Gives tagged words their lemmas, their treebank's own tags and their morphological features. It
@@ -115,15 +151,15 @@ impl MorphologyFile {
         lemmas.sort_by_cached_key(|_, &count| Reverse(count));
         let mut seen = foldhash::HashSet::default();
         let usual = lemmas.into_keys().filter(|&(word, tag, _)| seen.insert((word, tag)));
-        let lemmas = usual
+        let lemmas: Vec<_> = usual
             .map(|(word, tag, lemma)| (word.into(), indices[&*tags[tag]], lemma.into()))
             .collect();
-        Ok(Some(Self { lemmas, tagger: tagger.into() }))
+        Ok(Some(Self { lemmas: lemmas.into(), tagger: tagger.into() }))
     }
 }
 
 impl MorphologyModel {
-    pub(crate) fn new(file: &MorphologyFile, first: &Tagger) -> Result<Self> {
+    pub(in crate::text) fn new(file: &MorphologyFile, first: &TaggerFile) -> Result<Self> {
         let tags = &file.tagger.tags;
         if let Some((word, ..)) =
             file.lemmas.iter().find(|entry| usize::from(entry.1) >= tags.len())
@@ -136,13 +172,14 @@ impl MorphologyModel {
         }
         // Files of earlier releases hold rows that training now leaves out.
         let entries = file.lemmas.iter().filter_map(|(word, tag, lemma)| {
-            let tag = &*tags[usize::from(*tag)];
+            let tag = &*tags[usize::from(tag)];
             let [guide, xpos, feats] = columns(tag);
-            teaches_lemma(word, lemma, xpos, feats).then_some((&**word, [tag, guide], &**lemma))
+            teaches_lemma(word, lemma, xpos, feats).then_some((word, [tag, guide], lemma))
         });
         Ok(Self {
             guides: first
-                .tags()
+                .tags
+                .iter()
                 .enumerate()
                 .map(|(index, tag)| (tag.into(), index.to_string()))
                 .collect(),
@@ -280,7 +317,7 @@ mod tests {
         let (corpus, progress) = (Vec::from_iter(&corpus), &mut |_| Ok(()));
         let first = TaggerFile::learn(&corpus, progress).unwrap();
         let file = MorphologyFile::learn(&corpus, &first, progress).unwrap().unwrap();
-        let model = MorphologyModel::new(&file, &Tagger::from_file(first.into()).unwrap()).unwrap();
+        let model = MorphologyModel::new(&file, &first).unwrap();
         let morphology = Morphology::new(model.into(), UserLists::default());
         for (word, tag, expected) in [
             ("lobo", "NOUN", ["lobo", "n", "Gender=Masc"]),

@@ -79,6 +79,7 @@ impl Scorer {
         }
         add_list(&file.listed, &mut keys, &mut trie);
         of_units.resize(keys.len(), Default::default());
+        keys.shrink();
         Ok(Self { keys, trie, of_units, of_kinds, of_contexts })
     }
 

@@ -90,7 +90,7 @@ impl ContextScorer {
         let mut tagger = Self {
             hmm: groups.hmm(&file, scale)?,
             scale,
-            table: Table::new(&file.weights, tags),
+            table: Table::new(&file.weights, tags, NEIGHBOURS.len() * (file.words.len() + 1)),
             groups: groups.of_each_tag(),
             neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
             lexicon: Lexicon::new(file.words.iter(), file.guidance),

@@ -59,7 +59,7 @@ impl<'a> Groups<'a> {
 
     fn is_legal(&self, from: Group, to: Group) -> bool {
         let name = |group| self.untied.get(group).map(|&tag: &Tag| &*self.tags[usize::from(tag)]);
-        self.scheme.allows(name(from), name(to))
+        self.scheme == Scheme::Free || self.scheme.allows(name(from), name(to))
     }
 
     pub fn chain(&self) -> Result<Chain> {
@@ -105,12 +105,17 @@ impl<'a> Groups<'a> {
         for (state, from) in states() {
             let listed = weights
                 .range((from, 0)..(from, self.edge()))
-                .filter_map(|(&(_, to), _)| Some((to, weight(from, to)?)));
+                .filter(|&(&(_, to), _)| self.is_legal(from, to))
+                .map(|(&(_, to), &weight)| (to, scale * f64::from(weight)));
             builder = builder.transition(
                 state,
                 listed.flat_map(|(to, weight)| states_of(to).map(move |state| (state, weight))),
             );
         }
-        builder.build()
+        drop(weights);
+        let mut hmm = builder.build()?;
+        // The tables as given serve only to save or refit an HMM, and a tagger has its own file.
+        hmm.weights.given.transition = Vec::new();
+        Ok(hmm)
     }
 }
