@@ -5,6 +5,7 @@ pub(crate) mod source;
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, fs};
@@ -67,6 +68,14 @@ impl Registry {
         self.dirs.push(dir.into());
         self.cache().retain(|(name, _), _| self.added.contains_key(name));
         self
+    }
+
+    /// Adds each folder of a list that is separated as `PATH` is, such as the value of
+    /// `HMMKIT_MODEL_PATH`. An empty entry is skipped, and does not mean the current folder.
+    #[must_use]
+    pub fn with_search_path(self, list: impl AsRef<OsStr>) -> Self {
+        let dirs = std::env::split_paths(&list).filter(|dir| !dir.as_os_str().is_empty());
+        dirs.fold(self, Self::with_dir)
     }
 
     /// Adds a model from memory. It hides any other of that name.

@@ -121,3 +121,11 @@ fn an_added_segmenter_has_its_kind_whatever_it_was_made_from() {
         assert_eq!(registry.kind("mine").unwrap(), ModelKind::Segmenter);
     }
 }
+
+#[test]
+fn a_search_path_adds_its_folders_in_order_and_skips_empty_entries() {
+    let list = std::env::join_paths(["", "second", "", "third"]).unwrap();
+    let registry = Registry::new().with_dir("first").with_search_path(list).with_search_path("");
+    let miss = registry.kind("absent").unwrap_err().to_string();
+    assert!(miss.contains("looked in: first, second, third, the built-in models;"), "{miss}");
+}

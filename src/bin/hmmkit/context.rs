@@ -36,12 +36,10 @@ impl Context {
             note(format_args!("warning: --model-dir {} is not a folder", missing.display()));
         }
         let from_environment = std::env::var_os("HMMKIT_MODEL_PATH").unwrap_or_default();
-        let dirs = options.model_dir.into_iter().chain(std::env::split_paths(&from_environment));
+        let registry = options.model_dir.into_iter().fold(Registry::new(), Registry::with_dir);
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Ok(Self {
-            registry: dirs
-                .filter(|dir| !dir.as_os_str().is_empty())
-                .fold(Registry::new(), Registry::with_dir),
+            registry: registry.with_search_path(from_environment),
             threads: options.threads.map_or_else(cores, |threads| threads as usize),
             encoding: options.encoding,
             ledger: Mutex::new(Ledger::new()),

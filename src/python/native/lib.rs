@@ -25,7 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::keywords::{Idf, Keywords};
     #[pymodule_export]
-    use crate::loading::load;
+    use crate::loading::{Registry, is_name};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -1,8 +1,9 @@
 //! Models by name or by path.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hmmkit::{ModelKind, ModelSource, Registry};
+use hmmkit::{ModelKind, ModelSource};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
@@ -24,29 +25,47 @@ pub enum Source {
     Path(PathBuf),
 }
 
-/// The model, and whether it is built in.
+impl Source {
+    fn parsed(&self) -> ModelSource<'_> {
+        match self {
+            Self::NameOrPath(text) => ModelSource::from(&**text),
+            Self::Path(path) => ModelSource::Path(path),
+        }
+    }
+}
+
+/// Whether `source` is a name, and not a path.
 #[pyfunction]
-pub fn load(
-    py: Python,
-    source: Source,
-    folders: Vec<PathBuf>,
-    kind: Option<&str>,
-) -> PyResult<(Py<PyAny>, bool)> {
-    let registry = &folders.into_iter().fold(Registry::new(), Registry::with_dir);
-    let source = match &source {
-        Source::NameOrPath(text) => ModelSource::from(&**text),
-        Source::Path(path) => ModelSource::Path(path),
-    };
-    let kind =
-        kind.map_or_else(|| source.kind(registry).or_raise(), |kind| choice("kind", kind, &KINDS))?;
-    let loaded = match kind {
-        ModelKind::Segmenter => {
-            Segmenter::new(py.detach(|| source.load(registry)).or_raise()?).into_py_any(py)
-        }
-        ModelKind::Tagger => {
-            Tagger(py.detach(|| source.load(registry)).or_raise()?).into_py_any(py)
-        }
-        _ => Model::new(py, py.detach(|| source.load(registry)).or_raise()?)?.into_py_any(py),
-    };
-    Ok((loaded?, source.file(registry).is_none()))
+pub fn is_name(source: Source) -> bool {
+    matches!(source.parsed(), ModelSource::Name(_))
+}
+
+#[pyclass(frozen, module = "hmmkit._native")]
+pub struct Registry(hmmkit::Registry);
+
+#[pymethods]
+impl Registry {
+    #[new]
+    #[pyo3(signature = (folder=None, search_path=None))]
+    fn new(folder: Option<PathBuf>, search_path: Option<OsString>) -> Self {
+        let registry = folder.into_iter().fold(hmmkit::Registry::new(), hmmkit::Registry::with_dir);
+        Self(registry.with_search_path(search_path.unwrap_or_default()))
+    }
+
+    /// The model, and whether it is built in.
+    fn load(&self, py: Python, source: Source, kind: Option<&str>) -> PyResult<(Py<PyAny>, bool)> {
+        let (registry, source) = (&self.0, source.parsed());
+        let kind = kind
+            .map_or_else(|| source.kind(registry).or_raise(), |kind| choice("kind", kind, &KINDS))?;
+        let loaded = match kind {
+            ModelKind::Segmenter => {
+                Segmenter::new(py.detach(|| source.load(registry)).or_raise()?).into_py_any(py)
+            }
+            ModelKind::Tagger => {
+                Tagger(py.detach(|| source.load(registry)).or_raise()?).into_py_any(py)
+            }
+            _ => Model::new(py, py.detach(|| source.load(registry)).or_raise()?)?.into_py_any(py),
+        };
+        Ok((loaded?, source.file(registry).is_none()))
+    }
 }

@@ -52,6 +52,28 @@ def test_words_modes_and_keywords(tmp_path, monkeypatch):
         jieba.cut(None)
 
 
+def test_a_name_in_a_folder_is_loaded_once(tmp_path, monkeypatch):
+    first, second = tmp_path / "first", tmp_path / "second"
+    for folder in (first, second):
+        folder.mkdir()
+        Tagger.train([[("dog", folder.name)]]).save(folder / "pets.ron")
+    monkeypatch.setenv("HMMKIT_MODEL_PATH", str(second))
+    pets = hmmkit.load("pets", model_dir=first)
+    assert (pets.tag(["dog"]), hmmkit.load("pets").tag(["dog"])) == (["first"], ["second"])
+
+    Tagger.train([[("dog", "newer")]]).save(first / "pets.ron")
+    monkeypatch.chdir(tmp_path)
+    assert hmmkit.load("pets", Tagger, model_dir="first") is pets
+    assert hmmkit.load(first / "pets.ron").tag(["dog"]) == ["newer"]
+    assert hmmkit.load("jieba-seg") is hmmkit.load("jieba-seg", hmmkit.Model)
+    assert isinstance(hmmkit.load("jieba-seg", Segmenter), Segmenter)
+
+    with pytest.raises(ValueError, match="is a path"):
+        hmmkit.load("../second/pets", model_dir=first)
+    with pytest.raises(FileNotFoundError, match="not a folder"):
+        hmmkit.load("pets", model_dir="third")
+
+
 def test_a_treebank_gives_lemmas_and_conllu(data):
     shares = []
     trained = Segmenter.train(data / "corpus/analysed.conllu", tags=True, progress=shares.append)

@@ -9,9 +9,10 @@ __all__ = [
     "Keywords",
     "Model",
     "NoPathError",
+    "Registry",
     "Segmenter",
     "Tagger",
-    "load",
+    "is_name",
 ]
 
 _T = TypeVar("_T")
@@ -32,7 +33,12 @@ VERSION: str
 
 class NoPathError(ValueError): ...
 
-def load(source: _Path, folders: Sequence[_Path], kind: str | None) -> tuple[Any, bool]: ...
+def is_name(source: _Path) -> bool: ...
+
+@final
+class Registry:
+    def __new__(cls, folder: _Path | None = None, search_path: str | None = None) -> Registry: ...
+    def load(self, source: _Path, kind: str | None) -> tuple[Any, bool]: ...
 
 @final
 class Corpus:

@@ -199,7 +199,7 @@ class Segmenter:
 def _built_in_with_words(name: str, *lists: bytes) -> _native.Segmenter:
     import pickle
 
-    segmenter: _native.Segmenter = _native.load(name, [], "Segmenter")[0]
+    segmenter: _native.Segmenter = _native.Registry().load(name, "Segmenter")[0]
     return segmenter.with_words_in_turn([row for rows in lists for row in pickle.loads(rows)])
 
 

@@ -66,7 +66,7 @@ class Base:
 
 
 def built_in(name: str) -> _native.Segmenter:
-    segmenter: _native.Segmenter = _native.load(name, [], "Segmenter")[0]
+    segmenter: _native.Segmenter = _native.Registry().load(name, "Segmenter")[0]
     return segmenter.like_jieba()
 
 
