@@ -11,6 +11,7 @@ mod large;
 mod lattices;
 mod pruning;
 mod python;
+mod serving;
 mod tagging;
 mod timing;
 mod trained;
@@ -57,6 +58,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("load", growth::loading),
     ("tagging", tagging::english),
     ("documents", annotating::documents),
+    ("serving", serving::loading),
     ("trained", trained::segmenting),
     ("python", python::binding),
 ];
@@ -112,6 +114,7 @@ fn main() -> Result<()> {
         ["--first-token", library] => dictionary::first_token_here(library),
         ["--bigram"] => large::bigram_here(),
         ["--load-tagger", file] => large::load_tagger_here(file),
+        ["--serve", files @ ..] => serving::serve_here(files),
         ["--measure", corpora, job, model, len] => {
             growth::measure_here(&bench(corpora), job, model, len.parse()?)
         }
