@@ -14,12 +14,14 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
+use crate::dense::tables::matrix::padded;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::driver::Viterbi;
+use crate::dense::viterbi::kernel::above_floor;
 use crate::dense::viterbi::sparse;
 use crate::error::{Error, Result};
-use crate::limits::DEFAULT_TRELLIS_BYTES;
-use crate::score::Score;
+use crate::limits::{DEFAULT_TRELLIS_BYTES, MAX_LOG_WEIGHT};
+use crate::score::{IMPOSSIBLE, Score};
 use crate::search::failure::SearchFailure;
 use crate::search::options::{Floor, SearchOptions, UnknownSymbols, option_setters};
 use crate::search::scratch::Scratch;
@@ -44,6 +46,8 @@ pub(crate) type Buffers = Option<Box<Algorithms>>;
 pub(crate) struct Algorithms {
     level: Level,
     viterbi: Viterbi,
+    /// The input of [`Decoder::try_decode_rows`], in the layout of the dense kernel.
+    rows: Vec<f64>,
     n_best: sparse::Stepper,
     likelihood: Likelihood,
     forward_backward: ForwardBackward,
@@ -52,7 +56,7 @@ pub(crate) struct Algorithms {
 impl Algorithms {
     pub fn on(level: Level) -> Box<Self> {
         let (viterbi, n_best, likelihood, forward_backward) = Default::default();
-        Box::new(Self { level, viterbi, n_best, likelihood, forward_backward })
+        Box::new(Self { level, viterbi, rows: Vec::new(), n_best, likelihood, forward_backward })
     }
 
     #[inline(always)]
@@ -104,6 +108,63 @@ impl<'m> Decoder<'m> {
     /// Not generic, so that the kernels are compiled once, in this crate.
     fn decode_view(&mut self, view: View, path: &mut Path<State>) -> Result<()> {
         self.search(view, |decoder, input| decoder.best_path(input, path))
+    }
+
+    pub(crate) fn state_count(&self) -> usize {
+        self.weights.state_count()
+    }
+
+    /// A fast path for an input that is all full rows of scores, which goes straight to the dense kernel.
+    /// Returns `None`, for [`decode_into`](Self::decode_into) to answer or explain, if the model or the
+    /// options do not suit that kernel, a score is invalid, or no path is clear of the floor.
+    pub(crate) fn try_decode_rows<'r, T: Into<f64> + Copy + 'r>(
+        &mut self,
+        rows: impl Iterator<Item = &'r [T]>,
+        max_len: usize,
+        path: &mut Path<State>,
+    ) -> Option<()> {
+        let width = padded(self.weights.state_count());
+        let padded_rows = self.prepare_rows(max_len, width)?;
+        let (mut len, mut are_valid) = (0, true);
+        for (padded_row, row) in padded_rows.chunks_exact_mut(width).zip(rows) {
+            for (cell, &score) in padded_row.iter_mut().zip(row) {
+                are_valid &= score.into() <= MAX_LOG_WEIGHT;
+                *cell = above_floor(score.into());
+            }
+            len += 1;
+        }
+        (are_valid && len > 0).then(|| self.decode_prepared_rows(len * width, path))?
+    }
+
+    /// Room for `len` rows, if the dense kernel suits them. The padding may hold old scores, which
+    /// do no harm, since no transition leads to it.
+    fn prepare_rows(&mut self, len: usize, width: usize) -> Option<&mut [f64]> {
+        let Self { weights, options, .. } = *self;
+        let states = weights.state_count();
+        // Even a strict tagging scheme allows a quarter of all transitions, so this is rarely false.
+        let is_dense = states.pow(2) <= 8 * weights.transitions.items().len();
+        let suits = weights.suits_matrices()
+            && is_dense
+            && options.validate().is_ok()
+            && options.floor == Floor::Count
+            && !options.prunes(states)
+            && options.allows_trellis(2 * (len * width * size_of::<f64>()) as u64);
+        let rows = &mut Algorithms::of(&mut self.buffers).rows;
+        suits.then(|| {
+            rows.resize(rows.len().max(len * width), IMPOSSIBLE);
+            &mut rows[..len * width]
+        })
+    }
+
+    fn decode_prepared_rows(&mut self, cells: usize, path: &mut Path<State>) -> Option<()> {
+        let Algorithms { level, viterbi, rows, .. } = Algorithms::of(&mut self.buffers);
+        let layout = self.layouts.viterbi.dense(self.weights);
+        let input = BoundInput::unchecked(self.weights, [].view());
+        path.clear();
+        let rows = Some(&rows[..cells]);
+        path.score =
+            viterbi.run_dense(*level, layout, &input, rows, &self.options, &mut path.states)?;
+        Some(())
     }
 
     /// Decodes each input, on every core, and returns the results in order.

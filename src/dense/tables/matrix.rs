@@ -17,6 +17,8 @@ pub(crate) fn padded(len: usize) -> usize {
 /// The arithmetic of a weighted combination: max-plus or sum-product.
 pub(crate) trait Semiring {
     const ZERO: f64;
+    /// Whether the result is the same to the bit in any order of the rows.
+    const IS_ASSOCIATIVE: bool;
 
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V;
 }
@@ -26,6 +28,7 @@ pub(crate) struct MaxPlus;
 
 impl Semiring for MaxPlus {
     const ZERO: f64 = IMPOSSIBLE;
+    const IS_ASSOCIATIVE: bool = true;
 
     #[inline(always)]
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
@@ -38,6 +41,7 @@ pub(crate) struct SumProduct;
 
 impl Semiring for SumProduct {
     const ZERO: f64 = 0.0;
+    const IS_ASSOCIATIVE: bool = false;
 
     #[inline(always)]
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
@@ -156,13 +160,20 @@ fn combine_panel<R, S, V, const VECTORS: usize, const WIDTH: usize>(
 {
     let rows = panel.as_chunks::<WIDTH>().0;
     let mut totals = [V::splat(simd, R::ZERO); VECTORS];
+    // In a narrow panel each row would wait for the one before. Two sets of totals take turns instead.
+    let takes_turns = R::IS_ASSOCIATIVE && VECTORS <= 2;
+    let mut others = totals;
     for (row, weight) in weights {
+        if takes_turns {
+            std::mem::swap(&mut totals, &mut others);
+        }
         let weight = V::splat(simd, weight);
         for (total, entries) in totals.iter_mut().zip(rows[row].chunks_exact(V::LEN)) {
             *total = R::accumulate(*total, weight, V::from_slice(simd, entries));
         }
     }
-    for (total, out) in totals.iter().zip(out.chunks_exact_mut(V::LEN)) {
+    for ((total, other), out) in totals.into_iter().zip(others).zip(out.chunks_exact_mut(V::LEN)) {
+        let total = if takes_turns { total.max(other) } else { total };
         total.store_slice(out);
     }
 }

@@ -170,7 +170,7 @@ impl Viterbi {
             Choice::FourState(layout) => {
                 run!(|simd| self.four_state.kernel::<_, false>(simd, input, layout))
             }
-            Choice::Dense(layout) => run!(|simd| self.dense.kernel(simd, input, options, layout)),
+            Choice::Dense(layout) => self.run_dense(level, layout, input, None, options, states),
             Choice::DensePruned(layout) => {
                 run!(|simd| self.dense_pruned.kernel(simd, input, options, layout))
             }
@@ -179,6 +179,23 @@ impl Viterbi {
             }
             Choice::Sparse(_) => None,
         }
+    }
+
+    /// Runs the dense kernel on `input`, or on `rows` of padded emissions if there are any.
+    #[inline(never)]
+    pub fn run_dense(
+        &mut self,
+        level: Level,
+        layout: &dense::Layout,
+        input: &BoundInput,
+        rows: Option<&[f64]>,
+        options: &SearchOptions,
+        states: &mut Vec<State>,
+    ) -> Option<Score> {
+        let len = rows.map_or(input.len(), |rows| rows.len() / layout.transitions.width());
+        dispatch!(level, simd => {
+            drive(self.dense.kernel(simd, input, rows, options, layout), len, states).ok()
+        })
     }
 
     #[inline(never)]
