@@ -116,7 +116,9 @@ impl Error {
         self
     }
 
-    pub(crate) fn in_sequence(mut self, sequence: usize) -> Self {
+    /// This error as one in the input with this index, for a caller that runs a batch itself.
+    #[must_use]
+    pub fn in_sequence(mut self, sequence: usize) -> Self {
         self.0.sequence = Some(sequence);
         self
     }

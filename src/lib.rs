@@ -15,6 +15,7 @@
 //! | Load or save one | [`Registry`], [`Load`], [`Save`] |
 //! | Decode, score, rank, stream or explain | [`Decoder`] |
 //! | Add constraints, or emission scores of your own | [`Input`] |
+//! | Decode a network's scores under BIO or a CRF | [`Model::from_tags`], [`Logits`] |
 //! | Learn from bare sequences | [`Model::fit`] |
 //! | Learn from labelled ones | [`Counts`] |
 //! | Cut text into words, or tag words | [`text`] |
@@ -71,7 +72,9 @@ pub mod text;
 
 #[cfg(feature = "random")]
 pub use crate::decode::Sampler;
-pub use crate::decode::{Decoder, Input, NBest, Owned, Posteriors, Sequence, Stream, Trellis};
+pub use crate::decode::{
+    Decoder, Input, Logits, NBest, Owned, Posteriors, Sequence, Stream, Trellis,
+};
 pub use crate::dense::exact::trellis::Cell;
 pub use crate::dense::path::Path;
 pub use crate::dense::query::{path_score::PathScore, stream::Settled};
@@ -81,7 +84,7 @@ pub use crate::dense::train::{
 pub use crate::error::{Error, ErrorKind, Result, Setting};
 pub use crate::format::document::{Load, Save};
 pub use crate::format::kind::ModelKind;
-pub use crate::model::{Key, Label, Model, ModelBuilder, Warning};
+pub use crate::model::{Entity, Key, Label, Model, ModelBuilder, TagScheme, Warning};
 pub use crate::registry::Registry;
 pub use crate::registry::source::ModelSource;
 pub use crate::score::{MIN_FLOAT, Scale, Score, top_states};
@@ -93,6 +96,7 @@ pub use crate::train::Counts;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/documents.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/logits.md")]
 #[doc = include_str!("../docs/tokenizers.md")]
 #[doc = include_str!("../docs/training.md")]
 struct Manual;

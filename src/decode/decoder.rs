@@ -1,5 +1,6 @@
 //! The label-level decoder.
 
+use super::logits::Logits;
 use super::owned::{Owned, Reusable};
 use super::posteriors::Posteriors;
 use super::sequence::{Resolver, Sequence};
@@ -9,6 +10,7 @@ use crate::dense::path::Path;
 use crate::dense::query::path_score::PathScore;
 use crate::dense::{self, Sequence as _, State};
 use crate::error::Result;
+use crate::model::span_tags::{self, Entity, TagScheme};
 use crate::model::{Key, Label, Labels, Model};
 use crate::score::Score;
 use crate::search::options::{SearchOptions, UnknownSymbols, option_setters};
@@ -31,7 +33,7 @@ use crate::search::scratch::Scratch;
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Decoder<'m, S, O> {
+pub struct Decoder<'m, S = String, O = String> {
     model: &'m Model<S, O>,
     backend: dense::Decoder<'m>,
     buffers: Scratch<'m, Buffers>,
@@ -100,10 +102,12 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
         path: &mut Path<&'m S>,
     ) -> Result<()> {
         path.clear();
-        self.resolve(input)?;
-        let buffers = &mut *self.buffers;
-        self.backend.decode_into(&buffers.input, &mut buffers.path)?;
-        buffers.path.map_into(path, |state| self.model.states.of_state(state));
+        if input.try_decode(&mut self.backend, &mut self.buffers.path).is_none() {
+            self.resolve(input)?;
+            let buffers = &mut *self.buffers;
+            self.backend.decode_into(&buffers.input, &mut buffers.path)?;
+        }
+        self.buffers.path.map_into(path, |state| self.model.states.of_state(state));
         Ok(())
     }
 
@@ -192,6 +196,30 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
             |(at, state)| self.model.states.state(&state).map_err(|error| error.at_position(at));
         let states = states.into_iter().enumerate().map(index).collect::<Result<Vec<_>>>()?;
         self.backend.score_path(&self.buffers.input, &states)
+    }
+
+    /// The entities on the best path, for a model whose states are tags such as `B-PER`. Their ranges are
+    /// indices of the rows of `logits`, masked rows included.
+    pub fn entities<T: Into<f64> + Copy>(&mut self, logits: Logits<T>) -> Result<Vec<Entity<'m>>>
+    where
+        S: AsRef<str>,
+    {
+        let model = self.model;
+        let tags = model.states().map(S::as_ref);
+        if !span_tags::mark_spans(tags.clone()) && TagScheme::of_names(tags) == TagScheme::Free {
+            return Err(span_tags::no_entities());
+        }
+        self.resolve(logits)?;
+        let Buffers { input, path } = &mut *self.buffers;
+        self.backend.decode_into(input, path)?;
+        let posteriors = self.backend.posteriors(input)?;
+        let tag_at = |_, state| model.states.of_state(state).as_ref();
+        let mut entities = span_tags::entities(path.states(), &posteriors, tag_at);
+        let rows = Vec::from_iter(logits.kept_rows().map(|(index, _)| index));
+        for Entity { range, .. } in &mut entities {
+            *range = rows[range.start]..rows[range.end - 1] + 1;
+        }
+        Ok(entities)
     }
 
     fn resolve(&mut self, input: impl Sequence<S, O>) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod decoder;
 mod input;
+mod logits;
 pub(crate) mod owned;
 mod posteriors;
 #[cfg(feature = "random")]
@@ -13,6 +14,7 @@ mod trellis;
 
 pub use self::decoder::{Decoder, NBest};
 pub use self::input::Input;
+pub use self::logits::Logits;
 pub use self::owned::Owned;
 pub use self::posteriors::Posteriors;
 #[cfg(feature = "random")]

@@ -1,6 +1,6 @@
 //! Converting a sequence of labels to indices.
 
-use crate::dense::{self, State, Symbol};
+use crate::dense::{self, State, Symbol, path::Path};
 use crate::error::{Result, error};
 use crate::model::{Key, Label, Labels, Model};
 use crate::search::options::UnknownSymbols;
@@ -8,13 +8,19 @@ use crate::search::options::UnknownSymbols;
 /// How many symbols are held at a time when a sequence is taken in pieces.
 const PIECE_LEN: usize = 4096;
 
-/// An input to a model: anything that iterates over its symbols (see [`Key`]), or an
-/// [`Input`](crate::Input).
+/// An input to a model: anything that iterates over its symbols (see [`Key`]), an
+/// [`Input`](crate::Input), or [`Logits`](crate::Logits).
 ///
 /// Only this crate can implement it.
 pub trait Sequence<S, O> {
     #[doc(hidden)]
     fn resolve(self, resolver: &mut Resolver<'_, S, O>) -> Result<()>;
+
+    /// Finds the best path without resolving the input, where there is a fast path for that.
+    #[doc(hidden)]
+    fn try_decode(&self, _: &mut dense::Decoder, _: &mut Path<State>) -> Option<()> {
+        None
+    }
 }
 
 impl<S: Label, O: Label, I: IntoIterator<Item: Key<O>>> Sequence<S, O> for I {
@@ -108,7 +114,11 @@ impl<'a, S: Label, O: Label> Resolver<'a, S, O> {
         Ok(())
     }
 
-    pub(super) fn push_row(&mut self, scores: &[f64]) {
+    pub(super) fn state_count(&self) -> usize {
+        self.states.len()
+    }
+
+    pub(super) fn push_row(&mut self, scores: &[impl Into<f64> + Copy]) {
         self.input.push_row(scores);
     }
 

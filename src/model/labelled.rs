@@ -30,7 +30,7 @@ use crate::score::{IMPOSSIBLE, Scale, Score};
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Model<S, O> {
+pub struct Model<S = String, O = String> {
     pub(crate) states: Labels<S>,
     pub(crate) symbols: Labels<O>,
     pub(crate) hmm: Arc<Hmm>,

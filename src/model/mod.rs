@@ -1,9 +1,9 @@
 //! Labels on top of a dense model.
 
 mod builder;
+mod from_tags;
 mod labelled;
 mod labels;
-#[allow(dead_code, reason = "only the text backend reads span tags so far")]
 pub(crate) mod span_tags;
 mod warnings;
 
@@ -12,4 +12,5 @@ pub(crate) use self::labelled::About;
 pub use self::labelled::Model;
 pub(crate) use self::labels::Labels;
 pub use self::labels::{Key, Label};
+pub use self::span_tags::{Entity, TagScheme};
 pub use self::warnings::Warning;

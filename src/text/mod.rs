@@ -47,8 +47,10 @@ pub use self::segmenter::{
     AnnotatedSentence, AnnotatedToken, AnnotatedWord, Annotator, Input, ListedWord, RawSentence,
     Segmentations, Segmenter, SegmenterWorker, Text, Token,
 };
-pub use self::tagger::{Entity, Tagger, TaggerWorker, Taggings, Word};
+pub use self::tagger::{Tagger, TaggerWorker, Taggings, Word};
 #[cfg(feature = "tantivy")]
 pub use self::tantivy::TantivyTokenizer;
 pub use self::trainer::Trainer;
 pub use self::words::{Dictionary, UserWord, UserWords};
+#[doc(no_inline)]
+pub use crate::Entity;

@@ -24,6 +24,7 @@ mod known_answers;
 mod layers;
 mod learning;
 mod like_jieba;
+mod logits;
 mod memory;
 mod model_file;
 #[cfg(all(feature = "interchange", feature = "random"))]

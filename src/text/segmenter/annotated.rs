@@ -6,10 +6,10 @@ use std::ops::{Deref, Range};
 use super::sentences::starts_paragraph;
 use super::text::Text;
 use super::token::Token;
+use crate::Entity;
 use crate::error::Result;
 use crate::text::annotate::{Analysis, Morphology};
 use crate::text::fold::unwrapped;
-use crate::text::tagger::Entity;
 use crate::text::tagger::TaggerWorker;
 
 /// A sentence with all that an [`Annotator`](crate::text::Annotator) was asked for. Every offset is a

@@ -13,6 +13,7 @@ use super::text::Text;
 use super::token::Token;
 use super::worker::SegmenterWorker;
 use super::{file, train};
+use crate::Entity;
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save};
 use crate::format::kind::ModelKind;
@@ -22,7 +23,7 @@ use crate::text::corpus::Sentence;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::{AnyEngine, dag};
 use crate::text::internals::{Reusable, Scratch};
-use crate::text::tagger::{Entity, Tagger};
+use crate::text::tagger::Tagger;
 use crate::text::words::{UserWord, UserWords};
 use crate::{Label, Model, Owned, SearchOptions};
 

@@ -8,6 +8,6 @@ mod model;
 mod worker;
 
 pub(super) use self::contextual::{Guidance, TaggerFile};
-pub use self::model::{Entity, Tagger, Word};
+pub use self::model::{Tagger, Word};
 pub(super) use self::worker::Wanted;
 pub use self::worker::{TaggerWorker, Taggings};

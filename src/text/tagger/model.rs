@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
 use std::io::Read;
-use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -327,18 +326,6 @@ impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Word<'a> {
     fn from(text: &'a T) -> Self {
         Self::new(text.as_ref())
     }
-}
-
-/// A span that tags mark, such as a person's name.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Entity<'a> {
-    /// Its type, such as `PER`. Tags without a type, a bare `B` or `I`, have `_`.
-    pub kind: &'a str,
-    /// From a tagger, the indices of its words. From a segmenter, its bytes in the text.
-    pub range: Range<usize>,
-    /// The posterior probability of its tags, and that it ends there, given the words.
-    pub confidence: f64,
 }
 
 /// Maps a folded word to its most frequent unfolded spelling in the training corpus.

@@ -1,16 +1,14 @@
 //! Tagging sentences, with buffers that one thread reuses.
 
-use std::ops::Range;
-
 use super::contextual::Window;
-use super::model::{Entity, Scorer, Tagger, Word};
+use super::model::{Scorer, Tagger, Word};
 use crate::dense::{self, Sequence, State};
-use crate::error::{Result, error};
-use crate::text::internals::span_tags::{continues, spans};
+use crate::error::Result;
+use crate::text::internals::span_tags;
 use crate::text::internals::{BoundInput, Reusable, Scratch, option_setters};
 use crate::text::tagger::columns::{Columns, RareTags};
 use crate::text::tagger::counts::Tag;
-use crate::{Owned, Path, Score, SearchOptions};
+use crate::{Entity, Owned, Path, Score, SearchOptions};
 
 /// Tags sentences, and reuses its buffers between them. Made by [`Tagger::worker`].
 #[derive(Clone, Debug)]
@@ -121,30 +119,13 @@ impl<'t> TaggerWorker<'t> {
     ) -> Result<Vec<Entity<'t>>> {
         let tagger = self.tagger;
         if !tagger.has_entities() {
-            return Err(error!(
-                WrongKind,
-                "the wrong kind of model: its tags mark no entities, as B-PER and I-PER would"
-            ));
+            return Err(span_tags::no_entities());
         }
         self.decode(words)?;
         let Buffers { columns, path, .. } = &*self.buffers;
         let posteriors = self.decoder.posteriors(&columns.input)?;
         let tag_at = |at, state| tagger.tag_name(tagger.tag_of(at, state, &columns.rare_tags));
-        let entity = |(words, kind): (Range<usize>, &'t str)| {
-            let own = &path.states()[words.clone()];
-            let last = tag_at(words.end - 1, own[own.len() - 1]);
-            // Subtract the paths on which the span continues, since they mark a different entity.
-            let longer = posteriors.distribution(words.end).into_iter().map(|(next, _)| next);
-            let longer = longer.filter(|&next| continues(last, tag_at(words.end, next)));
-            let longer: f64 =
-                longer.map(|next| posteriors.span(words.start, &[own, &[next]].concat())).sum();
-            let confidence = (posteriors.span(words.start, own) - longer).clamp(0.0, 1.0);
-            Entity { kind, range: words, confidence }
-        };
-        Ok(spans(tagger.tags_of(path.states(), &columns.rare_tags))
-            .into_iter()
-            .map(entity)
-            .collect())
+        Ok(span_tags::entities(path.states(), &posteriors, tag_at))
     }
 
     /// The distinct taggings, best first, each found when it is asked for. A word takes only the

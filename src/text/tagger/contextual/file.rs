@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Guidance, PriorWeight};
-use super::scheme::Scheme;
+use crate::TagScheme;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::corpus::TagSource;
@@ -37,7 +37,7 @@ pub(in crate::text) struct TaggerFile {
     #[serde(default, skip_serializing_if = "PriorWeight::is_default")]
     pub(super) trust: PriorWeight,
     pub tags: Vec<String>,
-    pub(super) scheme: Scheme,
+    pub(super) scheme: TagScheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.
     pub(super) temperature: f32,
     /// The tags that have their own transition weights. All other tags share one set.

@@ -7,8 +7,9 @@ use super::file::TAGGER_VERSION;
 use super::file::TaggerFile;
 use super::lexicon::{Lexicon, MAX_CANDIDATES, offers_every_tag};
 use super::profile::{CandidateSet, Profile, ProfileModel, Profiler};
-use super::scheme::Scheme;
+use super::scheme::neutral_tag;
 use super::states::Groups;
+use crate::TagScheme;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::memory;
@@ -92,7 +93,7 @@ impl ContextScorer {
             scale,
             table: Table::new(&file.weights, tags, NEIGHBOURS.len() * (file.words.len() + 1)),
             groups: groups.of_each_tag(),
-            neutral: file.scheme.neutral_tag(&file.tags).filter(|_| file.scheme != Scheme::Free),
+            neutral: neutral_tag(file.scheme, &file.tags),
             lexicon: Lexicon::new(file.words.iter(), file.guidance),
             punctuation: PunctuationTags::new(&file.words),
             known,
@@ -123,7 +124,7 @@ impl ContextScorer {
     }
 
     fn offer(&self) -> CandidateSet<'_> {
-        let may_be_stuck = self.file.scheme != Scheme::Free && self.neutral.is_none();
+        let may_be_stuck = self.file.scheme != TagScheme::Free && self.neutral.is_none();
         if may_be_stuck || offers_every_tag(&self.file.features, self.file.tags.len()) {
             CandidateSet::Every
         } else {
@@ -174,7 +175,7 @@ impl ContextScorer {
             };
             slot.values.push(Fingerprint::of(&[" ", value]));
         }
-        if self.file.scheme != Scheme::Free {
+        if self.file.scheme != TagScheme::Free {
             word.clone_into(&mut slot.word);
         }
         if let Some(tag) = fixed {
@@ -193,7 +194,7 @@ impl ContextScorer {
             // Span tags mark positions and not word classes, so they are not limited for
             // punctuation.
             let fitting =
-                self.punctuation.fitting(word).filter(|_| self.file.scheme == Scheme::Free);
+                self.punctuation.fitting(word).filter(|_| self.file.scheme == TagScheme::Free);
             let only =
                 |tags| CandidateSet::Only(&<[Tag]>::as_ref(tags)[..tags.len().min(MAX_CANDIDATES)]);
             let offer = fitting.map_or(self.offer(), only);

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 
 use super::file::TaggerFile;
 use super::lexicon::MAX_CANDIDATES;
-use super::scheme::Scheme;
+use super::scheme::span_kind;
 use crate::Scale;
+use crate::TagScheme;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::text::internals::check_table_size;
@@ -19,14 +20,14 @@ use crate::text::tagger::counts::Tag;
 #[derive(Debug)]
 pub(super) struct Groups<'a> {
     pub tags: &'a [String],
-    pub scheme: Scheme,
+    pub scheme: TagScheme,
     pub untied: &'a [Tag],
 }
 
 impl<'a> Groups<'a> {
     pub fn of_file(file: &'a TaggerFile) -> Result<Self> {
         let TaggerFile { tags, scheme, untied, transitions, .. } = file;
-        let is_complete = *scheme == Scheme::Free || untied.len() == tags.len();
+        let is_complete = *scheme == TagScheme::Free || untied.len() == tags.len();
         let is_in_range = untied.last().is_some_and(|&tag| usize::from(tag) < tags.len());
         if !untied.is_sorted_by(|a, b| a < b) || !is_in_range || !is_complete {
             return Err(error!(
@@ -59,7 +60,7 @@ impl<'a> Groups<'a> {
 
     fn is_legal(&self, from: Group, to: Group) -> bool {
         let name = |group| self.untied.get(group).map(|&tag: &Tag| &*self.tags[usize::from(tag)]);
-        self.scheme == Scheme::Free || self.scheme.allows(name(from), name(to))
+        self.scheme == TagScheme::Free || self.scheme.allows(name(from), name(to))
     }
 
     pub fn chain(&self) -> Result<Chain> {
@@ -76,8 +77,7 @@ impl<'a> Groups<'a> {
         // List the pairs within one span type even if their weight is 0.
         let mut by_kind = BTreeMap::<&str, Vec<Group>>::new();
         for (group, &tag) in self.untied.iter().enumerate() {
-            self.scheme
-                .kind_of(&self.tags[usize::from(tag)])
+            span_kind(self.scheme, &self.tags[usize::from(tag)])
                 .inspect(|&kind| by_kind.entry(kind).or_default().push(group));
         }
         for groups in by_kind.values() {

@@ -9,8 +9,9 @@ use foldhash::HashMap;
 use super::features::{self, Attributes, NEIGHBOURS};
 use super::file::TaggerFile;
 use super::lexicon::{self, Guidance, Lexicon, MAX_CANDIDATES, PriorWeight, offers_every_tag};
-use super::scheme::Scheme;
+use super::scheme::scheme_of;
 use super::states::Groups;
+use crate::TagScheme;
 use crate::error::{Result, error};
 use crate::memory;
 use crate::text::corpus::{TagSource, with_folded, without_copies};
@@ -104,7 +105,7 @@ impl TaggerFile {
         let word_column = corpus.last().and_then(|sentence| sentence.word_column);
         let corpus = with_folded(corpus, |corpus| Corpus::new(&without_copies(corpus)?))?;
         let transitions = corpus.transitions();
-        let (scheme, tags) = (Scheme::of(&corpus.tags, &transitions), &corpus.tags);
+        let (scheme, tags) = (scheme_of(&corpus.tags, &transitions), &corpus.tags);
         let untied = corpus.untied_tags(scheme, transitions.len());
         let chain = Groups { tags, scheme, untied: &untied }.chain()?;
         let chain = with_counted_transitions(chain, &transitions);
@@ -247,11 +248,11 @@ impl Corpus {
 
     /// The most frequent tags, limited so that the transition table is in proportion to `pairs`,
     /// the number of distinct tag bigrams.
-    fn untied_tags(&self, scheme: Scheme, pairs: usize) -> Vec<Tag> {
+    fn untied_tags(&self, scheme: TagScheme, pairs: usize) -> Vec<Tag> {
         let mut counts = vec![0_usize; self.tags.len()];
         self.tokens.iter().flatten().for_each(|token| counts[usize::from(token.tag)] += 1);
         let mut untied: Vec<Tag> = (0..self.tags.len() as Tag).collect();
-        if scheme == Scheme::Free {
+        if scheme == TagScheme::Free {
             untied.sort_by_key(|&tag| Reverse(counts[usize::from(tag)]));
             untied.truncate(
                 (TRANSITIONS_FOR_A_PAIR * pairs).isqrt().clamp(MIN_UNTIED_TAGS, MAX_UNTIED_TAGS),
