@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use hmmkit::format::TextReader;
 use hmmkit::text::{CorpusFormat, CorpusReader, Sentence, TagColumn};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -77,6 +78,25 @@ impl Corpus {
 
     fn add_tagged(&mut self, words: Vec<(Word, String)>) {
         Arc::make_mut(&mut self.0).push(Sentence::tagged(words));
+    }
+
+    /// Gives each sentence its features.
+    fn set_features(&mut self, features: Vec<Features>) -> PyResult<()> {
+        let sentences = Arc::make_mut(&mut self.0);
+        if sentences.len() != features.len() {
+            let (given, needed) = (features.len(), sentences.len());
+            let message =
+                format!("there are features for {given} sentences, but {needed} sentences");
+            return Err(PyValueError::new_err(message));
+        }
+        for (index, (sentence, features)) in sentences.iter_mut().zip(features).enumerate() {
+            let add = |sentence: Sentence, (name, values): (String, _)| {
+                sentence.with_feature(&name, values)
+            };
+            let with_all = features.into_iter().try_fold(std::mem::take(sentence), add);
+            *sentence = with_all.map_err(|error| error.in_sequence(index)).or_raise()?;
+        }
+        Ok(())
     }
 
     /// Adds a file, with the columns that `tagger` learned from if it is given.

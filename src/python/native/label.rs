@@ -37,6 +37,13 @@ impl Label {
     }
 }
 
+/// The label as a tag. Only text can mark a span, so any other label is the empty tag.
+impl AsRef<str> for Label {
+    fn as_ref(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+}
+
 impl<'py> FromPyObject<'_, 'py> for Label {
     type Error = PyErr;
 

@@ -11,6 +11,7 @@ mod loading;
 mod memory;
 mod model;
 mod observations;
+mod scores;
 mod segmenter;
 mod strings;
 mod tagger;

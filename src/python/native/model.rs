@@ -4,7 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hmmkit::dense::Symbol;
-use hmmkit::{BaumWelch, Counts, Decoder, Estimator, Input, Load, Path, Save, Scale, Score, Table};
+use hmmkit::{
+    BaumWelch, Counts, Decoder, Entity, Estimator, Input, Load, Path, Save, Scale, Score, Table,
+    TagScheme,
+};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -15,11 +18,20 @@ use crate::errors::OrRaise;
 use crate::jobs::{self, Report};
 use crate::label::Label;
 use crate::observations::{Observations, Query};
+use crate::scores::Scores;
 
 type Labelled = hmmkit::Model<Label, Label>;
 type Row = Vec<(Label, f64)>;
 /// A path's states, its floor hits and its finite log probability.
 type PathRow<'py> = (Bound<'py, PyList>, u64, f64);
+
+/// An entity's type, start, end and confidence.
+pub type EntityRow<'a> = (&'a str, usize, usize, f64);
+
+pub fn entity_rows(entities: Vec<Entity<'_>>) -> Vec<EntityRow<'_>> {
+    let rows = entities.into_iter().map(|e| (e.kind, e.range.start, e.range.end, e.confidence));
+    rows.collect()
+}
 
 /// A search of fewer positions times states keeps the GIL.
 const LONG_SEARCH: usize = 1 << 12;
@@ -169,6 +181,40 @@ impl Model {
         Self::new(py, py.detach(|| builder.build()).or_raise()?.into())
     }
 
+    /// `crf` has the start, transition and end scores, with the rows of the second one after another.
+    #[staticmethod]
+    fn from_tags(
+        py: Python,
+        tags: Vec<String>,
+        scheme: Option<&str>,
+        crf: Option<[Vec<f64>; 3]>,
+    ) -> PyResult<Self> {
+        use TagScheme::{Bio, Bioes, Free, Iob1};
+        let schemes = [
+            ("bio", Bio),
+            ("iob2", Bio),
+            ("iob1", Iob1),
+            ("bioes", Bioes),
+            ("bilou", Bioes),
+            ("bmes", Bioes),
+            ("free", Free),
+        ];
+        let scheme =
+            scheme.map(|name| choice("scheme", &name.to_lowercase(), &schemes)).transpose()?;
+        let built = py.detach(|| {
+            let mut model = match scheme {
+                Some(scheme) => hmmkit::Model::from_tags_in(scheme, tags)?,
+                None => hmmkit::Model::from_tags(tags)?,
+            };
+            if let Some([start, transition, end]) = crf {
+                model = model.with_crf_scores(&start, &transition, &end)?;
+            }
+            // A model's file loads under any type of label that spells the same.
+            Labelled::from_ron(&model.to_ron()?)
+        });
+        Self::new(py, built.or_raise()?.into())
+    }
+
     #[staticmethod]
     fn estimate(py: Python, sequences: Vec<Vec<(Label, Label)>>) -> PyResult<Self> {
         let estimated = py.detach(|| {
@@ -284,6 +330,23 @@ impl Model {
             path.states().iter().map(|state| &self.states[state.index()]),
             path.score(),
         )
+    }
+
+    fn decode_batch<'py>(&self, py: Python<'py>, scores: Scores) -> PyResult<Vec<PathRow<'py>>> {
+        let paths =
+            jobs::run(py, scores.len() > LONG_SEARCH, || scores.paths(self.inner.decoder()));
+        paths.or_raise()?.iter().map(|path| self.labelled_row(py, path)).collect()
+    }
+
+    fn entities_batch(&self, py: Python, scores: Scores) -> PyResult<Vec<Vec<EntityRow<'_>>>> {
+        let found =
+            jobs::run(py, scores.len() > LONG_SEARCH, || scores.entities(self.inner.decoder()));
+        Ok(found.or_raise()?.into_iter().map(entity_rows).collect())
+    }
+
+    fn score_path(&self, py: Python, query: Query, states: Vec<Label>) -> PyResult<f64> {
+        let score = self.ask(py, query, |mut decoder, input| decoder.score_path(input, states))?;
+        Ok(score.joint().log_prob())
     }
 
     fn n_best<'py>(

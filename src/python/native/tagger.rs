@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 
 use crate::corpus::{Corpus, Features};
 use crate::errors::OrRaise;
+use crate::model::{EntityRow, entity_rows};
 use crate::{jobs, strings};
 
 const LONG_SENTENCE: usize = 100;
@@ -45,6 +46,10 @@ impl Tagger {
         self.0.tags().collect()
     }
 
+    fn features(&self) -> &[String] {
+        self.0.features()
+    }
+
     fn accuracy(&self, py: Python, corpus: &Corpus) -> PyResult<f64> {
         Ok(py.detach(|| self.0.evaluate(&*corpus.0)).or_raise()?.accuracy())
     }
@@ -72,22 +77,40 @@ impl Tagger {
         py: Python,
         words: Vec<strings::Word>,
         features: Features,
-    ) -> PyResult<Vec<(&str, usize, usize, f64)>> {
-        let entities = with_words(py, &words, &features, |words| self.0.worker().entities(words))?;
-        Ok(entities
-            .into_iter()
-            .map(|entity| (entity.kind, entity.range.start, entity.range.end, entity.confidence))
-            .collect())
+    ) -> PyResult<Vec<EntityRow<'_>>> {
+        with_words(py, &words, &features, |words| self.0.worker().entities(words)).map(entity_rows)
     }
 
     fn tag_batch(
         &self,
         py: Python,
-        sentences: Vec<Vec<strings::Word>>,
+        sentences: Vec<(Vec<strings::Word>, Features)>,
     ) -> PyResult<Vec<Vec<&str>>> {
-        let tags = py.detach(|| jobs::on_every_core(|| self.0.worker().tag_batch(&sentences)))?;
+        let features = sentences.iter().map(|(words, features)| by_word(words.len(), features));
+        let features = features.collect::<PyResult<Vec<_>>>()?;
+        let words = sentences.iter().zip(&features).map(|((words, _), own)| paired(words, own));
+        let tags = py.detach(|| jobs::on_every_core(|| self.0.worker().tag_batch(words)))?;
         tags.into_iter().map(OrRaise::or_raise).collect()
     }
+}
+
+/// The name and the value of each of one word's features.
+type WordFeatures<'a> = Vec<(&'a str, &'a str)>;
+
+fn by_word(words: usize, features: &Features) -> PyResult<Vec<WordFeatures<'_>>> {
+    if let Some((name, values)) = features.iter().find(|(_, values)| values.len() != words) {
+        return Err(PyValueError::new_err(format!(
+            "the feature {name:?} has {} values, for {words} words",
+            values.len()
+        )));
+    }
+    let of_word =
+        |at: usize| features.iter().map(|(name, values)| (&**name, &*values[at])).collect();
+    Ok((0..words).map(of_word).collect())
+}
+
+fn paired<'a>(words: &'a [strings::Word], features: &'a [WordFeatures]) -> Vec<Word<'a>> {
+    words.iter().zip(features).map(|(word, own)| Word::from(word).with_features(own)).collect()
 }
 
 fn with_words<T: Send>(
@@ -96,18 +119,7 @@ fn with_words<T: Send>(
     features: &Features,
     work: impl FnOnce(Vec<Word>) -> hmmkit::Result<T> + Send,
 ) -> PyResult<T> {
-    if let Some((name, values)) = features.iter().find(|(_, values)| values.len() != words.len()) {
-        return Err(PyValueError::new_err(format!(
-            "the feature {name:?} has {} values, for {} words",
-            values.len(),
-            words.len()
-        )));
-    }
-    let of_word =
-        |at: usize| Vec::from_iter(features.iter().map(|(name, values)| (&**name, &*values[at])));
-    let own = Vec::from_iter((0..words.len()).map(of_word));
-    let words = Vec::from_iter(
-        words.iter().zip(&own).map(|(word, own)| Word::from(word).with_features(own)),
-    );
+    let features = by_word(words.len(), features)?;
+    let words = paired(words, &features);
     jobs::run(py, words.len() > LONG_SENTENCE, || work(words)).or_raise()
 }

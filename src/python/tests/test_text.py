@@ -136,7 +136,7 @@ def test_taggers(data):
         with_features.tag(["Lima"], {"3": ["a", "b"]})
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/logits.md"])
 def test_the_manual(page, tmp_path, monkeypatch):
     text = (Path(__file__).parents[3] / page).read_text(encoding="utf-8").replace("\n```", "\n")
     monkeypatch.chdir(tmp_path)

@@ -7,6 +7,7 @@ import os
 import hmmkit
 from hmmkit import _native
 from hmmkit._arguments import listed, ordered
+from hmmkit._logits import crf_scores, mask_array, native_batch, score_array, tag_names
 from hmmkit._tables import entries, has_scores_by_label, labels_in_order, observed
 
 TYPE_CHECKING = False
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
         floor: Literal["count", "absorb"]
         constraints: Mapping[int, Iterable[Label]] | None
         unknown_symbols: Literal["floor", "reject"]
+        mask: Any
 
     class Fitting(TypedDict, total=False):
         max_updates: int
@@ -48,6 +50,7 @@ class Model:
 
     - `top_k` and `beam` prune it.
     - `constraints` is a dict from a position to the states that it is limited to.
+    - `mask` passes over the rows of an array of scores at which it is false.
     - `floor="absorb"` sums unlisted emissions as jieba does, for its very paths.
     - `unknown_symbols="reject"` refuses a symbol that the model does not know. Otherwise it is an
       unlisted emission, and input with no known symbol draws a warning unless "floor" is given.
@@ -127,6 +130,26 @@ class Model:
         model = cls.__new__(cls)
         model._inner = native
         return model
+
+    @classmethod
+    def from_tags(
+        cls,
+        tags: Iterable[str] | Mapping[Any, Any],
+        start: Table | None = None,
+        transition: Table | None = None,
+        end: Table | None = None,
+        *,
+        scheme: str | None = None,
+    ) -> Model:
+        """A model for decoding a network's scores. `tags` is a list, or a mapping like `id2label`.
+
+        If the names mark spans in BIO, BIOES, BILOU or BMES, only legal sequences are allowed.
+        `scheme` names one of those instead, or "iob1", or "free" to allow every sequence.
+        `start`, `transition[source][target]` and `end` are a CRF layer's learned log scores.
+        """
+        names = tag_names(tags)
+        crf = crf_scores(names, start, transition, end)
+        return cls._of(_native.Model.from_tags(names, scheme, crf))
 
     @classmethod
     def estimate(cls, sequences: Iterable[Iterable[tuple[Label, Label]]]) -> Model:
@@ -209,6 +232,21 @@ class Model:
         """The best path, by Viterbi."""
         return hmmkit.Path(*self._inner.decode(self._query(observations, **search)))
 
+    def decode_batch(self, logits: Any, mask: Any = None, lengths: Any = None) -> list[hmmkit.Path]:
+        """The best path for each sequence of an array or a tensor of (batch, time, states).
+
+        A path has a state for each position that `mask` keeps, or for the first of its `lengths`.
+        """
+        rows = self._inner.decode_batch(native_batch(logits, len(self.states), mask, lengths))
+        return list(map(hmmkit.Path._make, rows))
+
+    def entities_batch(
+        self, logits: Any, mask: Any = None, lengths: Any = None
+    ) -> list[list[hmmkit.Entity]]:
+        """The entities on each path of `decode_batch`. Their positions count masked ones too."""
+        found = self._inner.entities_batch(native_batch(logits, len(self.states), mask, lengths))
+        return [list(map(hmmkit.Entity._make, rows)) for rows in found]
+
     def n_best(
         self, observations: Observations, n: int, **search: Unpack[Search]
     ) -> list[hmmkit.Path]:
@@ -218,8 +256,17 @@ class Model:
         ]
 
     def score(self, observations: Observations, **search: Unpack[Search]) -> float:
-        """The log likelihood over all paths. An emission that none can list costs -3.14e100."""
+        """The log likelihood over all paths, which for a network's scores is the log partition.
+
+        An emission that no path can list costs -3.14e100.
+        """
         return self._inner.score(self._query(observations, **search))
+
+    def score_path(
+        self, observations: Observations, states: Iterable[Label], **search: Unpack[Search]
+    ) -> float:
+        """The log score of one path, which is -inf if the model does not allow it."""
+        return self._inner.score_path(self._query(observations, **search), listed("states", states))
 
     def posteriors(self, observations: Observations, **search: Unpack[Search]) -> Any:
         """For each position, a dict of the possible states with their posterior probabilities.
@@ -228,14 +275,15 @@ class Model:
         scores gives a frame.
         """
         query = self._query(observations, **search)
-        if not hasattr(observations, "__array__"):
+        mask = search.get("mask")
+        if mask is None and not hasattr(observations, "__array__"):
             return [dict(column) for column in self._inner.posteriors(query)]
         import numpy
 
         matrix = bytearray(self._inner.posterior_matrix(query))
         array = numpy.frombuffer(matrix).reshape(-1, len(self.states))
         frame: Any = observations
-        if has_scores_by_label(frame) and hasattr(frame, "iloc"):
+        if has_scores_by_label(frame) and hasattr(frame, "iloc") and mask is None:
             return type(frame)(array, index=frame.index, columns=self.states)[frame.columns]
         return array
 
@@ -270,9 +318,12 @@ class Model:
         floor: str = "count",
         constraints: Mapping[int, Iterable[Label]] | None = None,
         unknown_symbols: str | None = None,
+        mask: Any = None,
         **unknown: object,
     ) -> _native._Query:
-        _refuse(unknown, "top_k, beam, floor, constraints and unknown_symbols")
+        _refuse(unknown, "top_k, beam, floor, constraints, unknown_symbols and mask")
+        if mask is not None:
+            observations = self._kept_rows(observations, mask)
         self._check_string(observations)
         limits = [
             (position, [states] if isinstance(states, (str, int)) else list(states))
@@ -282,6 +333,15 @@ class Model:
         if unknown_symbols is None:
             self._check_known([given])
         return given, limits, top_k, beam, floor, unknown_symbols or "floor"
+
+    def _kept_rows(self, logits: Any, mask: Any) -> Any:
+        if has_scores_by_label(logits):
+            logits = logits[self.states]
+        scores = score_array(logits, ("time",), len(self.states))
+        kept = mask_array(mask, scores)
+        # Only this call can report a bad score at its position before masking.
+        self.decode_batch(scores[None], kept[None])
+        return scores[kept]
 
     def _check_known(self, sequences: list[_native._Observations]) -> None:
         """Warns of input that tells the model nothing, such as ids where its symbols are words."""

@@ -40,7 +40,7 @@ class _Entity(NamedTuple):
 
 
 class Entity(_Entity):
-    """A span that tags mark. A segmenter counts characters, and a tagger words.
+    """A span that tags mark. A segmenter counts characters, a tagger words, and a model rows.
 
     It unpacks as (kind, start, end, confidence), and also has its `text`.
     """

@@ -4,25 +4,31 @@ from __future__ import annotations
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._arguments import listed
+from hmmkit._arguments import is_mapping, listed
 from hmmkit._corpus import read_corpus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
+    from typing import Any
 
     from typing_extensions import Unpack
 
     from hmmkit._corpus import Corpus, FilePath, Progress, Reading
 
-    Features = Mapping[str, Sequence[str]] | None
+    WordFeatures = Iterable[Mapping[str, str | float | None]]
+    Features = WordFeatures | Mapping[str, Sequence[str]] | None
+
+# Training holds a value of each feature for every word.
+_MAX_FEATURES = 1000
 
 
 class Tagger:
     """Tags words, split as its corpus was. It never changes, so threads can share it.
 
-    A tagger that learned from `feature_columns` needs `features`: for each column's number, as a
-    string, a value for each word.
+    A tagger that was trained with features needs `features` to tag: a dict for each word, in which a
+    key may be absent, or one dict with a list of values for each name. A feature from one of
+    `feature_columns` has the column's number, as a string, for its name.
     """
 
     __module__ = "hmmkit"
@@ -41,14 +47,32 @@ class Tagger:
 
     @classmethod
     def train(
-        cls, corpus: Corpus, *, progress: Progress | None = None, **reading: Unpack[Reading]
+        cls,
+        corpus: Corpus,
+        *,
+        features: Iterable[WordFeatures] | None = None,
+        progress: Progress | None = None,
+        **reading: Unpack[Reading],
     ) -> Tagger:
         """Learns from a file, a list of files, or sentences that are lists of (word, tag).
+
+        `features` has a list for each sentence, with a dict for each word, as the X of
+        sklearn-crfsuite does. A value is a category: a string, a bool or a whole number.
 
         `progress` is called with the share that is done. A file's format is told from its name and
         its text, unless `format`, `encoding`, `column`, `word_column` or `feature_columns` say.
         """
-        return cls._of(_native.Tagger.train(read_corpus(corpus, "tags", **reading), progress))
+        sentences = read_corpus(corpus, "tags", **reading)
+        if features is not None:
+            dicts = [_dicts(one) for one in listed("features", features)]
+            names = sorted({name for one in dicts for word in one for name in word})
+            if len(names) > _MAX_FEATURES:
+                raise ValueError(
+                    f"{len(names)} names of features are too many: the limit is {_MAX_FEATURES}. "
+                    "Write {'suffix': 'ing'}, and not {'suffix=ing': True}"
+                )
+            sentences.set_features([_by_name(one, names) for one in dicts])
+        return cls._of(_native.Tagger.train(sentences, progress))
 
     @property
     def tags(self) -> list[str]:
@@ -57,23 +81,30 @@ class Tagger:
 
     def tag(self, words: Iterable[str], features: Features = None) -> list[str]:
         """A tag for each word of a sentence."""
-        return self._inner.tag(listed("words", words), _by_name(features))
+        return self._inner.tag(listed("words", words), self._features(features))
 
     def tag_with_confidence(
         self, words: Iterable[str], features: Features = None
     ) -> list[tuple[str, float]]:
         """A tag for each word, with its posterior probability."""
-        return self._inner.tag_with_confidence(listed("words", words), _by_name(features))
+        return self._inner.tag_with_confidence(listed("words", words), self._features(features))
 
-    def tag_batch(self, sentences: Iterable[Iterable[str]]) -> list[list[str]]:
-        """The tags of each sentence, on every core."""
-        batch = listed("sentences", sentences)
-        return self._inner.tag_batch([listed("a sentence", words) for words in batch])
+    def tag_batch(
+        self, sentences: Iterable[Iterable[str]], features: Iterable[Features] | None = None
+    ) -> list[list[str]]:
+        """The tags of each sentence, on every core. `features` has an item for each sentence."""
+        batch = [listed("a sentence", words) for words in listed("sentences", sentences)]
+        given = [None] * len(batch) if features is None else listed("features", features)
+        if len(given) != len(batch):
+            raise ValueError(f"there are features for {len(given)} of {len(batch)} sentences")
+        return self._inner.tag_batch(list(zip(batch, map(self._features, given))))
 
     def entities(self, words: Iterable[str], features: Features = None) -> list[hmmkit.Entity]:
         """The spans of words that tags such as B-PER and I-PER mark."""
         given = listed("words", words)
-        entities = [hmmkit.Entity(*row) for row in self._inner.entities(given, _by_name(features))]
+        entities = [
+            hmmkit.Entity(*row) for row in self._inner.entities(given, self._features(features))
+        ]
         for entity in entities:
             entity.text = " ".join(given[entity.start : entity.end])
         return entities
@@ -85,6 +116,24 @@ class Tagger:
     def save(self, path: FilePath) -> None:
         """Writes a RON file, which `hmmkit.load`, the command and the Rust library open."""
         self._inner.save(path)
+
+    def _features(self, features: Any) -> _native._Features:
+        if features is None:
+            return {}
+        names = self._inner.features()
+        given: _native._Features
+        if is_mapping(features):
+            given = {str(name): listed(f"feature {name!r}", row) for name, row in features.items()}
+            unknown = given.keys() - names
+        else:
+            dicts = _dicts(features)
+            given = _by_name(dicts, names)
+            unknown = {name for word in dicts for name in word}.difference(names)
+        if unknown:
+            import warnings
+
+            warnings.warn(f"the tagger was not trained with {sorted(unknown)}", stacklevel=3)
+        return given
 
     def __getstate__(self) -> str:
         if not hasattr(self, "_pickled"):
@@ -100,7 +149,24 @@ class Tagger:
         return f"<hmmkit.Tagger of {len(self.tags)} tags>"
 
 
-def _by_name(features: Features) -> _native._Features:
-    if features is None:
-        return {}
-    return {str(name): listed(f"the feature {name!r}", row) for name, row in features.items()}
+def _dicts(features: Any) -> list[Any]:
+    dicts = listed("a sentence's features", features)
+    if not all(is_mapping(word) and all(isinstance(key, str) for key in word) for word in dicts):
+        raise TypeError("a word's features must be a dict whose keys are strings")
+    return dicts
+
+
+def _by_name(dicts: list[Any], names: list[str]) -> _native._Features:
+    return {name: [_category(name, word.get(name)) for word in dicts] for name in names}
+
+
+def _category(name: str, value: Any) -> str:
+    """A feature's value as text. One that is absent is the empty string."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if not hasattr(value, "__float__") or float(value) % 1:
+        raise ValueError(
+            f"the feature {name!r} is {value!r:.40}, but features are categories and not weights: "
+            "give a string, a bool or a whole number"
+        )
+    return str(int(value))
