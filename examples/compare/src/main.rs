@@ -9,6 +9,7 @@ mod dictionary;
 mod growth;
 mod large;
 mod lattices;
+mod logits;
 mod pruning;
 mod python;
 mod serving;
@@ -45,6 +46,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("unigram", lattices::unigram),
     ("mecab", lattices::mecab),
     ("dense", dense::algorithms),
+    ("logits", logits::decoding),
     ("pruning", pruning::top_k),
     ("bigram", large::bigram),
     ("lattice-pruning", large::lattice_pruning),
