@@ -98,3 +98,19 @@ fn a_row_of_the_table_counts_for_every_spelling() {
     assert_weights(&keywords, "手机", &[("手机", 2.0)]);
     assert_error(Idf::read(reader("北京\t5\t1.2")), ErrorKind::Syntax, "line 1");
 }
+
+#[test]
+fn rows_stop_words_and_the_least_length_can_be_changed() {
+    let tagged = builtin::<Segmenter>("jieba-tagged");
+    let idf = Idf::new([("北京", 1.0), ("python", 2.0), ("猫", 3.0), ("the", 4.0)]).unwrap();
+    let idf = idf.with_entries([("Python", 9.0), ("天安门", 5.0)]).unwrap();
+    let ranked = |keywords: Keywords| {
+        let found = keywords.extract("the python，北京 天安门 猫", 9);
+        joined(found.iter().map(|word| format!("{}/{}", word.text(), word.tag().unwrap())))
+    };
+    let keywords = Keywords::tf_idf(&tagged, idf);
+    assert_eq!(ranked(keywords.clone()), "python/eng 天安门/ns 北京/ns");
+    assert_eq!(ranked(keywords.clone().with_min_length(3)), "python/eng 天安门/ns");
+    let replaced = keywords.without_stop_words().with_stop_words(["python"]).with_min_length(1);
+    assert_eq!(ranked(replaced), "天安门/ns the/eng 猫/n 北京/ns");
+}

@@ -19,7 +19,7 @@ const STOP_WORDS: &str = "the of is and to in that we for an are by be as on wit
 /// jieba's nouns and verbs, and those of Universal Dependencies.
 const TEXT_RANK_TAGS: [&str; 7] = ["ns", "n", "vn", "v", "NOUN", "PROPN", "VERB"];
 
-/// Finds the keywords of documents. A keyword has at least two characters, and is no stop word.
+/// Finds the keywords of documents. By default a keyword has at least two characters, and is no stop word.
 /// Spellings that [fold](Token::folded) alike count as one word.
 ///
 /// ```
@@ -37,6 +37,7 @@ pub struct Keywords {
     stop_words: HashSet<String>,
     /// Whether any stop word is not ASCII. If none is, Han words need not be looked up.
     has_non_ascii_stop_words: bool,
+    min_characters: usize,
     /// Empty if any tag will do.
     tags: Vec<String>,
     /// Whether a word is counted separately for each of its tags.
@@ -50,9 +51,10 @@ enum Method {
 }
 
 /// A word of a document, as it is first written there, with its weight.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Keyword<'t> {
     text: &'t str,
+    tag: Option<Box<str>>,
     start: usize,
     weight: f64,
 }
@@ -68,6 +70,11 @@ impl<'t> Keyword<'t> {
         self.start
     }
 
+    /// The tag that it has where it first occurs, if the segmenter gives tags.
+    pub fn tag(&self) -> Option<&str> {
+        self.tag.as_deref()
+    }
+
     /// Its TF-IDF, or its TextRank scaled so that the best is 1.
     pub fn weight(&self) -> f64 {
         self.weight
@@ -77,12 +84,11 @@ impl<'t> Keyword<'t> {
 /// The form under which a word is counted, and its tag if that matters.
 type Key<'a> = (Cow<'a, str>, Option<&'a str>);
 
-type Words<'a, 't> = IndexMap<Key<'a>, Occurrences<'t>, RandomState>;
+type Words<'a, 't> = IndexMap<Key<'a>, Occurrences<'t, 'a>, RandomState>;
 
 /// How a word is first written in a document, and how often it occurs.
-struct Occurrences<'t> {
-    text: &'t str,
-    start: usize,
+struct Occurrences<'t, 'g> {
+    first: Token<'t, 'g>,
     count: f64,
 }
 
@@ -107,13 +113,14 @@ impl Keywords {
             method,
             stop_words,
             has_non_ascii_stop_words: false,
+            min_characters: 2,
             tags: Vec::new(),
             is_per_tag: false,
         }
     }
 
     /// Adds stop words, which are never keywords in any letter case. jieba's few English stop words
-    /// remain.
+    /// remain, unless you first call [`without_stop_words`](Self::without_stop_words).
     #[must_use]
     pub fn with_stop_words(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let folding = self.segmenter.engine().folding();
@@ -121,6 +128,19 @@ impl Keywords {
         self.stop_words.extend(words.into_iter().map(|word| key(word.as_ref())));
         self.has_non_ascii_stop_words = !self.stop_words.iter().all(|word| word.is_ascii());
         self
+    }
+
+    /// Removes every stop word, jieba's too.
+    #[must_use]
+    pub fn without_stop_words(self) -> Self {
+        Self { stop_words: HashSet::default(), has_non_ascii_stop_words: false, ..self }
+    }
+
+    /// Sets the least length of a keyword, in characters. The default is 2. A single character is a
+    /// keyword only if it is a letter or a digit.
+    #[must_use]
+    pub fn with_min_length(self, characters: usize) -> Self {
+        Self { min_characters: characters, ..self }
     }
 
     /// Keeps only words with one of these tags. An empty list allows every tag. Any other list is
@@ -162,7 +182,7 @@ impl Keywords {
         let mut place = 0;
         self.segmenter.worker().cut_each(document, |token| {
             place += 1;
-            if !has_several_characters(token.text()) {
+            if !self.is_long_enough(token.text()) {
                 return;
             }
             let Some(word) = self.candidate(&token) else { return };
@@ -170,9 +190,7 @@ impl Keywords {
             if is_ranked {
                 occurrences.push((place, entry.index()));
             }
-            entry
-                .or_insert(Occurrences { text: token.text(), start: token.start(), count: 0.0 })
-                .count += 1.0;
+            entry.or_insert(Occurrences { first: token, count: 0.0 }).count += 1.0;
         });
         let mut weights = match &self.method {
             &Method::TextRank { window } => text_rank::weights(
@@ -191,11 +209,21 @@ impl Keywords {
         weights
             .into_iter()
             .map(|(word, weight)| Keyword {
-                text: words[word].text,
-                start: words[word].start,
+                text: words[word].first.text(),
+                tag: words[word].first.tag().map(Into::into),
+                start: words[word].first.start(),
                 weight,
             })
             .collect()
+    }
+
+    #[inline(always)]
+    fn is_long_enough(&self, word: &str) -> bool {
+        match self.min_characters {
+            0 | 1 => has_several_characters(word) || word.starts_with(char::is_alphanumeric),
+            2 => has_several_characters(word),
+            least => word.chars().nth(least - 1).is_some(),
+        }
     }
 
     /// The form under which `token` is counted, if it may be a keyword.

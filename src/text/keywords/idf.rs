@@ -109,6 +109,22 @@ impl Idf {
         Self::new(holding.into_iter().map(|(word, holding)| (word, 1.0 + f64::ln(all / holding))))
     }
 
+    /// This table with more words, such as the [`entries`](Self::entries) of one that you have read. They
+    /// replace any value that a word had, and the median is taken again.
+    pub fn with_entries(
+        &self,
+        words: impl IntoIterator<Item = (impl Into<String>, f64)>,
+    ) -> Result<Self> {
+        let added = Vec::from_iter(words.into_iter().map(|(word, value)| (word.into(), value)));
+        // An old row with a new word's folded spelling would take precedence over it.
+        let hidden = BTreeSet::from_iter(
+            added
+                .iter()
+                .map(|(word, _): &(String, f64)| Folding::ToSimplified.key(word).into_owned()),
+        );
+        Self::new(self.entries().filter(|(word, _)| !hidden.contains(word)).chain(added))
+    }
+
     /// Every word with its value.
     pub fn entries(&self) -> impl Iterator<Item = (String, f64)> {
         let entries = self.0.words.entries().into_iter();
