@@ -105,7 +105,7 @@ impl Error {
         }))
     }
 
-    #[cfg(feature = "files")]
+    #[cfg(feature = "encodings")]
     pub(crate) fn about(mut self, setting: Setting) -> Self {
         self.0.setting = Some(setting);
         self
@@ -138,7 +138,7 @@ impl Error {
         self
     }
 
-    #[cfg(feature = "files")]
+    #[cfg(feature = "encodings")]
     pub(crate) fn in_optional_file(self, file: Option<&Path>) -> Self {
         match file {
             Some(file) => self.in_file(file),

@@ -32,8 +32,9 @@
 //! | `builtin` | The models `jieba-seg`, `jieba-pos`, `weather` and `boxes` |
 //! | `jieba` | The models `jieba` and `jieba-tagged`, with jieba's dictionary; implies `builtin` and `text` |
 //! | `keywords` | Keywords by TF-IDF and TextRank, with jieba's table of IDF; implies `jieba` |
-//! | `files` | Text in any encoding, and [`Save::save`] |
-//! | `text` | Segmenters, taggers and corpora; implies `files` |
+//! | `encodings` | Reading text in any encoding |
+//! | `files` | [`Save::save`]; implies `encodings` |
+//! | `text` | Segmenters, taggers and corpora; implies `encodings` |
 //! | `interchange` | Other tools' formats; implies `files` |
 //! | `parallel` | Batch calls and training on every core, on rayon's current pool |
 //! | `random` | Sampling and random starts |

@@ -12,7 +12,7 @@ pub use self::foreign::*;
 #[cfg(feature = "text")]
 pub(crate) use self::native::pairs;
 pub(crate) use self::native::{document, kind};
-#[cfg(feature = "files")]
+#[cfg(feature = "encodings")]
 pub use crate::io::{Encoding, Lines, TextReader};
 #[cfg(all(feature = "files", not(all(target_family = "wasm", target_os = "unknown"))))]
 pub use crate::io::{check_writable, write_file};

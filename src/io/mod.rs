@@ -3,7 +3,7 @@
 #[cfg(all(feature = "files", not(all(target_family = "wasm", target_os = "unknown"))))]
 mod output;
 mod text;
-#[cfg(feature = "files")]
+#[cfg(feature = "encodings")]
 mod text_reader;
 
 use std::io::Read;
@@ -13,7 +13,7 @@ pub use self::output::{check_writable, write_file};
 #[cfg(feature = "interchange")]
 pub(crate) use self::text::with_line_feeds;
 pub(crate) use self::text::{check_file_size, count_bytes};
-#[cfg(feature = "files")]
+#[cfg(feature = "encodings")]
 pub use self::text_reader::{Encoding, Lines, TextReader};
 use crate::error::{Error, Result, error};
 
@@ -22,14 +22,14 @@ pub(crate) fn read_text(reader: impl Read) -> Result<String> {
     text::with_line_feeds(decode(reader)?)
 }
 
-#[cfg(feature = "files")]
+#[cfg(feature = "encodings")]
 fn decode(reader: impl Read) -> Result<String> {
     // Only invalid bytes give an error with a line.
     let text = TextReader::new(reader).read_to_string();
     text.map_err(|error| error.line().map_or(error, invalid_at))
 }
 
-#[cfg(not(feature = "files"))]
+#[cfg(not(feature = "encodings"))]
 fn decode(reader: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     let len = reader.take(crate::limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;

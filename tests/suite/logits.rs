@@ -1,7 +1,7 @@
 //! A network's scores, against every path listed and judged by regular rules of the tests' own.
 
 use allocation_counter::measure;
-use hmmkit::{ErrorKind, Input, Load, Logits, Model, Path, Registry, Save, TagScheme};
+use hmmkit::{ErrorKind, Input, Logits, Model, Path, TagScheme};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -175,8 +175,10 @@ fn tags_that_cannot_be_meant_are_refused() {
     assert_error(entities, ErrorKind::WrongKind, "no entities");
 }
 
+#[cfg(feature = "files")]
 #[test]
 fn a_model_of_tags_loads_by_name() {
+    use hmmkit::{Load, Registry, Save};
     let model = Model::from_tags(BIO).unwrap();
     let model = model.with_crf_scores(&[0.5; 5], &[0.25; 25], &[0.0; 5]).unwrap();
     assert_eq!(Model::from_ron(&model.to_ron().unwrap()).unwrap(), model);

@@ -32,6 +32,7 @@ mod mutation;
 mod owned;
 mod properties;
 mod real_text;
+#[cfg(feature = "files")]
 mod registry;
 mod respelling_trained;
 mod scripts;

@@ -231,6 +231,7 @@ fn a_file_past_the_size_limit_is_refused_unread() {
 }
 
 #[cfg(unix)]
+#[cfg(feature = "files")]
 #[test]
 fn saving_replaces_a_file_whole_through_a_link_and_keeps_its_permissions() {
     use std::fs;
