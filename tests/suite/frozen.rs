@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use hmmkit::text::{ConlluFiller, Segmenter, Tagger, Word};
+use hmmkit::text::{ConlluFiller, Segmenter, Tagger, Token, Word};
 use hmmkit::{BaumWelch, Counts, Load, Save};
 
 use crate::support::*;
@@ -229,4 +229,50 @@ fn trained_files_are_saved_again_as_they_were() {
     {
         assert_eq!(Segmenter::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
+}
+
+/// The tokens of a varied text, a line for each line and mode.
+fn tokens_of_varied_text(segmenters: &[Segmenter], describe: fn(&Token) -> String) -> String {
+    let text = std::fs::read_to_string(data("tokens/varied.txt")).unwrap();
+    let mut output = String::new();
+    for (segmenter, line) in
+        segmenters.iter().flat_map(|one| text.lines().map(move |line| (one, line)))
+    {
+        let mut modes = vec![segmenter.cut(line)];
+        if segmenter.dictionary_len().is_some() && !segmenter.has_tags() {
+            modes.extend([segmenter.cut_for_search(line), segmenter.cut_all(line)]);
+        }
+        for tokens in modes {
+            writeln!(output, "{}", Vec::from_iter(tokens.iter().map(describe)).join("|")).unwrap();
+        }
+    }
+    output
+}
+
+#[track_caller]
+fn assert_frozen_tokens(name: &str, output: String) {
+    let expected = std::fs::read_to_string(data("tokens").join(name)).unwrap();
+    assert_eq!(Vec::from_iter(output.lines()), Vec::from_iter(expected.lines()));
+}
+
+/// A change needs a new minor version, with a new file and a line in the changelog.
+#[test]
+fn built_in_tokens_change_only_with_the_minor_version() {
+    let segmenters = ["jieba", "jieba-tagged", "jieba-seg", "jieba-pos"]
+        .map(|name| Segmenter::clone(&builtin(name)));
+    let with_term = |token: &Token| match token.folded() {
+        term if term == token.text() => token.to_string(),
+        term => format!("{token}={term}"),
+    };
+    let name =
+        concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"), ".expected");
+    assert_frozen_tokens(name, tokens_of_varied_text(&segmenters, with_term));
+}
+
+#[test]
+fn the_tokens_of_like_jieba_never_change() {
+    let segmenters =
+        ["jieba", "jieba-tagged"].map(|name| builtin::<Segmenter>(name).like_jieba().unwrap());
+    let output = tokens_of_varied_text(&segmenters, |token| token.to_string());
+    assert_frozen_tokens("like-jieba.expected", output);
 }
