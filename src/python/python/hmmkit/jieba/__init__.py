@@ -1,6 +1,6 @@
 """A drop-in for jieba 0.42.1: `import hmmkit.jieba as jieba`.
 
-For a library that imports jieba itself, first set `sys.modules["jieba"] = hmmkit.jieba`.
+For libraries that import jieba themselves, install the package `hmmkit-as-jieba`.
 """
 
 from __future__ import annotations

@@ -19,6 +19,8 @@ def share(name: str) -> None:
 
 def warn_if_both_are_loaded() -> None:
     """Warns now or when the real jieba is imported, since that one lacks the words added here."""
+    if "hmmkit_as_jieba" in sys.modules:
+        return
     loaded = sys.modules.get("jieba")
     if loaded is not None and loaded.__name__ == "jieba":
         _warn()
@@ -39,7 +41,7 @@ def _warn() -> None:
 
     warnings.warn(
         "both jieba and hmmkit.jieba are imported, and they share no words or settings: import "
-        'posseg and analyse from hmmkit.jieba, or first set sys.modules["jieba"] = hmmkit.jieba',
+        "posseg and analyse from hmmkit.jieba, or install the package hmmkit-as-jieba",
         RuntimeWarning,
         stacklevel=3,
     )
