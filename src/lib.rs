@@ -98,6 +98,7 @@ pub use crate::train::Counts;
 #[doc = include_str!("../docs/documents.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/logits.md")]
+#[doc = include_str!("../docs/migrating.md")]
 #[doc = include_str!("../docs/tokenizers.md")]
 #[doc = include_str!("../docs/training.md")]
 struct Manual;
