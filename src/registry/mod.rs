@@ -201,7 +201,10 @@ impl Registry {
 
     fn miss(&self, name: &str) -> Error {
         let dirs = self.dirs.iter().map(|dir| dir.display().to_string());
-        let places = dirs.chain(["the built-in models".to_owned()]).collect::<Vec<_>>().join(", ");
+        let mut places = Vec::from_iter(dirs.chain(["the built-in models".to_owned()])).join(", ");
+        if self.dirs.is_empty() {
+            places += " alone, since no folder of models was given";
+        }
         let names = self.names();
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         error!(NotFound, "no model is called {name:?} (looked in: {places}; available: {names})")

@@ -128,4 +128,6 @@ fn a_search_path_adds_its_folders_in_order_and_skips_empty_entries() {
     let registry = Registry::new().with_dir("first").with_search_path(list).with_search_path("");
     let miss = registry.kind("absent").unwrap_err().to_string();
     assert!(miss.contains("looked in: first, second, third, the built-in models;"), "{miss}");
+    let miss = Registry::new().load::<hmmkit::Model>("mine").unwrap_err().to_string();
+    assert!(miss.contains("no folder of models was given"), "{miss}");
 }
