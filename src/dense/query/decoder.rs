@@ -14,7 +14,7 @@ use crate::dense::input::bound::BoundInput;
 use crate::dense::input::observed::{Sequence, View};
 use crate::dense::path::Path;
 use crate::dense::tables::index::State;
-use crate::dense::tables::matrix::padded;
+use crate::dense::tables::matrix::{dispatch, padded};
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::driver::Viterbi;
 use crate::dense::viterbi::kernel::above_floor;
@@ -125,15 +125,12 @@ impl<'m> Decoder<'m> {
     ) -> Option<()> {
         let width = padded(self.weights.state_count());
         let padded_rows = self.prepare_rows(max_len, width)?;
-        let (mut len, mut are_valid) = (0, true);
+        let mut len = 0;
         for (padded_row, row) in padded_rows.chunks_exact_mut(width).zip(rows) {
-            for (cell, &score) in padded_row.iter_mut().zip(row) {
-                are_valid &= score.into() <= MAX_LOG_WEIGHT;
-                *cell = above_floor(score.into());
-            }
+            padded_row.iter_mut().zip(row).for_each(|(cell, &score)| *cell = score.into());
             len += 1;
         }
-        (are_valid && len > 0).then(|| self.decode_prepared_rows(len * width, path))?
+        (len > 0).then(|| self.decode_prepared_rows(len * width, path))?
     }
 
     /// Room for `len` rows, if the dense kernel suits them. The padding may hold old scores, which
@@ -158,6 +155,7 @@ impl<'m> Decoder<'m> {
 
     fn decode_prepared_rows(&mut self, cells: usize, path: &mut Path<State>) -> Option<()> {
         let Algorithms { level, viterbi, rows, .. } = Algorithms::of(&mut self.buffers);
+        dispatch!(*level, _simd => check_scores(&mut rows[..cells]))?;
         let layout = self.layouts.viterbi.dense(self.weights);
         let input = BoundInput::unchecked(self.weights, [].view());
         path.clear();
@@ -312,4 +310,17 @@ impl<'m> Decoder<'m> {
         let Algorithms { level, likelihood, .. } = Algorithms::of(&mut self.buffers);
         likelihood.of(*level, self.weights, self.layouts, &self.options, replay)
     }
+}
+
+/// Makes the scores at the floor impossible, as the vector kernels need. Returns `None` if any is NaN
+/// or too large. Those are cleared too, since the buffer is used again.
+#[inline(always)]
+fn check_scores(scores: &mut [f64]) -> Option<()> {
+    let mut are_valid = true;
+    for score in scores {
+        let is_valid = *score <= MAX_LOG_WEIGHT;
+        are_valid &= is_valid;
+        *score = if is_valid { above_floor(*score) } else { IMPOSSIBLE };
+    }
+    are_valid.then_some(())
 }

@@ -17,8 +17,6 @@ pub(crate) fn padded(len: usize) -> usize {
 /// The arithmetic of a weighted combination: max-plus or sum-product.
 pub(crate) trait Semiring {
     const ZERO: f64;
-    /// Whether the result is the same to the bit in any order of the rows.
-    const IS_ASSOCIATIVE: bool;
 
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V;
 }
@@ -28,7 +26,6 @@ pub(crate) struct MaxPlus;
 
 impl Semiring for MaxPlus {
     const ZERO: f64 = IMPOSSIBLE;
-    const IS_ASSOCIATIVE: bool = true;
 
     #[inline(always)]
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
@@ -41,7 +38,6 @@ pub(crate) struct SumProduct;
 
 impl Semiring for SumProduct {
     const ZERO: f64 = 0.0;
-    const IS_ASSOCIATIVE: bool = false;
 
     #[inline(always)]
     fn accumulate<S: Simd, V: SimdFloat<S>>(total: V, weight: V, entry: V) -> V {
@@ -106,6 +102,13 @@ impl Matrix {
             .filter(|_| self.rows == 4 && self.width == 4)
     }
 
+    /// The rows, one after another, if the matrix is no wider than one panel.
+    #[inline(always)]
+    pub fn narrow_rows(&self) -> &[f64] {
+        debug_assert!(self.width <= PANEL);
+        &self.numbers[self.first..][..self.rows * self.width]
+    }
+
     pub fn set(&mut self, row: usize, column: usize, value: f64) {
         let offset = self.offset(row, column);
         self.numbers[offset] = value;
@@ -160,20 +163,13 @@ fn combine_panel<R, S, V, const VECTORS: usize, const WIDTH: usize>(
 {
     let rows = panel.as_chunks::<WIDTH>().0;
     let mut totals = [V::splat(simd, R::ZERO); VECTORS];
-    // In a narrow panel each row would wait for the one before. Two sets of totals take turns instead.
-    let takes_turns = R::IS_ASSOCIATIVE && VECTORS <= 2;
-    let mut others = totals;
     for (row, weight) in weights {
-        if takes_turns {
-            std::mem::swap(&mut totals, &mut others);
-        }
         let weight = V::splat(simd, weight);
         for (total, entries) in totals.iter_mut().zip(rows[row].chunks_exact(V::LEN)) {
             *total = R::accumulate(*total, weight, V::from_slice(simd, entries));
         }
     }
-    for ((total, other), out) in totals.into_iter().zip(others).zip(out.chunks_exact_mut(V::LEN)) {
-        let total = if takes_turns { total.max(other) } else { total };
+    for (total, out) in totals.iter().zip(out.chunks_exact_mut(V::LEN)) {
         total.store_slice(out);
     }
 }
