@@ -28,8 +28,10 @@ pub fn loading(bench: &Bench) -> Result<()> {
 
 fn report(label: &str, files: &[String]) -> Result<()> {
     let arguments = Vec::from_iter(["--serve"].into_iter().chain(files.iter().map(String::as_str)));
-    let (loading, (answering, peak)): (f64, (f64, f64)) = best_of(7, || in_new_process(&arguments))?;
-    let bytes: u64 = files.iter().map(|file| Ok(Path::new(file).metadata()?.len())).sum::<Result<_>>()?;
+    let (loading, (answering, peak)): (f64, (f64, f64)) =
+        best_of(7, || in_new_process(&arguments))?;
+    let bytes: u64 =
+        files.iter().map(|file| Ok(Path::new(file).metadata()?.len())).sum::<Result<_>>()?;
     println!(
         "{label:<18} {:>5.1} MB on disk; loads in {:>4.0} ms; first answer in {:.2} ms; {peak:.0} MB at the peak",
         bytes as f64 / 1e6,

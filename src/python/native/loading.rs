@@ -55,8 +55,10 @@ impl Registry {
     /// The model, and whether it is built in.
     fn load(&self, py: Python, source: Source, kind: Option<&str>) -> PyResult<(Py<PyAny>, bool)> {
         let (registry, source) = (&self.0, source.parsed());
-        let kind = kind
-            .map_or_else(|| source.kind(registry).or_raise(), |kind| choice("kind", kind, &KINDS))?;
+        let kind = kind.map_or_else(
+            || source.kind(registry).or_raise(),
+            |kind| choice("kind", kind, &KINDS),
+        )?;
         let loaded = match kind {
             ModelKind::Segmenter => {
                 Segmenter::new(py.detach(|| source.load(registry)).or_raise()?).into_py_any(py)
