@@ -122,6 +122,7 @@ impl Replacement {
         let Some(old) = old else {
             return Ok(Self { file: AtomicWriteFile::open(&staged)?, staged, target });
         };
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut options = AtomicWriteFile::options();
         // Keep the file private until it has the old file's permissions.
         #[cfg(unix)]

@@ -36,6 +36,7 @@ def test_a_pool_of_processes(method):
 
 
 def test_a_spark_udf(monkeypatch):
+    pytest.importorskip("pyspark")
     from pyspark.sql import SparkSession
     from pyspark.sql.functions import udf
 
@@ -73,6 +74,8 @@ def test_a_long_call_lets_another_thread_run(news):
 
 
 def test_ctrl_c_and_exceptions_stop_training(news):
+    # A shell's background job starts with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     model = hmmkit.load("weather")
     threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
