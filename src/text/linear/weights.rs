@@ -170,6 +170,7 @@ impl Table {
     #[inline(always)]
     pub fn add(&self, rows: &[Row], wanted: &[(Class, i16)], sums: &mut Sums) {
         let Some(DenseRows { classes, weights }) = &self.dense else {
+            let sums = sums.0.as_flattened_mut();
             return rows.iter().for_each(|&row| add_sparse(self.weights.row(row), wanted, sums));
         };
         for (at, sum) in sums.0.iter_mut().enumerate() {
@@ -201,9 +202,12 @@ impl Table {
     }
 }
 
-fn add_sparse(row: &[(Class, i16)], wanted: &[(Class, i16)], sums: &mut Sums) {
-    let mut add =
-        |(class, weight): (Class, i16)| sums.set(class, sums.get(class).wrapping_add(weight));
+#[inline(always)]
+fn add_sparse(row: &[(Class, i16)], wanted: &[(Class, i16)], sums: &mut [i16]) {
+    let mut add = |(class, weight): (Class, i16)| {
+        let sum = &mut sums[usize::from(class)];
+        *sum = sum.wrapping_add(weight);
+    };
     if row.len() <= 8 * wanted.len() {
         return row.iter().copied().for_each(add);
     }

@@ -174,6 +174,7 @@ fn may_inflect(word: &str) -> bool {
     !word.starts_with(|c: char| c.is_ascii_punctuation()) && !word.contains(['.', '@', '_', '\\'])
 }
 
+#[inline(always)]
 fn key([tag, kind, text]: [&str; 3]) -> u64 {
     // The last byte reaches only the low bits of a fingerprint, and buckets go by the high ones.
     Fingerprint::of(&[tag, "\n", kind, "\n", text, "\n"]).key()
