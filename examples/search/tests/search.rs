@@ -55,7 +55,8 @@ fn the_query_parser_finds_a_part_of_a_word() -> tantivy::Result<()> {
     writer.commit()?;
     let searcher = index.reader()?.searcher();
     let parser = QueryParser::new(index.schema(), vec![body], for_queries);
-    for (query, count) in [("人民共和", 1), ("中华人民", 1), ("共和国", 1), ("共和人民", 0)] {
+    for (query, count) in [("人民共和", 1), ("中华人民", 1), ("共和国", 1), ("共和人民", 0)]
+    {
         assert_eq!(searcher.search(&parser.parse_query(query)?, &Count)?, count, "{query}");
     }
     Ok(())
