@@ -308,6 +308,14 @@ fn running_text_a_line_and_words_get_the_same_annotations() {
     ] {
         assert_eq!(annotated(annotator, input), expected);
     }
+}
+
+#[test]
+#[cfg(feature = "parallel")]
+fn a_batch_of_documents_keeps_its_order() {
+    let segmenter = trained();
+    let annotator = Annotator::new(&segmenter);
+    let line = "The goats climbed.";
     let document = "The goats climbed. The goats climbed.\n\nThe goats climbed.";
     let batch = annotator.annotate_batch([document, "", line].map(Input::document));
     let found = Vec::from_iter(batch.iter().flatten().flatten().map(|sentence| {
