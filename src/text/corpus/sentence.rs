@@ -162,7 +162,7 @@ impl Sentence {
             .then(|| [0, 1, 2].map(|column| self.analyses.get(3 * at + column)))
     }
 
-    pub(super) fn push_analysis(&mut self, columns: [&str; 3]) {
+    pub(in crate::text) fn push_analysis(&mut self, columns: [&str; 3]) {
         columns.into_iter().for_each(|column| self.analyses.push(column));
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::features::Class;
+use super::parts::Parts;
 
 /// A set of classes that share transition weights. Most classes are a group by themselves.
 pub(in crate::text) type Group = usize;
@@ -16,6 +17,7 @@ pub(in crate::text) struct Chain {
     /// The exponential of each transition's weight, or 0 if the transition is illegal.
     pub(super) factors: Vec<f32>,
     pub(super) has_weights: bool,
+    pub(super) parts: Option<Parts>,
 }
 
 impl Chain {
@@ -27,7 +29,7 @@ impl Chain {
     ) -> Self {
         let transitions = (0..=groups).flat_map(|from| (0..=groups).map(move |to| (from, to)));
         let factors = transitions.map(|(from, to)| f32::from(is_legal(from, to))).collect();
-        Self { group_of_class, edge: groups, factors, has_weights: true }
+        Self { group_of_class, edge: groups, factors, has_weights: true, parts: None }
     }
 
     /// Starts each legal transition from this weight instead of 0.
@@ -42,6 +44,11 @@ impl Chain {
     /// Fixes the weight of every legal transition at 0.
     pub fn without_weights(self) -> Self {
         Self { has_weights: false, ..self }
+    }
+
+    /// Has features score these parts of the classes, if any, instead of whole classes.
+    pub fn with_parts(self, parts: Option<Parts>) -> Self {
+        Self { parts, ..self }
     }
 
     /// A chain for plain classification, in which each position is a sequence of its own.

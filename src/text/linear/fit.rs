@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::chain::{Cell, Chain, Group, Marginals};
 use super::features::{Class, Features, Fingerprint};
+use super::parts::Parts;
 use super::weights::{UNIT, Weights};
 use crate::error::Result;
 use crate::memory;
@@ -39,6 +40,9 @@ pub(in crate::text) struct Schedule {
     /// The score added to every wrong class in training, so that the gold class learns to win
     /// clearly.
     pub margin: f32,
+    /// The share of a position's features that is hidden in each epoch, so that the model does not
+    /// lean on a few of them.
+    pub dropout: f32,
     /// A feature that occurs at fewer positions than this gets no weight.
     pub least_uses: u32,
     /// A smaller gradient than this creates no new weight.
@@ -94,7 +98,11 @@ struct Learner<'a> {
     /// For each position, the number of epochs for which it is still assumed to be classified
     /// correctly.
     epochs_to_skip: Vec<u8>,
+    epoch: usize,
     scores: Vec<f32>,
+    part_scores: Vec<f32>,
+    /// The gradient of each class, or of each part, at one position.
+    gradients: Vec<(Class, f32)>,
     marginals: Marginals,
     transition_gradients: Vec<(usize, f32)>,
 }
@@ -118,7 +126,10 @@ impl Examples {
             uses,
             epochs_to_skip: vec![0; self.len()],
             transitions: chain.factors.iter().map(|&factor| Parameter::of_factor(factor)).collect(),
+            epoch: 0,
             scores: vec![0.0; chain.classes()],
+            part_scores: vec![0.0; chain.parts.as_ref().map_or(0, Parts::count)],
+            gradients: Vec::new(),
             chain,
             marginals: Marginals::default(),
             transition_gradients: Vec::new(),
@@ -127,6 +138,7 @@ impl Examples {
             self.chunks.iter().filter(|chunk| learner.is_legal(chunk)).collect();
         let averaged = schedule.epochs - schedule.epochs / 3;
         for epoch in 0..schedule.epochs {
+            learner.epoch = epoch;
             order.sort_by_cached_key(|each| shuffle_key(each.positions.start + epoch * self.len()));
             for (done, chunk) in order.iter().enumerate() {
                 if done % 1024 == 0 {
@@ -145,7 +157,7 @@ impl Examples {
     }
 }
 
-impl Learner<'_> {
+impl<'a> Learner<'a> {
     /// Whether the gold path is legal. An annotation error can break the tag scheme, and such a
     /// sequence is skipped.
     fn is_legal(&self, chunk: &Chunk) -> bool {
@@ -179,26 +191,35 @@ impl Learner<'_> {
         (1..).zip(chunk.positions.clone()).for_each(|(column, at)| self.update(column, at));
     }
 
+    /// The features of the position `at` that dropout leaves in this epoch.
+    fn shown(&self, at: usize) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        let seed = shuffle_key(at + self.epoch * self.examples.len());
+        let hidden = (f64::from(self.schedule.dropout) * u64::MAX as f64) as u64;
+        let ids = self.examples.features(at).iter().map(|&id| id as usize);
+        ids.filter(move |&id| hidden == 0 || shuffle_key((seed >> 32) as usize ^ id) >= hidden)
+    }
+
     /// Adds the column of the position `at`.
     fn score(&mut self, at: usize) {
         let (candidates, gold) = (self.examples.candidates(at), self.examples.gold(at));
         if candidates.len() == 1 || self.epochs_to_skip[at] > 0 {
             return self.marginals.push([Cell::new(gold, self.chain.group(Some(gold)), true, 1.0)]);
         }
-        let scores = &mut self.scores[..];
+        let rows = self.shown(at).map(|id| &self.rows[id][..]);
+        let (scores, scale) = (&mut self.scores[..], 1.0 / (1.0 - self.schedule.dropout));
         for &(class, prior) in candidates {
             scores[usize::from(class)] = prior + self.schedule.margin * f32::from(class != gold);
         }
-        for row in self.examples.features(at).iter().map(|&id| &self.rows[id as usize]) {
-            if row.len() <= 16 * candidates.len() {
-                row.iter().for_each(|each| scores[usize::from(each.class)] += each.weight);
-                continue;
-            }
+        if let Some(parts) = &self.chain.parts {
+            let sums = &mut self.part_scores[..];
+            sums.fill(0.0);
+            rows.flatten().for_each(|each| sums[usize::from(each.class)] += each.weight);
             for &(class, _) in candidates {
-                if let Ok(found) = row.binary_search_by_key(&class, |each| each.class) {
-                    scores[usize::from(class)] += row[found].weight;
-                }
+                let sum: f32 = parts.of(class).map(|part| sums[part]).sum();
+                scores[usize::from(class)] += scale * sum;
             }
+        } else {
+            rows.for_each(|row| add_row(row, scale, candidates, scores));
         }
         let scored = candidates.iter().map(|&(class, _)| (class, scores[usize::from(class)]));
         let best = scored.clone().map(|(_, score)| score).fold(f32::MIN, f32::max);
@@ -216,21 +237,26 @@ impl Learner<'_> {
                 self.epochs_to_skip[at].checked_sub(1).unwrap_or(SKIPPED_EPOCHS);
             return;
         }
-        for cell in cells {
-            let gradient = cell.gradient();
-            if gradient.abs() < MIN_GRADIENT {
-                continue;
+        self.gradients.clear();
+        if let Some(parts) = &self.chain.parts {
+            // The gradients of rival classes cancel out in the parts that they share.
+            self.part_scores.fill(0.0);
+            for cell in cells {
+                parts.of(cell.class).for_each(|part| self.part_scores[part] += cell.gradient());
             }
-            for &id in self.examples.features(at) {
-                if self.uses[id as usize] < self.schedule.least_uses {
-                    continue;
-                }
-                let row = &mut self.rows[id as usize];
-                let found = match row.binary_search_by_key(&cell.class, |each| each.class) {
+            self.gradients.extend((0..=Class::MAX).zip(self.part_scores.iter().copied()));
+        } else {
+            self.gradients.extend(cells.iter().map(|cell| (cell.class, cell.gradient())));
+        }
+        self.gradients.retain(|(_, gradient)| gradient.abs() >= MIN_GRADIENT);
+        for id in self.shown(at).filter(|&id| self.uses[id] >= self.schedule.least_uses) {
+            let row = &mut self.rows[id];
+            for &(class, gradient) in &self.gradients {
+                let found = match row.binary_search_by_key(&class, |each| each.class) {
                     Ok(found) => found,
                     Err(_) if gradient.abs() < self.schedule.least_new_error => continue,
                     Err(index) => {
-                        row.insert(index, Parameter { class: cell.class, ..Parameter::default() });
+                        row.insert(index, Parameter { class, ..Parameter::default() });
                         index
                     }
                 };
@@ -260,7 +286,21 @@ impl Learner<'_> {
     }
 }
 
-/// A fixed hash for shuffling, so that training gives the same model every time.
+/// Adds a feature's weights to the scores of the `candidates`. A long row is searched, not read whole.
+#[inline]
+fn add_row(row: &[Parameter], scale: f32, candidates: &[(Class, f32)], scores: &mut [f32]) {
+    let mut add = |each: &Parameter| scores[usize::from(each.class)] += scale * each.weight;
+    if row.len() <= 16 * candidates.len() {
+        return row.iter().for_each(add);
+    }
+    for &(class, _) in candidates {
+        if let Ok(found) = row.binary_search_by_key(&class, |each| each.class) {
+            add(&row[found]);
+        }
+    }
+}
+
+/// A fixed hash for shuffling and dropout, so that training gives the same model every time.
 fn shuffle_key(index: usize) -> u64 {
     let mixed = (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)

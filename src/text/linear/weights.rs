@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::features::{Class, Fingerprint};
+use super::parts::Parts;
 use super::rows::NamedRows;
 use crate::error::{Result, error};
 
@@ -113,6 +114,7 @@ pub(in crate::text) struct Row(u32);
 pub(in crate::text) struct Table {
     weights: Weights,
     dense: Option<DenseRows>,
+    parts: Option<Parts>,
 }
 
 /// A weight for each class, row after row, and then [`LANES`] of padding. The last lanes of a row
@@ -157,7 +159,13 @@ impl Table {
             }
             DenseRows { classes, weights: dense }
         });
-        Self { weights: weights.clone(), dense }
+        Self { weights: weights.clone(), dense, parts: None }
+    }
+
+    /// A table whose `weights` are keyed by part. Its [`Sums`] need room for the classes and, after
+    /// them, for the parts.
+    pub fn of_parts(weights: &Weights, parts: &Parts) -> Self {
+        Self { weights: weights.clone(), dense: None, parts: Some(parts.clone()) }
     }
 
     #[inline(always)]
@@ -171,7 +179,11 @@ impl Table {
     pub fn add(&self, rows: &[Row], wanted: &[(Class, i16)], sums: &mut Sums) {
         let Some(DenseRows { classes, weights }) = &self.dense else {
             let sums = sums.0.as_flattened_mut();
-            return rows.iter().for_each(|&row| add_sparse(self.weights.row(row), wanted, sums));
+            let rows = rows.iter().map(|&row| self.weights.row(row));
+            return match &self.parts {
+                Some(parts) => add_parts(rows, parts, wanted, sums),
+                None => rows.for_each(|row| add_sparse(row, wanted, sums)),
+            };
         };
         for (at, sum) in sums.0.iter_mut().enumerate() {
             let mut total = *sum;
@@ -199,6 +211,23 @@ impl Table {
         weights.resize(start + *classes + LANES, 0);
         weights[start..][..*classes].copy_from_slice(&sums.0.as_flattened()[..*classes]);
         Some(Row((start / *classes) as u32))
+    }
+}
+
+fn add_parts<'a>(
+    rows: impl Iterator<Item = &'a [(Class, i16)]>,
+    parts: &Parts,
+    wanted: &[(Class, i16)],
+    sums: &mut [i16],
+) {
+    let (of_classes, of_parts) = sums.split_at_mut(parts.classes());
+    of_parts.fill(0);
+    for &(part, weight) in rows.flatten() {
+        of_parts[usize::from(part)] = of_parts[usize::from(part)].wrapping_add(weight);
+    }
+    for &(class, _) in wanted {
+        let sum = &mut of_classes[usize::from(class)];
+        *sum = parts.of(class).fold(*sum, |sum, part| sum.wrapping_add(of_parts[part]));
     }
 }
 

@@ -8,7 +8,7 @@ use crate::text::annotate::{
     JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile, written_tokens,
 };
 use crate::text::corpus::{Sentence, check_spacing, with_folded};
-use crate::text::engine::trained::Cuts;
+use crate::text::engine::trained::{Cuts, Parameters, SEGMENTER_VERSION};
 use crate::text::linear::OnProgress;
 use crate::text::tagger::TaggerFile;
 
@@ -22,7 +22,7 @@ pub(crate) fn learn(
     with_folded(corpus, |corpus| {
         let parameters = Cuts::of_words(corpus)?.learn(list, &mut stage(progress, 0.0..0.9))?;
         let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.9..1.0))?;
-        Pipeline::trained(parameters, joiner, None)
+        assemble(parameters, joiner, None)
     })
 }
 
@@ -54,12 +54,24 @@ pub(crate) fn learn_with_tags(
         let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.42..0.45))?;
         let sentences = SentenceModel::learn(corpus, &tagger, &mut stage(progress, 0.45..0.65))?;
         let morphology = MorphologyFile::learn(corpus, &tagger, &mut stage(progress, 0.65..1.0))?;
-        Pipeline::trained(
+        assemble(
             parameters,
             joiner,
             Some(TaggingFile { multiwords, tagger: tagger.into(), sentences, morphology }),
         )
     })
+}
+
+/// Only a segmenter that holds a tagger needs the latest version. Older releases can read the others.
+fn assemble(
+    mut parameters: Parameters,
+    joiner: Option<JoinerFile>,
+    tagging: Option<TaggingFile>,
+) -> Result<Pipeline> {
+    if joiner.is_some() || tagging.is_some() {
+        parameters.version = SEGMENTER_VERSION;
+    }
+    Pipeline::trained(parameters, joiner, tagging)
 }
 
 /// Reports the progress of a stage that is this `part` of the whole.

@@ -7,7 +7,7 @@ mod legacy;
 mod model;
 mod worker;
 
-pub(super) use self::contextual::{Guidance, TaggerFile};
+pub(super) use self::contextual::TaggerFile;
 pub use self::model::{Tagger, Word};
 pub(super) use self::worker::Wanted;
 pub use self::worker::{TaggerWorker, Taggings};

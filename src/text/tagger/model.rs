@@ -78,8 +78,14 @@ impl Tagger {
     }
 
     pub(in crate::text) fn from_file(file: Arc<TaggerFile>) -> Result<Self> {
-        let tags = Arc::new(load_tags(&file.tags)?);
-        Ok(Self::new(tags, file.column, Scorer::ContextScorer(Arc::new(ContextScorer::new(file)?))))
+        Self::with_lemmas(file.clone(), file.lemmas())
+    }
+
+    /// A tagger whose paradigms know these `lemmas`, which may be another tagger's.
+    pub(in crate::text) fn with_lemmas(file: Arc<TaggerFile>, lemmas: &[String]) -> Result<Self> {
+        let (tags, column) = (Arc::new(load_tags(&file.tags)?), file.column);
+        let scorer = ContextScorer::new(file, lemmas)?;
+        Ok(Self::new(tags, column, Scorer::ContextScorer(Arc::new(scorer))))
     }
 
     fn from_version_1(scorer: CountScorer) -> Self {

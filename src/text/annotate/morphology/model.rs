@@ -6,8 +6,8 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -17,13 +17,15 @@ use crate::limits::MAX_STATES;
 use crate::text::corpus::{Sentence, Strings, without_copies};
 use crate::text::fold::fold_word;
 use crate::text::fold::{Folding, unwrapped};
-use crate::text::linear::OnProgress;
+use crate::text::linear::{OnProgress, Parts};
 use crate::text::tagger::counts::Tag;
-use crate::text::tagger::{Guidance, Tagger, TaggerFile, Wanted};
+use crate::text::tagger::{Tagger, TaggerFile, Wanted};
 use crate::text::words::UserLists;
 
 /// CoNLL-U's empty column.
 const EMPTY: &str = "_";
+/// A treebank with at most this many XPOS tags has weights for each.
+const FEW_XPOS: usize = 100;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -133,7 +135,11 @@ impl MorphologyFile {
                     }
                     (format!("{guide} {word}"), tag)
                 });
-            guided.push(Sentence::tagged(words));
+            let mut words = Sentence::tagged(words);
+            for at in 0..sentence.words().len() {
+                words.push_analysis(sentence.analysis(at).unwrap_or([EMPTY; 3]));
+            }
+            guided.push(words);
         }
         if guided.is_empty() {
             return Ok(None);
@@ -146,10 +152,11 @@ impl MorphologyFile {
                 "the corpus has {distinct} combinations of a tag, XPOS and FEATS: the limit is {MAX_STATES}"
             ));
         }
-        let tagger = TaggerFile::learn_with(&Vec::from_iter(&guided), Guidance::Guided, progress)?;
+        let tagger =
+            TaggerFile::learn_with(&Vec::from_iter(&guided), Some(first), parts_of, progress)?;
         let indices: HashMap<&str, Tag> = tagger.tags.iter().map(String::as_str).zip(0..).collect();
         lemmas.sort_by_cached_key(|_, &count| Reverse(count));
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = HashSet::default();
         let usual = lemmas.into_keys().filter(|&(word, tag, _)| seen.insert((word, tag)));
         let lemmas: Vec<_> = usual
             .map(|(word, tag, lemma)| (word.into(), indices[&*tags[tag]], lemma.into()))
@@ -185,7 +192,7 @@ impl MorphologyModel {
                 .collect(),
             // This comes first, so that the tagger reuses the memory of its scratch space.
             lemmatizer: Lemmatizer::new(&Vec::from_iter(entries)),
-            tagger: Tagger::from_file(file.tagger.clone())?,
+            tagger: Tagger::with_lemmas(file.tagger.clone(), first.lemmas())?,
             has_columns: [1, 2].map(|column| tags.iter().any(|tag| columns(tag)[column] != EMPTY)),
         })
     }
@@ -276,6 +283,21 @@ fn teaches_lemma(word: &str, lemma: &str, xpos: &str, feats: &str) -> bool {
         xpos == "GW" || rest.is_some_and(|letters| letters > 1)
     };
     !(is_address(word) || is_address(lemma) || is_typo(feats) && is_piece())
+}
+
+/// Divides each tag into its single features and its XPOS.
+///
+/// In some treebanks, XPOS spells out all the features, and its weights would undo their sharing. So
+/// where there are many, an XPOS is a part only if it tells apart tags that are otherwise the same.
+fn parts_of(tags: &[String]) -> Option<Parts> {
+    let tags = tags.iter().map(|tag| columns(tag));
+    let has_few_xpos = HashSet::from_iter(tags.clone().map(|[_, xpos, _]| xpos)).len() <= FEW_XPOS;
+    let mut alike = HashMap::<[&str; 2], usize>::default();
+    tags.clone().for_each(|[guide, _, feats]| *alike.entry([guide, feats]).or_default() += 1);
+    Parts::named(tags.map(|[guide, xpos, feats]| {
+        let xpos = (has_few_xpos || alike[&[guide, feats]] > 1).then_some(xpos);
+        feats.split('|').chain(xpos).filter(|&part| part != EMPTY)
+    }))
 }
 
 fn is_typo(feats: &str) -> bool {

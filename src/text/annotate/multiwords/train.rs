@@ -30,6 +30,7 @@ const SCHEDULE: Schedule = Schedule {
     rate: 0.3,
     damping: 0.5,
     margin: 1.0,
+    dropout: 0.0,
     least_uses: 1,
     least_new_error: 0.05,
     least_weight: 0.05,

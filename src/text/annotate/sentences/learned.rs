@@ -28,6 +28,7 @@ const SCHEDULE: Schedule = Schedule {
     rate: 0.1,
     damping: 0.5,
     margin: 4.0,
+    dropout: 0.0,
     least_uses: 2,
     least_new_error: 0.2,
     least_weight: 0.03,

@@ -11,8 +11,8 @@ use super::units::{Kind, Rules};
 use crate::error::{Result, error};
 use crate::text::linear::Weights;
 
-/// The version in which newly trained segmenters are saved. Every version up to it loads.
-pub(in crate::text) const SEGMENTER_VERSION: u64 = 3;
+/// The latest version of a segmenter's file. Every version up to it loads.
+pub(in crate::text) const SEGMENTER_VERSION: u64 = 4;
 
 /// Scale factor from summed weights to log odds. It also tempers the overconfidence of margin training.
 /// It has few binary digits, so the decoder's sums and ties are exact.

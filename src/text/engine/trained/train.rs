@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use super::cut::{Cut, attach_marks, joining_marks};
 use super::features::add_features;
 use super::keys::{Chunk, Keys};
-use super::scorer::SEGMENTER_VERSION;
 use super::scorer::{Parameters, add_list};
 use super::trie::{BANDS, MAX_WORD_UNITS, Node, Trie};
 use super::units::{Kind, Rules};
@@ -26,6 +25,9 @@ const SPLIT_ONE_IN: usize = 50;
 const COMPOUND_ONE_IN: usize = 2000;
 const LEAST_COMPOUNDS: usize = 10;
 
+/// The file version that has all of the engine's own fields. A tagger beside it needs a later one.
+const ENGINE_VERSION: u64 = 3;
+
 /// The share of training time that feature extraction takes.
 const EXTRACTION_SHARE: f64 = 0.4;
 
@@ -37,6 +39,7 @@ fn schedule(corpus: &[Cut]) -> Schedule {
         rate: 0.2,
         damping: 0.5,
         margin: 2.0,
+        dropout: 0.0,
         least_uses: if is_large { 2 } else { 1 },
         least_new_error: 0.1,
         least_weight: 0.05,
@@ -173,7 +176,7 @@ impl<'a> Cuts<'a> {
         }
         let fitting = &mut |done| progress(EXTRACTION_SHARE + (1.0 - EXTRACTION_SHARE) * done);
         let weights = examples.fit(legal_chain(), schedule(corpus), fitting)?.weights;
-        Ok(Parameters { version: SEGMENTER_VERSION, units, words, listed, weights })
+        Ok(Parameters { version: ENGINE_VERSION, units, words, listed, weights })
     }
 }
 

@@ -2,7 +2,9 @@
 //!
 //! A saved tagger depends on these names: they are part of the file format.
 
-use super::lexicon::{Entry, Lexicon};
+use smallvec::SmallVec;
+
+use super::lexicon::{self, Entry, Lexicon};
 use crate::text::linear::{Features, last_characters, numeral};
 use crate::text::tagger::counts::Tag;
 
@@ -11,6 +13,8 @@ pub(super) const NEIGHBOURS: [usize; 4] = [0, 1, 3, 4];
 
 /// A word that was seen this often gets no spelling features, since its tag counts are reliable.
 const FREQUENT_WORD_COUNT: u64 = 20;
+/// The most n-grams of each length that are taken from one word.
+const MAX_GRAMS: usize = 16;
 
 /// The attributes of a word that multi-word features combine, as text or as fingerprints. Each text
 /// starts with a space, which separates it from the previous one in a feature's name.
@@ -23,13 +27,40 @@ pub(super) struct Attributes<T> {
     tag: T,
     /// Every likely tag: the word's ambiguity class.
     class: T,
+    /// The letter cases of this word alone.
+    pub style: Style,
+    is_known: bool,
+}
+
+/// The letter cases in a stretch of text. They let a model tell ordinary text, where a capital
+/// means something, from text in one case.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Style {
+    has_capitals: bool,
+    has_small_letters: bool,
+}
+
+impl Style {
+    pub fn add(&mut self, other: Self) {
+        self.has_capitals |= other.has_capitals;
+        self.has_small_letters |= other.has_small_letters;
+    }
+}
+
+/// What the features of a word take from its sentence, beyond the window.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    /// The style of the sentence up to the end of the window. Later words are not waited for, so
+    /// that tagging needs no buffer for a whole sentence.
+    pub style: Style,
+    pub is_first: bool,
 }
 
 impl<T> Attributes<T> {
     pub fn map<'a, U>(&'a self, each: impl Fn(&'a T) -> U) -> Attributes<U> {
-        let Self { word, ending, shape, tag, class } = self;
+        let Self { word, ending, shape, tag, class, style, is_known } = self;
         let [word, ending, shape, tag, class] = [word, ending, shape, tag, class].map(each);
-        Attributes { word, ending, shape, tag, class }
+        Attributes { word, ending, shape, tag, class, style: *style, is_known: *is_known }
     }
 }
 
@@ -46,7 +77,12 @@ impl Attributes<String> {
             text.push(' ');
             text.push_str(value);
         };
-        set(&mut self.word, if entry.count + entry.others.total() == 0 { "<?>" } else { lower });
+        self.is_known = entry.count + entry.others.total() > 0;
+        self.style = Style {
+            has_capitals: matches!(*case, "U" | "C"),
+            has_small_letters: matches!(*case, "C" | "l"),
+        };
+        set(&mut self.word, if self.is_known { lower } else { "<?>" });
         set(&mut self.ending, last_characters(lower, 2));
         set(&mut self.tag, &numeral(likely[0].0));
         set(&mut self.class, &numeral(likely[0].0));
@@ -90,12 +126,22 @@ pub(super) fn of_word(
     features.add(&["class ", seen, &attributes.class]);
     features.add(&["shape", &attributes.shape]);
     if *count < FREQUENT_WORD_COUNT {
-        of_spelling(
-            &|part| lexicon.commonest_tag(entry.guide, part),
-            lower,
-            &attributes.shape,
-            features,
-        );
+        let usual_tag = |part: &str| lexicon.commonest_tag(entry.guide, part);
+        of_spelling(&usual_tag, lower, &attributes.shape, features);
+        of_inner_grams(lower, features);
+        of_pieces(&usual_tag, entry, features);
+    }
+    match entry.by_paradigm.as_deref() {
+        Some([]) => features.add(&["no paradigm ", case, " ", seen]),
+        Some(tags @ [(best, _), ..]) => {
+            let total: f32 = tags.iter().map(|entry| entry.1).sum();
+            let name = if *count > 0 { "paradigm seen " } else { "paradigm " };
+            for &(tag, weight) in tags.iter().take(3) {
+                features.add(&[name, &numeral(tag), how_often(weight / total)]);
+            }
+            features.add(&["paradigm ends ", &numeral(*best), &attributes.ending]);
+        }
+        None => {}
     }
     match others.commonest() {
         Some(tag) => features.add(&["mostly ", case, " ", &numeral(tag)]),
@@ -139,6 +185,40 @@ fn of_spelling(
     }
 }
 
+/// Adds the runs of three and four characters inside a word, where stacked suffixes lie.
+fn of_inner_grams(lower: &str, features: &mut impl Features) {
+    let cuts = lower.char_indices().map(|(at, _)| at).chain([lower.len()]).skip(1);
+    let cuts = SmallVec::<[usize; MAX_GRAMS + 4]>::from_iter(cuts.take(MAX_GRAMS + 4));
+    for size in [3, 4] {
+        for gram in cuts.windows(size + 1).take(MAX_GRAMS) {
+            features.add(&["gram ", &lower[gram[0]..gram[size]]]);
+        }
+    }
+}
+
+/// Adds the first and last pieces of a word with spaces or hyphens, such as the syllables of a
+/// Vietnamese word, and their tags.
+fn of_pieces(
+    usual_tag: &impl Fn(&str) -> Option<Tag>,
+    Entry { word, lower, case, .. }: &Entry,
+    features: &mut impl Features,
+) {
+    let pieces = lower.split_once([' ', '-']).zip(lower.rsplit_once([' ', '-']));
+    let Some(((first, _), (_, last))) = pieces else { return };
+    features.add(&["first piece ", first]);
+    features.add(&["final piece ", last]);
+    let tags = [first, last].map(|piece| usual_tag(piece).map(numeral).unwrap_or_default());
+    features.add(&["first tag ", &tags[0]]);
+    features.add(&["final tag ", &tags[1]]);
+    features.add(&["piece tags ", &tags[0], " ", &tags[1]]);
+    if let Some((_, written)) = word.rsplit_once(' ') {
+        let count = numeral(lower.split(' ').count());
+        features.add(&["piece cases ", case, lexicon::case(written), &count]);
+        let alliterates = first.chars().next() == last.chars().next();
+        features.add(&["alliterates ", if alliterates { "yes" } else { "no" }]);
+    }
+}
+
 /// Adds the tags of a word's first character, last character and remainder. These help in scripts
 /// such as Han, where a character is a morpheme.
 fn of_parts(
@@ -162,14 +242,16 @@ fn of_parts(
 #[inline(always)]
 fn of_likely_tags(name: &str, entry: &Entry, features: &mut impl Features) {
     for &(tag, share) in entry.likely.iter().take(3).filter(|entry| entry.1 > 0.1) {
-        let how = if share > 0.9 {
-            " always"
-        } else if share > 0.4 {
-            " often"
-        } else {
-            " at times"
-        };
-        features.add(&[name, &numeral(tag), how]);
+        features.add(&[name, &numeral(tag), how_often(share)]);
+    }
+}
+
+#[inline(always)]
+fn how_often(share: f32) -> &'static str {
+    match share {
+        _ if share > 0.9 => " always",
+        _ if share > 0.4 => " often",
+        _ => " at times",
     }
 }
 
@@ -217,6 +299,34 @@ pub(super) fn of_window<T>(window: [&Attributes<T>; 5], mut add: impl FnMut(&str
     add("+1t,+2t", &[&right.tag, &far_right.tag]);
     add("-1s,s,class", &[&left.shape, &here.shape, &here.class]);
     add("s,+1s,+2s", &[&here.shape, &right.shape, &far_right.shape]);
+}
+
+/// How many features [`of_place`] adds.
+pub(super) const OF_PLACE: usize = 3;
+
+/// Adds the features that combine a word's shape with the style of its sentence, each as the two
+/// halves of a template name and up to two attributes.
+#[inline(always)]
+pub(super) fn of_place<T>(
+    here: &Attributes<T>,
+    place: Place,
+    mut add: impl FnMut([&str; 2], &[&T]),
+) {
+    let style = match (place.style.has_capitals, place.style.has_small_letters) {
+        (true, true) => "mixed",
+        (true, false) => "upper",
+        (false, true) => "lower",
+        (false, false) => "caseless",
+    };
+    let role = match (here.is_known, place.is_first) {
+        (true, true) => ",known,first,s",
+        (true, false) => ",known,s",
+        (false, true) => ",new,first,s",
+        (false, false) => ",new,s",
+    };
+    add([style, ",s"], &[&here.shape]);
+    add([style, ",s,class"], &[&here.shape, &here.class]);
+    add([style, role], &[&here.shape]);
 }
 
 /// Adds the templates for one user-supplied feature, from its `name` and its `values` in a window

@@ -5,15 +5,16 @@ use std::num::NonZeroUsize;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Guidance, PriorWeight};
+use super::paradigms::ParadigmsFile;
 use crate::TagScheme;
 use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::corpus::TagSource;
-use crate::text::linear::Weights;
+use crate::text::linear::{Parts, Weights};
 use crate::text::tagger::counts::{SavedWords, Tag};
 
 /// The latest version of a tagger's file. Every version up to it loads.
-pub(in crate::text) const TAGGER_VERSION: u64 = 3;
+pub(in crate::text) const TAGGER_VERSION: u64 = 4;
 
 /// A tag is given by its index in `tags`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -37,6 +38,9 @@ pub(in crate::text) struct TaggerFile {
     #[serde(default, skip_serializing_if = "PriorWeight::is_default")]
     pub(super) trust: PriorWeight,
     pub tags: Vec<String>,
+    /// Since version 4: the parts of each tag, by which `weights` are then keyed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) parts: Option<Parts>,
     pub(super) scheme: TagScheme,
     /// Training with a margin makes scores too sure. Divided by this, they are log odds.
     pub(super) temperature: f32,
@@ -48,16 +52,16 @@ pub(in crate::text) struct TaggerFile {
     #[serde(rename = "moves")]
     pub(super) transitions: Pairs<usize, Pairs<usize, i16>>,
     pub words: SavedWords,
+    /// Since version 4.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) paradigms: Option<ParadigmsFile>,
     pub(super) weights: Weights,
 }
 
 impl TaggerFile {
-    /// Sets the lowest version that has the fields in use, so that the most releases can read the
-    /// file.
-    pub(super) fn with_lowest_version(self) -> Self {
-        let is_plain =
-            self.source.is_none() && self.features.is_empty() && self.guidance.is_unguided();
-        Self { version: if is_plain { 2 } else { 3 }, ..self }
+    /// The lists of lemmas that its paradigms know, which a tagger that it guides shares.
+    pub fn lemmas(&self) -> &[String] {
+        self.paradigms.as_ref().map_or(&[], |paradigms| &paradigms.lemmas)
     }
 
     /// Each word that was seen at least `least_count` times, with its most frequent tag.

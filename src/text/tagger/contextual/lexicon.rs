@@ -1,5 +1,6 @@
-//! The tag dictionary. It estimates P(tag | word) from counts, backing off to other letter cases
-//! and then to suffixes. The estimates choose a word's candidate tags and give them prior scores.
+//! The tag dictionary. It estimates P(tag | word) from counts, backing off to other letter cases,
+//! then to other forms of its lemma, and then to suffixes. The estimates choose a word's candidate
+//! tags and give them prior scores.
 //!
 //! A saved tagger's weights correct these scores, so the rules here are part of the file format.
 
@@ -10,6 +11,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::paradigms::{Paradigms, WeightedTags};
 use crate::text::linear::Fingerprint;
 use crate::text::tagger::counts::{NonWord, Tag, TagCounts};
 
@@ -19,10 +21,13 @@ pub(super) const MAX_CANDIDATES: usize = 48;
 const MIN_PROBABILITY_RATIO: f32 = 3e-4;
 /// The longest suffix that is counted, in characters.
 const MAX_SUFFIX_CHARS: usize = 4;
+/// Paradigms are consulted for a word that was seen fewer times than this.
+const PARADIGM_WORD_COUNT: u64 = 5;
 
 /// Smoothing weights: the pseudo-count that each level of the back-off gives to the next level.
 const WORD_BACKOFF: f32 = 1.0;
 const OTHER_CASES_BACKOFF: f32 = 2.0;
+const PARADIGM_BACKOFF: f32 = 2.0;
 const SUFFIX_BACKOFF: f32 = 12.0;
 const WIDE_CHARACTER_BACKOFF: f32 = 2.5;
 
@@ -72,7 +77,7 @@ impl Guidance {
     }
 
     /// Splits `word` into the guide, including its space, and the word itself.
-    fn split(self, word: &str) -> (&str, &str) {
+    pub(super) fn split(self, word: &str) -> (&str, &str) {
         let space = (self == Self::Guided).then(|| word.find(' ')).flatten();
         word.split_at(space.map_or(0, |at| at + 1))
     }
@@ -86,6 +91,7 @@ pub(super) struct Lexicon {
     /// The number of distinct words with each tag, keyed by the fingerprint of a letter case and a
     /// suffix, or of a first character.
     endings: HashMap<u64, BackoffLevel>,
+    paradigms: Option<Paradigms>,
 }
 
 /// One level of the back-off: its most frequent tags, and the total count of all its tags.
@@ -117,6 +123,8 @@ pub(super) struct Entry<'w> {
     pub count: u64,
     /// The tag counts of the same word in other letter cases.
     pub others: TagCounts,
+    /// The tags that paradigms suggest, if they were consulted.
+    pub by_paradigm: Option<WeightedTags>,
     /// The probabilities of its candidates, largest first. There is at least one.
     pub likely: SmallVec<[(Tag, f32); 16]>,
 }
@@ -132,6 +140,7 @@ impl Lexicon {
     pub fn new<'w>(
         words: impl Iterator<Item = (&'w str, &'w [(Tag, u64)])>,
         guidance: Guidance,
+        paradigms: Option<Paradigms>,
     ) -> Self {
         let (mut caseless, mut endings) = (HashMap::default(), HashMap::default());
         for (word, counts) in words {
@@ -148,21 +157,23 @@ impl Lexicon {
             }
         }
         let endings = endings.iter().map(|(&key, words)| (key, BackoffLevel::new(words))).collect();
-        Self { guidance, caseless, endings }
+        Self { guidance, caseless, endings, paradigms }
     }
 
     pub fn commonest_tag(&self, guide: &str, lower: &str) -> Option<Tag> {
         self.caseless.get(&key(guide, lower))?.commonest()
     }
 
-    /// Interpolates the word's `own` counts with those of its other letter cases, its first
-    /// character, and its suffixes from longest to shortest. `shares` is scratch space with a zero
-    /// for every tag, and is zeroed again on return.
+    /// Interpolates the word's `own` counts with those of its other letter cases, its paradigms,
+    /// its first character, and its suffixes from longest to shortest. `shares` is scratch space
+    /// with a zero for every tag, and is zeroed again on return.
     pub fn entry<'w>(&self, word: &'w str, own: &TagCounts, shares: &mut [f32]) -> Entry<'w> {
         let (guide, word) = self.guidance.split(word);
         let (lower, case) = (lower_case(word), case(word));
         let others =
             self.caseless.get(&key(guide, &lower)).map(|all| all.without(own)).unwrap_or_default();
+        let paradigms = self.paradigms.as_ref().filter(|_| own.total() < PARADIGM_WORD_COUNT);
+        let by_paradigm = paradigms.map(|paradigms| paradigms.tags_of(guide, &lower));
         let (mut tags, mut left) = (SmallVec::<[Tag; 64]>::new(), 1.0);
         let mut mix = |evidence: &BackoffLevel, rest: f32| {
             let scale = left / (evidence.total + rest);
@@ -181,6 +192,11 @@ impl Lexicon {
         if mix(&BackoffLevel::new(own), WORD_BACKOFF)
             && mix(&BackoffLevel::new(&others), after_others)
         {
+            // Paradigms take at most half of what is left.
+            if let Some(counts) = by_paradigm.clone() {
+                let total = counts.iter().map(|entry| entry.1).sum();
+                mix(&BackoffLevel { counts, total }, PARADIGM_BACKOFF.max(total));
+            }
             if let Some(head) =
                 first_character_key(guide, &lower).and_then(|key| self.endings.get(&key))
             {
@@ -205,7 +221,7 @@ impl Lexicon {
         if likely.is_empty() {
             likely.push((0, 1.0));
         }
-        Entry { guide, word, lower, case, count: own.total(), others, likely }
+        Entry { guide, word, lower, case, count: own.total(), others, by_paradigm, likely }
     }
 }
 

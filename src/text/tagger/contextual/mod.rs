@@ -1,8 +1,10 @@
 //! The tagger that training makes: a linear model over each word and the words around it.
 
+mod corpus;
 mod features;
 mod file;
 mod lexicon;
+mod paradigms;
 mod profile;
 mod scheme;
 mod scorer;
@@ -12,6 +14,5 @@ mod train;
 pub(super) use self::features::has_address_marker;
 pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
-pub(in crate::text) use self::lexicon::Guidance;
 pub(super) use self::lexicon::case;
 pub(super) use self::scorer::{ContextScorer, Window};

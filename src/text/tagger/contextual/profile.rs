@@ -46,9 +46,9 @@ pub(super) struct Profiler {
 }
 
 impl Profiler {
-    pub fn make_room(&mut self, tags: usize) {
+    pub fn make_room(&mut self, tags: usize, parts: usize) {
         self.shares.resize(tags, 0.0);
-        self.sums.make_room(tags);
+        self.sums.make_room(tags + parts);
     }
 
     pub fn fill(

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use super::features::{self, NEIGHBOURS};
+use smallvec::SmallVec;
+
+use super::features::{self, NEIGHBOURS, Place, Style};
 use super::file::TAGGER_VERSION;
 use super::file::TaggerFile;
 use super::lexicon::{Lexicon, MAX_CANDIDATES, offers_every_tag};
+use super::paradigms::Paradigms;
 use super::profile::{CandidateSet, Profile, ProfileModel, Profiler};
 use super::scheme::neutral_tag;
 use super::states::Groups;
@@ -13,7 +16,7 @@ use crate::TagScheme;
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
 use crate::memory;
-use crate::text::linear::{Fingerprint, Group, Row, Sums, Table, UNIT};
+use crate::text::linear::{Fingerprint, Group, Parts, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
 use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordIndex, index_words};
 
@@ -34,6 +37,8 @@ pub(in crate::text::tagger) struct ContextScorer {
     /// The scale factor from summed weights to a log score.
     scale: f64,
     table: Table,
+    /// The number of distinct parts of tags, or 0 if tags are scored whole.
+    parts: usize,
     groups: Vec<Group>,
     /// With a scheme, a tag that every word is offered, so that some path is always legal.
     neutral: Option<Tag>,
@@ -51,6 +56,8 @@ pub(in crate::text::tagger) struct Window {
     slots: [Slot; SLOTS],
     /// The number of words pushed so far, including padding.
     len: usize,
+    /// The style of those words.
+    style: Style,
     profiler: Profiler,
     column: Vec<(State, f64)>,
 }
@@ -70,7 +77,8 @@ struct Slot {
 }
 
 impl ContextScorer {
-    pub fn new(file: Arc<TaggerFile>) -> Result<Self> {
+    /// `lemmas` are the file's own, or those of the tagger that guides it.
+    pub fn new(file: Arc<TaggerFile>, lemmas: &[String]) -> Result<Self> {
         if !(2..=TAGGER_VERSION).contains(&file.version) {
             return Err(error!(
                 InvalidModel,
@@ -85,23 +93,35 @@ impl ContextScorer {
         }
         let scale = 1.0 / f64::from(UNIT * file.temperature);
         let (groups, tags) = (Groups::of_file(&file)?, file.tags.len());
-        file.weights.check_classes(tags)?;
+        if file.parts.as_ref().is_some_and(|parts| parts.classes() != tags) {
+            return Err(error!(
+                InvalidModel,
+                "parts: there must be a list for each of {tags} tags"
+            ));
+        }
+        let parts = file.parts.as_ref().map(Parts::count);
+        file.weights.check_classes(parts.unwrap_or(tags))?;
+        let paradigms = file.paradigms.as_ref().map(|own| Paradigms::new(own, lemmas, tags));
         memory::check(file.words.len() as u64 * WORD_BYTES)?;
         let known = index_words(&file.words, tags)?;
         let mut tagger = Self {
             hmm: groups.hmm(&file, scale)?,
             scale,
-            table: Table::new(&file.weights, tags, NEIGHBOURS.len() * (file.words.len() + 1)),
+            table: match &file.parts {
+                Some(parts) => Table::of_parts(&file.weights, parts),
+                None => Table::new(&file.weights, tags, NEIGHBOURS.len() * (file.words.len() + 1)),
+            },
+            parts: parts.unwrap_or(0),
             groups: groups.of_each_tag(),
             neutral: neutral_tag(file.scheme, &file.tags),
-            lexicon: Lexicon::new(file.words.iter(), file.guidance),
+            lexicon: Lexicon::new(file.words.iter(), file.guidance, paradigms.transpose()?),
             punctuation: PunctuationTags::new(&file.words),
             known,
             profiles: Vec::with_capacity(file.words.len() + 1),
             file: file.clone(),
         };
         let (mut profiler, mut profile) = (Profiler::default(), Profile::default());
-        profiler.make_room(tags);
+        profiler.make_room(tags, tagger.parts);
         for (word, counts) in file.words.iter() {
             let counts = &counts.into();
             profiler.fill(tagger.profile_model(), (word, counts), tagger.offer(), &mut profile);
@@ -148,8 +168,8 @@ impl ContextScorer {
     }
 
     pub fn begin(&self, window: &mut Window) {
-        window.profiler.make_room(self.file.tags.len());
-        window.len = 0;
+        window.profiler.make_room(self.file.tags.len(), self.parts);
+        (window.len, window.style) = (0, Style::default());
         (0..2).for_each(|_| self.push_padding(window));
     }
 
@@ -205,6 +225,8 @@ impl ContextScorer {
                 &mut slot.own,
             );
         }
+        let profile = slot.known.map_or(&slot.own, |known| &self.profiles[known]);
+        window.style.add(profile.attributes.style);
         window.len += 1;
         self.add_column(window, columns)
     }
@@ -227,7 +249,7 @@ impl ContextScorer {
 
     fn add_column(&self, window: &mut Window, columns: &mut Columns) -> Result<()> {
         let Some(first) = window.len.checked_sub(5) else { return Ok(()) };
-        let Window { slots, profiler, column, .. } = window;
+        let Window { slots, profiler, column, style, .. } = window;
         let at = |offset: usize| (first + offset) % SLOTS;
         // A fixed neighbour may rule out all of a word's likely tags, so the word is offered every tag.
         let has_fixed_neighbour = self.neutral.is_some()
@@ -261,7 +283,8 @@ impl ContextScorer {
                     let values = std::array::from_fn(|offset| &slots[at(offset)].values[..]);
                     self.add_user_features(values, profiles[2], &mut profiler.sums);
                 }
-                let [best, second] = self.score(profiles, &mut profiler.sums);
+                let place = Place { style: *style, is_first: first == 0 };
+                let [best, second] = self.score(profiles, place, &mut profiler.sums);
                 let least = match has_fixed_neighbour || matches!(self.offer(), CandidateSet::Every)
                 {
                     true => i16::MIN,
@@ -298,7 +321,7 @@ impl ContextScorer {
     /// Adds the context features to the scores of the middle word's candidates, and returns the two
     /// highest scores.
     #[inline]
-    fn score(&self, window: [&Profile; 5], sums: &mut Sums) -> [i16; 2] {
+    fn score(&self, window: [&Profile; 5], place: Place, sums: &mut Sums) -> [i16; 2] {
         let candidates = &window[2].candidates[..];
         let largest = |sums: &Sums| {
             let scores = candidates.iter().map(|&(tag, _)| sums.get(tag));
@@ -310,26 +333,34 @@ impl ContextScorer {
             std::array::from_fn::<_, 4, _>(|side| window[NEIGHBOURS[side]].neighbour_rows(side));
         match neighbour_rows {
             [&[a], &[b], &[c], &[d]] => self.table.add(&[a, b, c, d], candidates, sums),
-            _ => neighbour_rows.iter().for_each(|rows| self.table.add(rows, candidates, sums)),
+            _ => {
+                let mut rows = SmallVec::<[Row; 32]>::new();
+                neighbour_rows.iter().for_each(|side| rows.extend_from_slice(side));
+                self.table.add(&rows, candidates, sums);
+            }
         }
         let [best, second] = largest(sums);
         if best.saturating_sub(second) > self.weight(CLEAR_LEAD) {
             return [best, second];
         }
         // All the rows are looked up before any is added, so that their cache misses overlap.
-        let (mut rows, mut count) = ([Row::default(); features::OF_WINDOW], 0);
+        let mut rows = [Row::default(); features::OF_WINDOW + features::OF_PLACE];
+        let mut count = 0;
+        let mut look_up = |name: Fingerprint, attributes: &[&Fingerprint]| {
+            let name = attributes.iter().fold(name, |a, &&b| a.followed_by(b));
+            if let Some(row) = self.table.find(name) {
+                rows[count] = row;
+                count += 1;
+            }
+        };
         features::of_window(
             window.map(|word| &word.attributes),
             #[inline(always)]
-            |name, attributes| {
-                let name =
-                    attributes.iter().fold(Fingerprint::of(&[name]), |a, &&b| a.followed_by(b));
-                if let Some(row) = self.table.find(name) {
-                    rows[count] = row;
-                    count += 1;
-                }
-            },
+            |name, attributes| look_up(Fingerprint::of(&[name]), attributes),
         );
+        features::of_place(&window[2].attributes, place, |name, attributes| {
+            look_up(Fingerprint::of(&name), attributes);
+        });
         self.table.add(&rows[..count], candidates, sums);
         largest(sums)
     }
