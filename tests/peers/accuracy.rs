@@ -22,8 +22,8 @@ fn taggers() {
     use TagColumn::{Upos, Xpos};
     // The least for 1,000 sentences is what a counted HMM with a guess from spelling reaches.
     for (name, column, sentences, required) in [
-        ("en_ewt", Upos, usize::MAX, 95.6),
-        ("pt_bosque", Upos, usize::MAX, 96.9),
+        ("en_ewt", Upos, usize::MAX, 95.8),
+        ("pt_bosque", Upos, usize::MAX, 97.1),
         ("en_ewt", Xpos, usize::MAX, 95.0),
         ("en_ewt", Upos, 1000, 89.98),
         ("pt_bosque", Upos, 1000, 93.69),
@@ -46,6 +46,75 @@ fn taggers() {
 
 #[test]
 #[ignore = "needs treebanks"]
+fn tags_and_features_of_gold_words() {
+    // The least accuracy of UPOS and of the features that UD's evaluator counts.
+    for (name, train, required) in [
+        ("lt_alksnis", "dev", [89.5, 80.5]),
+        ("pt_bosque", "train", [97.1, 95.5]),
+        ("en_ewt", "train", [95.8, 96.3]),
+    ] {
+        let trained = Trainer::new().segmenter_with_tags(&treebank(&format!("{name}-{train}")));
+        let segmenter = trained.unwrap();
+        let (tagger, morphology) =
+            (segmenter.tagger().unwrap(), segmenter.morphology().unwrap().unwrap());
+        let file = Path::new(&setting("HMMKIT_CORPORA")).join(format!("{name}-test.conllu"));
+        let with_feats = CorpusReader::tagged().column("6".parse().unwrap());
+        let with_feats = with_feats.read(TextReader::open(file).unwrap()).unwrap();
+        let (mut right, mut words) = ([0, 0], 0);
+        for (gold, feats) in treebank(&format!("{name}-test")).iter().zip(&with_feats) {
+            let tags = tagger.tag(gold.words()).unwrap();
+            let analyses = morphology.analyse(gold.words().zip(tags.iter().copied().map(Some)));
+            let found = tags.into_iter().zip(analyses.unwrap());
+            for ((tag, analysis), (gold, feats)) in found.zip(gold.tags().zip(feats.tags())) {
+                right[0] += u32::from(tag == gold);
+                right[1] +=
+                    u32::from(universal(analysis.feats.unwrap_or("_")).eq(universal(feats)));
+                words += 1;
+            }
+        }
+        let reached = right.map(|right| 100.0 * f64::from(right) / f64::from(words));
+        println!("{name}, UPOS and UFeats of gold words: {reached:.2?}");
+        assert!(reached.iter().zip(required).all(|(&reached, least)| reached >= least));
+    }
+}
+
+fn universal(feats: &str) -> impl Iterator<Item = &str> {
+    const NAMES: &str = "PronType NumType Poss Reflex Foreign Abbr Gender Animacy Number Case \
+                         Definite Degree VerbForm Mood Tense Aspect Voice Evident Polarity Person Polite";
+    feats
+        .split('|')
+        .filter(|feature| NAMES.split(' ').any(|name| feature.split('=').next() == Some(name)))
+}
+
+#[test]
+#[ignore = "needs treebanks"]
+fn a_tag_at_nine_tenths_is_right_about_that_often() {
+    for (train, sentences, test) in [
+        ("en_ewt-train", usize::MAX, "en_ewt-test"),
+        ("en_ewt-train", 300, "en_ewt-test"),
+        ("pt_bosque-train", usize::MAX, "pt_bosque-test"),
+        ("pt_bosque-train", 100, "pt_bosque-test"),
+        ("lt_alksnis-dev", usize::MAX, "lt_alksnis-test"),
+    ] {
+        let tagger = Tagger::train(treebank(train).iter().take(sentences)).unwrap();
+        let mut outcomes = Vec::new();
+        for sentence in treebank(test) {
+            let tags = tagger.worker().tag_with_confidence(sentence.words()).unwrap();
+            let near = tags
+                .iter()
+                .zip(sentence.tags())
+                .filter(|(found, _)| (0.85..0.95).contains(&found.1));
+            outcomes.extend(near.map(|(found, gold)| found.0 == gold));
+        }
+        let right =
+            100.0 * outcomes.iter().filter(|&&right| right).count() as f64 / outcomes.len() as f64;
+        println!("{train}: {right:.1}% of {} tags from 0.85 to 0.95", outcomes.len());
+        assert!((86.0..95.0).contains(&right));
+    }
+}
+
+#[test]
+#[ignore = "needs treebanks"]
 fn text_in_capitals_or_in_lower_case() {
     let tagger = Tagger::train(&treebank("en_ewt-train")).unwrap();
     let test = treebank("en_ewt-test");
@@ -56,7 +125,7 @@ fn text_in_capitals_or_in_lower_case() {
     let [ordinary, upper, lower] =
         [str::to_owned, str::to_uppercase, str::to_lowercase].map(accuracy);
     println!("en_ewt: {ordinary:.2}%, {upper:.2}% in capitals, {lower:.2}% in lower case");
-    assert!(ordinary >= 95.65 && upper >= 94.0 && lower >= 94.0);
+    assert!(ordinary >= 95.8 && upper >= 94.0 && lower >= 94.0);
 }
 
 #[test]
@@ -66,7 +135,7 @@ fn from_raw_text() {
     for (name, train, test, required) in [
         ("en_ewt", "train", "test", [85.0, 99.1, 94.8, 95.2, 96.0]),
         ("pt_bosque", "train", "test", [90.5, 99.7, 96.7, 94.6, 97.7]),
-        ("lt_alksnis", "dev", "test", [80.0, 99.8, 87.0, 76.0, 84.0]),
+        ("lt_alksnis", "dev", "test", [80.0, 99.8, 89.0, 80.0, 86.0]),
         ("vi_vtb", "train", "dev", [96.0, 88.0, 77.5, 0.0, 87.0]),
         ("zh_gsdsimp", "dev", "test", [97.0, 88.4, 78.0, 86.0, 88.0]),
     ] {

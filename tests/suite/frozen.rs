@@ -1,5 +1,5 @@
 //! Files of each version, with what they gave when they were saved. Every later release must agree:
-//! never change the files in `tests/data/v1`, `v2` and `v3`.
+//! never change the files in `tests/data/v1`, `v2`, `v3` and `v4`.
 
 use std::fmt::Write;
 
@@ -136,7 +136,9 @@ fn assert_answers(version: &str, name: &str, answer: impl Fn(&str) -> String) {
 
 #[test]
 fn taggers_of_version_2_and_later() {
-    for (version, name) in [("v2", "tagger"), ("v2", "spans"), ("v3", "tagger")] {
+    for (version, name) in
+        [("v2", "tagger"), ("v2", "spans"), ("v3", "tagger"), ("v4", "tagger"), ("v4", "bundles")]
+    {
         let tagger = Tagger::load(data(version).join(format!("{name}.ron"))).unwrap();
         assert_answers(version, name, |line| {
             let tags = tagger.worker().tag_with_confidence(line.split(' ')).unwrap();
@@ -175,8 +177,12 @@ fn a_dictionary_and_segmenters_of_version_2_and_later() {
 
 #[test]
 fn a_segmenter_with_sentences_and_morphology() {
-    let segmenter = Segmenter::load(data("v3/analysed.ron")).unwrap();
-    assert_answers("v3", "analysed", |line| {
+    ["v3", "v4"].into_iter().for_each(assert_analyses);
+}
+
+fn assert_analyses(version: &str) {
+    let segmenter = Segmenter::load(data(version).join("analysed.ron")).unwrap();
+    assert_answers(version, "analysed", |line| {
         let analyse = |sentence| {
             let words =
                 Vec::from_iter(segmenter.cut(sentence).iter().flat_map(|token| token.words()));
@@ -213,7 +219,16 @@ fn a_tagger_with_features() {
 #[test]
 fn trained_files_are_saved_again_as_they_were() {
     let text = |name| std::fs::read_to_string(data(name)).unwrap();
-    for file in ["v1/tagger.ron", "v2/tagger.ron", "v3/tagger.ron", "v3/features.ron"].map(text) {
+    for file in [
+        "v1/tagger.ron",
+        "v2/tagger.ron",
+        "v3/tagger.ron",
+        "v3/features.ron",
+        "v4/tagger.ron",
+        "v4/bundles.ron",
+    ]
+    .map(text)
+    {
         assert_eq!(Tagger::from_ron(&file).unwrap().to_ron().unwrap(), file);
     }
     for file in [
@@ -224,6 +239,7 @@ fn trained_files_are_saved_again_as_they_were() {
         "v3/analysed.ron",
         "v3/custom.ron",
         "v3/tagged.ron",
+        "v4/analysed.ron",
     ]
     .map(text)
     {

@@ -16,6 +16,7 @@ mod entities;
 mod examples;
 mod front_ends;
 mod frozen;
+mod inflection;
 #[cfg(feature = "interchange")]
 mod interchange;
 #[cfg(feature = "keywords")]

@@ -122,12 +122,12 @@ fn ron_files() {
 }
 
 #[test]
-fn ron_files_of_version_3() {
-    let file = |name: &str| fs::read(data(&format!("v3/{name}.ron"))).unwrap();
-    mutate(file("counts"), 2000, |bytes| {
+fn ron_files_of_versions_3_and_4() {
+    let file = |name: &str| fs::read(data(&format!("{name}.ron"))).unwrap();
+    mutate(file("v3/counts"), 2000, |bytes| {
         Counts::<String, String>::read(bytes).ok()?.estimate(Estimator::new()).ok().map(exercise)
     });
-    for name in ["tagger", "features"] {
+    for name in ["v3/tagger", "v3/features", "v4/tagger", "v4/bundles"] {
         mutate(file(name), 400, |bytes| {
             let tagger = Tagger::read(bytes).ok()?;
             let own = Vec::from_iter(tagger.features().iter().map(|name| (&**name, "person")));
@@ -137,7 +137,7 @@ fn ron_files_of_version_3() {
             Some(())
         });
     }
-    for name in ["analysed", "custom", "tagged"] {
+    for name in ["v3/analysed", "v3/custom", "v3/tagged", "v4/analysed"] {
         mutate(file(name), 400, |bytes| {
             let segmenter = Segmenter::read(bytes).ok()?;
             let text = "我们去学校。 The dogs didn't bark. Ela viu-se do À";

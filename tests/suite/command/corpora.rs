@@ -108,12 +108,12 @@ fn a_tagger_fills_the_column_that_it_learned() {
         shell.output(&format!("train {kind} a.conllu --column 6 -o m.ron"), "");
         assert_eq!(shell.output("tag -m m.ron b.conllu", ""), row("Number=Plur"));
     }
-    assert!(shell.output("train tagger a.conllu --column 6 -o -", "").contains("version: 3,"));
-    assert!(shell.output("train tagger a.conllu -o -", "").contains("version: 2,"));
+    assert!(shell.output("train tagger a.conllu -o -", "").contains("version: 4,"));
+    assert!(shell.output("train segmenter a.conllu -o -", "").contains("version: 3,"));
     // An earlier release reads only the outer version to tell that a file is too new for it.
     let segmenter = shell.output("train segmenter --tags a.conllu --column 6 -o -", "");
     let outer_version = segmenter.lines().find(|line| line.contains("version:"));
-    assert_eq!(outer_version.map(str::trim), Some("version: 3,"));
+    assert_eq!(outer_version.map(str::trim), Some("version: 4,"));
 }
 
 #[test]
