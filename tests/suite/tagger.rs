@@ -149,8 +149,8 @@ fn progress_rises_to_one() {
 #[test]
 fn a_fixed_tag_holds_and_its_neighbours_adapt() {
     let tagger = trained();
-    let with =
-        |tag| tagger.worker().tag([Word::fixed("can", tag), Word::new("fish"), Word::new("in")]);
+    let rest = ["fish", "in", "Rome", "."].map(Word::new);
+    let with = |tag| tagger.worker().tag([Word::fixed("can", tag)].into_iter().chain(rest));
     assert_eq!(with("AUX").unwrap()[..2], ["AUX", "VERB"]);
     assert_eq!(with("DET").unwrap()[..2], ["DET", "NOUN"]);
     assert_error(with("MODAL"), ErrorKind::InvalidInput, "no tag \"MODAL\"");
