@@ -101,7 +101,7 @@ impl Lemmatizer {
                 model.known_words.entry(key).or_insert(model.lemmas.len());
             }
             model.lemmas.push(lemma);
-            model.known_lemmas.insert(key([tags[1], "", lemma]));
+            model.known_lemmas.insert(key(hashed(tags[1]), "", lemma));
             let Some(edit) = Edit::between(word, lemma, casing) else { continue };
             let edit = model.edits.insert_full(edit).0 as u32;
             let keys = ending_keys(word, &lower, tags);
@@ -152,7 +152,7 @@ impl Lemmatizer {
             if !may_inflect && self.casing.lower(&lemma) != *lower {
                 return None;
             }
-            let is_known = self.known_lemmas.contains(&key([tags[1], "", &lemma]));
+            let is_known = self.known_lemmas.contains(&key(hashed(tags[1]), "", &lemma));
             Some((share * if is_known { KNOWN_LEMMA_BOOST } else { 1.0 }, lemma))
         };
         shares
@@ -174,16 +174,28 @@ fn may_inflect(word: &str) -> bool {
     !word.starts_with(|c: char| c.is_ascii_punctuation()) && !word.contains(['.', '@', '_', '\\'])
 }
 
+/// A fine tag is long and is part of many keys, so it comes already hashed.
 #[inline(always)]
-fn key([tag, kind, text]: [&str; 3]) -> u64 {
+fn key(tag: Fingerprint, kind: &str, text: &str) -> u64 {
     // The last byte reaches only the low bits of a fingerprint, and buckets go by the high ones.
-    Fingerprint::of(&[tag, "\n", kind, "\n", text, "\n"]).key()
+    tag.followed_by(Fingerprint::of(&["\n", kind, "\n"]))
+        .followed_by(Fingerprint::of(&[text, "\n"]))
+        .key()
+}
+
+fn hashed(tag: &str) -> Fingerprint {
+    Fingerprint::of(&[tag])
 }
 
 /// The keys under which a word is looked up, the most specific first.
-fn word_keys(word: &str, lower: &str, [fine, coarse]: Tags) -> [u64; 4] {
-    [[fine, "", word], [coarse, "", word], [fine, "lower", lower], [coarse, "lower", lower]]
-        .map(key)
+fn word_keys(word: &str, lower: &str, tags: Tags) -> [u64; 4] {
+    let [fine, coarse] = tags.map(hashed);
+    [
+        key(fine, "", word),
+        key(coarse, "", word),
+        key(fine, "lower", lower),
+        key(coarse, "lower", lower),
+    ]
 }
 
 /// The longest ending first, and for each the fine tag before the coarse.
@@ -199,7 +211,8 @@ fn ending_keys<'a>(
     };
     let first = lower.char_indices().nth_back(MAX_ENDING - 1).map_or(0, |(at, _)| at);
     let starts = (first..=lower.len()).filter(|&at| lower.is_char_boundary(at));
-    starts.flat_map(move |at| tags.map(|tag| key([tag, case, &lower[at..]])))
+    let tags = tags.map(hashed);
+    starts.flat_map(move |at| tags.map(|tag| key(tag, case, &lower[at..])))
 }
 
 /// The most characters that an edit takes from the start of a word, as from German `gemacht`.
