@@ -49,7 +49,7 @@ fn taggers() {
 fn tags_and_features_of_gold_words() {
     // The least accuracy of UPOS and of the features that UD's evaluator counts.
     for (name, train, required) in [
-        ("lt_alksnis", "dev", [89.3, 80.5]),
+        ("lt_alksnis", "dev", [89.5, 80.5]),
         ("pt_bosque", "train", [97.1, 95.5]),
         ("en_ewt", "train", [95.8, 96.3]),
     ] {

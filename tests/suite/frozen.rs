@@ -136,9 +136,14 @@ fn assert_answers(version: &str, name: &str, answer: impl Fn(&str) -> String) {
 
 #[test]
 fn taggers_of_version_2_and_later() {
-    for (version, name) in
-        [("v2", "tagger"), ("v2", "spans"), ("v3", "tagger"), ("v4", "tagger"), ("v4", "bundles")]
-    {
+    for (version, name) in [
+        ("v2", "tagger"),
+        ("v2", "spans"),
+        ("v3", "tagger"),
+        ("v4", "tagger"),
+        ("v4", "bundles"),
+        ("v4", "affixes"),
+    ] {
         let tagger = Tagger::load(data(version).join(format!("{name}.ron"))).unwrap();
         assert_answers(version, name, |line| {
             let tags = tagger.worker().tag_with_confidence(line.split(' ')).unwrap();
@@ -226,6 +231,7 @@ fn trained_files_are_saved_again_as_they_were() {
         "v3/features.ron",
         "v4/tagger.ron",
         "v4/bundles.ron",
+        "v4/affixes.ron",
     ]
     .map(text)
     {

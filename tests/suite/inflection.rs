@@ -103,6 +103,20 @@ fn a_suffix_counts_when_others_are_stacked_on_it() {
 }
 
 #[test]
+fn without_lemmas_an_unseen_word_follows_known_words_with_its_root() {
+    // Roots differ only after their fourth letter, and every word has an ending of its own.
+    let roots = Vec::from_iter(stems(12, 200).into_iter().map(|root| format!("aaaa{root}")));
+    let forms = |seed, roots: &[String]| {
+        let words = roots.iter().zip(stems(seed, roots.len())).zip(["NOUN", "VERB"].iter().cycle());
+        Vec::from_iter(
+            words.map(|((root, end), tag)| Sentence::tagged([(root.clone() + &end, tag)])),
+        )
+    };
+    let train = [forms(13, &roots), forms(14, &roots[..100])].concat();
+    assert_eq!(accuracy(&train, &forms(15, &roots)[100..]), 1.0);
+}
+
+#[test]
 fn a_word_with_spaces_follows_the_tag_of_its_first_syllable() {
     let (heads, tails) = (stems(8, 200), stems(9, 200));
     let tag = |at: usize| ["NOUN", "VERB"][at % 2];

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::contextual::{ContextScorer, TAGGER_VERSION, TaggerFile};
+use super::contextual::{ContextScorer, MAX_CANDIDATES, TAGGER_VERSION, TaggerFile};
 use crate::Key;
 use crate::dense::{self, Hmm, State};
 use crate::error::{Result, error};
@@ -96,13 +96,17 @@ impl Tagger {
         let respellings = Arc::new(respellings(scorer.words()));
         let has_entities = mark_spans(tags.iter().map(String::as_str));
         let tagger = Self { tags, column, scorer, respellings, has_entities };
-        // Decode once to build the lazy tables, so that the first sentence is as fast as the rest.
-        let mut input = dense::Input::new();
-        (0..2).for_each(|_| _ = input.push_candidates([(State::new(0), 0.0)]));
-        _ = tagger.hmm().decoder().decode(&input);
-        // A guided tagger is never asked for confidence.
-        if tagger.file().is_none_or(|file| file.guidance.is_unguided()) {
-            _ = tagger.hmm().decoder().posteriors(&input);
+        // Decode the narrowest and the widest input, which build the lazy tables of different kernels, so
+        // that the first sentence is as fast as the rest.
+        for width in [1, tagger.hmm().state_count().min(MAX_CANDIDATES)] {
+            let column = (0..width).map(|state| (State::new(state), 0.0));
+            let mut input = dense::Input::new();
+            (0..2).for_each(|_| _ = input.push_candidates(column.clone()));
+            _ = tagger.hmm().decoder().decode(&input);
+            // A guided tagger is never asked for confidence.
+            if tagger.file().is_none_or(|file| file.guidance.is_unguided()) {
+                _ = tagger.hmm().decoder().posteriors(&input);
+            }
         }
         tagger
     }

@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::file::TaggerFile;
-use super::lexicon::{Guidance, PriorWeight};
+use super::lexicon::{AffixFeatures, Guidance, PriorWeight};
 use super::paradigms::{self, Inflection, ParadigmsFile};
 use crate::TagScheme;
 use crate::error::{Result, error};
@@ -26,6 +26,9 @@ use crate::text::{Sentence, TagColumn};
 const MIN_UNTIED_TAGS: usize = 64;
 const TRANSITIONS_FOR_A_PAIR: usize = 16;
 const MAX_UNTIED_TAGS: usize = 768;
+
+/// Extended affix features pay only if at least one word in this many is unseen.
+const UNSEEN_ONE_IN: u64 = 10;
 
 /// A corpus with its words and tags replaced by indices.
 pub(super) struct Corpus {
@@ -168,6 +171,19 @@ impl Corpus {
     pub fn paradigms(&self, is_seen: impl Fn(usize, Tag) -> bool) -> Option<ParadigmsFile> {
         let seen = self.inflections.iter().filter(|(word, own)| is_seen(*word, own.tag));
         (!self.inflections.is_empty()).then(|| ParadigmsFile::count(seen.map(|entry| &entry.1)))
+    }
+
+    /// By Good-Turing, unseen words are as common in new text as words that occur once are here. A guided
+    /// tagger is given the part of speech, which is most of what a prefix tells.
+    pub fn affixes(&self) -> AffixFeatures {
+        let counts = self.words.values().map(TagCounts::total);
+        let singletons: u64 = counts.clone().filter(|&count| count == 1).sum();
+        match self.guidance {
+            Guidance::Unguided if UNSEEN_ONE_IN * singletons >= counts.sum() => {
+                AffixFeatures::Extended
+            }
+            _ => AffixFeatures::Basic,
+        }
     }
 
     pub fn trust(&self) -> PriorWeight {

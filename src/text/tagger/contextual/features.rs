@@ -2,9 +2,11 @@
 //!
 //! A saved tagger depends on these names: they are part of the file format.
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
-use super::lexicon::{self, Entry, Lexicon};
+use super::lexicon::{self, Entry, Lexicon, SharedPrefix};
 use crate::text::linear::{Features, last_characters, numeral};
 use crate::text::tagger::counts::Tag;
 
@@ -128,8 +130,12 @@ pub(super) fn of_word(
     if *count < FREQUENT_WORD_COUNT {
         let usual_tag = |part: &str| lexicon.commonest_tag(entry.guide, part);
         of_spelling(&usual_tag, lower, &attributes.shape, features);
-        of_inner_grams(lower, features);
+        let is_extended = !lexicon.affixes.are_basic() && may_have_affixes(lower);
+        of_inner_grams(lower, if is_extended { 2..=4 } else { 3..=4 }, features);
         of_pieces(&usual_tag, entry, features);
+        if *count == 0 && is_extended {
+            of_shared_prefix(lexicon.shared_prefix(lower), entry, attributes, features);
+        }
     }
     match entry.by_paradigm.as_deref() {
         Some([]) => features.add(&["no paradigm ", case, " ", seen]),
@@ -185,14 +191,40 @@ fn of_spelling(
     }
 }
 
-/// Adds the runs of three and four characters inside a word, where stacked suffixes lie.
-fn of_inner_grams(lower: &str, features: &mut impl Features) {
+/// Whether a word is long enough for a root and affixes. Most words of Chinese are not, and a word with
+/// spaces is a compound.
+fn may_have_affixes(lower: &str) -> bool {
+    lower.chars().nth(4).is_some() && !lower.contains(' ')
+}
+
+/// Adds the runs of a few characters inside a word, where stacked suffixes lie.
+fn of_inner_grams(lower: &str, sizes: RangeInclusive<usize>, features: &mut impl Features) {
     let cuts = lower.char_indices().map(|(at, _)| at).chain([lower.len()]).skip(1);
     let cuts = SmallVec::<[usize; MAX_GRAMS + 4]>::from_iter(cuts.take(MAX_GRAMS + 4));
-    for size in [3, 4] {
+    for size in sizes {
         for gram in cuts.windows(size + 1).take(MAX_GRAMS) {
             features.add(&["gram ", &lower[gram[0]..gram[size]]]);
         }
+    }
+}
+
+/// Adds the usual tag of the known words that start as an unseen word does.
+fn of_shared_prefix(
+    prefix: Option<SharedPrefix>,
+    entry: &Entry,
+    attributes: &Attributes<String>,
+    features: &mut impl Features,
+) {
+    let Some(SharedPrefix { characters, tag }) = prefix else {
+        return features.add(&["no prefix ", entry.case]);
+    };
+    let tag = numeral(tag);
+    features.add(&["prefix ", &tag, " ", &numeral(characters.min(7))]);
+    // Three characters are often shared by chance.
+    if characters > 3 {
+        let rest = entry.lower.chars().skip(characters).take(5).count();
+        features.add(&["prefix rest ", &tag, " ", &numeral(rest)]);
+        features.add(&["prefix ends ", &tag, &attributes.ending]);
     }
 }
 

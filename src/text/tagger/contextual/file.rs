@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::{Guidance, PriorWeight};
+use super::lexicon::{AffixFeatures, Guidance, PriorWeight};
 use super::paradigms::ParadigmsFile;
 use crate::TagScheme;
 use crate::format::pairs::Pairs;
@@ -37,6 +37,9 @@ pub(in crate::text) struct TaggerFile {
     /// Since version 3.
     #[serde(default, skip_serializing_if = "PriorWeight::is_default")]
     pub(super) trust: PriorWeight,
+    /// Since version 4.
+    #[serde(default, skip_serializing_if = "AffixFeatures::are_basic")]
+    pub(super) affixes: AffixFeatures,
     pub tags: Vec<String>,
     /// Since version 4: the parts of each tag, by which `weights` are then keyed.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -16,11 +17,13 @@ use crate::text::linear::Fingerprint;
 use crate::text::tagger::counts::{NonWord, Tag, TagCounts};
 
 /// The maximum number of candidate tags for a word.
-pub(super) const MAX_CANDIDATES: usize = 48;
+pub(in crate::text::tagger) const MAX_CANDIDATES: usize = 48;
 /// A tag is dropped if its probability is below this fraction of the best tag's.
 const MIN_PROBABILITY_RATIO: f32 = 3e-4;
 /// The longest suffix that is counted, in characters.
 const MAX_SUFFIX_CHARS: usize = 4;
+/// The lengths of the prefixes that are counted, in characters.
+const PREFIX_CHARS: RangeInclusive<usize> = 3..=10;
 /// Paradigms are consulted for a word that was seen fewer times than this.
 const PARADIGM_WORD_COUNT: u64 = 5;
 
@@ -83,15 +86,40 @@ impl Guidance {
     }
 }
 
+/// How much of a rare word's spelling a tagger looks at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) enum AffixFeatures {
+    #[default]
+    Basic,
+    /// Also its character bigrams, and the prefix that it shares with known words.
+    Extended,
+}
+
+impl AffixFeatures {
+    pub fn are_basic(&self) -> bool {
+        *self == Self::Basic
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Lexicon {
     guidance: Guidance,
+    pub affixes: AffixFeatures,
     /// Tag counts, keyed by the fingerprint of the lower-cased word.
     caseless: HashMap<u64, TagCounts>,
     /// The number of distinct words with each tag, keyed by the fingerprint of a letter case and a
     /// suffix, or of a first character.
     endings: HashMap<u64, BackoffLevel>,
+    /// The tag of most of the words that have a prefix, keyed by its fingerprint.
+    prefixes: HashMap<u64, Tag>,
     paradigms: Option<Paradigms>,
+}
+
+/// The longest prefix that a word shares with known words, which often have the same root.
+pub(super) struct SharedPrefix {
+    pub characters: usize,
+    /// The tag of most of those words.
+    pub tag: Tag,
 }
 
 /// One level of the back-off: its most frequent tags, and the total count of all its tags.
@@ -140,9 +168,11 @@ impl Lexicon {
     pub fn new<'w>(
         words: impl Iterator<Item = (&'w str, &'w [(Tag, u64)])>,
         guidance: Guidance,
+        affixes: AffixFeatures,
         paradigms: Option<Paradigms>,
     ) -> Self {
         let (mut caseless, mut endings) = (HashMap::default(), HashMap::default());
+        let mut prefixes = HashMap::<u64, TagCounts>::default();
         for (word, counts) in words {
             let (guide, word) = guidance.split(word);
             let lower = lower_case(word);
@@ -155,9 +185,19 @@ impl Lexicon {
                 let words: &mut TagCounts = endings.entry(ending).or_default();
                 counts.iter().for_each(|&(tag, _)| words.add(tag, 1));
             }
+            for prefix in prefix_keys(&lower).take_while(|_| !affixes.are_basic()) {
+                let words = prefixes.entry(prefix).or_default();
+                counts.iter().for_each(|&(tag, _)| words.add(tag, 1));
+            }
         }
         let endings = endings.iter().map(|(&key, words)| (key, BackoffLevel::new(words))).collect();
-        Self { guidance, caseless, endings, paradigms }
+        let prefixes = prefixes.iter().filter_map(|(&key, words)| Some((key, words.commonest()?)));
+        Self { guidance, affixes, caseless, endings, prefixes: prefixes.collect(), paradigms }
+    }
+
+    pub fn shared_prefix(&self, lower: &str) -> Option<SharedPrefix> {
+        let tags = prefix_keys(lower).map_while(|key| self.prefixes.get(&key));
+        PREFIX_CHARS.zip(tags).last().map(|(characters, &tag)| SharedPrefix { characters, tag })
     }
 
     pub fn commonest_tag(&self, guide: &str, lower: &str) -> Option<Tag> {
@@ -236,6 +276,15 @@ fn suffix_keys(guide: &str, case: &str, lower: &str) -> SmallVec<[u64; MAX_SUFFI
     let keys =
         [""].into_iter().chain(endings).map(|ending| Fingerprint::of(&[guide, case, ending]).key());
     [key(guide, "")].into_iter().chain(keys).collect()
+}
+
+/// The keys of a word's prefixes, the shortest first.
+fn prefix_keys(lower: &str) -> impl Iterator<Item = u64> {
+    let keys = lower.split_inclusive(|_| true).scan(Fingerprint::of(&[]), |prefix, character| {
+        *prefix = prefix.followed_by(Fingerprint::of(&[character]));
+        Some(prefix.key())
+    });
+    keys.take(*PREFIX_CHARS.end()).skip(PREFIX_CHARS.start() - 1)
 }
 
 /// The back-off key of the first character, if it takes at least three bytes, as Han does.

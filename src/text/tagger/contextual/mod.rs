@@ -14,5 +14,5 @@ mod train;
 pub(super) use self::features::has_address_marker;
 pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
-pub(super) use self::lexicon::case;
+pub(super) use self::lexicon::{MAX_CANDIDATES, case};
 pub(super) use self::scorer::{ContextScorer, Window};

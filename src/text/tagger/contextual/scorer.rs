@@ -114,7 +114,12 @@ impl ContextScorer {
             parts: parts.unwrap_or(0),
             groups: groups.of_each_tag(),
             neutral: neutral_tag(file.scheme, &file.tags),
-            lexicon: Lexicon::new(file.words.iter(), file.guidance, paradigms.transpose()?),
+            lexicon: Lexicon::new(
+                file.words.iter(),
+                file.guidance,
+                file.affixes,
+                paradigms.transpose()?,
+            ),
             punctuation: PunctuationTags::new(&file.words),
             known,
             profiles: Vec::with_capacity(file.words.len() + 1),

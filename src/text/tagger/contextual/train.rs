@@ -114,6 +114,7 @@ impl TaggerFile {
             parts,
             paradigms,
             trust: corpus.trust(),
+            affixes: corpus.affixes(),
             guidance: corpus.guidance,
             word_column,
             features: corpus.features,
@@ -166,7 +167,7 @@ fn extract_fold(
     // Lemmas are held out with their words, or every training word would have a known lemma.
     let paradigms = corpus.paradigms(|word, tag| counts[word].get(tag) > 0);
     let paradigms = paradigms.map(|file| Paradigms::new(&file, &file.lemmas, corpus.tags.len()));
-    let lexicon = Lexicon::new(seen, corpus.guidance, paradigms.transpose()?);
+    let lexicon = Lexicon::new(seen, corpus.guidance, corpus.affixes(), paradigms.transpose()?);
     let tokens =
         &corpus.tokens[fold.start.saturating_sub(2)..corpus.tokens.len().min(fold.end + 2)];
 
