@@ -245,8 +245,8 @@ impl Segmenter {
         hmm: &Model<String, char>,
     ) -> Result<Self> {
         let rows = Vec::from_iter(words.into_iter().map(Into::into));
-        let engine = dag::file::of_rows(&rows, HmmEngine::new(hmm)?)?;
-        Ok(Self::of(Pipeline { engine: AnyEngine::Dag(engine), annotator: None }))
+        let engine = dag::file::of_rows(rows, HmmEngine::new(hmm)?)?;
+        Ok(Self::of_engine(AnyEngine::Dag(engine)))
     }
 
     /// Adds each word as if by a [`with_words`](Self::with_words) of its own, in far less time. As
@@ -273,7 +273,7 @@ impl Segmenter {
                 "segmenters that fold text differently cannot share words"
             ));
         }
-        Ok(Self::of(Pipeline { engine: AnyEngine::Dag(engine), annotator: None }))
+        Ok(Self::of_engine(AnyEngine::Dag(engine)))
     }
 
     /// The user's words as they were given, in the order in which they were added.

@@ -42,7 +42,7 @@ impl DagEngine {
 
     /// This engine with an empty dictionary and no user words.
     pub fn emptied(&self) -> Result<Self> {
-        let base = Base::new([].into_iter(), &self.hmm.alphabet, None)?;
+        let base = Base::new(Vec::new(), &self.hmm.alphabet, None)?;
         let mut emptied = Self::new(base, Arc::clone(&self.hmm));
         emptied.lexicon.jieba_rules = self.lexicon.jieba_rules;
         Ok(Self { unknown: self.unknown, ..emptied })

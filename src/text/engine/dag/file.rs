@@ -34,15 +34,6 @@ struct DictionaryFile {
     hmm: Box<RawValue>,
 }
 
-fn base_of(words: &Words, hmm: &HmmEngine, licence: Option<String>) -> Result<Base> {
-    let rows = words.0.iter().map(|(word, (frequency, tag))| (&**word, *frequency, &**tag));
-    let base = Base::new(rows, &hmm.alphabet, licence)?;
-    if base.total == 0.0 && base.len() > 0 {
-        return Err(no_words());
-    }
-    Ok(base)
-}
-
 fn no_words() -> Error {
     error!(InvalidModel, "the dictionary has no word with a frequency above 0")
 }
@@ -60,7 +51,16 @@ pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
     }
     let hmm = Model::<String, char>::from_ron(hmm.get_ron());
     let hmm = HmmEngine::new(&hmm.map_err(|cause| error!(InvalidModel, "hmm: {cause}"))?)?;
-    let mut base = base_of(&words, &hmm, Some(licence).filter(|text| !text.is_empty()))?;
+    let rows = words.0.iter().map(|(word, (frequency, tag))| UserWord {
+        word,
+        frequency: Some(*frequency),
+        tag: Some(tag),
+    });
+    let licence = Some(licence).filter(|text| !text.is_empty());
+    let mut base = Base::new(rows.collect(), &hmm.alphabet, licence)?;
+    if base.total == 0.0 && base.len() > 0 {
+        return Err(no_words());
+    }
     if base.len() < words.0.len() {
         return Err(error!(InvalidModel, "words: a word is listed twice"));
     }
@@ -91,29 +91,24 @@ pub(crate) fn to_ron(engine: &DagEngine) -> Result<String> {
     })
 }
 
-/// Reads a jieba dictionary. A missing frequency is 1.
+/// Builds a dictionary from a word list.
 pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: HmmEngine) -> Result<DagEngine> {
-    let mut words: Words = Pairs(Vec::new());
+    let mut rows = Vec::<(Box<str>, Option<f64>, Option<Box<str>>)>::new();
     let mut growth = memory::Growth::default();
     for_each_row(&mut reader, |row| {
-        growth.check(400 * words.0.len() as u64)?;
-        let tag = row.tag.unwrap_or_default();
-        words.0.push((row.word.into(), (row.frequency.unwrap_or(1.0), tag.into())));
-        Ok(())
+        rows.push((row.word.into(), row.frequency, row.tag.map(Into::into)));
+        growth.check(400 * rows.len() as u64)
     })?;
-    let has_words = if words.0.is_empty() { Err(no_words()) } else { Ok(()) };
-    let base = has_words
-        .and_then(|()| base_of(&words, &hmm, None))
-        .map_err(|error| error.in_optional_file(reader.file()))?;
-    Ok(DagEngine::new(base, Arc::new(hmm)))
+    let rows = rows.iter().map(|(word, frequency, tag)| UserWord {
+        word,
+        frequency: *frequency,
+        tag: tag.as_deref(),
+    });
+    of_rows(rows.collect(), hmm).map_err(|error| error.in_optional_file(reader.file()))
 }
 
-/// Builds a dictionary from rows. A missing frequency is 1.
-pub(crate) fn of_rows(rows: &[UserWord], hmm: HmmEngine) -> Result<DagEngine> {
+pub(crate) fn of_rows(rows: Vec<UserWord>, hmm: HmmEngine) -> Result<DagEngine> {
     rows.iter().try_for_each(UserWord::check)?;
-    let rows = rows
-        .iter()
-        .map(|row| (row.word, row.frequency.unwrap_or(1.0), row.tag.unwrap_or_default()));
     let base = Base::new(rows, &hmm.alphabet, None)?;
     if base.total == 0.0 {
         return Err(no_words());

@@ -209,34 +209,40 @@ pub(crate) struct Base {
 }
 
 impl Base {
-    /// Takes `(word, frequency, tag)`s. As in jieba, a word that is listed twice keeps its last
-    /// row, and both count toward the total.
-    pub(super) fn new<'a>(
-        rows: impl Iterator<Item = (&'a str, f64, &'a str)>,
+    /// A word that is listed twice keeps its last frequency and its last tag. As in jieba, both rows count
+    /// toward the total. A missing frequency is 1.
+    pub(super) fn new(
+        mut rows: Vec<UserWord>,
         alphabet: &Alphabet,
         licence: Option<String>,
     ) -> Result<Self> {
+        let frequency = |row: &UserWord| row.frequency.unwrap_or(1.0);
+        let total = rows.iter().fold(0.0, |total, row| total + frequency(row));
+        let bytes = rows.iter().map(|row| row.word.len()).sum();
+        check_bytes_of_words(bytes)?;
+        memory::check(BUILDING_BYTES * bytes as u64)?;
+        rows.sort_by_key(|row| row.word);
+        rows.dedup_by(|later, kept| {
+            let is_same = later.word == kept.word;
+            if is_same {
+                kept.frequency = later.frequency.or(kept.frequency);
+                kept.tag = later.tag.or(kept.tag);
+            }
+            is_same
+        });
+        if rows.first().is_some_and(|row| row.word.is_empty()) {
+            return Err(error!(InvalidInput, "a dictionary cannot hold an empty word"));
+        }
         let mut tags = IndexSet::<_, RandomState>::from_iter([""]);
         // Index 0 means no word, and index 1 is `SEPARATOR`.
         let mut entries = IndexSet::<_, RandomState>::from_iter(
             [0.0, 1.0].map(|frequency| (f64::to_bits(frequency), u32::MAX)),
         );
-        let mut total = 0.0;
-        let mut words = Vec::from_iter(rows.map(|(word, frequency, tag)| {
-            total += frequency;
-            let tag = tags.insert_full(tag).0 as u32;
-            (word, entries.insert_full((frequency.to_bits(), tag)).0 as FrequencyIndex)
+        let mut words = Vec::from_iter(rows.into_iter().map(|row| {
+            let tag = tags.insert_full(row.tag.unwrap_or_default()).0 as u32;
+            (row.word, entries.insert_full((frequency(&row).to_bits(), tag)).0 as FrequencyIndex)
         }));
-        let bytes = words.iter().map(|word| word.0.len()).sum();
-        check_bytes_of_words(bytes)?;
-        memory::check(BUILDING_BYTES * bytes as u64)?;
-        // Backwards, so that a stable sort puts a word's last row first.
-        words.reverse();
-        words.sort_by_key(|word| word.0);
-        words.dedup_by_key(|word| word.0);
-        if words.first().is_some_and(|word| word.0.is_empty()) {
-            return Err(error!(InvalidInput, "a dictionary cannot hold an empty word"));
-        }
+        words.shrink_to_fit();
         let is_mixed = |word: &&str| {
             word.chars()
                 .any(|c| alphabet.category(c) != Category::Decoded || has_case(c) || loose(c) != c)
