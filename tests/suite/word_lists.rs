@@ -42,6 +42,7 @@ fn notes_are_read_in_every_layout() {
             assert_eq!(joined(imported.cut("玩剧本杀")), "玩 剧本杀", "{list}");
         }
     }
+    assert_eq!(read("卡拉OK ka la ok 5\nT恤 t xu 3"), "卡拉OK|5|\nT恤|3|");
     assert_eq!(read("9\t剧本杀\n8\t2008\n7\tn"), "剧本杀|9|\n2008|8|\nn|7|");
 }
 
@@ -76,6 +77,8 @@ fn a_doubtful_row_is_refused_with_its_line() {
         ("\n---\n剧本杀", "header"),
         ("My words\nword,freq\n剧本杀,5", "heading row"),
         ("甲\n\"剧本\n杀\",5", "line break"),
+        ("\nword,freq,source\n剧本杀,5,weibo", "no column \"source\""),
+        ("\nid\t词语\t词频\n1\t剧本杀\t5", "no column \"id\""),
         ("甲\n剧本杀:5", "out of place"),
         ("甲\n机器学习,\"1,500\",n", "plain digits"),
         ("甲\nTokyo,city,5", "out of place"),
@@ -94,6 +97,16 @@ fn a_list_gives_back_all_it_was_given() {
     assert_eq!(read(list), "乙|0.5|nz\n甲|0|\n丙||v");
     let words = UserWords::read(reader(list)).unwrap();
     assert!(UserWords::new(words.entries()).unwrap().entries().eq(words.entries()));
+}
+
+#[test]
+fn a_word_that_is_listed_twice_keeps_its_last_frequency_and_its_last_tag() {
+    for rows in ["北京大学 5000\n北京大学 nt", "北京大学 1 nt\n北京大学 5000"] {
+        let list = format!("北京 100 ns\n大学 100 n\n{rows}");
+        let segmenter = Segmenter::from_dictionary(reader(&list), &builtin("jieba-pos")).unwrap();
+        let token = segmenter.cut("北京大学")[0];
+        assert_eq!((token.text(), token.tag()), ("北京大学", Some("nt")), "{rows}");
+    }
 }
 
 #[test]

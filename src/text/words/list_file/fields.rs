@@ -74,20 +74,37 @@ pub fn is_known_tag(word: &str, field: &str) -> bool {
         || (ends_caseless(word) && (is_among(PENN_TAGS, field) || is_among(MORPHEME_TAGS, field)))
 }
 
-/// The separator and the columns of a table, if `line` names them.
-pub fn heading(line: &str) -> Option<(char, Vec<Column>)> {
-    let separator =
-        ['\t'].into_iter().chain(SEPARATORS).chain([' ']).find(|&c| line.contains(c))?;
-    let column = |name: &str| match name.to_lowercase().as_str() {
+fn first_separator(line: &str) -> Option<char> {
+    ['\t'].into_iter().chain(SEPARATORS).chain([' ']).find(|&c| line.contains(c))
+}
+
+fn column_named(name: &str) -> Option<Column> {
+    match name.to_lowercase().as_str() {
         "" => Some(Column::Unnamed),
         name if is_among(WORD_HEADINGS, name) => Some(Column::Word),
         name if is_among(FREQUENCY_HEADINGS, name) => Some(Column::Frequency),
         name => is_among(TAG_HEADINGS, name).then_some(Column::Tag),
-    };
-    let columns: Vec<_> = cells(line, separator).map(column).collect::<Option<_>>()?;
+    }
+}
+
+/// The separator and the columns of a table, if `line` names them.
+pub fn heading(line: &str) -> Option<(char, Vec<Column>)> {
+    let separator = first_separator(line)?;
+    let columns: Vec<_> = cells(line, separator).map(column_named).collect::<Option<_>>()?;
+    are_enough(&columns).then_some((separator, columns))
+}
+
+/// The first name of no known column, if the rest of `line` is a heading. Spaces do not count as
+/// separators here, since `word count tool` is more likely a phrase.
+pub fn unknown_column(line: &str) -> Option<&str> {
+    let separator = first_separator(line).filter(|&c| c != ' ')?;
+    let known = Vec::from_iter(cells(line, separator).filter_map(column_named));
+    cells(line, separator).find(|name| column_named(name).is_none()).filter(|_| are_enough(&known))
+}
+
+fn are_enough(columns: &[Column]) -> bool {
     let count = |wanted| columns.iter().filter(|&&column| column == wanted).count();
-    let is_heading = count(Column::Word) == 1 && count(Column::Frequency) + count(Column::Tag) > 0;
-    is_heading.then_some((separator, columns))
+    count(Column::Word) == 1 && count(Column::Frequency) + count(Column::Tag) > 0
 }
 
 /// The cells of a row, without their quotes. A separator between double quotes is part of its cell.
@@ -102,9 +119,10 @@ pub fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
     cells.map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell))
 }
 
-/// Whether `fields` are pinyin, with a syllable for each character of `word`.
+/// Whether `fields` are pinyin, with a syllable for each character of `word`. A Latin letter may stand
+/// for itself, as in `卡拉OK ka la ok`.
 pub fn is_reading(word: &str, fields: &[&str]) -> bool {
-    if !ends_caseless(word) {
+    if !ends_caseless(word.trim_end_matches(|c: char| c.is_ascii_alphabetic())) {
         return false;
     }
     let is_break = |c: &char| matches!(c, '\'' | '1'..='5');
@@ -112,9 +130,12 @@ pub fn is_reading(word: &str, fields: &[&str]) -> bool {
     let letters = String::from_iter(letters.map(without_tone));
     // Syllables may be written without breaks, so track every offset at which one can end.
     let mut ends = vec![0];
-    for _ in word.chars() {
+    for character in word.split_inclusive(|_| true) {
+        let spells = |part: &str| {
+            is_syllable(part) || part.is_ascii() && part.eq_ignore_ascii_case(character)
+        };
         let spans = ends.iter().flat_map(|&at| (1..=LONGEST_SYLLABLE).map(move |n| at..at + n));
-        let syllables = spans.filter(|span| letters.get(span.clone()).is_some_and(is_syllable));
+        let syllables = spans.filter(|span| letters.get(span.clone()).is_some_and(spells));
         ends = syllables.map(|span| span.end).collect();
         ends.sort_unstable();
         ends.dedup();

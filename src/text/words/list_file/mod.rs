@@ -52,6 +52,12 @@ pub(crate) fn for_each_row(
                     if is_usual { Layout::WordFirst } else { Layout::Table(separator, columns) };
                 return Ok(());
             }
+            if let Some(name) = fields::unknown_column(line) {
+                return Err(error!(
+                    Syntax,
+                    "a word list has no column {name:.40?}: remove it, or name it `frequency` or `tag`"
+                ));
+            }
             layout = match line {
                 "---" => Layout::Preamble,
                 _ if line::has_count_first(line) => {
