@@ -245,9 +245,20 @@ fn names_in_matrices_are_kept() {
 }
 
 #[test]
+fn given_names_may_not_reorder_those_of_the_files() {
+    let files = [",R,S\nR,0.7,0.3\nS,0.4,0.6", "# w c\n0.1 0.9\n0.6 0.4", "0.6 0.4"];
+    let import = MatrixImport::new;
+    assert!(matrices(import().states(["R", "Sunny"]).symbols(["w", "c"]), files).is_ok());
+    for swapped in [import().states(["S", "R"]), import().symbols(["c", "w"])] {
+        let error = matrices(swapped, files).unwrap_err().to_string();
+        assert!(error.contains("in the files' order"), "{error}");
+    }
+}
+
+#[test]
 fn bad_matrices_name_the_file() {
     for (files, cause) in [
-        (["1 0\n1", "1\n1", "1 0"], "A: line 2: 1 numbers in a row that needs 2"),
+        (["1 0\n1", "1\n1", "1 0"], "A: line 2: this row has 1 numbers, but the first has 2"),
         (["1 0", "1\n1", "1 0"], "A: the transition matrix has 1 rows and 2 columns"),
         (["1 0\n0 1", "1\n-1", "1 0"], "B: line 2: -1 is a negative probability"),
         (

@@ -91,6 +91,10 @@ impl MatrixImport {
         let (entries, width) = (count * (count + b.width()), b.width());
         memory::check(entries as u64 * ENTRY_BYTES + width as u64 * LABEL_BYTES)?;
 
+        let state_lists = [&a.row_names, &a.column_names, &a.comment_names, &b.row_names];
+        check_order(&self.states, &state_lists, "state")?;
+        check_order(&self.states, &[&start.row_names, &start.column_names], "state")?;
+        check_order(&self.symbols, &[&b.column_names, &b.comment_names], "symbol")?;
         if self.states.is_none() {
             for sheet in [&mut a, &mut start] {
                 sheet.column_names = sheet.column_names.take().or(sheet.comment_names.take());
@@ -127,6 +131,25 @@ fn state_names(a: &Sheet, b: &Sheet, start: &Sheet) -> Result<Option<Vec<String>
             .locate(error!(InvalidModel, "the states are {other:?} here, but {first:?} before"))),
         None => Ok(Some(first.clone())),
     }
+}
+
+/// Refuses `given` names that would move one of the files' `own` names to another row or column.
+fn check_order(
+    given: &Option<Vec<String>>,
+    own: &[&Option<Vec<String>>],
+    what: &str,
+) -> Result<()> {
+    let Some(given) = given else { return Ok(()) };
+    for own in own.iter().copied().flatten().filter(|own| !are_default_names(own)) {
+        let known = BTreeSet::from_iter(own);
+        if let Some((name, _)) = given.iter().zip(own).find(|(a, b)| a != b && known.contains(a)) {
+            return Err(error!(
+                InvalidOption,
+                "the files have the {what} {name:?} in another place: give the names in the files' order"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Whether these are the default names that pandas or R give to rows and columns.

@@ -13,7 +13,8 @@ use crate::memory;
 use crate::score::Scale;
 
 /// A comment with one of these is a title, even if it has a word for each column.
-const TITLE_WORDS: [&str; 5] = ["matri", "vector", "probabilit", "transition", "emission"];
+const TITLE_WORDS: [&str; 6] =
+    ["matri", "vector", "probabilit", "distribution", "transition", "emission"];
 
 #[derive(Default)]
 pub(super) struct Sheet {
@@ -125,7 +126,11 @@ impl Sheet {
         let row = cells.iter().map(|cell| number(cell, scale)).collect::<Result<Vec<_>>>()?;
         let width = self.rows.first().map_or(row.len().max(1), Vec::len);
         if width != row.len() {
-            return Err(error!(Syntax, "{} numbers in a row that needs {width}", row.len()));
+            return Err(error!(
+                Syntax,
+                "this row has {} numbers, but the first has {width}",
+                row.len()
+            ));
         }
         if self.rows.is_empty() && self.column_names.is_none() && are_numerals(&cells) {
             self.numerals = Some(cells);
