@@ -45,25 +45,28 @@ pub struct Search {
     /// Drop states whose log score is more than MARGIN below the best. It can change the result
     #[arg(long, value_name = "MARGIN", value_parser = amount)]
     beam: Option<f64>,
-    /// How to treat weights at the floor
-    #[arg(long, value_enum, default_value_t)]
-    floor: FloorArg,
+    /// How to treat weights at the floor [default: count]
+    #[arg(long, value_enum)]
+    floor: Option<FloorArg>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum FloorArg {
     /// Fewer floor hits win, then the better score
-    #[default]
     Count,
     /// Plain sums, which give jieba's path bit for bit
     Absorb,
 }
 
 impl Search {
+    pub fn asks_to_count_floor(&self) -> bool {
+        matches!(self.floor, Some(FloorArg::Count))
+    }
+
     pub fn options(&self) -> SearchOptions {
         let options = SearchOptions::new().floor(match self.floor {
-            FloorArg::Count => Floor::Count,
-            FloorArg::Absorb => Floor::Absorb,
+            None | Some(FloorArg::Count) => Floor::Count,
+            Some(FloorArg::Absorb) => Floor::Absorb,
         });
         let options = self.top_k.map_or(options, |k| options.top_k(k.get()));
         self.beam.map_or(options, |margin| options.beam(margin))

@@ -29,6 +29,7 @@ fn cut_has_full_mode_and_jiebas_own_rules() {
     let shell = Shell::new();
     assert_eq!(shell.output("cut --all", "清华大学"), "清华 清华大学 华大 大学\n");
     assert_eq!(shell.output("cut --like-jieba", "café 北京"), "caf é   北京\n");
+    shell.assert_fails("cut --like-jieba --floor count", 2, "--floor");
     shell.assert_fails("cut -m jieba-seg --all", 2, "dictionary");
 }
 

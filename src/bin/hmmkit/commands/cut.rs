@@ -131,6 +131,9 @@ impl Cut {
             )));
         }
         if self.like_jieba {
+            if self.search.asks_to_count_floor() {
+                return Err(usage_error("--like-jieba absorbs the floor: leave out --floor count"));
+            }
             segmenter = segmenter.like_jieba()?;
         }
         for (file, words) in self.words.read(context)? {
