@@ -101,11 +101,13 @@ impl Route {
                     if !units[unit].first().is_ascii() && !is_used(unit) {
                         continue;
                     }
-                    // The rare conditions come first, so that no branch is mispredicted on most words.
-                    let leads =
-                        |&at: &usize| is_used(at) & !units[at].may_be_long() && is_used(unit);
-                    let before = (unit.saturating_sub(lead)..unit).rev().take_while(leads);
-                    before.for_each(|before| mark(mixed, before));
+                    for before in (unit.saturating_sub(lead)..unit).rev() {
+                        // The rare conditions come first, so that no branch is mispredicted on most words.
+                        if !(is_used(before) & !units[before].may_be_long() && is_used(unit)) {
+                            break;
+                        }
+                        mark(mixed, before);
+                    }
                     if mixed
                         .prefix_filter()
                         .may_start(&request.text.as_bytes()[units[unit].start()..])
