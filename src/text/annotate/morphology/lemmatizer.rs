@@ -163,7 +163,8 @@ impl Lemmatizer {
     }
 }
 
-/// Whether `word` is a web or mail address, or has the `@` of one.
+/// Whether `word` is a web or mail address, or a piece of one. Unlike the taggers' feature
+/// `looks_like_address`, it leaves out handles, since `@Name` may have the lemma `@name`.
 pub(super) fn is_address(word: &str) -> bool {
     let starts_with_www = word.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("www."));
     starts_with_www || word.contains("://") || word.trim_matches('@').contains('@')

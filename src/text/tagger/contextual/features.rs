@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::lexicon::{self, Entry, Lexicon, SharedPrefix};
 use crate::text::linear::{Features, last_characters, numeral};
+use crate::text::scan::looks_like_address;
 use crate::text::tagger::counts::Tag;
 
 /// The slots of a word's neighbours in a window of five.
@@ -98,17 +99,11 @@ impl Attributes<String> {
                 (word.contains(char::is_numeric), '9'),
                 (word.contains('-'), '-'),
                 (word.contains('.'), '.'),
-                (has_address_marker(word), '@'),
+                (looks_like_address(word), '@'),
             ];
             self.shape.extend(flags.into_iter().filter_map(|(has, flag)| has.then_some(flag)));
         }
     }
-}
-
-/// Whether `word` looks like a web or mail address. Saved weights were trained on exactly this test, so
-/// it cannot be replaced by the scanner's stricter one.
-pub(in crate::text::tagger) fn has_address_marker(word: &str) -> bool {
-    word.contains('@') || word.contains("://") || word.starts_with("www.")
 }
 
 /// Adds the features of a word that do not depend on its context.

@@ -11,7 +11,6 @@ mod scorer;
 mod states;
 mod train;
 
-pub(super) use self::features::has_address_marker;
 pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
 pub(super) use self::lexicon::{MAX_CANDIDATES, case};

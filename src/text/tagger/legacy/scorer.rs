@@ -14,8 +14,9 @@ use crate::memory;
 use crate::text::TagColumn;
 use crate::text::internals::Labels;
 use crate::text::linear::{Features, numeral};
+use crate::text::scan::looks_like_address;
 use crate::text::tagger::columns::Columns;
-use crate::text::tagger::contextual::{case, has_address_marker};
+use crate::text::tagger::contextual::case;
 use crate::text::tagger::counts::{
     PunctuationTags, SavedWords, Tag, TagCounts, WordIndex, index_words, load_tags,
 };
@@ -218,7 +219,7 @@ fn shape(word: &str) -> String {
     let flags = [
         (word.contains(char::is_numeric), '9'),
         (word.contains('-'), '-'),
-        (has_address_marker(word), '@'),
+        (looks_like_address(word), '@'),
     ];
     shape.extend(flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)));
     shape
