@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::chain::{Cell, Chain, Group, Marginals};
 use super::features::{Class, Features, Fingerprint};
 use super::parts::Parts;
+use super::rows::NamedRows;
 use super::weights::{UNIT, Weights};
 use crate::error::Result;
 use crate::memory;
@@ -266,23 +267,19 @@ impl<'a> Learner<'a> {
     }
 
     fn finish(self) -> Result<Fitted> {
-        let (mut weights, mut kept) = (Weights::default(), Vec::new());
-        for (name, row) in self.examples.names.iter().zip(self.rows) {
-            let large = row.iter().filter(|each| each.mean.abs() >= self.schedule.least_weight);
-            kept.clear();
-            kept.extend(large.map(|each| (each.class, each.rounded())));
-            if !kept.is_empty() {
-                weights.insert(name, &kept)?;
+        let is_kept = |each: &Parameter| each.mean.abs() >= self.schedule.least_weight;
+        let mut rows = NamedRows::default();
+        for (name, mut row) in self.examples.names.iter().zip(self.rows) {
+            row.retain(is_kept);
+            if !row.is_empty() {
+                rows.push(name, row.iter().map(|each| (each.class, each.rounded())));
             }
         }
         let transitions = self.transitions.chunks(self.chain.width()).map(|row| {
-            let large = row
-                .iter()
-                .enumerate()
-                .filter(|(_, each)| each.mean.abs() >= self.schedule.least_weight);
-            large.map(|(to, each)| (to, each.rounded())).collect()
+            let kept = row.iter().enumerate().filter(|(_, each)| is_kept(each));
+            kept.map(|(to, each)| (to, each.rounded())).collect()
         });
-        Ok(Fitted { weights, transitions: transitions.collect() })
+        Ok(Fitted { weights: Weights::new(rows)?, transitions: transitions.collect() })
     }
 }
 
@@ -337,9 +334,9 @@ struct Position {
 /// A sequence, or part of a long one, with the gold classes just before and after it, if any.
 #[derive(Debug)]
 struct Chunk {
-    pub positions: Range<usize>,
-    pub before: Option<Class>,
-    pub after: Option<Class>,
+    positions: Range<usize>,
+    before: Option<Class>,
+    after: Option<Class>,
 }
 
 /// Adds a feature to the position that is being described.

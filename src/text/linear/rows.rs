@@ -38,18 +38,16 @@ impl<V> NamedRows<V> {
         self.row_starts.len() - 1
     }
 
-    #[inline]
-    pub fn name(&self, at: usize) -> &str {
-        &self.names[self.name_starts[at] as usize..self.name_starts[at + 1] as usize]
-    }
-
     #[inline(always)]
     pub fn row(&self, at: usize) -> &[(Class, V)] {
         &self.entries[self.row_starts[at] as usize..self.row_starts[at + 1] as usize]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &[(Class, V)])> + Clone {
-        (0..self.len()).map(|at| (self.name(at), self.row(at)))
+        let name = |at: usize| {
+            &self.names[self.name_starts[at] as usize..self.name_starts[at + 1] as usize]
+        };
+        (0..self.len()).map(move |at| (name(at), self.row(at)))
     }
 
     pub fn push(&mut self, name: &str, row: impl IntoIterator<Item = (Class, V)>) {

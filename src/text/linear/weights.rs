@@ -14,10 +14,10 @@ use crate::error::{Result, error};
 pub(in crate::text) const UNIT: f32 = 100.0;
 
 /// In a file it is a map by feature name, then by class. Clones share their storage.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(in crate::text) struct Weights(Arc<Indexed>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 struct Indexed {
     rows: NamedRows<i16>,
     index: HashMap<Key, Row>,
@@ -28,28 +28,19 @@ struct Indexed {
 #[repr(Rust, packed(4))]
 struct Key(u64);
 
-impl Indexed {
-    /// Checks the rows that are not in the index yet, and adds them to it.
-    fn index_new_rows(&mut self) -> Result<()> {
-        self.index.reserve(self.rows.len() - self.index.len());
-        for at in self.index.len()..self.rows.len() {
-            let name = self.rows.name(at);
-            if !self.rows.row(at).is_sorted_by(|a, b| a.0 < b.0) {
+impl Weights {
+    /// Checks the rows, and indexes them by name.
+    pub(super) fn new(rows: NamedRows<i16>) -> Result<Self> {
+        let mut index = HashMap::with_capacity_and_hasher(rows.len(), Default::default());
+        for (at, (name, row)) in (0..).zip(rows.iter()) {
+            if !row.is_sorted_by(|a, b| a.0 < b.0) {
                 return Err(error!(InvalidModel, "weights[{name:?}]: the keys must rise"));
             }
-            if self.index.insert(Key(Fingerprint::of(&[name]).key()), Row(at as u32)).is_some() {
+            if index.insert(Key(Fingerprint::of(&[name]).key()), Row(at)).is_some() {
                 return Err(error!(InvalidModel, "weights: {name:?} is listed twice"));
             }
         }
-        Ok(())
-    }
-}
-
-impl Weights {
-    pub(super) fn insert(&mut self, name: &str, row: &[(Class, i16)]) -> Result<()> {
-        let weights = Arc::make_mut(&mut self.0);
-        weights.rows.push(name, row.iter().copied());
-        weights.index_new_rows()
+        Ok(Self(Arc::new(Indexed { rows, index })))
     }
 
     /// Refuses a file's weights if they name a class that its model lacks.
@@ -92,10 +83,7 @@ impl Serialize for Weights {
 
 impl<'de> Deserialize<'de> for Weights {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let rows = NamedRows::deserialize(deserializer)?;
-        let mut weights = Indexed { rows, index: HashMap::default() };
-        weights.index_new_rows().map_err(serde::de::Error::custom)?;
-        Ok(Self(Arc::new(weights)))
+        Self::new(NamedRows::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 
@@ -253,11 +241,10 @@ mod tests {
 
     #[test]
     fn both_layouts_give_the_same_sums() {
-        let mut weights = Weights::default();
-        weights
-            .insert("long", &Vec::from_iter((0..40).map(|class| (class, 7 - class as i16))))
-            .unwrap();
-        weights.insert("short", &[(2, 100), (39, -5)]).unwrap();
+        let mut rows = NamedRows::default();
+        rows.push("long", (0..40).map(|class| (class, 7 - class as i16)));
+        rows.push("short", [(2, 100), (39, -5)]);
+        let weights = Weights::new(rows).unwrap();
         for classes in [40, 41, 1000] {
             let (table, mut sums) = (Table::new(&weights, classes, 0), Sums::default());
             sums.make_room(classes);
