@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::dag::{self, DagEngine, Routes};
 use super::hmm::{HmmEngine, Paths};
 use super::interface::{Part, Request, cut, cut_with_confidence, for_each_run, parts};
-use super::trained::{self, TrainedEngine};
+use super::trained::{self, AnyScorer, TrainedEngine};
 use crate::Score;
 use crate::error::{Result, error};
 use crate::text::fold::Folding;
@@ -47,6 +47,14 @@ impl<'g> AnyCuts<'g> {
 }
 
 impl AnyEngine {
+    pub fn hmm(engine: HmmEngine) -> Self {
+        Self::Hmm(Arc::new(engine), UserLists::default())
+    }
+
+    pub fn trained(scorer: AnyScorer) -> Result<Self> {
+        Ok(Self::Trained(Arc::new(TrainedEngine::new(scorer)?), UserLists::default()))
+    }
+
     #[inline(always)]
     pub fn cut<'g>(
         &'g self,

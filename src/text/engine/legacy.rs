@@ -32,14 +32,15 @@ struct File {
 
 pub(crate) struct Scorer {
     file: File,
-    vocabulary: Vocabulary,
+    /// The training words, each as the concatenated keys of its units.
+    vocabulary: HashSet<Box<str>>,
 }
 
 impl Scorer {
     pub fn from_ron(text: &str) -> Result<Self> {
         let file: File = document::parse(text, "Segmenter", 1, PhantomData)?;
         file.weights.check_classes(4)?;
-        Ok(Self { vocabulary: Vocabulary(file.words.iter().cloned().collect()), file })
+        Ok(Self { vocabulary: file.words.iter().cloned().collect(), file })
     }
 
     pub fn to_ron(&self) -> Result<String> {
@@ -87,7 +88,7 @@ impl Scorer {
         pieces.retain(|(unit, _)| !unit.is_empty());
 
         let units = Vec::from_iter(pieces.iter().map(|piece| self.unit(piece.0)));
-        for (at, known) in self.vocabulary.find(&units).into_iter().enumerate() {
+        for (at, known) in known_words(&self.vocabulary, &units).into_iter().enumerate() {
             let mut scores = [0.0; 4];
             extract_features(&units, at, known, &mut |name: &[&str]| {
                 for &(label, weight) in self.file.weights.of(name) {
@@ -108,13 +109,13 @@ impl Scorer {
 
 /// The normalised text of a unit, and its character type.
 struct Unit<'t> {
-    pub key: Cow<'t, str>,
-    pub kind: &'static str,
+    key: Cow<'t, str>,
+    kind: &'static str,
 }
 
 impl<'t> Unit<'t> {
     /// Folds width, and lets one key stand for all numbers and one for all words of an alphabet.
-    pub fn new(unit: &'t str, split_scripts: &[String]) -> Self {
+    fn new(unit: &'t str, split_scripts: &[String]) -> Self {
         let first = unit.chars().next().unwrap_or_default();
         let kind = match first {
             _ if first.is_alphabetic() => script_name(first),
@@ -141,44 +142,38 @@ const MAX_WORD_UNITS: usize = 8;
 /// Word lengths are capped at this value in features.
 const MAX_LENGTH_FEATURE: u8 = 4;
 
-/// The training words, each stored as the concatenated keys of its units.
-#[derive(Clone, Debug, Default)]
-struct Vocabulary(pub HashSet<Box<str>>);
-
 /// The lengths of the longest vocabulary words that start at, end at, contain or border one unit. A
 /// length is 0 if there is no such word.
 #[derive(Clone, Copy, Debug, Default)]
 struct KnownWords {
-    pub starts: u8,
-    pub ends: u8,
-    pub inside: u8,
-    pub ends_before: u8,
-    pub starts_after: u8,
+    starts: u8,
+    ends: u8,
+    inside: u8,
+    ends_before: u8,
+    starts_after: u8,
 }
 
-impl Vocabulary {
-    pub fn find(&self, units: &[Unit]) -> Vec<KnownWords> {
-        let (mut known, mut word) = (vec![KnownWords::default(); units.len()], String::new());
-        for start in 0..units.len() {
-            word.clear();
-            for (end, unit) in units.iter().enumerate().skip(start).take(MAX_WORD_UNITS) {
-                word.push_str(&unit.key);
-                if end > start && self.0.contains(&*word) {
-                    let len = MAX_LENGTH_FEATURE.min((end - start + 1) as u8);
-                    known[start].starts = len;
-                    known[end].ends = known[end].ends.max(len);
-                    known[start + 1..end]
-                        .iter_mut()
-                        .for_each(|unit| unit.inside = unit.inside.max(len));
-                }
+fn known_words(vocabulary: &HashSet<Box<str>>, units: &[Unit]) -> Vec<KnownWords> {
+    let (mut known, mut word) = (vec![KnownWords::default(); units.len()], String::new());
+    for start in 0..units.len() {
+        word.clear();
+        for (end, unit) in units.iter().enumerate().skip(start).take(MAX_WORD_UNITS) {
+            word.push_str(&unit.key);
+            if end > start && vocabulary.contains(&*word) {
+                let len = MAX_LENGTH_FEATURE.min((end - start + 1) as u8);
+                known[start].starts = len;
+                known[end].ends = known[end].ends.max(len);
+                known[start + 1..end]
+                    .iter_mut()
+                    .for_each(|unit| unit.inside = unit.inside.max(len));
             }
         }
-        for at in 1..units.len() {
-            (known[at].ends_before, known[at - 1].starts_after) =
-                (known[at - 1].ends, known[at].starts);
-        }
-        known
     }
+    for at in 1..units.len() {
+        (known[at].ends_before, known[at - 1].starts_after) =
+            (known[at - 1].ends, known[at].starts);
+    }
+    known
 }
 
 /// Adds the features of the unit at `at`. Their names are part of the file format.

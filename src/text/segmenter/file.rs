@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
@@ -14,8 +13,7 @@ use crate::format::document::{self, Load, Save, Version, kind_of};
 use crate::text::annotate::{JoinerFile, TaggingFile};
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::engine::legacy;
-use crate::text::engine::trained::SEGMENTER_VERSION;
-use crate::text::engine::trained::{Parameters, Rules, Saved, TrainedEngine};
+use crate::text::engine::trained::{AnyScorer, Parameters, Rules, SEGMENTER_VERSION};
 use crate::text::engine::{AnyEngine, dag};
 use crate::text::linear::Weights;
 use crate::text::words::UserWord;
@@ -77,8 +75,7 @@ fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
     let text = &*source;
     let engine = match kind_of(text).as_deref() {
         None | Some("Model") => {
-            let engine = HmmEngine::new(&Model::<String, char>::from_ron(text)?)?;
-            AnyEngine::Hmm(Arc::new(engine), Default::default())
+            AnyEngine::hmm(HmmEngine::new(&Model::<String, char>::from_ron(text)?)?)
         }
         Some("Dictionary") => AnyEngine::Dag(dag::file::from_ron(text)?),
         #[cfg(feature = "jieba")]
@@ -95,10 +92,7 @@ fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
             );
         }
         // The parser of version 1 also names the fault of another kind of file.
-        Some(_) => {
-            let engine = TrainedEngine::of_legacy(legacy::Scorer::from_ron(text)?)?;
-            AnyEngine::Trained(Arc::new(engine), Default::default())
-        }
+        Some(_) => AnyEngine::trained(AnyScorer::Legacy(legacy::Scorer::from_ron(text)?))?,
     };
     Ok(Pipeline { engine, annotator: None })
 }
@@ -126,9 +120,9 @@ fn base_to_ron(pipeline: &Pipeline) -> Result<String> {
     match &pipeline.engine {
         AnyEngine::Hmm(engine, _) => engine.model()?.to_ron(),
         AnyEngine::Dag(engine) => dag::file::to_ron(engine),
-        AnyEngine::Trained(engine, _) => match engine.saved() {
-            Saved::Legacy(scorer) => scorer.to_ron(),
-            Saved::Current(parameters) => {
+        AnyEngine::Trained(engine, _) => match &engine.scorer {
+            AnyScorer::Legacy(scorer) => scorer.to_ron(),
+            AnyScorer::Current(_, parameters) => {
                 let Parameters { version, units, words, listed, weights } = parameters.clone();
                 let annotator = pipeline.annotator.as_deref();
                 let spaced_words = annotator.and_then(|annotator| annotator.joiner_file.clone());

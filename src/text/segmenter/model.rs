@@ -71,7 +71,7 @@ impl Segmenter {
     /// follows Unicode's word boundaries and, if the model has tags, gets jieba's: `m` for numbers,
     /// `eng` for words in Latin letters and `x` for all else.
     pub fn new<S: Label + fmt::Display>(model: &Model<S, char>) -> Result<Self> {
-        Ok(Self::of_engine(AnyEngine::Hmm(Arc::new(HmmEngine::new(model)?), Default::default())))
+        Ok(Self::of_engine(AnyEngine::hmm(HmmEngine::new(model)?)))
     }
 
     /// A segmenter that takes the best route through a jieba dictionary, `word frequency [tag]` a

@@ -11,9 +11,7 @@ mod train;
 mod trie;
 mod units;
 
-pub(super) use self::engine::Buffers;
-pub(crate) use self::engine::{Saved, TrainedEngine};
-pub(crate) use self::scorer::Parameters;
-pub(in crate::text) use self::scorer::SEGMENTER_VERSION;
+pub(crate) use self::engine::{AnyScorer, Buffers, TrainedEngine};
+pub(crate) use self::scorer::{Parameters, SEGMENTER_VERSION};
 pub(crate) use self::train::Cuts;
 pub(crate) use self::units::Rules;

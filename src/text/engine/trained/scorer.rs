@@ -12,13 +12,13 @@ use crate::error::{Result, error};
 use crate::text::linear::Weights;
 
 /// The latest version of a segmenter's file. Every version up to it loads.
-pub(in crate::text) const SEGMENTER_VERSION: u64 = 4;
+pub(crate) const SEGMENTER_VERSION: u64 = 4;
 
 /// Scale factor from summed weights to log odds. It also tempers the overconfidence of margin training.
 /// It has few binary digits, so the decoder's sums and ties are exact.
 const SCALE: f64 = 91.0 / 16384.0;
 
-pub(super) struct Scorer {
+pub(crate) struct Scorer {
     keys: Keys,
     trie: Trie,
     /// By key, then by slot.
@@ -85,7 +85,7 @@ impl Scorer {
 
     /// Calls `each` with the offset and the scores of every unit of `parts`, which are adjacent.
     #[inline]
-    pub fn score(
+    pub(super) fn score(
         &self,
         text: &str,
         parts: impl Iterator<Item = Range<usize>>,
@@ -101,7 +101,7 @@ impl Scorer {
 
     /// Calls `each` with the bytes of every word of a stretch without white space.
     #[inline]
-    pub fn cut(
+    pub(super) fn cut(
         &self,
         text: &str,
         bytes: Range<usize>,

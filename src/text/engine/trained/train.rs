@@ -212,7 +212,8 @@ fn add_corpus(
                 if !(2..=MAX_WORD_UNITS).contains(&len) {
                     continue;
                 }
-                let node = trie.node(chunk.inner()[end - len..end].iter().map(|unit| unit.key));
+                let node =
+                    trie.update(chunk.inner()[end - len..end].iter().map(|unit| unit.key), |_| {});
                 let first = only_in.entry(node.id).or_insert_with(|| {
                     let last_byte = chunk.offsets.get(end).map_or(bytes.end, |&offset| offset);
                     words.push(&cut.text[chunk.offsets[end - len]..last_byte]);
