@@ -142,7 +142,7 @@ impl AnyEngine {
     pub fn user_lists(&self) -> &UserLists {
         match self {
             Self::Hmm(_, lists) | Self::Trained(_, lists) => lists,
-            Self::Dag(engine) => engine.lexicon.user_lists(),
+            Self::Dag(engine) => &engine.lexicon.user_lists,
         }
     }
 

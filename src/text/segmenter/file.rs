@@ -99,7 +99,7 @@ fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
 
 pub(super) fn to_ron(pipeline: &Pipeline) -> Result<String> {
     let base = base_to_ron(pipeline)?;
-    let without_hmm = pipeline.engine.dictionary().is_some_and(|engine| !engine.uses_hmm());
+    let without_hmm = pipeline.engine.dictionary().is_some_and(|engine| !engine.uses_hmm);
     let rows = pipeline.engine.user_lists().rows();
     let words =
         Vec::from_iter(rows.map(|row| (row.word.into(), row.frequency, row.tag.map(Into::into))));

@@ -43,11 +43,11 @@ use crate::{Label, Model, Owned, SearchOptions};
 /// # Ok::<(), hmmkit::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Segmenter(
-    Arc<Pipeline>,
+pub struct Segmenter {
+    pipeline: Arc<Pipeline>,
     /// The annotator's morphology with this segmenter's user words, made on first use.
-    Arc<OnceLock<Morphology>>,
-);
+    morphology: Arc<OnceLock<Morphology>>,
+}
 
 impl Segmenter {
     /// jieba's dictionary and its HMM for unknown words: the model that a [`Registry`](crate::Registry)
@@ -89,7 +89,7 @@ impl Segmenter {
     }
 
     pub(in crate::text) fn of(pipeline: Pipeline) -> Self {
-        Self(Arc::new(pipeline), Arc::default())
+        Self { pipeline: Arc::new(pipeline), morphology: Arc::default() }
     }
 
     /// Learns to cut text as `corpus` is cut. Its tags, if it has any, are not used: a
@@ -104,7 +104,7 @@ impl Segmenter {
     /// With a dictionary the words compete by frequency, as in jieba. Any other model keeps them
     /// whole, as [`UserWords::mark`] does. A deleted word is split into its characters.
     pub fn with_words(&self, words: &UserWords) -> Result<Self> {
-        let mut pipeline = Pipeline::clone(&self.0);
+        let mut pipeline = Pipeline::clone(&self.pipeline);
         pipeline.engine.add_words(&words.list)?;
         Ok(Self::of(pipeline))
     }
@@ -113,17 +113,17 @@ impl Segmenter {
     /// for all the user's other words, which are added again.
     pub fn without_words(&self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let words = BTreeSet::from_iter(words.into_iter().map(|word| word.as_ref().to_owned()));
-        let mut engine = self.0.engine.without_user_words();
+        let mut engine = self.engine().without_user_words();
         engine.add_in_turn(
-            self.0.engine.user_lists().rows().filter(|row| !words.contains(row.word)),
+            self.engine().user_lists().rows().filter(|row| !words.contains(row.word)),
         )?;
-        Ok(Self::of(Pipeline { engine, annotator: self.0.annotator.clone() }))
+        Ok(Self::of(Pipeline { engine, annotator: self.pipeline.annotator.clone() }))
     }
 
     /// This segmenter without any dictionary words or user words, for [`with_words`](Self::with_words) to
     /// fill by frequency. It is an error for one without a dictionary.
     pub fn with_empty_dictionary(&self) -> Result<Self> {
-        Ok(Self::of_engine(AnyEngine::Dag(self.0.engine.need_dictionary()?.emptied()?)))
+        Ok(Self::of_engine(AnyEngine::Dag(self.engine().need_dictionary()?.emptied()?)))
     }
 
     /// This segmenter under the rules of jieba 0.42.1, to give exactly its tokens: those of `jieba.cut`
@@ -136,51 +136,53 @@ impl Segmenter {
     /// # Ok::<(), hmmkit::Error>(())
     /// ```
     pub fn like_jieba(&self) -> Result<Self> {
-        let mut engine = AnyEngine::Dag(self.0.engine.need_dictionary()?.like_jieba());
-        engine.add_in_turn(self.0.engine.user_lists().rows())?;
+        let mut engine = AnyEngine::Dag(self.engine().need_dictionary()?.like_jieba());
+        engine.add_in_turn(self.engine().user_lists().rows())?;
         Ok(Self::of_engine(engine))
     }
 
     pub(in crate::text) fn engine(&self) -> &AnyEngine {
-        &self.0.engine
+        &self.pipeline.engine
     }
 
     /// This segmenter with its dictionary alone, as jieba's `HMM=False`: characters that are in no
     /// word stay single. It is an error for one without a dictionary.
     pub fn without_hmm(&self) -> Result<Self> {
-        Ok(Self::of_engine(self.0.engine.without_hmm()?))
+        Ok(Self::of_engine(self.engine().without_hmm()?))
     }
 
     /// How many words its own dictionary has, if it has one.
     pub fn dictionary_len(&self) -> Option<usize> {
-        self.0.engine.dictionary().map(|engine| engine.lexicon.base.len())
+        self.engine().dictionary().map(|engine| engine.lexicon.base.len)
     }
 
     /// Whether the model gives words tags.
     pub fn has_tags(&self) -> bool {
-        self.0.engine.has_tags() || self.tagger().is_some()
+        self.engine().has_tags() || self.tagger().is_some()
     }
 
     /// The tagger inside a segmenter that was trained with tags.
     pub fn tagger(&self) -> Option<&Tagger> {
-        self.0.annotator.as_ref()?.tagger()
+        self.pipeline.annotator.as_ref()?.tagger()
     }
 
     /// The model of lemmas, XPOS and FEATS, if it was trained with tags on a treebank that has any of them.
     /// It is built when the segmenter is loaded, so this call costs nothing and does not fail.
     pub fn morphology(&self) -> Result<Option<&Morphology>> {
-        let model = self.0.annotator.as_ref().and_then(|annotator| annotator.morphology());
-        let lists = self.0.engine.user_lists();
-        Ok(model.map(|model| self.1.get_or_init(|| Morphology::new(model.clone(), lists.clone()))))
+        let model = self.pipeline.annotator.as_ref().and_then(|annotator| annotator.morphology());
+        let lists = self.engine().user_lists();
+        Ok(model.map(|model| {
+            self.morphology.get_or_init(|| Morphology::new(model.clone(), lists.clone()))
+        }))
     }
 
     /// Whether it has learned words that hold spaces, as those of Vietnamese do.
     pub fn has_spaced_words(&self) -> bool {
-        self.0.annotator.as_ref().is_some_and(|annotator| annotator.joiner_file.is_some())
+        self.pipeline.annotator.as_ref().is_some_and(|annotator| annotator.joiner_file.is_some())
     }
 
     pub(in crate::text) fn has_learned_sentences(&self) -> bool {
-        self.0.annotator.as_ref().is_some_and(|annotator| annotator.has_learned_sentences())
+        self.pipeline.annotator.as_ref().is_some_and(|annotator| annotator.has_learned_sentences())
     }
 
     /// The sentences of running text, each found when it is asked for. A blank line ends a paragraph,
@@ -196,7 +198,7 @@ impl Segmenter {
     /// assert_eq!((&*word.form(), word.range()), ("北京", 33..40));
     /// ```
     pub fn sentences<'t>(&self, document: &'t str) -> impl Iterator<Item = RawSentence<'t>> {
-        raw_sentences(&self.0, document)
+        raw_sentences(&self.pipeline, document)
     }
 
     /// The spans that its tags mark in `text`, as `B-PER` and `I-PER` do, each with its bytes. It is an
@@ -236,7 +238,7 @@ impl Segmenter {
     /// the other ways to cut. Making one allocates nothing.
     #[inline]
     pub fn worker(&self) -> SegmenterWorker<'_> {
-        SegmenterWorker::new(&self.0, SearchOptions::default(), Scratch::default())
+        SegmenterWorker::new(&self.pipeline, SearchOptions::default(), Scratch::default())
     }
 
     /// [`from_dictionary`](Self::from_dictionary), for rows that are already parsed.
@@ -255,7 +257,7 @@ impl Segmenter {
         &self,
         words: impl IntoIterator<Item = impl Into<UserWord<'a>>>,
     ) -> Result<Self> {
-        let mut pipeline = Pipeline::clone(&self.0);
+        let mut pipeline = Pipeline::clone(&self.pipeline);
         pipeline.engine.add_in_turn(words.into_iter().map(Into::into))?;
         Ok(Self::of(pipeline))
     }
@@ -264,15 +266,14 @@ impl Segmenter {
     /// copied, and keep their frequencies. Both need dictionaries that fold text alike.
     pub fn with_user_words_of(&self, other: &Self) -> Result<Self> {
         let mut engine = self.engine().need_dictionary()?.clone();
-        engine
-            .lexicon
-            .set_user_lists(other.engine().need_dictionary()?.lexicon.user_lists().clone());
+        let lists = &other.engine().need_dictionary()?.lexicon.user_lists;
         if self.engine().folding() != other.engine().folding() {
             return Err(error!(
                 InvalidInput,
                 "segmenters that fold text differently cannot share words"
             ));
         }
+        engine.lexicon.set_user_lists(lists.clone());
         Ok(Self::of_engine(AnyEngine::Dag(engine)))
     }
 
@@ -354,7 +355,7 @@ impl Owned<Segmenter> {
     #[inline]
     pub fn worker(&mut self) -> SegmenterWorker<'_> {
         let (segmenter, options, _, buffers) = self.lend_buffers();
-        SegmenterWorker::new(&segmenter.0, options, buffers)
+        SegmenterWorker::new(&segmenter.pipeline, options, buffers)
     }
 }
 
@@ -379,7 +380,7 @@ impl Load for Segmenter {
 /// The file holds any user's words too. One that was made from a model alone is saved as that model.
 impl Save for Segmenter {
     fn to_ron(&self) -> Result<String> {
-        file::to_ron(&self.0)
+        file::to_ron(&self.pipeline)
     }
 }
 

@@ -14,7 +14,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::lexicon::Lexicon;
-use super::reader::{Reader, Unknown};
+use super::reader::Reader;
 use super::route::{Route, for_each_span};
 use crate::Score;
 use crate::text::engine::hmm::HmmEngine;
@@ -33,7 +33,7 @@ type Words = Option<usize>;
 pub(crate) struct Routes<'g> {
     lexicon: &'g Lexicon,
     hmm: &'g HmmEngine,
-    unknown: Unknown,
+    uses_hmm: bool,
     run: Run,
     route: Route,
     /// The best cut, and how many cuts have been asked for.
@@ -97,7 +97,7 @@ impl<'g> Routes<'g> {
         Self {
             lexicon: reader.lexicon,
             hmm: reader.hmm,
-            unknown: reader.unknown,
+            uses_hmm: reader.uses_hmm,
             run: reader.run.part(units.clone()),
             route: route.part(units),
             best: best.to_vec(),
@@ -165,8 +165,8 @@ impl<'g> Routes<'g> {
         let Prefix { mut words, ref singles, end, .. } = *prefix;
         singles.clone().for_each(|unit| self.route.take(unit, 1));
         self.route.take(singles.end, end - singles.end);
-        let Self { lexicon, hmm, unknown, ref run, ref route, .. } = *self;
-        let reader = Reader { lexicon, hmm, unknown, request, run, positions: route.positions() };
+        let Self { lexicon, hmm, uses_hmm, ref run, ref route, .. } = *self;
+        let reader = Reader { lexicon, hmm, uses_hmm, request, run, positions: route.positions() };
         reader.emit(singles.start..end, &mut None, &mut |word| {
             words = Some(self.words.insert_full((words, word)).0);
         });

@@ -7,7 +7,7 @@ use super::alternatives::Routes;
 use super::confidence::weigh_clause;
 use super::full_mode::{all_words, all_words_like_jieba};
 use super::lexicon::{Base, Lexicon};
-use super::reader::{Reader, Unknown, tag_of};
+use super::reader::{Reader, tag_of};
 use super::route::Route;
 use crate::SearchOptions;
 use crate::error::Result;
@@ -22,7 +22,8 @@ use crate::text::words::WordList;
 pub(crate) struct DagEngine {
     pub lexicon: Lexicon,
     pub hmm: Arc<HmmEngine>,
-    unknown: Unknown,
+    /// Without it, consecutive single characters stay single.
+    pub uses_hmm: bool,
 }
 
 #[derive(Debug, Default)]
@@ -34,10 +35,10 @@ pub(crate) struct Buffers {
 
 impl DagEngine {
     pub(super) fn new(mut base: Base, hmm: Arc<HmmEngine>) -> Self {
-        if base.len() == 0 {
+        if base.len == 0 {
             base.folding = hmm.folding;
         }
-        Self { lexicon: Lexicon::new(Arc::new(base), None), hmm, unknown: Unknown::ToHmm }
+        Self { lexicon: Lexicon::new(Arc::new(base), None), hmm, uses_hmm: true }
     }
 
     /// This engine with an empty dictionary and no user words.
@@ -45,7 +46,7 @@ impl DagEngine {
         let base = Base::new(Vec::new(), &self.hmm.alphabet, None)?;
         let mut emptied = Self::new(base, Arc::clone(&self.hmm));
         emptied.lexicon.jieba_rules = self.lexicon.jieba_rules;
-        Ok(Self { unknown: self.unknown, ..emptied })
+        Ok(Self { uses_hmm: self.uses_hmm, ..emptied })
     }
 
     /// This engine under jieba's own rules, without the user's words.
@@ -57,16 +58,12 @@ impl DagEngine {
     }
 
     pub fn without_hmm(&self) -> Self {
-        Self { unknown: Unknown::StaySingle, ..self.clone() }
+        Self { uses_hmm: false, ..self.clone() }
     }
 
     pub fn without_user_words(&self) -> Self {
         let lexicon = Lexicon::new(Arc::clone(&self.lexicon.base), self.lexicon.jieba_rules);
-        Self { lexicon, hmm: Arc::clone(&self.hmm), unknown: self.unknown }
-    }
-
-    pub fn uses_hmm(&self) -> bool {
-        self.unknown == Unknown::ToHmm
+        Self { lexicon, hmm: Arc::clone(&self.hmm), uses_hmm: self.uses_hmm }
     }
 
     /// Adds the words one by one, as jieba's `add_word` does.
@@ -143,8 +140,8 @@ impl DagEngine {
         run: &'a Run,
         route: &'a Route,
     ) -> Reader<'a, 'g> {
-        let Self { ref lexicon, ref hmm, unknown } = *self;
-        Reader { lexicon, hmm, unknown, request, run, positions: route.positions() }
+        let Self { ref lexicon, ref hmm, uses_hmm } = *self;
+        Reader { lexicon, hmm, uses_hmm, request, run, positions: route.positions() }
     }
 }
 

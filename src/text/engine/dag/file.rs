@@ -18,6 +18,9 @@ use crate::memory;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::words::{UserWord, for_each_row};
 
+/// The estimated memory for one row of a word list that is imported.
+const ROW_BYTES: u64 = 400;
+
 /// Each word's frequency and tag. A word without a tag has the empty one.
 type Words = Pairs<Box<str>, (f64, Box<str>)>;
 
@@ -58,13 +61,13 @@ pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
     });
     let licence = Some(licence).filter(|text| !text.is_empty());
     let mut base = Base::new(rows.collect(), &hmm.alphabet, licence)?;
-    if base.total == 0.0 && base.len() > 0 {
+    if base.total == 0.0 && base.len > 0 {
         return Err(no_words());
     }
-    if base.len() < words.0.len() {
+    if base.len < words.0.len() {
         return Err(error!(InvalidModel, "words: a word is listed twice"));
     }
-    let is_empty = base.len() == 0 && total == 0.0;
+    let is_empty = base.len == 0 && total == 0.0;
     if !is_empty && !(f64::MIN_POSITIVE..1e100).contains(&total) {
         return Err(error!(InvalidModel, "total: it must be above 0 and below 1e100, not {total}"));
     }
@@ -75,11 +78,8 @@ pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
 /// Saves the dictionary and its HMM, but not the user words.
 pub(crate) fn to_ron(engine: &DagEngine) -> Result<String> {
     let base = &engine.lexicon.base;
-    let row = |(word, frequency_index): (String, _)| {
-        (
-            word.into(),
-            (base.frequency(frequency_index), base.tag(frequency_index).unwrap_or_default().into()),
-        )
+    let row = |(word, index): (String, _)| {
+        (word.into(), (base.frequency(index), base.tag(index).unwrap_or_default().into()))
     };
     let words: Words = base.words.entries().into_iter().map(row).collect();
     document::print(&DictionaryFile {
@@ -97,7 +97,7 @@ pub(crate) fn import(mut reader: TextReader<impl Read>, hmm: HmmEngine) -> Resul
     let mut growth = memory::Growth::default();
     for_each_row(&mut reader, |row| {
         rows.push((row.word.into(), row.frequency, row.tag.map(Into::into)));
-        growth.check(400 * rows.len() as u64)
+        growth.check(ROW_BYTES * rows.len() as u64)
     })?;
     let rows = rows.iter().map(|(word, frequency, tag)| UserWord {
         word,

@@ -23,7 +23,7 @@ pub(crate) struct Lexicon {
     /// Under jieba's rules words match exactly and every character is a unit, so the trie finds mixed
     /// words too.
     pub jieba_rules: Option<JiebaRules>,
-    pub(super) user_lists: UserLists,
+    pub user_lists: UserLists,
     /// The total frequency of the dictionary and the user words.
     pub total: f64,
     pub(super) log_total: f64,
@@ -57,11 +57,6 @@ impl Lexicon {
     fn find_loosely(&self, word: &str) -> Option<FrequencyIndex> {
         let mixed = self.mixed()?;
         self.base.words.get(mixed.row(mixed.find_loosely(word)?).word)
-    }
-
-    #[inline]
-    pub fn user_lists(&self) -> &UserLists {
-        &self.user_lists
     }
 
     /// Replaces the user's words, which keep the frequencies that they have.
@@ -189,7 +184,7 @@ pub(super) const SEPARATOR: FrequencyIndex = 1;
 #[derive(Debug)]
 pub(crate) struct Base {
     pub(super) words: Trie,
-    pub(super) len: usize,
+    pub len: usize,
     /// By frequency index. There are few distinct pairs of frequency and tag, so these tables stay in
     /// the cache. Index 0 means no word, and its log is minus infinity.
     pub(super) frequencies: Vec<f64>,
@@ -250,26 +245,22 @@ impl Base {
         };
         let mixed =
             WordList::of(words.iter().map(|word| word.0).filter(is_mixed).map(UserWord::new))?;
-        let frequencies = entries.iter().map(|frequency_index| f64::from_bits(frequency_index.0));
+        let frequencies = Vec::from_iter(entries.iter().map(|&(bits, _)| f64::from_bits(bits)));
+        let characters = words.iter().flat_map(|&(word, index)| {
+            let frequency = frequencies[index as usize];
+            word.chars().map(move |c| (c, frequency))
+        });
+        let folding = Folding::for_counts(characters, MOST_TRADITIONAL);
         Ok(Self {
             words: Trie::new(&words, entries.len() as u32),
             len: words.len(),
-            frequencies: frequencies.clone().collect(),
-            log_frequencies: frequencies.map(f64::ln).collect(),
-            tag_indices: entries
-                .iter()
-                .flat_map(|frequency_index| frequency_index.1.to_le_bytes())
-                .collect(),
+            log_frequencies: frequencies.iter().map(|frequency| frequency.ln()).collect(),
+            frequencies,
+            tag_indices: entries.iter().flat_map(|(_, tag)| tag.to_le_bytes()).collect(),
             tags: tags.into_iter().map(Into::into).collect(),
             mixed_lead: lead_of(&mixed, alphabet),
             mixed,
-            folding: Folding::for_counts(
-                words.iter().flat_map(|&(word, frequency_index)| {
-                    let frequency = f64::from_bits(entries[frequency_index as usize].0);
-                    word.chars().map(move |c| (c, frequency))
-                }),
-                MOST_TRADITIONAL,
-            ),
+            folding,
             total,
             licence,
         })
@@ -293,10 +284,6 @@ impl Base {
     pub(super) fn tag(&self, frequency_index: FrequencyIndex) -> Option<&str> {
         let index = u32::from_le_bytes(self.tag_indices.as_chunks().0[frequency_index as usize]);
         Some(&**self.tags.get(index as usize)?).filter(|tag| !tag.is_empty())
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
     }
 }
 

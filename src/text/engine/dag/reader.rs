@@ -8,14 +8,7 @@ use super::route::Position;
 use super::trie::with_steps;
 use crate::text::engine::hmm::{Decoding, HmmEngine};
 use crate::text::engine::interface::Request;
-use crate::text::scan::{JiebaRules, Kind, Run, Segment, Singles, tag_by_rule};
-
-/// What happens to consecutive single characters that do not form a dictionary word.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Unknown {
-    ToHmm,
-    StaySingle,
-}
+use crate::text::scan::{JiebaRules, Kind, Run, Segment, tag_by_rule};
 
 /// One piece of a route, by its units.
 pub(super) enum Step {
@@ -31,7 +24,7 @@ pub(super) enum Step {
 pub(super) struct Reader<'a, 'g> {
     pub lexicon: &'g Lexicon,
     pub hmm: &'g HmmEngine,
-    pub unknown: Unknown,
+    pub uses_hmm: bool,
     pub request: &'a Request<'a, 'g>,
     pub run: &'a Run,
     pub positions: &'a [Position],
@@ -46,7 +39,7 @@ impl<'g> Reader<'_, 'g> {
         decoding: &mut Option<Box<Decoding>>,
         each: &mut impl FnMut(Segment<'g>),
     ) {
-        let joins_latin = self.unknown == Unknown::StaySingle && self.lexicon.jieba_rules.is_some();
+        let joins_latin = !self.uses_hmm && self.lexicon.jieba_rules.is_some();
         let mut start = units.start;
         while start < units.end {
             start = match self.hmm.has_tags() {
@@ -118,15 +111,12 @@ impl<'g> Reader<'_, 'g> {
             each(Step::Word(start..end));
             return end;
         }
-        let is_unknown =
-            self.unknown == Unknown::ToHmm && singles.len() > 1 && !self.is_listed(singles.clone());
+        let is_unknown = self.uses_hmm && singles.len() > 1 && !self.is_listed(singles.clone());
         let has_ascii =
             || self.run.units()[singles.clone()].iter().any(|unit| unit.first().is_ascii());
         match self.lexicon.jieba_rules.filter(|_| has_ascii()) {
             Some(rules) if is_unknown => self.divide(rules, singles.clone(), &mut each),
-            Some(_) if self.unknown == Unknown::StaySingle => {
-                self.join_latin(singles.clone(), &mut each)
-            }
+            Some(_) if !self.uses_hmm => self.join_latin(singles.clone(), &mut each),
             _ if is_unknown => each(Step::Unknown(singles.clone())),
             _ => singles.clone().for_each(|unit| each(Step::Word(unit..unit + 1))),
         }
@@ -135,9 +125,9 @@ impl<'g> Reader<'_, 'g> {
 
     #[inline(never)]
     fn divide(&self, rules: JiebaRules, singles: Range<usize>, each: &mut dyn FnMut(Step)) {
-        rules.divide(self.run.units(), singles, &mut |singles| match singles {
-            Singles::Han(units) => each(Step::Unknown(units)),
-            Singles::Word(units, tag) => each(Step::ByRule(units, tag)),
+        rules.divide(self.run.units(), singles, &mut |units, tag| match tag {
+            None => each(Step::Unknown(units)),
+            Some(tag) => each(Step::ByRule(units, tag)),
         });
     }
 

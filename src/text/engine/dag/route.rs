@@ -292,23 +292,23 @@ const SHORT: usize = 4;
 /// Whether a look-up succeeds is hard to predict, so no loop branches on what it loads. Each round
 /// collects, as bits, the prefixes that the next round extends by one character. A unit at which a
 /// longer word may start gets no short words, which sends it to the full search.
-pub(super) struct ShortWords {
-    pub block: Block,
+struct ShortWords {
+    block: Block,
     /// The words of three characters, and those of four.
-    pub longer: [[FrequencyIndex; BLOCK]; 2],
+    longer: [[FrequencyIndex; BLOCK]; 2],
     /// A bit for each unit at which a word may start that is not short.
-    pub may_be_longer: u64,
+    may_be_longer: u64,
 }
 
 impl ShortWords {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self { block: Block::EMPTY, longer: [[0; BLOCK]; 2], may_be_longer: 0 }
     }
 
     /// Finds the words that start at the first `len` of `units`. The last of `units` must be in no
     /// word.
     #[inline(never)]
-    pub fn find<const WIDTH: usize>(&mut self, steps: Steps<WIDTH>, units: &[Unit], len: usize) {
+    fn find<const WIDTH: usize>(&mut self, steps: Steps<WIDTH>, units: &[Unit], len: usize) {
         let len = len.clamp(1, BLOCK);
         let units = &units[..units.len().min(len + SHORT)];
         let mut keys = [0; REACH];
