@@ -7,19 +7,19 @@ use crate::{read, write};
 
 pub fn pack() {
     let text = read("jieba-idf.txt");
-    // By class, a value and how many words have it. The first will be the median.
+    // Each distinct value, and how many words have it. The first will be the median.
     let mut values: Vec<(f64, usize)> = vec![(0.0, 0)];
-    let mut class_of = HashMap::new();
+    let mut index_of = HashMap::new();
     let mut words: Vec<(&str, u32)> = Vec::new();
     // The rows are `word value`, sorted by word.
     for row in text.lines() {
         let (word, value) = row.split_once(' ').expect(row);
-        let class = *class_of.entry(value).or_insert_with(|| {
+        let index = *index_of.entry(value).or_insert_with(|| {
             values.push((value.parse().expect(row), 0));
             values.len() - 1
         });
-        values[class].1 += 1;
-        words.push((word, class as u32));
+        values[index].1 += 1;
+        words.push((word, index as u32));
     }
     let mut sorted = values.clone();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));

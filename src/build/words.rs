@@ -9,7 +9,7 @@ use crate::{read, write};
 pub fn pack() {
     let text = read("jieba-words.txt");
     let mut tags = vec![""];
-    // By class: a frequency, and an index in `tags`. The first two are no word's.
+    // By frequency index: a frequency, and an index in `tags`. The first two are no word's.
     let mut entries: Vec<(u32, u32)> = vec![(0, 0), (1, 0)];
     // The rows are `word frequency tag`, sorted by word.
     let rows = Vec::from_iter(text.lines().map(|row| row.split_once(' ').expect(row)));
@@ -37,12 +37,8 @@ pub fn pack() {
         words.push((word, frequency_index));
     }
     let shape = write_trie("words", &words, entries.len());
-    let frequencies = entries.iter().map(|frequency_index| frequency_index.0);
-    write("words.frequencies", Vec::from_iter(frequencies.flat_map(u32::to_le_bytes)));
-    write(
-        "words.tag_indices",
-        Vec::from_iter(entries.iter().flat_map(|frequency_index| frequency_index.1.to_le_bytes())),
-    );
+    write("words.frequencies", Vec::from_iter(entries.iter().flat_map(|(n, _)| n.to_le_bytes())));
+    write("words.tag_indices", Vec::from_iter(entries.iter().flat_map(|(_, n)| n.to_le_bytes())));
     // All the Han of this dictionary is from U+4E00 on, and all else is below it.
     let is_mixed = |word: &&str| word.contains(|c| c < '\u{4e00}');
     let mixed = Vec::from_iter(words.iter().map(|word| word.0).filter(is_mixed));

@@ -108,7 +108,7 @@ impl<V> Dictionary<V> {
     /// Moves `place`, a node's slot and its base, to the child for `c`.
     #[inline(always)]
     fn descend(&self, place: &mut (u32, u32), c: char) -> Option<&Node<V>> {
-        let slot = place.1 + self.codes.of(c).0;
+        let slot = place.1 + self.codes.of(c);
         let child = &self.nodes[slot as usize];
         (child.parent == std::mem::replace(place, (slot, child.base)).0).then_some(child)
     }
@@ -116,7 +116,7 @@ impl<V> Dictionary<V> {
     /// Whether some word has this character.
     #[inline]
     pub(crate) fn uses(&self, c: char) -> bool {
-        self.codes.of(c).0 != 0
+        self.codes.of(c) != 0
     }
 }
 
@@ -139,46 +139,43 @@ impl<V> fmt::Debug for Dictionary<V> {
 /// The parent of a slot that is free, as the first always is.
 const NO_PARENT: u32 = u32::MAX;
 /// The empty prefix. It has no slot.
-pub(super) const ROOT: u32 = u32::MAX - 1;
+const ROOT: u32 = u32::MAX - 1;
 
 /// A prefix of some word. Its child for a character lies at `base` plus that character's code, if
 /// the node there has this one as its `parent`.
 #[derive(Clone, Debug)]
-pub(super) struct Node<V> {
-    pub parent: u32,
+struct Node<V> {
+    parent: u32,
     /// 0 for a node without children.
-    pub base: u32,
-    pub value: Option<V>,
+    base: u32,
+    value: Option<V>,
 }
 
 impl<V> Node<V> {
-    pub fn free() -> Self {
+    fn free() -> Self {
         Self { parent: NO_PARENT, base: 0, value: None }
     }
 }
 
 const PAGE: usize = 128;
 
-/// A character's rank by how often the words use it, from 1. One that they never use has 0.
+/// Each character's code: its rank by how often the words use it, from 1, or 0 if they never do.
 ///
 /// With the common characters close together, a node's children pack tightly and share cache lines.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Code(pub u32);
-
 #[derive(Clone, Debug)]
-pub(super) struct Codes {
+struct Codes {
     /// Where each page of code points starts in `codes`. All unused pages share the first, which is
     /// zeros.
     pages: Vec<u32>,
-    codes: Vec<Code>,
-    /// By code.
-    pub characters: Vec<char>,
+    codes: Vec<u32>,
+    /// One more than the largest code.
+    len: usize,
 }
 
 impl Codes {
-    pub fn new<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+    fn new<'a>(words: impl Iterator<Item = &'a str>) -> Self {
         // At first `codes` holds how often each character is used.
-        let (mut pages, mut codes, mut characters) = (Vec::new(), vec![Code(0); PAGE], vec!['\0']);
+        let (mut pages, mut codes, mut characters) = (Vec::new(), vec![0_u32; PAGE], Vec::new());
         for c in words.flat_map(str::chars) {
             let page = c as usize / PAGE;
             if pages.len() <= page {
@@ -186,23 +183,23 @@ impl Codes {
             }
             if pages[page] == 0 {
                 pages[page] = codes.len() as u32;
-                codes.resize(codes.len() + PAGE, Code(0));
+                codes.resize(codes.len() + PAGE, 0);
             }
-            let uses = &mut codes[pages[page] as usize + c as usize % PAGE].0;
+            let uses = &mut codes[pages[page] as usize + c as usize % PAGE];
             if *uses == 0 {
                 characters.push(c);
             }
             *uses = uses.saturating_add(1);
         }
         let place = |c: char| pages[c as usize / PAGE] as usize + c as usize % PAGE;
-        characters[1..].sort_by_cached_key(|&c| Reverse(codes[place(c)]));
-        (1..).zip(&characters[1..]).for_each(|(rank, &c)| codes[place(c)] = Code(rank));
+        characters.sort_by_cached_key(|&c| Reverse(codes[place(c)]));
+        (1..).zip(&characters).for_each(|(rank, &c)| codes[place(c)] = rank);
         codes.shrink_to_fit();
-        Self { pages, codes, characters }
+        Self { pages, codes, len: characters.len() + 1 }
     }
 
     #[inline(always)]
-    pub fn of(&self, c: char) -> Code {
+    fn of(&self, c: char) -> u32 {
         let page = self.pages.get(c as usize / PAGE).copied().unwrap_or(0);
         self.codes[page as usize + c as usize % PAGE]
     }
@@ -222,7 +219,7 @@ fn build_nodes<V>(
     codes: &Codes,
     entries: &mut [(impl AsRef<str>, Option<V>)],
 ) -> (Vec<Node<V>>, u32) {
-    let alphabet = codes.characters.len();
+    let alphabet = codes.len;
     let mut builder = Builder {
         codes,
         nodes: Vec::new(),
@@ -282,7 +279,7 @@ impl<V> Builder<'_, V> {
                 None => {
                     let depth = node.depth + c.len_utf8() as u32;
                     self.children.push(Pending {
-                        slot: self.codes.of(c).0,
+                        slot: self.codes.of(c),
                         depth,
                         words: at..at + 1,
                     });
