@@ -7,8 +7,6 @@ use smallvec::SmallVec;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use crate::error::{Result, error};
-use crate::format::pairs::Pairs;
-use crate::text::internals::Labels;
 use crate::text::linear::{Class, NamedRows};
 
 /// Counts stay below this, so that no sum of them overflows.
@@ -19,7 +17,7 @@ pub(in crate::text) type Tag = Class;
 
 /// Counts by tag, sorted.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::text) struct TagCounts(SmallVec<[(Tag, u64); 1]>);
+pub(super) struct TagCounts(SmallVec<[(Tag, u64); 1]>);
 
 impl From<&[(Tag, u64)]> for TagCounts {
     fn from(sorted: &[(Tag, u64)]) -> Self {
@@ -68,25 +66,22 @@ impl TagCounts {
     }
 }
 
-pub(in crate::text) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>;
-
-/// Counts in a file, by the index of a tag or a state in its list.
-pub(in crate::text) type SavedCounts = Pairs<u16, u64>;
+pub(super) type WordCounts = IndexMap<Box<str>, TagCounts, RandomState>;
 
 /// Each word's counts by tag, as a file holds them.
 pub(in crate::text) type SavedWords = NamedRows<u64>;
 
-pub(in crate::text) fn save_words(words: &WordCounts) -> SavedWords {
+pub(super) fn save_words(words: &WordCounts) -> SavedWords {
     let mut saved = SavedWords::default();
     words.iter().for_each(|(word, counts)| saved.push(word, counts.iter()));
     saved
 }
 
 /// Maps a word to its index in [`SavedWords`]. Short keys are stored inline to save cache misses.
-pub(in crate::text) type WordIndex = HashMap<SmallVec<[u8; 16]>, usize>;
+pub(super) type WordIndex = HashMap<SmallVec<[u8; 16]>, usize>;
 
 /// Checks a file's words, and indexes them.
-pub(in crate::text) fn index_words(saved: &SavedWords, tags: usize) -> Result<WordIndex> {
+pub(super) fn index_words(saved: &SavedWords, tags: usize) -> Result<WordIndex> {
     let mut index = WordIndex::with_capacity_and_hasher(saved.len(), RandomState::default());
     for (at, (word, row)) in saved.iter().enumerate() {
         check_counts(row, tags, &|| format!("words[{word:?}]"))?;
@@ -97,14 +92,7 @@ pub(in crate::text) fn index_words(saved: &SavedWords, tags: usize) -> Result<Wo
     Ok(index)
 }
 
-pub(in crate::text) fn load_tags(saved: &[String]) -> Result<Labels<String>> {
-    crate::text::internals::check_state_count(saved.len())?;
-    let mut tags = Labels::default();
-    saved.iter().try_for_each(|tag| tags.add_new(tag.clone(), "tags").map(drop))?;
-    Ok(tags)
-}
-
-pub(in crate::text) fn check_counts(
+pub(super) fn check_counts(
     row: &[(u16, u64)],
     keys: usize,
     location: &dyn Fn() -> String,
@@ -127,7 +115,7 @@ const MIN_COUNT_RATIO: f64 = 0.25;
 
 /// A word without letters or digits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::text) enum NonWord {
+pub(super) enum NonWord {
     Punctuation,
     Symbol,
 }
@@ -144,7 +132,7 @@ impl NonWord {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::text) struct PunctuationTags([Vec<Tag>; 2]);
+pub(super) struct PunctuationTags([Vec<Tag>; 2]);
 
 impl PunctuationTags {
     pub fn new(words: &SavedWords) -> Self {

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
 use std::io::Read;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::contextual::{ContextScorer, MAX_CANDIDATES, TAGGER_VERSION, TaggerFile};
+use super::contextual::{ContextScorer, Guidance, MAX_CANDIDATES, TAGGER_VERSION, TaggerFile};
 use crate::Key;
 use crate::dense::{self, Hmm, State};
 use crate::error::{Result, error};
@@ -17,11 +18,11 @@ use crate::format::kind::ModelKind;
 use crate::io::read_text;
 use crate::text::corpus::TagSource;
 use crate::text::fold::fold_word;
-use crate::text::internals::Labels;
 use crate::text::internals::span_tags::mark_spans;
+use crate::text::internals::{Labels, check_state_count};
 use crate::text::tagger::columns::RareTags;
-use crate::text::tagger::counts::{SavedWords, Tag, load_tags};
-use crate::text::tagger::legacy::CountScorer;
+use crate::text::tagger::counts::{SavedWords, Tag};
+use crate::text::tagger::legacy::{CountFile, CountScorer};
 use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 
 /// Gives each word of a sentence a tag. It is immutable: share it, and make a
@@ -41,7 +42,6 @@ use crate::text::{CorpusColumn, CorpusReader, Sentence, TagColumn};
 #[derive(Clone)]
 pub struct Tagger {
     pub(super) tags: Arc<Labels<String>>,
-    column: TagColumn,
     pub(super) scorer: Scorer,
     respellings: Arc<Respellings>,
     has_entities: bool,
@@ -58,7 +58,7 @@ impl Scorer {
     fn words(&self) -> &SavedWords {
         match self {
             Self::ContextScorer(scorer) => &scorer.file.words,
-            Self::CountScorer(scorer) => scorer.words(),
+            Self::CountScorer(scorer) => &scorer.file.words,
         }
     }
 
@@ -83,19 +83,15 @@ impl Tagger {
 
     /// A tagger whose paradigms know these `lemmas`, which may be another tagger's.
     pub(in crate::text) fn with_lemmas(file: Arc<TaggerFile>, lemmas: &[String]) -> Result<Self> {
-        let (tags, column) = (Arc::new(load_tags(&file.tags)?), file.column);
+        let tags = load_tags(&file.tags)?;
         let scorer = ContextScorer::new(file, lemmas)?;
-        Ok(Self::new(tags, column, Scorer::ContextScorer(Arc::new(scorer))))
+        Ok(Self::new(tags, Scorer::ContextScorer(Arc::new(scorer))))
     }
 
-    fn from_version_1(scorer: CountScorer) -> Self {
-        Self::new(scorer.tags.clone(), scorer.column(), Scorer::CountScorer(Arc::new(scorer)))
-    }
-
-    fn new(tags: Arc<Labels<String>>, column: TagColumn, scorer: Scorer) -> Self {
+    fn new(tags: Labels<String>, scorer: Scorer) -> Self {
         let respellings = Arc::new(respellings(scorer.words()));
         let has_entities = mark_spans(tags.iter().map(String::as_str));
-        let tagger = Self { tags, column, scorer, respellings, has_entities };
+        let tagger = Self { tags: Arc::new(tags), scorer, respellings, has_entities };
         // Decode the narrowest and the widest input, which build the lazy tables of different kernels, so
         // that the first sentence is as fast as the rest.
         for width in [1, tagger.hmm().state_count().min(MAX_CANDIDATES)] {
@@ -104,7 +100,7 @@ impl Tagger {
             (0..2).for_each(|_| _ = input.push_candidates(column.clone()));
             _ = tagger.hmm().decoder().decode(&input);
             // A guided tagger is never asked for confidence.
-            if tagger.file().is_none_or(|file| file.guidance.is_unguided()) {
+            if tagger.file().is_none_or(|file| file.guidance == Guidance::Unguided) {
                 _ = tagger.hmm().decoder().posteriors(&input);
             }
         }
@@ -114,7 +110,11 @@ impl Tagger {
     /// The CoNLL-U column that the tags belong in. It is XPOS if the corpus was read from
     /// there or if any tag is not a universal one, and otherwise UPOS.
     pub fn column(&self) -> TagColumn {
-        self.column.fitting(self.tags())
+        let trained_on = match &self.scorer {
+            Scorer::ContextScorer(scorer) => scorer.file.column,
+            Scorer::CountScorer(scorer) => scorer.file.column,
+        };
+        trained_on.fitting(self.tags())
     }
 
     /// The CoNLL-U column that the tagger learned from, such as 6 for FEATS. For any other
@@ -240,11 +240,9 @@ impl CorpusReader {
     pub fn for_tagger(self, tagger: &Tagger) -> Self {
         let mut reader = self.expecting(tagger.column(), tagger.tags());
         reader.source = tagger.source();
-        let reader = tagger
-            .file()
-            .and_then(|file| file.word_column)
-            .into_iter()
-            .fold(reader, Self::word_column);
+        if let Some(column) = tagger.file().and_then(|file| file.word_column) {
+            reader = reader.word_column(column);
+        }
         reader.feature_columns(tagger.features().iter().filter_map(|name| name.parse().ok()))
     }
 }
@@ -272,8 +270,19 @@ fn parse(text: Cow<str>) -> Result<Tagger> {
             document::check_version(version, TAGGER_VERSION)?;
             Tagger::from_file(file)
         }
-        _ => CountScorer::from_ron(&text).map(Tagger::from_version_1),
+        _ => {
+            let file: CountFile = document::parse(&text, "Tagger", 1, PhantomData)?;
+            let tags = load_tags(&file.tags)?;
+            Ok(Tagger::new(tags, Scorer::CountScorer(Arc::new(CountScorer::new(file)?))))
+        }
     }
+}
+
+fn load_tags(saved: &[String]) -> Result<Labels<String>> {
+    check_state_count(saved.len())?;
+    let mut tags = Labels::default();
+    saved.iter().try_for_each(|tag| tags.add_new(tag.clone(), "tags").map(drop))?;
+    Ok(tags)
 }
 
 /// A tagger is saved in the version that it was loaded from.
@@ -281,7 +290,7 @@ impl Save for Tagger {
     fn to_ron(&self) -> Result<String> {
         match &self.scorer {
             Scorer::ContextScorer(scorer) => document::print(&scorer.file),
-            Scorer::CountScorer(scorer) => scorer.to_ron(),
+            Scorer::CountScorer(scorer) => document::print(&scorer.file),
         }
     }
 }

@@ -18,8 +18,7 @@ use crate::text::corpus::{Sentence, Strings, without_copies};
 use crate::text::fold::fold_word;
 use crate::text::fold::{Folding, unwrapped};
 use crate::text::linear::{OnProgress, Parts};
-use crate::text::tagger::counts::Tag;
-use crate::text::tagger::{Tagger, TaggerFile, Wanted};
+use crate::text::tagger::{Tag, Tagger, TaggerFile, Wanted};
 use crate::text::words::UserLists;
 
 /// CoNLL-U's empty column.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
-use super::lexicon::{self, Entry, Lexicon, SharedPrefix};
+use super::lexicon::{self, AffixFeatures, Entry, Lexicon, SharedPrefix};
 use crate::text::linear::{Features, last_characters, numeral};
 use crate::text::scan::looks_like_address;
 use crate::text::tagger::counts::Tag;
@@ -125,7 +125,7 @@ pub(super) fn of_word(
     if *count < FREQUENT_WORD_COUNT {
         let usual_tag = |part: &str| lexicon.commonest_tag(entry.guide, part);
         of_spelling(&usual_tag, lower, &attributes.shape, features);
-        let is_extended = !lexicon.affixes.are_basic() && may_have_affixes(lower);
+        let is_extended = lexicon.affixes == AffixFeatures::Extended && may_have_affixes(lower);
         of_inner_grams(lower, if is_extended { 2..=4 } else { 3..=4 }, features);
         of_pieces(&usual_tag, entry, features);
         if *count == 0 && is_extended {

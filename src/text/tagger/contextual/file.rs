@@ -32,13 +32,13 @@ pub(in crate::text) struct TaggerFile {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub word_column: Option<NonZeroUsize>,
     /// Since version 3.
-    #[serde(default, skip_serializing_if = "Guidance::is_unguided")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub guidance: Guidance,
     /// Since version 3.
-    #[serde(default, skip_serializing_if = "PriorWeight::is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) trust: PriorWeight,
     /// Since version 4.
-    #[serde(default, skip_serializing_if = "AffixFeatures::are_basic")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) affixes: AffixFeatures,
     pub tags: Vec<String>,
     /// Since version 4: the parts of each tag, by which `weights` are then keyed.
@@ -59,6 +59,10 @@ pub(in crate::text) struct TaggerFile {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) paradigms: Option<ParadigmsFile>,
     pub(super) weights: Weights,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl TaggerFile {

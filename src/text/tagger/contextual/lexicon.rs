@@ -49,10 +49,6 @@ impl PriorWeight {
     /// The prior has less weight beside user-supplied features, so that they can overrule it.
     pub const BESIDE_FEATURES: Self = Self(0.15);
 
-    pub fn is_default(&self) -> bool {
-        *self == Self::default()
-    }
-
     /// The prior score of a tag that is not among a word's likely tags.
     pub fn floor_score(self) -> f32 {
         self.0 * MIN_PROBABILITY_RATIO.ln()
@@ -75,10 +71,6 @@ pub(in crate::text) enum Guidance {
 }
 
 impl Guidance {
-    pub fn is_unguided(&self) -> bool {
-        *self == Self::Unguided
-    }
-
     /// Splits `word` into the guide, including its space, and the word itself.
     pub(super) fn split(self, word: &str) -> (&str, &str) {
         let space = (self == Self::Guided).then(|| word.find(' ')).flatten();
@@ -93,12 +85,6 @@ pub(super) enum AffixFeatures {
     Basic,
     /// Also its character bigrams, and the prefix that it shares with known words.
     Extended,
-}
-
-impl AffixFeatures {
-    pub fn are_basic(&self) -> bool {
-        *self == Self::Basic
-    }
 }
 
 #[derive(Debug, Default)]
@@ -185,7 +171,7 @@ impl Lexicon {
                 let words: &mut TagCounts = endings.entry(ending).or_default();
                 counts.iter().for_each(|&(tag, _)| words.add(tag, 1));
             }
-            for prefix in prefix_keys(&lower).take_while(|_| !affixes.are_basic()) {
+            for prefix in prefix_keys(&lower).take_while(|_| affixes == AffixFeatures::Extended) {
                 let words = prefixes.entry(prefix).or_default();
                 counts.iter().for_each(|&(tag, _)| words.add(tag, 1));
             }
@@ -237,16 +223,12 @@ impl Lexicon {
                 let total = counts.iter().map(|entry| entry.1).sum();
                 mix(&BackoffLevel { counts, total }, PARADIGM_BACKOFF.max(total));
             }
-            if let Some(head) =
-                first_character_key(guide, &lower).and_then(|key| self.endings.get(&key))
-            {
+            let first_character = first_character_key(guide, &lower);
+            if let Some(head) = first_character.and_then(|key| self.endings.get(&key)) {
                 mix(head, WIDE_CHARACTER_BACKOFF.max(1.5 * head.total));
             }
-            let after_ending = if first_character_key(guide, &lower).is_some() {
-                WIDE_CHARACTER_BACKOFF
-            } else {
-                SUFFIX_BACKOFF
-            };
+            let after_ending =
+                if first_character.is_some() { WIDE_CHARACTER_BACKOFF } else { SUFFIX_BACKOFF };
             let longest_first = suffix_keys(guide, case, &lower).into_iter().rev();
             let mut endings = longest_first.filter_map(|key| self.endings.get(&key));
             endings.all(|evidence| mix(evidence, after_ending.max(evidence.total / 50.0)));

@@ -13,5 +13,5 @@ mod train;
 
 pub(in crate::text) use self::file::TAGGER_VERSION;
 pub(in crate::text) use self::file::TaggerFile;
-pub(super) use self::lexicon::{MAX_CANDIDATES, case};
+pub(super) use self::lexicon::{Guidance, MAX_CANDIDATES, case};
 pub(super) use self::scorer::{ContextScorer, Window};

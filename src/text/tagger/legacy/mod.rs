@@ -4,4 +4,5 @@
 mod scorer;
 mod states;
 
-pub(in crate::text) use self::scorer::CountScorer;
+pub(super) use self::scorer::CountScorer;
+pub(super) use self::states::CountFile;

@@ -1,25 +1,17 @@
 //! Emission scores from the tag counts of a word, smoothed by a model of spelling for unknown words.
 
-use std::marker::PhantomData;
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::states::{CountFile, States};
 use crate::dense::{Hmm, State};
 use crate::error::Result;
-use crate::format::document;
 use crate::memory;
-use crate::text::TagColumn;
-use crate::text::internals::Labels;
 use crate::text::linear::{Features, numeral};
 use crate::text::scan::looks_like_address;
 use crate::text::tagger::columns::Columns;
 use crate::text::tagger::contextual::case;
-use crate::text::tagger::counts::{
-    PunctuationTags, SavedWords, Tag, TagCounts, WordIndex, index_words, load_tags,
-};
+use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordIndex, index_words};
 
 /// The pseudo-count with which the spelling model smooths a word's tag counts.
 const SPELLING_PSEUDO_COUNT: f64 = 0.5;
@@ -31,10 +23,10 @@ const MIN_PROBABILITY_RATIO: f64 = 1e-3;
 type Candidates = SmallVec<[(State, f64); 4]>;
 
 pub(in crate::text) struct CountScorer {
-    file: CountFile,
-    pub tags: Arc<Labels<String>>,
+    pub file: CountFile,
     pub hmm: Hmm,
-    lexicon: Lexicon,
+    /// The counts, summed over the words that are alike in lower case.
+    caseless: HashMap<Box<str>, TagCounts>,
     states: States,
     punctuation: PunctuationTags,
     known: WordIndex,
@@ -43,15 +35,18 @@ pub(in crate::text) struct CountScorer {
 }
 
 impl CountScorer {
-    pub fn from_ron(text: &str) -> Result<Self> {
-        let file: CountFile = document::parse(text, "Tagger", 1, PhantomData)?;
-        let tags = Arc::new(load_tags(&file.tags)?);
-        let (known, states) = (index_words(&file.words, file.tags.len())?, file.states()?);
+    pub fn new(file: CountFile) -> Result<Self> {
+        let known = index_words(&file.words, file.tags.len())?;
+        let states = file.states()?;
         file.weights.check_classes(file.tags.len())?;
-        let (lexicon, punctuation, hmm) =
-            (Lexicon::new(&file.words), PunctuationTags::new(&file.words), states.hmm()?);
+        let mut caseless: HashMap<Box<str>, TagCounts> = HashMap::default();
+        for (word, counts) in file.words.iter() {
+            let sums = caseless.entry(word.to_lowercase().into()).or_default();
+            counts.iter().for_each(|&(tag, count)| sums.add(tag, count));
+        }
+        let (punctuation, hmm) = (PunctuationTags::new(&file.words), states.hmm()?);
         let mut counted =
-            Self { file, tags, hmm, lexicon, states, punctuation, known, candidates: Vec::new() };
+            Self { file, hmm, caseless, states, punctuation, known, candidates: Vec::new() };
         let mut bytes = 0;
         let mut growth = memory::Growth::default();
         for (word, counts) in counted.file.words.iter() {
@@ -61,18 +56,6 @@ impl CountScorer {
             counted.candidates.push(candidates);
         }
         Ok(counted)
-    }
-
-    pub fn to_ron(&self) -> Result<String> {
-        document::print(&self.file)
-    }
-
-    pub fn column(&self) -> TagColumn {
-        self.file.column
-    }
-
-    pub fn words(&self) -> &SavedWords {
-        &self.file.words
     }
 
     pub fn knows(&self, word: &str) -> bool {
@@ -99,9 +82,9 @@ impl CountScorer {
     /// Scores the `only` tags, or else the likely ones, as P(tag | word) / count(state). By Bayes'
     /// rule this ranks paths as P(word | state) would.
     fn score(&self, word: &str, counts: &TagCounts, only: Option<&[Tag]>) -> Candidates {
-        let spelling = self.lexicon.spelling(word, counts);
-        let mut weights = self.spelling_probabilities(&spelling);
-        let others = &spelling.others;
+        let lower = word.to_lowercase();
+        let others = self.caseless.get(&*lower).map(|all| all.without(counts)).unwrap_or_default();
+        let mut weights = self.spelling_probabilities(word, &lower, &others);
         let trust = OTHER_CASES_SHARE * others.total() as f64 / (others.total() + 1) as f64;
         weights.iter_mut().for_each(|weight| *weight *= SPELLING_PSEUDO_COUNT * (1.0 - trust));
         others.shares().for_each(|(tag, share)| {
@@ -111,7 +94,7 @@ impl CountScorer {
 
         let total: f64 = weights.iter().sum();
         let least = weights.iter().copied().fold(0.0, f64::max) * MIN_PROBABILITY_RATIO;
-        let state_of = self.states.of(word, &spelling.lower);
+        let state_of = self.states.of(word, &lower);
         let likely = (0..)
             .zip(weights)
             .filter(|(tag, weight)| only.map_or(*weight >= least, |only| only.contains(tag)));
@@ -122,10 +105,15 @@ impl CountScorer {
         likely.map(score).collect()
     }
 
-    /// Each tag's probability, by logistic regression.
-    fn spelling_probabilities(&self, spelling: &Spelling) -> SmallVec<[f64; 32]> {
+    /// Each tag's probability, by logistic regression. `others` counts the word in other letter cases.
+    fn spelling_probabilities(
+        &self,
+        word: &str,
+        lower: &str,
+        others: &TagCounts,
+    ) -> SmallVec<[f64; 32]> {
         let mut scores: SmallVec<[f64; 32]> = smallvec![0.0; self.file.tags.len()];
-        spelling_features(&self.lexicon, spelling, &mut |name: &[&str]| {
+        self.spelling_features(word, lower, others, &mut |name: &[&str]| {
             for &(tag, weight) in self.file.weights.of(name) {
                 scores[usize::from(tag)] += f64::from(weight);
             }
@@ -136,77 +124,52 @@ impl CountScorer {
         scores.iter_mut().for_each(|score| *score /= total);
         scores
     }
-}
 
-#[derive(Clone, Debug)]
-struct Lexicon {
-    /// The counts, summed over the words that are alike in lower case.
-    pub caseless: HashMap<Box<str>, TagCounts>,
-}
+    /// Adds the features of the spelling model. Their names are part of the file format.
+    fn spelling_features(
+        &self,
+        word: &str,
+        lower: &str,
+        others: &TagCounts,
+        features: &mut impl Features,
+    ) {
+        let shape = shape(word);
+        let len = lower.chars().count();
+        features.add(&["any"]);
+        features.add(&["shape:", &shape]);
+        features.add(&["length:", &shape, " ", &numeral(len.min(8))]);
 
-impl Lexicon {
-    pub fn new(words: &SavedWords) -> Self {
-        let mut caseless: HashMap<Box<str>, TagCounts> = HashMap::default();
-        for (word, counts) in words.iter() {
-            let sums = caseless.entry(word.to_lowercase().into()).or_default();
-            counts.iter().for_each(|&(tag, count)| sums.add(tag, count));
+        let mut has_stem = false;
+        for (taken, (at, _)) in (1..=5).zip(lower.char_indices().rev()) {
+            let (stem, ending) = lower.split_at(at);
+            features.add(&["ends:", ending]);
+            if taken <= 2 {
+                features.add(&["shape-ends:", &shape, " ", ending]);
+            }
+            // Three bytes are three letters of Latin, or one character of Han.
+            let stem_counts =
+                (!has_stem && stem.len() >= 3).then(|| self.caseless.get(stem)).flatten();
+            if let Some(tag) = stem_counts.and_then(|counts| counts.commonest()) {
+                features.add(&["stem:", &numeral(tag), " ", ending]);
+                has_stem = true;
+            }
         }
-        Self { caseless }
-    }
-
-    pub fn spelling<'w>(&self, word: &'w str, own: &TagCounts) -> Spelling<'w> {
-        let lower = word.to_lowercase();
-        let others = self.caseless.get(&*lower).map(|all| all.without(own)).unwrap_or_default();
-        Spelling { word, lower, others }
-    }
-}
-
-struct Spelling<'w> {
-    pub word: &'w str,
-    pub lower: String,
-    /// The tag counts of the same word in other letter cases.
-    pub others: TagCounts,
-}
-
-/// Adds the features of the spelling model. Their names are part of the file format.
-fn spelling_features(lexicon: &Lexicon, spelling: &Spelling, features: &mut impl Features) {
-    let Spelling { word, lower, others } = spelling;
-    let shape = shape(word);
-    let len = lower.chars().count();
-    features.add(&["any"]);
-    features.add(&["shape:", &shape]);
-    features.add(&["length:", &shape, " ", &numeral(len.min(8))]);
-
-    let mut has_stem = false;
-    for (taken, (at, _)) in (1..=5).zip(lower.char_indices().rev()) {
-        let (stem, ending) = lower.split_at(at);
-        features.add(&["ends:", ending]);
-        if taken <= 2 {
-            features.add(&["shape-ends:", &shape, " ", ending]);
+        for (at, c) in lower.char_indices().take(4) {
+            let end = at + c.len_utf8();
+            features.add(&["starts:", &lower[..end]]);
+            if len <= 4 && !lower[..at].contains(c) {
+                features.add(&["has:", &lower[at..end]]);
+            }
         }
-        // Three bytes are three letters of Latin, or one character of Han.
-        let stem_counts =
-            (!has_stem && stem.len() >= 3).then(|| lexicon.caseless.get(stem)).flatten();
-        if let Some(tag) = stem_counts.and_then(|counts| counts.commonest()) {
-            features.add(&["stem:", &numeral(tag), " ", ending]);
-            has_stem = true;
-        }
-    }
-    for (at, c) in lower.char_indices().take(4) {
-        let end = at + c.len_utf8();
-        features.add(&["starts:", &lower[..end]]);
-        if len <= 4 && !lower[..at].contains(c) {
-            features.add(&["has:", &lower[at..end]]);
-        }
-    }
 
-    let case = &shape[..1];
-    match others.commonest() {
-        Some(tag) => features.add(&["mostly:", case, " ", &numeral(tag)]),
-        None => features.add(&["mostly:", case]),
-    }
-    for (tag, _) in others.shares().filter(|&(_, share)| share > 0.15) {
-        features.add(&["often:", &numeral(tag)]);
+        let case = &shape[..1];
+        match others.commonest() {
+            Some(tag) => features.add(&["mostly:", case, " ", &numeral(tag)]),
+            None => features.add(&["mostly:", case]),
+        }
+        for (tag, _) in others.shares().filter(|&(_, share)| share > 0.15) {
+            features.add(&["often:", &numeral(tag)]);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::format::pairs::Pairs;
 use crate::text::TagColumn;
 use crate::text::internals::{CountRow, check_state_count, check_table_size};
 use crate::text::linear::Weights;
-use crate::text::tagger::counts::{SavedCounts, SavedWords, Tag, check_counts};
+use crate::text::tagger::counts::{SavedWords, Tag, check_counts};
 
 /// Witten-Bell pseudo-counts per distinct successor: for backing off from a state to its tag, and
 /// from a tag to the overall state frequencies.
@@ -148,10 +148,13 @@ fn smooth(row: &mut [f64], prior: &[f64], weight: f64) {
     row.iter_mut().zip(prior).for_each(|(count, prior)| *count = (*count + added * prior) / total);
 }
 
+/// Counts by the index of a state.
+type SavedCounts = Pairs<u16, u64>;
+
 /// Tags and states are given by their indices in `tags` and `states`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Tagger", deny_unknown_fields)]
-pub(super) struct CountFile {
+pub(in crate::text) struct CountFile {
     version: Version,
     pub column: TagColumn,
     pub tags: Vec<String>,
