@@ -31,11 +31,8 @@ pub(crate) struct TaggingFile {
 }
 
 pub(crate) struct AnnotationModel {
-    /// The files are kept for saving. They share their taggers and weights with the stages below.
-    pub joiner_file: Option<JoinerFile>,
-    pub tagging_file: Option<TaggingFile>,
-    joiner: Option<Joiner>,
-    tagging: Option<Tagging>,
+    pub joiner: Option<Joiner>,
+    pub tagging: Option<Tagging>,
     /// Always [`Self::annotate_pending`]. Calling it through a pointer lets the linker drop the
     /// taggers from a program that loads no trained segmenter.
     pub(super) annotate_pending: AnnotatePending,
@@ -50,7 +47,9 @@ type AnnotatePending = for<'g> fn(
     &mut dyn FnMut(Annotated<'g>),
 );
 
-struct Tagging {
+pub(crate) struct Tagging {
+    /// It is kept for saving, and shares its taggers and weights with the stages below.
+    pub file: TaggingFile,
     tagger: Tagger,
     splitter: Splitter,
     morphology: Option<Arc<MorphologyModel>>,
@@ -78,20 +77,11 @@ pub(crate) struct Buffers {
 
 impl AnnotationModel {
     /// `None` if neither file is given.
-    pub fn new(
-        joiner_file: Option<JoinerFile>,
-        tagging_file: Option<TaggingFile>,
-    ) -> Result<Option<Self>> {
-        let joiner = joiner_file.as_ref().map(Joiner::new).transpose()?;
-        let tagging = tagging_file.as_ref().map(Tagging::new).transpose()?;
+    pub fn new(joiner: Option<JoinerFile>, tagging: Option<TaggingFile>) -> Result<Option<Self>> {
+        let joiner = joiner.map(Joiner::new).transpose()?;
+        let tagging = tagging.map(Tagging::new).transpose()?;
         let adds_any = joiner.is_some() || tagging.is_some();
-        Ok(adds_any.then_some(Self {
-            joiner_file,
-            tagging_file,
-            joiner,
-            tagging,
-            annotate_pending: Self::annotate_pending,
-        }))
+        Ok(adds_any.then_some(Self { joiner, tagging, annotate_pending: Self::annotate_pending }))
     }
 
     pub fn tagger(&self) -> Option<&Tagger> {
@@ -99,12 +89,12 @@ impl AnnotationModel {
     }
 
     pub fn has_learned_sentences(&self) -> bool {
-        self.tagging_file.as_ref().is_some_and(|file| file.sentences.is_some())
+        self.tagging.as_ref().is_some_and(|tagging| tagging.file.sentences.is_some())
     }
 
     /// Whether a sentence ends at `gap`: by the rule, with any corrections that were learned.
     pub fn ends_sentence(&self, gap: Gap) -> bool {
-        let model = self.tagging_file.as_ref().and_then(|file| file.sentences.as_ref());
+        let model = self.tagging.as_ref().and_then(|tagging| tagging.file.sentences.as_ref());
         match model.zip(self.tagger()) {
             Some((model, tagger)) => model.ends(gap, tagger),
             None => judge(gap).is_end(),
@@ -213,14 +203,14 @@ impl std::fmt::Debug for AnnotationModel {
 }
 
 impl Tagging {
-    fn new(file: &TaggingFile) -> Result<Self> {
+    fn new(file: TaggingFile) -> Result<Self> {
         file.sentences.iter().try_for_each(SentenceModel::check)?;
         // The morphology needs the most scratch space, which the tagger can then reuse.
         let morphology =
             file.morphology.as_ref().map(|own| MorphologyModel::new(own, &file.tagger));
         let morphology = morphology.transpose()?.map(Arc::new);
         let tagger = Tagger::from_file(file.tagger.clone())?;
-        Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, tagger, morphology })
+        Ok(Self { splitter: Splitter::new(&file.multiwords, &tagger)?, file, tagger, morphology })
     }
 
     /// Fills `splits` for the tokens of the sentence, and `tags` for their words.
@@ -254,9 +244,8 @@ impl Tagging {
             })
         };
         let tagger = tagger.get_or_insert_with(|| Box::new(Owned::new(model.clone().into())));
+        let mut tag = |obeys_tags| tagger.worker().classes(words(obeys_tags), wanted, tags);
         // Cutting never fails. The caller's tags can be in an illegal order, and are then ignored.
-        _ = [true, false]
-            .into_iter()
-            .any(|obeys| tagger.worker().classes(words(obeys), wanted, tags).is_ok());
+        _ = tag(true).or_else(|_| tag(false));
     }
 }

@@ -11,7 +11,7 @@ use crate::error::{Result, error};
 use crate::text::corpus::{Sentence, without_copies};
 use crate::text::engine::Request;
 use crate::text::fold::fold_word;
-use crate::text::linear::{Class, Fingerprint, OnProgress};
+use crate::text::linear::{Class, Fingerprint, OnProgress, numeral};
 use crate::text::scan::Bmes;
 use crate::text::tagger::{Tagger, TaggerFile, TaggerWorker, Wanted, Word};
 
@@ -32,6 +32,8 @@ pub(crate) struct JoinerFile {
 }
 
 pub(crate) struct Joiner {
+    /// It is kept for saving.
+    pub file: JoinerFile,
     pub tagger: Tagger,
     words: HashSet<u64>,
     /// By tag: whether its token starts a word.
@@ -47,10 +49,8 @@ impl JoinerFile {
     ) -> Result<Option<Self>> {
         let is_spaced = |word: &&str| word.split_whitespace().nth(1).is_some();
         let all: usize = corpus.iter().map(|sentence| sentence.words().len()).sum();
-        if corpus.iter().flat_map(|sentence| written(sentence)).filter(is_spaced).count()
-            * SPACED_ONE_IN
-            <= all
-        {
+        let spaced = corpus.iter().flat_map(|sentence| written(sentence)).filter(is_spaced).count();
+        if spaced * SPACED_ONE_IN <= all {
             return Ok(None);
         }
         let corpus = without_copies(corpus)?;
@@ -76,9 +76,9 @@ impl JoinerFile {
         let labelled = corpus.iter().enumerate().map(|(at, sentence)| {
             let tokens = Vec::from_iter(written(sentence).flat_map(|word| {
                 let last = word.split_whitespace().count().saturating_sub(1);
-                word.split_whitespace().enumerate().map(move |(at, token)| {
-                    (token, Bmes::NAMES[Bmes::new(at == 0, at == last) as usize])
-                })
+                word.split_whitespace()
+                    .enumerate()
+                    .map(move |(at, token)| (token, Bmes::new(at == 0, at == last).name()))
             }));
             let is_known = |key| folds.get(&key).is_some_and(|&fold| fold != Some(fold_of(at)));
             let covers = covers(tokens.iter().map(|token| token.0), is_known);
@@ -93,12 +93,12 @@ impl JoinerFile {
 }
 
 impl Joiner {
-    pub fn new(file: &JoinerFile) -> Result<Self> {
+    pub fn new(file: JoinerFile) -> Result<Self> {
         let tagger = Tagger::from_file(file.tagger.clone())?;
         let opens = tagger.tags().map(|tag| Some(Bmes::named(tag)?.opens())).collect::<Option<_>>();
         let opens = opens
             .ok_or_else(|| error!(InvalidModel, "spaced_words: the tags must be B, M, E and S"))?;
-        Ok(Self { words: file.words.iter().map(|word| key(word)).collect(), opens, tagger })
+        Ok(Self { words: file.words.iter().map(|word| key(word)).collect(), file, opens, tagger })
     }
 
     /// Joins those of `tokens` that make one word, unless the request has a boundary inside it or the
@@ -132,13 +132,8 @@ impl Joiner {
         });
         for word in words {
             let parts = word.iter().map(|(_, token)| token.clone());
-            let is_deleted = word.len() > 1
-                && request.removals.is_some_and(|lists| {
-                    lists.is_deleted(
-                        &Vec::from_iter(parts.clone().map(|part| &text[part.0])).join(" "),
-                    )
-                });
-            if is_deleted {
+            let joined = || Vec::from_iter(parts.clone().map(|part| &text[part.0])).join(" ");
+            if word.len() > 1 && request.removals.is_some_and(|lists| lists.is_deleted(&joined())) {
                 tokens.extend(parts);
             } else {
                 tokens.extend(
@@ -171,11 +166,8 @@ fn covers<'a>(
             word = word.followed_by(Fingerprint::of(&[" "])).followed_by(tokens[last]);
             if is_known(word.key()) {
                 for (at, cover) in (start..).zip(&mut covers[start..=last]) {
-                    *cover += &format!(
-                        "{}{}",
-                        Bmes::NAMES[Bmes::new(at == start, at == last) as usize],
-                        last + 1 - start
-                    );
+                    cover.push_str(Bmes::new(at == start, at == last).name());
+                    cover.push_str(&numeral(last + 1 - start));
                 }
             }
         }

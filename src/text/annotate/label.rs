@@ -75,17 +75,14 @@ impl Part {
 
     /// What `parts` make of `token`.
     pub fn words<'a>(parts: &'a [Part], token: &'a str) -> impl Iterator<Item = &'a str> + Clone {
+        let is_capitalised = move || token.starts_with(char::is_uppercase);
+        let is_upper =
+            move || token.chars().nth(1).is_some() && !token.contains(char::is_lowercase);
         parts.iter().enumerate().map(move |(at, part)| match part {
             Part::Written(start, end) => written(token, *start, *end).unwrap_or(token),
-            Part::Restored([lower, capitalised, upper]) => match token
-                .starts_with(char::is_uppercase)
-            {
-                true if token.chars().nth(1).is_some() && !token.contains(char::is_lowercase) => {
-                    upper
-                }
-                true if at == 0 => capitalised,
-                _ => &**lower,
-            },
+            Part::Restored([.., upper]) if is_capitalised() && is_upper() => upper,
+            Part::Restored([_, capitalised, _]) if is_capitalised() && at == 0 => capitalised,
+            Part::Restored([lower, ..]) => lower,
         })
     }
 }

@@ -22,6 +22,10 @@ impl Bmes {
         }
     }
 
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
     /// The label with this letter, in either case.
     pub fn named(letter: &str) -> Option<Bmes> {
         let index = Self::NAMES.iter().position(|name| name.eq_ignore_ascii_case(letter))?;

@@ -125,8 +125,10 @@ fn base_to_ron(pipeline: &Pipeline) -> Result<String> {
             AnyScorer::Current(_, parameters) => {
                 let Parameters { version, units, words, listed, weights } = parameters.clone();
                 let annotator = pipeline.annotator.as_deref();
-                let spaced_words = annotator.and_then(|annotator| annotator.joiner_file.clone());
-                let tagging = annotator.and_then(|annotator| annotator.tagging_file.clone());
+                let spaced_words =
+                    annotator.and_then(|annotator| Some(annotator.joiner.as_ref()?.file.clone()));
+                let tagging =
+                    annotator.and_then(|annotator| Some(annotator.tagging.as_ref()?.file.clone()));
                 document::print(&TrainedFile {
                     version,
                     units,

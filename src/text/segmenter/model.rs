@@ -178,7 +178,7 @@ impl Segmenter {
 
     /// Whether it has learned words that hold spaces, as those of Vietnamese do.
     pub fn has_spaced_words(&self) -> bool {
-        self.pipeline.annotator.as_ref().is_some_and(|annotator| annotator.joiner_file.is_some())
+        self.pipeline.annotator.as_ref().is_some_and(|annotator| annotator.joiner.is_some())
     }
 
     pub(in crate::text) fn has_learned_sentences(&self) -> bool {

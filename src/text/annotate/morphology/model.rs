@@ -183,12 +183,7 @@ impl MorphologyModel {
             teaches_lemma(word, lemma, xpos, feats).then_some((word, [tag, guide], lemma))
         });
         Ok(Self {
-            guides: first
-                .tags
-                .iter()
-                .enumerate()
-                .map(|(index, tag)| (tag.into(), index.to_string()))
-                .collect(),
+            guides: first.tags.iter().cloned().zip((0..).map(|at: usize| at.to_string())).collect(),
             // This comes first, so that the tagger reuses the memory of its scratch space.
             lemmatizer: Lemmatizer::new(&Vec::from_iter(entries)),
             tagger: Tagger::with_lemmas(file.tagger.clone(), first.lemmas())?,
@@ -229,26 +224,24 @@ impl Morphology {
             .map(|(word, guide)| [guide.map_or("", |guide| guide), " ", &fold_word(word)].concat());
         let mut classes = Vec::new();
         self.model.tagger.worker().classes(&Vec::from_iter(guided), Wanted::Tags, &mut classes)?;
-        let analyse = |at: usize, word: &str, guide: Option<&String>, class: Tag| {
-            let tag = self.model.tagger.tag_name(class);
-            let [_, xpos, feats] = columns(tag)
-                .map(|column| Some(column).filter(|&column| column != EMPTY && guide.is_some()));
-            let lemma = (!self.model.lemmatizer.is_empty()).then(|| {
-                let folded = fold_word(word);
-                let lemma = guide.and_then(|guide| self.lemma(&folded, [tag, guide], is_kept(at)));
-                // A word that is its own lemma keeps its kind of quotes.
-                lemma
-                    .filter(|lemma| *lemma != folded)
-                    .unwrap_or_else(|| Folding::Common.spelling(word).into_owned())
+        let analyses =
+            words.iter().zip(classes).enumerate().map(|(at, ((word, guide), (class, _)))| {
+                let tag = self.model.tagger.tag_name(class);
+                let [_, xpos, feats] = columns(tag).map(|column| {
+                    Some(column).filter(|&column| column != EMPTY && guide.is_some())
+                });
+                let lemma = (!self.model.lemmatizer.is_empty()).then(|| {
+                    let folded = fold_word(word);
+                    let lemma =
+                        guide.and_then(|guide| self.lemma(&folded, [tag, guide], is_kept(at)));
+                    // A word that is its own lemma keeps its kind of quotes.
+                    lemma
+                        .filter(|lemma| *lemma != folded)
+                        .unwrap_or_else(|| Folding::Common.spelling(word).into_owned())
+                });
+                Analysis { lemma, xpos, feats }
             });
-            Analysis { lemma, xpos, feats }
-        };
-        Ok(words
-            .iter()
-            .zip(classes)
-            .enumerate()
-            .map(|(at, ((word, guide), (class, _)))| analyse(at, word, *guide, class))
-            .collect())
+        Ok(analyses.collect())
     }
 
     /// `None` for a word that is its own lemma.
