@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::features::Class;
-use super::parts::Parts;
+use super::features::Parts;
 
 /// A set of classes that share transition weights. Most classes are a group by themselves.
 pub(in crate::text) type Group = usize;

@@ -1,6 +1,10 @@
-//! Features, which have names in a file and fingerprints in memory.
+//! Features, which have names in a file and fingerprints in memory, and the classes that they score.
 
 use std::borrow::Cow;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 /// A label that the model predicts: a tag, or a B/M/E/S position in a word.
 pub(in crate::text) type Class = u16;
@@ -86,4 +90,38 @@ pub(in crate::text) fn numeral(number: impl Into<usize>) -> Cow<'static, str> {
 #[inline]
 pub(in crate::text) fn last_characters(word: &str, count: usize) -> &str {
     &word[word.char_indices().rev().nth(count - 1).map_or(0, |(at, _)| at)..]
+}
+
+/// For each class, the indices of its parts. A bundle such as `Case=Gen|Number=Plur` has no weights of
+/// its own, and scores as the sum of its parts, so a rare bundle learns from the frequent ones.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(in crate::text) struct Parts(Vec<Vec<Class>>);
+
+impl Parts {
+    /// Takes the names of each class's parts. Returns `None` if no class has several, since nothing
+    /// is gained then, or if there are too many to number.
+    pub fn named<'a>(
+        classes: impl Iterator<Item = impl IntoIterator<Item = &'a str>>,
+    ) -> Option<Self> {
+        let mut names = IndexSet::<&str, RandomState>::default();
+        let mut index = |name| Class::try_from(names.insert_full(name).0).ok();
+        let parts = classes.map(|parts| parts.into_iter().map(&mut index).collect());
+        let parts: Vec<Vec<Class>> = parts.collect::<Option<_>>()?;
+        parts.iter().any(|parts| parts.len() > 1).then_some(Self(parts))
+    }
+
+    pub fn classes(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The number of distinct parts.
+    pub fn count(&self) -> usize {
+        self.0.iter().flatten().max().map_or(0, |&last| usize::from(last) + 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn of(&self, class: Class) -> impl Iterator<Item = usize> {
+        self.0[usize::from(class)].iter().map(|&part| part.into())
+    }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::features::Parts;
 use super::features::{Class, Fingerprint};
-use super::parts::Parts;
 use super::rows::NamedRows;
 use crate::error::{Result, error};
 

@@ -79,7 +79,7 @@ fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
         }
         Some("Dictionary") => AnyEngine::Dag(dag::file::from_ron(text)?),
         #[cfg(feature = "jieba")]
-        Some("JiebaWords") => AnyEngine::Dag(dag::file::builtin(text)?),
+        Some("JiebaWords") => AnyEngine::Dag(dag::builtin::from_ron(text)?),
         Some(_) if document::version_of(text) >= 2 => {
             let TrainedFile { version, units, words, listed, weights, spaced_words, tagging } =
                 document::parse_trained(text, "Segmenter", SEGMENTER_VERSION)?;

@@ -5,7 +5,6 @@ mod list_file;
 pub(super) mod packer;
 mod prefix_filter;
 mod row;
-mod user_lists;
 mod user_words;
 mod word_list;
 
@@ -13,6 +12,6 @@ pub use self::dictionary::Dictionary;
 pub(crate) use self::dictionary::check_bytes_of_words;
 pub(crate) use self::list_file::for_each_row;
 pub use self::row::UserWord;
-pub(crate) use self::user_lists::UserLists;
+pub(crate) use self::user_words::UserLists;
 pub use self::user_words::UserWords;
 pub(crate) use self::word_list::WordList;

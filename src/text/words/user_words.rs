@@ -1,9 +1,9 @@
-//! A user's own words.
+//! A user's own words, and the layers that they form on a segmenter.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use super::row::UserWord;
-use super::user_lists::UserLists;
 use super::word_list::WordList;
 use crate::error::Result;
 use crate::io::TextReader;
@@ -66,5 +66,136 @@ impl UserWords {
     /// How many of the words have a frequency of 0, which deletes them.
     pub fn removals(&self) -> usize {
         self.list.removals()
+    }
+}
+
+/// User word lists, oldest first. A later row overrides an earlier one for the same word. Cloning is
+/// cheap.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct UserLists {
+    /// Each layer is under half the size of the one before, as in a log-structured merge, so there are
+    /// few.
+    layers: Vec<Layer>,
+    has_removals: bool,
+    total: f64,
+}
+
+#[derive(Clone, Debug)]
+struct Layer {
+    list: WordList,
+    /// The frequency of each row, given or computed. While a list is being added, only its first rows
+    /// have one, and the others are not active yet.
+    frequencies: Arc<Vec<f64>>,
+}
+
+impl UserLists {
+    /// Adds a list whose words are kept whole, so that only a frequency of 0 matters.
+    pub fn add_whole(&mut self, list: &WordList) -> Result<()> {
+        self.begin(list);
+        list.rows().for_each(|row| self.admit(row.frequency.unwrap_or(1.0)));
+        self.merge()
+    }
+
+    /// Adds a list whose rows are inactive until each is [admitted](Self::admit). A computed frequency
+    /// depends on the rows before it.
+    pub fn begin(&mut self, list: &WordList) {
+        self.has_removals |= list.removals() > 0;
+        let frequencies = Arc::new(Vec::with_capacity(list.len()));
+        self.layers.push(Layer { list: list.clone(), frequencies });
+    }
+
+    /// Activates the next row of the latest list, with this frequency.
+    pub fn admit(&mut self, frequency: f64) {
+        if let Some(layer) = self.layers.last_mut() {
+            Arc::make_mut(&mut layer.frequencies).push(frequency);
+            self.total += frequency;
+        }
+    }
+
+    /// Merges lists of like size, which keeps them few and never copies a large one for a small one.
+    pub fn merge(&mut self) -> Result<()> {
+        while let [.., below, top] = &self.layers[..]
+            && 2 * top.list.len() >= below.list.len()
+        {
+            let list = below.list.followed_by(&top.list)?;
+            let frequencies = Arc::new([&below.frequencies[..], &top.frequencies].concat());
+            self.layers.splice(self.layers.len() - 2.., [Layer { list, frequencies }]);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.layers.is_empty()
+    }
+
+    /// Whether some row deletes a word.
+    #[inline]
+    pub fn has_removals(&self) -> bool {
+        self.has_removals
+    }
+
+    #[inline]
+    pub fn lists(&self) -> impl Iterator<Item = &WordList> {
+        self.layers.iter().map(|layer| &layer.list)
+    }
+
+    /// Every row as it was given, in order. Adding them one by one makes the same lists.
+    pub fn rows(&self) -> impl Iterator<Item = UserWord<'_>> {
+        self.lists().flat_map(WordList::rows)
+    }
+
+    /// The frequency of the folded `word`, if it is listed. It is 0 if the word was deleted.
+    #[inline]
+    pub fn frequency(&self, word: &str) -> Option<f64> {
+        self.frequency_by(WordList::find, word)
+            .or_else(|| self.frequency_by(WordList::find_loosely, word))
+    }
+
+    /// Whether an HMM must split the folded `word`.
+    pub fn is_deleted(&self, word: &str) -> bool {
+        self.frequency(word) == Some(0.0) || self.lists().any(|list| list.bans(word))
+    }
+
+    /// Whether some row has exactly the spelling of the folded `word`.
+    #[inline]
+    pub fn spell(&self, word: &str) -> bool {
+        self.lists().any(|list| list.find(word).is_some())
+    }
+
+    /// The latest tag that the folded `word` was given.
+    #[inline]
+    pub fn tag(&self, word: &str) -> Option<&str> {
+        if self.spell(word) {
+            return self.exact_tag(word);
+        }
+        self.layers.iter().rev().find_map(|layer| layer.list.tag_loosely(word))
+    }
+
+    /// The latest tag in the rows that spell the folded `word` exactly.
+    #[inline]
+    pub fn exact_tag(&self, word: &str) -> Option<&str> {
+        self.layers.iter().rev().find_map(|layer| layer.list.tag(word))
+    }
+
+    /// The sum of the frequencies of all rows, hidden ones too.
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+
+    /// The frequency in the latest list in which `find` finds `word`.
+    #[inline]
+    pub fn frequency_by(
+        &self,
+        find: impl Fn(&WordList, &str) -> Option<usize>,
+        word: &str,
+    ) -> Option<f64> {
+        self.layers.iter().rev().find_map(|Layer { list, frequencies }| {
+            let mut row = find(list, word)?;
+            while row >= frequencies.len() {
+                row = list.repeated_row(row)?;
+            }
+            Some(frequencies[row])
+        })
     }
 }

@@ -1,8 +1,14 @@
 //! jieba's dictionary, in the tables that the build script made of `registry/builtin/jieba-words.txt`.
 
+use std::marker::PhantomData;
+
+use serde::Deserialize;
+
 use super::engine::DagEngine;
 use super::lexicon::{Base, lead_of};
 use super::trie::{Shape, Trie, packed_trie};
+use crate::error::Result;
+use crate::format::document;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::fold::Folding;
 use crate::text::internals::JIEBA_SEG;
@@ -36,4 +42,25 @@ impl DagEngine {
         };
         Self::new(base, hmm.into())
     }
+}
+
+/// Loads the registry's stub for `jieba` or `jieba-tagged`, which names an HMM for the built-in words.
+pub(crate) fn from_ron(text: &str) -> Result<DagEngine> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct JiebaWords {
+        hmm: Hmm,
+    }
+
+    #[derive(Deserialize)]
+    enum Hmm {
+        Seg,
+        Pos,
+    }
+
+    let JiebaWords { hmm } = document::parse(text, "JiebaWords", 1, PhantomData)?;
+    Ok(DagEngine::jieba(match hmm {
+        Hmm::Seg => HmmEngine::jieba_seg(),
+        Hmm::Pos => HmmEngine::jieba_pos(),
+    }))
 }

@@ -115,25 +115,3 @@ pub(crate) fn of_rows(rows: Vec<UserWord>, hmm: HmmEngine) -> Result<DagEngine> 
     }
     Ok(DagEngine::new(base, Arc::new(hmm)))
 }
-
-/// Loads the registry's stub for `jieba` or `jieba-tagged`, which names an HMM for the built-in words.
-#[cfg(feature = "jieba")]
-pub(crate) fn builtin(text: &str) -> Result<DagEngine> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct JiebaWords {
-        hmm: Hmm,
-    }
-
-    #[derive(Deserialize)]
-    enum Hmm {
-        Seg,
-        Pos,
-    }
-
-    let JiebaWords { hmm } = document::parse(text, "JiebaWords", 1, PhantomData)?;
-    Ok(DagEngine::jieba(match hmm {
-        Hmm::Seg => HmmEngine::jieba_seg(),
-        Hmm::Pos => HmmEngine::jieba_pos(),
-    }))
-}

@@ -4,7 +4,7 @@
 
 mod alternatives;
 #[cfg(feature = "jieba")]
-mod builtin;
+pub(crate) mod builtin;
 mod confidence;
 mod engine;
 pub(crate) mod file;

@@ -1,7 +1,6 @@
 //! Cutting by a trained segmenter: each unit's B/M/E/S labels are scored from the units around it,
 //! and the decoder finds their best legal sequence.
 
-mod cut;
 mod engine;
 mod features;
 mod keys;

@@ -6,7 +6,6 @@ mod file;
 mod lexicon;
 mod paradigms;
 mod profile;
-mod scheme;
 mod scorer;
 mod states;
 mod train;
