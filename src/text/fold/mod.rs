@@ -12,8 +12,7 @@ mod lines;
 
 pub(super) use self::characters::{fold_quote, loose, loose_form, lower_case};
 pub(super) use self::folded::Folded;
-pub(super) use self::folding::{Folding, KEYCAP};
-pub(super) use self::folding::{QUOTES, fold_word, quotes_like};
+pub(super) use self::folding::{Folding, KEYCAP, QUOTES, fold_word, quotes_like};
 pub(super) use self::han::{simplified, simplified_code_point};
 pub(super) use self::lines::{
     is_blank, is_line_break, is_seamless, is_unspaced, paragraph_end, unwrap_lines, unwrapped,

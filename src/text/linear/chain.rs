@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::features::Class;
-use super::features::Parts;
+use super::features::{Class, Parts};
 
 /// A set of classes that share transition weights. Most classes are a group by themselves.
 pub(in crate::text) type Group = usize;

@@ -8,8 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::chain::{Cell, Chain, Group, Marginals};
-use super::features::Parts;
-use super::features::{Class, Features, Fingerprint};
+use super::features::{Class, Features, Fingerprint, Parts};
 use super::rows::NamedRows;
 use super::weights::{UNIT, Weights};
 use crate::error::Result;

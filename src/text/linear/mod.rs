@@ -10,8 +10,7 @@ mod rows;
 mod weights;
 
 pub(super) use self::chain::{Chain, Group};
-pub(super) use self::features::Parts;
-pub(super) use self::features::{Class, Features, Fingerprint, last_characters, numeral};
+pub(super) use self::features::{Class, Features, Fingerprint, Parts, last_characters, numeral};
 pub(super) use self::fit::{Examples, FeatureId, OnProgress, Schedule};
 pub(super) use self::rows::NamedRows;
 pub(super) use self::weights::{Row, Sums, Table, UNIT, Weights};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::features::Parts;
-use super::features::{Class, Fingerprint};
+use super::features::{Class, Fingerprint, Parts};
 use super::rows::NamedRows;
 use crate::error::{Result, error};
 

@@ -12,9 +12,8 @@ use crate::error::{Result, error};
 use crate::format::document::{self, Load, Save, Version, kind_of};
 use crate::text::annotate::{JoinerFile, TaggingFile};
 use crate::text::engine::hmm::HmmEngine;
-use crate::text::engine::legacy;
 use crate::text::engine::trained::{AnyScorer, Parameters, Rules, SEGMENTER_VERSION};
-use crate::text::engine::{AnyEngine, dag};
+use crate::text::engine::{AnyEngine, dag, legacy};
 use crate::text::linear::Weights;
 use crate::text::words::UserWord;
 

@@ -13,7 +13,6 @@ use super::text::Text;
 use super::token::Token;
 use super::worker::SegmenterWorker;
 use super::{file, train};
-use crate::Entity;
 use crate::error::{Result, error};
 use crate::format::document::{Document, Load, Save};
 use crate::format::kind::ModelKind;
@@ -25,7 +24,7 @@ use crate::text::engine::{AnyEngine, dag};
 use crate::text::internals::{Reusable, Scratch};
 use crate::text::tagger::Tagger;
 use crate::text::words::{UserWord, UserWords};
-use crate::{Label, Model, Owned, SearchOptions};
+use crate::{Entity, Label, Model, Owned, SearchOptions};
 
 /// Cuts text into words. It is immutable, so threads can share it, and a clone costs nothing.
 ///

@@ -9,14 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::engine::DagEngine;
 use super::lexicon::Base;
-use crate::Model;
 use crate::error::{Error, Result, error};
 use crate::format::document::{self, Load, Save, Version};
 use crate::format::pairs::Pairs;
 use crate::io::TextReader;
-use crate::memory;
 use crate::text::engine::hmm::HmmEngine;
 use crate::text::words::{UserWord, for_each_row};
+use crate::{Model, memory};
 
 /// The estimated memory for one row of a word list that is imported.
 const ROW_BYTES: u64 = 400;

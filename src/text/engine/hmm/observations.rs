@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::states::Roles;
 use crate::dense::{self, Hmm, Symbol};
 use crate::text::internals::BoundInput;
-use crate::text::scan::Bmes;
-use crate::text::scan::Constraints;
+use crate::text::scan::{Bmes, Constraints};
 
 /// For each unit, a symbol or a row of scores, and any constraint on its states.
 #[derive(Clone, Debug, Default)]

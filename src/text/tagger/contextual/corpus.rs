@@ -11,15 +11,14 @@ use indexmap::IndexMap;
 use super::file::TaggerFile;
 use super::lexicon::{AffixFeatures, Guidance, PriorWeight};
 use super::paradigms::{self, Inflection, ParadigmsFile};
-use crate::TagScheme;
 use crate::error::{Result, error};
-use crate::memory;
 use crate::text::corpus::TagSource;
 use crate::text::fold::fold_word;
 use crate::text::internals::span_tags::mark_spans;
 use crate::text::internals::{Labels, check_state_count};
 use crate::text::tagger::counts::{Tag, TagCounts, WordCounts};
 use crate::text::{Sentence, TagColumn};
+use crate::{TagScheme, memory};
 
 /// At least this many tags have their own transition weights, and more if the corpus has enough
 /// distinct tag bigrams.

@@ -10,7 +10,6 @@ mod scorer;
 mod states;
 mod train;
 
-pub(in crate::text) use self::file::TAGGER_VERSION;
-pub(in crate::text) use self::file::TaggerFile;
+pub(in crate::text) use self::file::{TAGGER_VERSION, TaggerFile};
 pub(super) use self::lexicon::{Guidance, MAX_CANDIDATES, case};
 pub(super) use self::scorer::{ContextScorer, Window};

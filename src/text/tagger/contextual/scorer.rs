@@ -5,20 +5,17 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::features::{self, NEIGHBOURS, Place, Style};
-use super::file::TAGGER_VERSION;
-use super::file::TaggerFile;
+use super::file::{TAGGER_VERSION, TaggerFile};
 use super::lexicon::{Lexicon, MAX_CANDIDATES, offers_every_tag};
 use super::paradigms::Paradigms;
 use super::profile::{CandidateSet, Profile, ProfileModel, Profiler};
-use super::states::Groups;
-use super::states::neutral_tag;
-use crate::TagScheme;
+use super::states::{Groups, neutral_tag};
 use crate::dense::{Hmm, State};
 use crate::error::{Result, error};
-use crate::memory;
 use crate::text::linear::{Fingerprint, Group, Parts, Row, Sums, Table, UNIT};
 use crate::text::tagger::columns::{Columns, RareTags};
 use crate::text::tagger::counts::{PunctuationTags, Tag, TagCounts, WordIndex, index_words};
+use crate::{TagScheme, memory};
 
 /// Beam widths in log odds below a word's best tag, before and after its context is scored. The
 /// second-best tag in context is always kept, so that confidence has an alternative to compare

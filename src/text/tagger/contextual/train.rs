@@ -9,15 +9,13 @@ use super::features::{self, Attributes, NEIGHBOURS, Place, Style};
 use super::file::{TAGGER_VERSION, TaggerFile};
 use super::lexicon::{self, Lexicon, MAX_CANDIDATES, PriorWeight, offers_every_tag};
 use super::paradigms::Paradigms;
-use super::states::Groups;
-use super::states::scheme_of;
-use crate::TagScheme;
+use super::states::{Groups, scheme_of};
 use crate::error::Result;
-use crate::memory;
 use crate::text::Sentence;
 use crate::text::corpus::{with_folded, without_copies};
 use crate::text::linear::{Chain, Examples, FeatureId, Features, OnProgress, Parts, Schedule};
 use crate::text::tagger::counts::{Tag, TagCounts, save_words};
+use crate::{TagScheme, memory};
 
 /// The number of folds for jackknifing. Each fold's features use only the counts of the other
 /// folds, so that training meets unknown words and misleading counts about as often as tagging
