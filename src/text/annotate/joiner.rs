@@ -18,7 +18,7 @@ use crate::text::tagger::{Tagger, TaggerFile, TaggerWorker, Wanted, Word};
 /// A corpus has words with spaces if one word in this many is such. Fewer are taken for annotation errors.
 const SPACED_ONE_IN: usize = 2000;
 /// The length of the longest known word, in tokens.
-const LONGEST: usize = 4;
+const MAX_WORD_TOKENS: usize = 4;
 /// Jackknifing: each fold's features use only the other folds' words, so training meets unknown ones.
 const FOLDS: usize = 10;
 const FEATURE: &str = "known";
@@ -128,12 +128,13 @@ impl Joiner {
         let words = pieces.chunk_by(|(_, (last, _)), (at, (next, _))| {
             goes_on(*at)
                 && last.end < next.start
-                && request.constraints.leave_free(last.start..next.end)
+                && request.constraints.is_free(last.start..next.end)
         });
         for word in words {
             let parts = word.iter().map(|(_, token)| token.clone());
             let joined = || Vec::from_iter(parts.clone().map(|part| &text[part.0])).join(" ");
-            if word.len() > 1 && request.removals.is_some_and(|lists| lists.is_deleted(&joined())) {
+            if word.len() > 1 && request.deletions.is_some_and(|lists| lists.is_deleted(&joined()))
+            {
                 tokens.extend(parts);
             } else {
                 tokens.extend(
@@ -162,7 +163,7 @@ fn covers<'a>(
     let mut covers = vec![String::new(); tokens.len()];
     for start in 0..tokens.len() {
         let mut word = tokens[start];
-        for last in (start + 1..tokens.len()).take(LONGEST - 1) {
+        for last in (start + 1..tokens.len()).take(MAX_WORD_TOKENS - 1) {
             word = word.followed_by(Fingerprint::of(&[" "])).followed_by(tokens[last]);
             if is_known(word.key()) {
                 for (at, cover) in (start..).zip(&mut covers[start..=last]) {

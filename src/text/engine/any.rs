@@ -168,7 +168,7 @@ impl AnyEngine {
 
     /// Calls `each` with the end of every dictionary word that starts at byte `start`.
     #[inline]
-    pub fn for_each_listed_word(&self, text: &str, start: usize, mut each: impl FnMut(usize)) {
+    pub fn for_each_dictionary_word(&self, text: &str, start: usize, mut each: impl FnMut(usize)) {
         match self {
             Self::Dag(engine) => engine.lexicon.for_each_word(text, start, |end, _| each(end)),
             Self::Hmm(_, lists) | Self::Trained(_, lists) => {
@@ -190,10 +190,10 @@ impl AnyEngine {
     }
 
     pub fn without_hmm(&self) -> Result<Self> {
-        Ok(Self::Dag(self.need_dictionary()?.without_hmm()))
+        Ok(Self::Dag(self.require_dictionary()?.without_hmm()))
     }
 
-    pub fn need_dictionary(&self) -> Result<&DagEngine> {
+    pub fn require_dictionary(&self) -> Result<&DagEngine> {
         self.dictionary().ok_or_else(|| {
             error!(WrongKind, "the wrong kind of model: this segmenter has no dictionary")
         })

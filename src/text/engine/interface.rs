@@ -19,14 +19,14 @@ pub(crate) struct Request<'a, 'g> {
     pub simplified: Option<&'a OnceLock<String>>,
     pub constraints: &'a Constraints<'g>,
     /// The user's lists, if they delete any word.
-    pub removals: Option<&'a UserLists>,
+    pub deletions: Option<&'a UserLists>,
     pub options: &'a SearchOptions,
 }
 
 impl<'a> Request<'a, '_> {
     /// A request for a text that is folded and simplified already, and has no marks.
     pub fn plain(text: &'a str, options: &'a SearchOptions) -> Self {
-        Self { text, simplified: None, constraints: Constraints::NONE, removals: None, options }
+        Self { text, simplified: None, constraints: Constraints::NONE, deletions: None, options }
     }
 
     /// The text with traditional characters simplified, at the same offsets. The scanner folds those in
@@ -55,12 +55,12 @@ impl<'a> Request<'a, '_> {
     /// Whether no constraint and no deleted word affects `bytes`.
     #[inline]
     pub fn is_plain(&self, bytes: Range<usize>) -> bool {
-        self.removals.is_none() && self.constraints.leave_free(bytes)
+        self.deletions.is_none() && self.constraints.is_free(bytes)
     }
 
     /// Whether the user deleted this word, and has not marked it to be kept here.
     pub fn is_deleted(&self, bytes: Range<usize>) -> bool {
-        self.removals.is_some_and(|lists| lists.is_deleted(&self.spelling()[bytes.clone()]))
+        self.deletions.is_some_and(|lists| lists.is_deleted(&self.spelling()[bytes.clone()]))
             && self.constraints.span_over(bytes.start).is_none()
     }
 }

@@ -44,12 +44,12 @@ pub(in crate::text) struct Schedule {
     /// lean on a few of them.
     pub dropout: f32,
     /// A feature that occurs at fewer positions than this gets no weight.
-    pub least_uses: u32,
+    pub min_count: u32,
     /// A smaller gradient than this creates no new weight.
-    pub least_new_error: f32,
+    pub min_new_gradient: f32,
     /// Smaller weights than this are dropped. They hardly affect the answers, and would be most of
     /// the file.
-    pub least_weight: f32,
+    pub min_weight: f32,
 }
 
 /// The trained weights.
@@ -192,11 +192,13 @@ impl<'a> Learner<'a> {
     }
 
     /// The features of the position `at` that dropout leaves in this epoch.
-    fn shown(&self, at: usize) -> impl Iterator<Item = usize> + Clone + use<'a> {
+    fn after_dropout(&self, at: usize) -> impl Iterator<Item = usize> + Clone + use<'a> {
         let seed = shuffle_key(at + self.epoch * self.examples.len());
-        let hidden = (f64::from(self.schedule.dropout) * u64::MAX as f64) as u64;
+        let threshold = (f64::from(self.schedule.dropout) * u64::MAX as f64) as u64;
         let ids = self.examples.features(at).iter().map(|&id| id as usize);
-        ids.filter(move |&id| hidden == 0 || shuffle_key((seed >> 32) as usize ^ id) >= hidden)
+        ids.filter(move |&id| {
+            threshold == 0 || shuffle_key((seed >> 32) as usize ^ id) >= threshold
+        })
     }
 
     /// Adds the column of the position `at`.
@@ -205,7 +207,7 @@ impl<'a> Learner<'a> {
         if candidates.len() == 1 || self.epochs_to_skip[at] > 0 {
             return self.marginals.push([Cell::new(gold, self.chain.group(Some(gold)), true, 1.0)]);
         }
-        let rows = self.shown(at).map(|id| &self.rows[id][..]);
+        let rows = self.after_dropout(at).map(|id| &self.rows[id][..]);
         let (scores, scale) = (&mut self.scores[..], 1.0 / (1.0 - self.schedule.dropout));
         for &(class, prior) in candidates {
             scores[usize::from(class)] = prior + self.schedule.margin * f32::from(class != gold);
@@ -249,12 +251,12 @@ impl<'a> Learner<'a> {
             self.gradients.extend(cells.iter().map(|cell| (cell.class, cell.gradient())));
         }
         self.gradients.retain(|(_, gradient)| gradient.abs() >= MIN_GRADIENT);
-        for id in self.shown(at).filter(|&id| self.uses[id] >= self.schedule.least_uses) {
+        for id in self.after_dropout(at).filter(|&id| self.uses[id] >= self.schedule.min_count) {
             let row = &mut self.rows[id];
             for &(class, gradient) in &self.gradients {
                 let found = match row.binary_search_by_key(&class, |each| each.class) {
                     Ok(found) => found,
-                    Err(_) if gradient.abs() < self.schedule.least_new_error => continue,
+                    Err(_) if gradient.abs() < self.schedule.min_new_gradient => continue,
                     Err(index) => {
                         row.insert(index, Parameter { class, ..Parameter::default() });
                         index
@@ -266,7 +268,7 @@ impl<'a> Learner<'a> {
     }
 
     fn finish(self) -> Result<Fitted> {
-        let is_kept = |each: &Parameter| each.mean.abs() >= self.schedule.least_weight;
+        let is_kept = |each: &Parameter| each.mean.abs() >= self.schedule.min_weight;
         let mut rows = NamedRows::default();
         for (name, mut row) in self.examples.names.iter().zip(self.rows) {
             row.retain(is_kept);

@@ -38,12 +38,12 @@ pub(crate) fn for_each_ascii_word(
         let Words { mut firsts, lasts, spaces, known } = words_of_block(&text.as_bytes()[start..]);
         let next = text.get(start + known..).and_then(|rest| alphabet.category_at(rest, 0));
         let is_known = u64::MAX.unbounded_shr((BLOCK - known) as u32);
-        let is_settled = match next {
+        let is_final = match next {
             Some(Category::Decoded | Category::Alone) => is_known,
             // Where a word ends depends on the two bytes after it, unless the first is a space.
             _ => is_known >> 2 | (is_known & spaces) >> 1,
         };
-        for last in bits(lasts & is_settled) {
+        for last in bits(lasts & is_final) {
             let first = start + firsts.trailing_zeros() as usize;
             if each(first..start + last + 1).is_break() {
                 return first;

@@ -26,7 +26,7 @@ impl<'g> Constraints<'g> {
         self.0.get_or_insert_default().0.entry(offset).or_default();
     }
 
-    /// The bytes of `span` must be [free](Self::leave_free).
+    /// The bytes of `span` must be [free](Self::is_free).
     pub fn add_span(&mut self, span: Segment<'g>) {
         self.0.get_or_insert_default().0.insert(span.start, Some(span));
         self.add_boundary(span.end);
@@ -59,7 +59,7 @@ impl<'g> Constraints<'g> {
 
     /// Whether `bytes` hold no boundary, and no part of a span.
     #[inline]
-    pub fn leave_free(&self, bytes: Range<usize>) -> bool {
+    pub fn is_free(&self, bytes: Range<usize>) -> bool {
         self.is_empty()
             || self.span_over(bytes.start).is_none()
                 && self.next_boundary(bytes.clone()) == bytes.end

@@ -56,7 +56,7 @@ pub(super) fn from_ron(text: Cow<str>) -> Result<Pipeline> {
     let mut pipeline = base_from_ron(Box::<str>::from(file.base).into_string().into())
         .map_err(|cause| error!(InvalidModel, "base: {cause}"))?;
     if file.like_jieba {
-        pipeline.engine = AnyEngine::Dag(pipeline.engine.need_dictionary()?.like_jieba());
+        pipeline.engine = AnyEngine::Dag(pipeline.engine.require_dictionary()?.like_jieba());
     }
     let words = file.words.iter().map(|(word, frequency, tag)| UserWord {
         word,

@@ -122,7 +122,7 @@ impl Segmenter {
     /// This segmenter without any dictionary words or user words, for [`with_words`](Self::with_words) to
     /// fill by frequency. It is an error for one without a dictionary.
     pub fn with_empty_dictionary(&self) -> Result<Self> {
-        Ok(Self::of_engine(AnyEngine::Dag(self.engine().need_dictionary()?.emptied()?)))
+        Ok(Self::of_engine(AnyEngine::Dag(self.engine().require_dictionary()?.emptied()?)))
     }
 
     /// This segmenter under the rules of jieba 0.42.1, to give exactly its tokens: those of `jieba.cut`
@@ -135,7 +135,7 @@ impl Segmenter {
     /// # Ok::<(), hmmkit::Error>(())
     /// ```
     pub fn like_jieba(&self) -> Result<Self> {
-        let mut engine = AnyEngine::Dag(self.engine().need_dictionary()?.like_jieba());
+        let mut engine = AnyEngine::Dag(self.engine().require_dictionary()?.like_jieba());
         engine.add_in_turn(self.engine().user_lists().rows())?;
         Ok(Self::of_engine(engine))
     }
@@ -264,8 +264,8 @@ impl Segmenter {
     /// This segmenter with the user words of `other` in place of its own. They are shared, not
     /// copied, and keep their frequencies. Both need dictionaries that fold text alike.
     pub fn with_user_words_of(&self, other: &Self) -> Result<Self> {
-        let mut engine = self.engine().need_dictionary()?.clone();
-        let lists = &other.engine().need_dictionary()?.lexicon.user_lists;
+        let mut engine = self.engine().require_dictionary()?.clone();
+        let lists = &other.engine().require_dictionary()?.lexicon.user_lists;
         if self.engine().folding() != other.engine().folding() {
             return Err(error!(
                 InvalidInput,
@@ -325,7 +325,7 @@ impl Segmenter {
     /// word without a frequency gets this one. It is an error for a segmenter without a dictionary.
     pub fn frequency_to_join(&self, word: &str) -> Result<u64> {
         let word = self.engine().folding().spelling(word);
-        let engine = self.engine().need_dictionary()?.without_hmm();
+        let engine = self.engine().require_dictionary()?.without_hmm();
         Ok(engine.frequency_to_join(&word, &mut Default::default()) as u64)
     }
 
@@ -335,7 +335,7 @@ impl Segmenter {
         &self,
         parts: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<u64> {
-        let lexicon = &self.engine().need_dictionary()?.lexicon;
+        let lexicon = &self.engine().require_dictionary()?.lexicon;
         let folding = self.engine().folding();
         let parts = Vec::from_iter(
             parts.into_iter().map(|part| folding.spelling(part.as_ref()).into_owned()),

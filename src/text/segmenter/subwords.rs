@@ -33,7 +33,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
 
     /// Whether nothing is indexed before `word`, by a quick test that most words pass.
     #[inline(always)]
-    pub fn are_none(&self, word: Segment) -> bool {
+    pub fn has_none(&self, word: Segment) -> bool {
         let bytes = &self.request.text.as_bytes()[word.bytes()];
         // Branch-free, since a branch on one wide character or two Han would be mispredicted.
         let lead = |at: usize| bytes.get(at).copied().unwrap_or(0);
@@ -44,7 +44,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
 
     /// Calls `each` with what is indexed before `word`: the shortest first, as jieba has it.
     #[inline(never)]
-    pub fn of(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
+    pub fn for_each(&mut self, word: Segment<'g>, each: &mut dyn FnMut(Segment<'g>)) {
         if let Some(engine) = self.engine.dictionary() {
             if self.engine.jieba_rules().is_some() {
                 return like_jieba(engine, self.request.spelling(), word.bytes(), each);
@@ -96,7 +96,7 @@ impl<'a, 'g> Subwords<'a, 'g> {
             at > 0 && word.as_bytes()[at - 1..=at].iter().all(u8::is_ascii_alphanumeric)
         };
         for (start, first) in word.char_indices().filter(|&(at, _)| !is_ascii_inner(at)) {
-            self.engine.for_each_listed_word(word, start, |end| {
+            self.engine.for_each_dictionary_word(word, start, |end| {
                 if end > start + first.len_utf8()
                     && (is_han || edges.allow_start(start) && edges.allow_end(start..end))
                 {

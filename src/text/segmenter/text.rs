@@ -28,7 +28,7 @@ pub struct Text<'t, 'g> {
     pub(super) text: &'t str,
     pub(super) constraints: Constraints<'g>,
     /// The user's lists, if they delete any word. No model may then give that word.
-    pub(super) removals: Option<&'g UserLists>,
+    pub(super) deletions: Option<&'g UserLists>,
     /// The byte of its document at which it starts.
     pub(super) start: usize,
     /// Whether its line breaks only wrap it.
@@ -42,7 +42,7 @@ impl<'t, 'g> Text<'t, 'g> {
         Self {
             text,
             constraints: Constraints::default(),
-            removals: None,
+            deletions: None,
             start: 0,
             is_running: false,
         }
@@ -70,7 +70,7 @@ impl<'t, 'g> Text<'t, 'g> {
     /// Whether it is one line without marks.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
-        self.constraints.is_empty() && self.removals.is_none() && !self.is_running
+        self.constraints.is_empty() && self.deletions.is_none() && !self.is_running
     }
 
     /// The text in parts of at most [`MAX_WINDOW_BYTES`], so that the memory for cutting it does not
@@ -125,7 +125,7 @@ impl<'t, 'g> Text<'t, 'g> {
                 "the span {bytes:?} is empty, or has white space at an end"
             ));
         }
-        if !self.constraints.leave_free(bytes.clone()) {
+        if !self.constraints.is_free(bytes.clone()) {
             return Err(error!(InvalidInput, "the span {bytes:?} overlaps another mark"));
         }
         self.constraints.add_span(span);

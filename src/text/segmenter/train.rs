@@ -8,7 +8,7 @@ use crate::text::annotate::{
     JoinerFile, MorphologyFile, MultiwordsFile, SentenceModel, TaggingFile, written_tokens,
 };
 use crate::text::corpus::{Sentence, check_spacing, with_folded};
-use crate::text::engine::trained::{Cuts, Parameters, SEGMENTER_VERSION};
+use crate::text::engine::trained::{GoldCuts, Parameters, SEGMENTER_VERSION};
 use crate::text::linear::OnProgress;
 use crate::text::tagger::TaggerFile;
 
@@ -20,7 +20,7 @@ pub(crate) fn learn(
 ) -> Result<Pipeline> {
     check_spacing(corpus)?;
     with_folded(corpus, |corpus| {
-        let parameters = Cuts::of_words(corpus)?.learn(list, &mut stage(progress, 0.0..0.9))?;
+        let parameters = GoldCuts::of_words(corpus)?.learn(list, &mut stage(progress, 0.0..0.9))?;
         let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.9..1.0))?;
         assemble(parameters, joiner, None)
     })
@@ -43,10 +43,11 @@ pub(crate) fn learn_with_tags(
                 "features are for a tagger: raw text has none to give a segmenter"
             ));
         }
-        let cuts = Cuts::of_tokens(corpus)?;
+        let cuts = GoldCuts::of_tokens(corpus)?;
         let tagger = TaggerFile::learn(corpus, &mut stage(progress, 0.0..0.35))?;
         let written = Vec::from_iter(
-            cuts.missed().map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut))),
+            cuts.unreachable_starts()
+                .map(|(sentence, uncut)| (sentence, written_tokens(sentence, &uncut))),
         );
         let multiwords =
             MultiwordsFile::learn(&written, &tagger, &mut stage(progress, 0.35..0.37))?;

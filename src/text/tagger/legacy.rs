@@ -95,10 +95,12 @@ impl CountScorer {
         let lower = word.to_lowercase();
         let others = self.caseless.get(&*lower).map(|all| all.without(counts)).unwrap_or_default();
         let mut weights = self.spelling_probabilities(word, &lower, &others);
-        let trust = OTHER_CASES_SHARE * others.total() as f64 / (others.total() + 1) as f64;
-        weights.iter_mut().for_each(|weight| *weight *= SPELLING_PSEUDO_COUNT * (1.0 - trust));
+        let others_share = OTHER_CASES_SHARE * others.total() as f64 / (others.total() + 1) as f64;
+        weights
+            .iter_mut()
+            .for_each(|weight| *weight *= SPELLING_PSEUDO_COUNT * (1.0 - others_share));
         others.shares().for_each(|(tag, share)| {
-            weights[usize::from(tag)] += SPELLING_PSEUDO_COUNT * trust * share
+            weights[usize::from(tag)] += SPELLING_PSEUDO_COUNT * others_share * share
         });
         counts.iter().for_each(|(tag, count)| weights[usize::from(tag)] += count as f64);
 

@@ -49,23 +49,23 @@ pub struct Tagger {
 
 #[derive(Clone)]
 pub(super) enum Scorer {
-    ContextScorer(Arc<ContextScorer>),
+    Current(Arc<ContextScorer>),
     /// The scorer of a version 1 file.
-    CountScorer(Arc<CountScorer>),
+    Legacy(Arc<CountScorer>),
 }
 
 impl Scorer {
     fn words(&self) -> &SavedWords {
         match self {
-            Self::ContextScorer(scorer) => &scorer.file.words,
-            Self::CountScorer(scorer) => &scorer.file.words,
+            Self::Current(scorer) => &scorer.file.words,
+            Self::Legacy(scorer) => &scorer.file.words,
         }
     }
 
     fn knows(&self, word: &str) -> bool {
         match self {
-            Self::ContextScorer(scorer) => scorer.knows(word),
-            Self::CountScorer(scorer) => scorer.knows(word),
+            Self::Current(scorer) => scorer.knows(word),
+            Self::Legacy(scorer) => scorer.knows(word),
         }
     }
 }
@@ -85,7 +85,7 @@ impl Tagger {
     pub(in crate::text) fn with_lemmas(file: Arc<TaggerFile>, lemmas: &[String]) -> Result<Self> {
         let tags = load_tags(&file.tags)?;
         let scorer = ContextScorer::new(file, lemmas)?;
-        Ok(Self::new(tags, Scorer::ContextScorer(Arc::new(scorer))))
+        Ok(Self::new(tags, Scorer::Current(Arc::new(scorer))))
     }
 
     fn new(tags: Labels<String>, scorer: Scorer) -> Self {
@@ -111,8 +111,8 @@ impl Tagger {
     /// there or if any tag is not a universal one, and otherwise UPOS.
     pub fn column(&self) -> TagColumn {
         let trained_on = match &self.scorer {
-            Scorer::ContextScorer(scorer) => scorer.file.column,
-            Scorer::CountScorer(scorer) => scorer.file.column,
+            Scorer::Current(scorer) => scorer.file.column,
+            Scorer::Legacy(scorer) => scorer.file.column,
         };
         trained_on.fitting(self.tags())
     }
@@ -127,7 +127,7 @@ impl Tagger {
     }
 
     pub(in crate::text) fn file(&self) -> Option<&TaggerFile> {
-        let Scorer::ContextScorer(scorer) = &self.scorer else { return None };
+        let Scorer::Current(scorer) = &self.scorer else { return None };
         Some(&scorer.file)
     }
 
@@ -192,8 +192,8 @@ impl Tagger {
 
     pub(super) fn hmm(&self) -> &Hmm {
         match &self.scorer {
-            Scorer::ContextScorer(scorer) => &scorer.hmm,
-            Scorer::CountScorer(scorer) => &scorer.hmm,
+            Scorer::Current(scorer) => &scorer.hmm,
+            Scorer::Legacy(scorer) => &scorer.hmm,
         }
     }
 
@@ -211,8 +211,8 @@ impl Tagger {
     #[inline]
     pub(super) fn tag_of(&self, position: usize, state: State, rare_tags: &RareTags) -> Tag {
         match &self.scorer {
-            Scorer::ContextScorer(scorer) => scorer.tag_of(position, state, rare_tags),
-            Scorer::CountScorer(scorer) => scorer.tag_of(state),
+            Scorer::Current(scorer) => scorer.tag_of(position, state, rare_tags),
+            Scorer::Legacy(scorer) => scorer.tag_of(state),
         }
     }
 
@@ -223,7 +223,7 @@ impl Tagger {
 
     /// The commonest tag of a known word, for a tagger inside a segmenter.
     pub(in crate::text) fn usual_tag(&self, word: &str) -> Option<Tag> {
-        let Scorer::ContextScorer(scorer) = &self.scorer else { return None };
+        let Scorer::Current(scorer) = &self.scorer else { return None };
         scorer.usual_tag(&self.spelling(word))
     }
 
@@ -273,7 +273,7 @@ fn parse(text: Cow<str>) -> Result<Tagger> {
         _ => {
             let file: CountFile = document::parse(&text, "Tagger", 1, PhantomData)?;
             let tags = load_tags(&file.tags)?;
-            Ok(Tagger::new(tags, Scorer::CountScorer(Arc::new(CountScorer::new(file)?))))
+            Ok(Tagger::new(tags, Scorer::Legacy(Arc::new(CountScorer::new(file)?))))
         }
     }
 }
@@ -289,8 +289,8 @@ fn load_tags(saved: &[String]) -> Result<Labels<String>> {
 impl Save for Tagger {
     fn to_ron(&self) -> Result<String> {
         match &self.scorer {
-            Scorer::ContextScorer(scorer) => document::print(&scorer.file),
-            Scorer::CountScorer(scorer) => document::print(&scorer.file),
+            Scorer::Current(scorer) => document::print(&scorer.file),
+            Scorer::Legacy(scorer) => document::print(&scorer.file),
         }
     }
 }

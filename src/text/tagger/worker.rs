@@ -190,7 +190,7 @@ impl<'t> TaggerWorker<'t> {
         columns.clear();
         let words = words.into_iter().map(Into::into).enumerate();
         match &tagger.scorer {
-            Scorer::ContextScorer(scorer) => {
+            Scorer::Current(scorer) => {
                 scorer.begin(window);
                 for (at, word) in words {
                     let text = tagger.spelling(word.text);
@@ -201,7 +201,7 @@ impl<'t> TaggerWorker<'t> {
                 }
                 scorer.finish(window, columns)
             }
-            Scorer::CountScorer(scorer) => {
+            Scorer::Legacy(scorer) => {
                 for (at, word) in words {
                     let text = tagger.spelling(word.text);
                     scorer.push(&text, word.fixed_tag(tagger, at)?, columns)?;

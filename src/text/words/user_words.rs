@@ -8,7 +8,7 @@ use super::word_list::WordList;
 use crate::error::Result;
 use crate::io::TextReader;
 
-/// Words to add to a segmenter, or to take away from it, by
+/// Words to add to a segmenter, or to delete from it, by
 /// [`Segmenter::with_words`](crate::text::Segmenter::with_words). A clone shares them.
 ///
 /// ```
@@ -76,7 +76,7 @@ pub(crate) struct UserLists {
     /// Each layer is under half the size of the one before, as in a log-structured merge, so there are
     /// few.
     layers: Vec<Layer>,
-    has_removals: bool,
+    has_deletions: bool,
     total: f64,
 }
 
@@ -99,7 +99,7 @@ impl UserLists {
     /// Adds a list whose rows are inactive until each is [admitted](Self::admit). A computed frequency
     /// depends on the rows before it.
     pub fn begin(&mut self, list: &WordList) {
-        self.has_removals |= list.removals() > 0;
+        self.has_deletions |= list.removals() > 0;
         let frequencies = Arc::new(Vec::with_capacity(list.len()));
         self.layers.push(Layer { list: list.clone(), frequencies });
     }
@@ -131,8 +131,8 @@ impl UserLists {
 
     /// Whether some row deletes a word.
     #[inline]
-    pub fn has_removals(&self) -> bool {
-        self.has_removals
+    pub fn has_deletions(&self) -> bool {
+        self.has_deletions
     }
 
     #[inline]
@@ -154,19 +154,19 @@ impl UserLists {
 
     /// Whether an HMM must split the folded `word`.
     pub fn is_deleted(&self, word: &str) -> bool {
-        self.frequency(word) == Some(0.0) || self.lists().any(|list| list.bans(word))
+        self.frequency(word) == Some(0.0) || self.lists().any(|list| list.is_force_split(word))
     }
 
     /// Whether some row has exactly the spelling of the folded `word`.
     #[inline]
-    pub fn spell(&self, word: &str) -> bool {
+    pub fn has_exact(&self, word: &str) -> bool {
         self.lists().any(|list| list.find(word).is_some())
     }
 
     /// The latest tag that the folded `word` was given.
     #[inline]
     pub fn tag(&self, word: &str) -> Option<&str> {
-        if self.spell(word) {
+        if self.has_exact(word) {
             return self.exact_tag(word);
         }
         self.layers.iter().rev().find_map(|layer| layer.list.tag_loosely(word))

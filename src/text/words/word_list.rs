@@ -20,15 +20,15 @@ use crate::text::fold::{Folding, loose, loose_form};
 const ROW_BYTES: u64 = 300;
 
 /// The most rows of one word in a list that is being added, since a look-up may pass them all.
-const MOST_REPEATS: u32 = 16;
+const MAX_REPEATS: u32 = 16;
 
 /// Rows in order. A clone shares them.
 #[derive(Clone, Debug)]
-pub(crate) struct WordList(Arc<Searchable>);
+pub(crate) struct WordList(Arc<Indexed>);
 
 #[derive(Debug)]
-struct Searchable {
-    rows: Vec<(Box<str>, Notes)>,
+struct Indexed {
+    rows: Vec<(Box<str>, Attributes)>,
     folding: Folding,
     /// By row: the folded word, unless that is the word as given.
     spellings: Vec<Option<Box<str>>>,
@@ -44,14 +44,14 @@ struct Searchable {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Notes {
+struct Attributes {
     frequency: Option<f64>,
     tag: Option<Box<str>>,
 }
 
 /// Distinct words in the order of their first row.
 #[derive(Debug, Default)]
-struct Distinct(IndexMap<Box<str>, Notes, RandomState>);
+struct Distinct(IndexMap<Box<str>, Attributes, RandomState>);
 
 impl Distinct {
     /// A word that is listed again keeps what the new row leaves out, unless it had been deleted.
@@ -61,10 +61,10 @@ impl Distinct {
             memory::check(self.0.len() as u64 * ROW_BYTES)?;
         }
         if !row.word.is_empty() {
-            let notes = self.0.entry(row.word.into()).or_default();
-            notes.frequency =
-                row.frequency.or(notes.frequency.filter(|&frequency| frequency > 0.0));
-            notes.tag = row.tag.map(Into::into).or(notes.tag.take());
+            let attributes = self.0.entry(row.word.into()).or_default();
+            attributes.frequency =
+                row.frequency.or(attributes.frequency.filter(|&frequency| frequency > 0.0));
+            attributes.tag = row.tag.map(Into::into).or(attributes.tag.take());
         }
         Ok(())
     }
@@ -89,10 +89,9 @@ impl WordList {
         for row in words.into_iter().filter(|row| !row.word.is_empty()) {
             row.check()?;
             growth.check(rows.len() as u64 * ROW_BYTES)?;
-            let notes = Notes { frequency: row.frequency, tag: row.tag.map(Into::into) };
-            rows.push((row.word.into(), notes));
-            if *counts.entry(row.word).and_modify(|count| *count += 1).or_insert(1) == MOST_REPEATS
-            {
+            let attributes = Attributes { frequency: row.frequency, tag: row.tag.map(Into::into) };
+            rows.push((row.word.into(), attributes));
+            if *counts.entry(row.word).and_modify(|count| *count += 1).or_insert(1) == MAX_REPEATS {
                 lists.push(Self::new(std::mem::take(&mut rows), folding)?);
                 counts = HashMap::default();
             }
@@ -122,7 +121,7 @@ impl WordList {
         }
     }
 
-    fn new(rows: Vec<(Box<str>, Notes)>, folding: Folding) -> Result<Self> {
+    fn new(rows: Vec<(Box<str>, Attributes)>, folding: Folding) -> Result<Self> {
         let spellings = Vec::from_iter(rows.iter().map(|(word, _)| {
             // A word of invisible characters alone stays as it is, and matches nothing.
             Some(folding.spelling(word))
@@ -143,7 +142,7 @@ impl WordList {
                 earlier.find(|row| !is_same(row) || has_tag(*row as usize) && !has_tag(index));
             other_rows.push(other);
         }
-        Ok(Self(Arc::new(Searchable {
+        Ok(Self(Arc::new(Indexed {
             prefix_filter: PrefixFilter::of(last_rows.keys().map(|word| &**word)),
             last_rows: Dictionary::new(last_rows)?,
             removed: (0..rows.len())
@@ -163,8 +162,8 @@ impl WordList {
     }
 
     pub fn row(&self, index: usize) -> UserWord<'_> {
-        let (word, notes) = &self.0.rows[index];
-        UserWord { word, frequency: notes.frequency, tag: notes.tag.as_deref() }
+        let (word, attributes) = &self.0.rows[index];
+        UserWord { word, frequency: attributes.frequency, tag: attributes.tag.as_deref() }
     }
 
     pub fn rows(&self) -> impl Iterator<Item = UserWord<'_>> {
@@ -243,7 +242,7 @@ impl WordList {
 
     /// Whether `word` must be split whatever later rows say. Under jieba's rules, a word that was once
     /// deleted stays so for the HMM.
-    pub fn bans(&self, word: &str) -> bool {
+    pub fn is_force_split(&self, word: &str) -> bool {
         self.0.folding == Folding::AsWritten && self.0.removed.contains(word)
     }
 }

@@ -31,9 +31,9 @@ const SCHEDULE: Schedule = Schedule {
     damping: 0.5,
     margin: 1.0,
     dropout: 0.0,
-    least_uses: 1,
-    least_new_error: 0.05,
-    least_weight: 0.05,
+    min_count: 1,
+    min_new_gradient: 0.05,
+    min_weight: 0.05,
 };
 
 /// A token as a segmenter can cut it: its bytes in the sentence's text, and its words.

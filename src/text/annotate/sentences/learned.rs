@@ -29,9 +29,9 @@ const SCHEDULE: Schedule = Schedule {
     damping: 0.5,
     margin: 4.0,
     dropout: 0.0,
-    least_uses: 2,
-    least_new_error: 0.2,
-    least_weight: 0.03,
+    min_count: 2,
+    min_new_gradient: 0.2,
+    min_weight: 0.03,
 };
 
 /// The share of training time that feature extraction takes.

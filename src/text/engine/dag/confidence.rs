@@ -21,7 +21,7 @@ struct UnitPosteriors {
 /// Calls `each` with each word of a clause and its posterior among all routes. For a word that the HMM
 /// found, that is its posterior in the HMM times the probability that the route leaves its characters
 /// single.
-pub(super) fn weigh_clause<'g>(
+pub(super) fn clause_posteriors<'g>(
     reader: Reader<'_, 'g>,
     clause: Range<usize>,
     lattice: &mut Lattice<()>,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::alternatives::Routes;
-use super::confidence::weigh_clause;
+use super::confidence::clause_posteriors;
 use super::full_mode::{all_words, all_words_like_jieba};
 use super::lexicon::{Base, Lexicon};
 use super::reader::{Reader, tag_of};
@@ -184,7 +184,7 @@ impl Engine for DagEngine {
         for clause in route.clauses() {
             match clause.len() {
                 1 => reader.emit(clause, &mut None, &mut |word| each(word, 1.0)),
-                _ => weigh_clause(reader, clause, lattice, &mut hmm.decoding, each)?,
+                _ => clause_posteriors(reader, clause, lattice, &mut hmm.decoding, each)?,
             }
         }
         Ok(end)

@@ -175,7 +175,7 @@ const BUILDING_BYTES: u64 = 64;
 
 /// Traditional characters are folded only if their share of the dictionary is below this, since folding
 /// makes the words that hold them unreachable.
-const MOST_TRADITIONAL: f64 = 0.01;
+const MAX_TRADITIONAL: f64 = 0.01;
 
 /// The frequency index of a unit that is not a character of the alphabet, such as punctuation.
 pub(super) const SEPARATOR: FrequencyIndex = 1;
@@ -250,7 +250,7 @@ impl Base {
             let frequency = frequencies[index as usize];
             word.chars().map(move |c| (c, frequency))
         });
-        let folding = Folding::for_counts(characters, MOST_TRADITIONAL);
+        let folding = Folding::for_counts(characters, MAX_TRADITIONAL);
         Ok(Self {
             words: Trie::new(&words, entries.len() as u32),
             len: words.len(),

@@ -44,8 +44,8 @@ impl<'g> Reader<'_, 'g> {
         while start < units.end {
             start = match self.hmm.has_tags() {
                 _ if joins_latin => start,
-                true => self.emit_listed::<true>(start..units.end, each),
-                false => self.emit_listed::<false>(start..units.end, each),
+                true => self.emit_dictionary_words::<true>(start..units.end, each),
+                false => self.emit_dictionary_words::<false>(start..units.end, each),
             };
             if start < units.end {
                 start = self.step(start..units.end, |step| match step {
@@ -62,7 +62,7 @@ impl<'g> Reader<'_, 'g> {
     /// Emits words until one needs the HMM or a user list, and returns its unit. Most words take this
     /// loop.
     #[inline(never)]
-    fn emit_listed<const HAS_TAGS: bool>(
+    fn emit_dictionary_words<const HAS_TAGS: bool>(
         &self,
         units: Range<usize>,
         each: &mut impl FnMut(Segment<'g>),
@@ -111,7 +111,8 @@ impl<'g> Reader<'_, 'g> {
             each(Step::Word(start..end));
             return end;
         }
-        let is_unknown = self.uses_hmm && singles.len() > 1 && !self.is_listed(singles.clone());
+        let is_unknown =
+            self.uses_hmm && singles.len() > 1 && !self.is_dictionary_word(singles.clone());
         let has_ascii =
             || self.run.units()[singles.clone()].iter().any(|unit| unit.first().is_ascii());
         match self.lexicon.jieba_rules.filter(|_| has_ascii()) {
@@ -152,7 +153,7 @@ impl<'g> Reader<'_, 'g> {
     }
 
     #[inline(always)]
-    fn is_listed(&self, units: Range<usize>) -> bool {
+    fn is_dictionary_word(&self, units: Range<usize>) -> bool {
         let base = &self.lexicon.base;
         let own = &self.run.units()[units.clone()];
         if self.positions[units.start].is_marked || own.iter().any(|unit| unit.may_be_long()) {

@@ -75,7 +75,7 @@ impl Clauses {
 
     /// Whether the fast path gives the same answer as a search with these options.
     #[inline(always)]
-    pub fn suit(&self, options: &SearchOptions) -> bool {
+    pub fn supports(&self, options: &SearchOptions) -> bool {
         !options.prunes(4)
             && options.max_trellis_bytes >= MAX_CLAUSE_UNITS as u64
             && (options.floor == Floor::Count || self.can_absorb)

@@ -106,13 +106,13 @@ impl Labeller {
         self.for_each_stretch(request, decoding, &mut |stretch| {
             match stretch {
                 Stretch::Undecodable(word, units) => each(word, units, 1.0),
-                Stretch::Decoded(decoded) => self.weigh_words(request, decoded, each)?,
+                Stretch::Decoded(decoded) => self.word_posteriors(request, decoded, each)?,
             }
             Ok(())
         })
     }
 
-    fn weigh_words<'g>(
+    fn word_posteriors<'g>(
         &'g self,
         request: &Request<'_, 'g>,
         Decoded { observations, units, states, end, decoder }: Decoded<'_, 'g>,

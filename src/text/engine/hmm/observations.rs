@@ -41,7 +41,7 @@ impl Observations {
     #[inline]
     pub(super) fn finish(&mut self, end: usize, constraints: &Constraints, roles: &Roles) {
         self.offsets.push(end);
-        if !constraints.leave_free(self.offsets[0]..end) {
+        if !constraints.is_free(self.offsets[0]..end) {
             self.constrain(constraints, roles);
         }
     }

@@ -11,7 +11,7 @@ use crate::text::scan::Segment;
 
 /// The search stops after this many paths in a row repeat an earlier cut. Exponentially many can, when
 /// a deleted word is split into units that other paths leave single.
-const MOST_REPEATS: usize = 1 << 12;
+const MAX_REPEATS: usize = 1 << 12;
 
 /// The paths of one stretch that are still to come.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ impl<'g> Paths<'g> {
 
     /// The next cut that no earlier path gave.
     pub fn next(&mut self, request: &Request<'_, 'g>) -> Option<(Vec<Segment<'g>>, Score)> {
-        self.ranked.by_ref().take(MOST_REPEATS).find_map(|path| {
+        self.ranked.by_ref().take(MAX_REPEATS).find_map(|path| {
             let mut words = Vec::new();
             self.labeller
                 .read_path(request, &self.offsets, path.states(), &mut |word| words.push(word));

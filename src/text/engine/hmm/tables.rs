@@ -17,18 +17,18 @@ use crate::text::scan::Alphabet;
 use crate::{Label, Model};
 
 pub(super) enum Tables {
-    Made(Whole, Option<Clauses>),
+    Built(FullModel, Option<Clauses>),
     #[cfg(feature = "jieba")]
     Packed {
         packed: &'static PackedModel,
         viterbi: Viterbi,
-        whole: OnceLock<Whole>,
+        full: OnceLock<FullModel>,
         clauses: OnceLock<Option<Clauses>>,
     },
 }
 
 /// The full model, for the general decoder and for saving.
-pub(super) struct Whole {
+pub(super) struct FullModel {
     pub symbols: Symbols,
     pub labeller: Labeller,
     state_names: Vec<String>,
@@ -39,28 +39,28 @@ pub(super) struct Whole {
 #[cfg_attr(not(feature = "jieba"), expect(unused_variables))]
 impl Tables {
     pub fn new<S: Label + Display>(model: &Model<S, char>, alphabet: &Alphabet) -> Result<Self> {
-        let whole = Whole::new(model, alphabet, ANY_KERNEL)?;
-        let Labeller { hmm, roles, .. } = &whole.labeller;
+        let full = FullModel::new(model, alphabet, ANY_KERNEL)?;
+        let Labeller { hmm, roles, .. } = &full.labeller;
         let emissions = (0..hmm.symbol_count()).map(Symbol::new).flat_map(|symbol| {
             let row = hmm.weights.candidates().of(symbol).iter();
             row.map(move |&(state, weight)| (symbol, state, weight))
         });
-        let clauses = Clauses::new(hmm, roles, whole.symbols.clone(), emissions);
-        Ok(Self::Made(whole, clauses))
+        let clauses = Clauses::new(hmm, roles, full.symbols.clone(), emissions);
+        Ok(Self::Built(full, clauses))
     }
 
     #[cfg(feature = "jieba")]
     pub fn of_packed(packed: &'static PackedModel, viterbi: Viterbi) -> Self {
-        Self::Packed { packed, viterbi, whole: OnceLock::new(), clauses: OnceLock::new() }
+        Self::Packed { packed, viterbi, full: OnceLock::new(), clauses: OnceLock::new() }
     }
 
     #[inline]
-    pub fn whole(&self, alphabet: &Alphabet) -> &Whole {
+    pub fn full(&self, alphabet: &Alphabet) -> &FullModel {
         match self {
-            Self::Made(whole, _) => whole,
+            Self::Built(full, _) => full,
             #[cfg(feature = "jieba")]
-            Self::Packed { packed, viterbi, whole, .. } => whole.get_or_init(|| {
-                Whole::new(&packed.model(), alphabet, *viterbi)
+            Self::Packed { packed, viterbi, full, .. } => full.get_or_init(|| {
+                FullModel::new(&packed.model(), alphabet, *viterbi)
                     .expect("built-in states are B/M/E/S labels")
             }),
         }
@@ -70,7 +70,7 @@ impl Tables {
     #[inline(always)]
     pub fn clauses(&self, alphabet: &Alphabet) -> Option<&Clauses> {
         match self {
-            Self::Made(_, clauses) => clauses.as_ref(),
+            Self::Built(_, clauses) => clauses.as_ref(),
             #[cfg(feature = "jieba")]
             Self::Packed { packed, clauses, .. } => {
                 clauses.get_or_init(|| clauses_of(packed, alphabet)).as_ref()
@@ -91,7 +91,7 @@ fn clauses_of(packed: &PackedModel, alphabet: &Alphabet) -> Option<Clauses> {
     Clauses::new(&hmm, &roles, Symbols::new(packed.characters.chars(), alphabet), emissions)
 }
 
-impl Whole {
+impl FullModel {
     fn new<S: Label + Display>(
         model: &Model<S, char>,
         alphabet: &Alphabet,

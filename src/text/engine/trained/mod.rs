@@ -12,5 +12,5 @@ mod units;
 
 pub(crate) use self::engine::{AnyScorer, Buffers, TrainedEngine};
 pub(crate) use self::scorer::{Parameters, SEGMENTER_VERSION};
-pub(crate) use self::train::Cuts;
+pub(crate) use self::train::GoldCuts;
 pub(crate) use self::units::Rules;

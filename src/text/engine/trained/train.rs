@@ -21,9 +21,9 @@ use crate::text::scan::{Bmes, script_name};
 /// A script is cut anywhere if more than one word in this many starts inside a run of its letters.
 const SPLIT_ONE_IN: usize = 50;
 /// Compounds are split if more than one word in this many starts inside one, and at least
-/// `LEAST_COMPOUNDS` do.
+/// `MIN_COMPOUNDS` do.
 const COMPOUND_ONE_IN: usize = 2000;
-const LEAST_COMPOUNDS: usize = 10;
+const MIN_COMPOUNDS: usize = 10;
 
 /// The file version that has all of the engine's own fields. A tagger beside it needs a later one.
 const ENGINE_VERSION: u64 = 3;
@@ -32,7 +32,7 @@ const ENGINE_VERSION: u64 = 3;
 const EXTRACTION_SHARE: f64 = 0.4;
 
 /// A large corpus can spare its rarest features, and needs fewer epochs.
-fn schedule(corpus: &[Cut]) -> Schedule {
+fn schedule(corpus: &[GoldCut]) -> Schedule {
     let is_large = corpus.iter().map(|cut| cut.starts.len()).sum::<usize>() > 400_000;
     Schedule {
         epochs: if is_large { 8 } else { 10 },
@@ -40,15 +40,15 @@ fn schedule(corpus: &[Cut]) -> Schedule {
         damping: 0.5,
         margin: 2.0,
         dropout: 0.0,
-        least_uses: if is_large { 2 } else { 1 },
-        least_new_error: 0.1,
-        least_weight: 0.05,
+        min_count: if is_large { 2 } else { 1 },
+        min_new_gradient: 0.1,
+        min_weight: 0.05,
     }
 }
 
 /// The passage that a sentence is held out with. Neighbouring sentences share rare words, so holding
 /// out one sentence alone would make known words look more reliable than they are on new text.
-fn passage_of(sentence: usize, corpus: &[Cut]) -> usize {
+fn passage_of(sentence: usize, corpus: &[GoldCut]) -> usize {
     sentence / (corpus.len() / 20).clamp(1, 20)
 }
 
@@ -56,7 +56,7 @@ fn passage_of(sentence: usize, corpus: &[Cut]) -> usize {
 type Listed<'a> = (&'a str, Option<u64>);
 
 impl Rules {
-    fn learn(corpus: &[Cut]) -> Self {
+    fn learn(corpus: &[GoldCut]) -> Self {
         let words: usize = corpus.iter().map(|cut| cut.starts.len()).sum();
         let inner_starts = |rules: &Rules| {
             let mut by_script = BTreeMap::new();
@@ -79,36 +79,35 @@ impl Rules {
             inner_starts(&Rules { splits_compounds, ..rules.clone() }).values().sum::<usize>()
         });
         let compounds = whole.saturating_sub(split);
-        rules.splits_compounds =
-            compounds >= LEAST_COMPOUNDS && compounds * COMPOUND_ONE_IN > words;
+        rules.splits_compounds = compounds >= MIN_COMPOUNDS && compounds * COMPOUND_ONE_IN > words;
         rules.joining_marks = Some(joining_marks(corpus, &rules));
         rules
     }
 }
 
 /// A training corpus, with the rules for units that were learned from it.
-pub(crate) struct Cuts<'a> {
+pub(crate) struct GoldCuts<'a> {
     sentences: Vec<&'a Sentence>,
-    cuts: Vec<Cut<'a>>,
+    cuts: Vec<GoldCut<'a>>,
     /// For each sentence, the first character of the next, if that follows after a space.
     next_starts: Vec<Option<char>>,
     units: Rules,
 }
 
-impl<'a> Cuts<'a> {
+impl<'a> GoldCuts<'a> {
     pub fn of_words(corpus: &[&'a Sentence]) -> Result<Self> {
-        Self::new(corpus, Cut::of_words)
+        Self::new(corpus, GoldCut::of_words)
     }
 
     /// A multiword token counts as one word.
     pub fn of_tokens(corpus: &[&'a Sentence]) -> Result<Self> {
-        Self::new(corpus, Cut::of_tokens)
+        Self::new(corpus, GoldCut::of_tokens)
     }
 
-    fn new(corpus: &[&'a Sentence], cut: fn(&'a Sentence) -> Cut<'a>) -> Result<Self> {
+    fn new(corpus: &[&'a Sentence], cut: fn(&'a Sentence) -> GoldCut<'a>) -> Result<Self> {
         check_memory(corpus)?;
         let sentences = without_copies(corpus)?;
-        let cuts: Vec<Cut> = sentences.iter().map(|sentence| cut(sentence)).collect();
+        let cuts: Vec<GoldCut> = sentences.iter().map(|sentence| cut(sentence)).collect();
         let pairs = paragraphs(corpus).flat_map(|paragraph| paragraph.windows(2));
         let spaced =
             pairs.filter(|pair| pair[0].placement.is_some_and(|placement| !placement.touches_next));
@@ -121,7 +120,7 @@ impl<'a> Cuts<'a> {
     }
 
     /// Each sentence, with the starts of the words that no cut can reach, as they lie inside a unit.
-    pub fn missed(&self) -> impl Iterator<Item = (&'a Sentence, Vec<usize>)> {
+    pub fn unreachable_starts(&self) -> impl Iterator<Item = (&'a Sentence, Vec<usize>)> {
         self.sentences.iter().zip(&self.cuts).map(|(&sentence, cut)| {
             let mut starts = Vec::new();
             cut.starts_inside_units(&self.units, |_, start| starts.push(start));
@@ -197,7 +196,7 @@ fn legal_chain() -> Chain {
 /// Adds the corpus's words to the trie. Returns them, and for each node the one passage that has it, or
 /// `None` if several do.
 fn add_corpus(
-    corpus: &[Cut],
+    corpus: &[GoldCut],
     keys: &mut Keys,
     trie: &mut Trie,
 ) -> (String, HashMap<u32, Option<usize>>) {
@@ -246,12 +245,12 @@ fn bands(list: &[Listed]) -> Vec<String> {
 }
 
 /// A sentence's text, and the bytes at which its words start.
-struct Cut<'a> {
+struct GoldCut<'a> {
     text: Cow<'a, str>,
     starts: Vec<usize>,
 }
 
-impl<'a> Cut<'a> {
+impl<'a> GoldCut<'a> {
     fn of_words(sentence: &'a Sentence) -> Self {
         Self {
             text: sentence.text().into(),
@@ -307,8 +306,8 @@ impl<'a> Cut<'a> {
 const DETACHED: isize = 4;
 
 /// The punctuation that the corpus has in words of several units, such as the dot of `etc.`.
-fn joining_marks(corpus: &[Cut], rules: &Rules) -> String {
-    let pieces = corpus.iter().flat_map(Cut::words).flat_map(str::split_whitespace);
+fn joining_marks(corpus: &[GoldCut], rules: &Rules) -> String {
+    let pieces = corpus.iter().flat_map(GoldCut::words).flat_map(str::split_whitespace);
     let joined = pieces.filter(|word| word.contains(is_mark) && rules.unit_at(word, 0).0 != *word);
     let marks = joined.flat_map(str::chars).filter(|&c| is_mark(c));
     BTreeSet::from_iter(marks).into_iter().collect()
@@ -316,7 +315,7 @@ fn joining_marks(corpus: &[Cut], rules: &Rules) -> String {
 
 /// Removes the space that a tokenised corpus puts beside punctuation, as in `cá , thịt`. Otherwise the
 /// model would never see a mark that it has to split off.
-fn attach_marks(corpus: &mut [Cut]) {
+fn attach_marks(corpus: &mut [GoldCut]) {
     let mut leads = HashMap::<String, isize>::default();
     for (word, mark) in corpus.iter().flat_map(with_tight_marks) {
         if let Some(mark) = mark {
@@ -336,12 +335,12 @@ fn attach_marks(corpus: &mut [Cut]) {
             starts.push(text.len());
             text.push_str(if is_detached(mark) { word.trim_end() } else { word });
         }
-        *cut = Cut { text: text.into(), starts };
+        *cut = GoldCut { text: text.into(), starts };
     }
 }
 
 /// Each word, with the mark that print would attach to it or to the next word, if there is one.
-fn with_tight_marks<'c>(cut: &'c Cut) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
+fn with_tight_marks<'c>(cut: &'c GoldCut) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
     let mut spacing = Spacing::default();
     let mut following =
         cut.words().map(str::trim_end).map(move |word| (word, spacing.is_before(word)));

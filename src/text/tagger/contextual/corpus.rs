@@ -185,7 +185,7 @@ impl Corpus {
         }
     }
 
-    pub fn trust(&self) -> PriorWeight {
+    pub fn prior_weight(&self) -> PriorWeight {
         if self.features.is_empty() { PriorWeight::default() } else { PriorWeight::BESIDE_FEATURES }
     }
 

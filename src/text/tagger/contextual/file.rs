@@ -35,8 +35,8 @@ pub(in crate::text) struct TaggerFile {
     #[serde(default, skip_serializing_if = "is_default")]
     pub guidance: Guidance,
     /// Since version 3.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub(super) trust: PriorWeight,
+    #[serde(rename = "trust", default, skip_serializing_if = "is_default")]
+    pub(super) prior_weight: PriorWeight,
     /// Since version 4.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) affixes: AffixFeatures,
@@ -71,10 +71,10 @@ impl TaggerFile {
         self.paradigms.as_ref().map_or(&[], |paradigms| &paradigms.lemmas)
     }
 
-    /// Each word that was seen at least `least_count` times, with its most frequent tag.
-    pub fn usual_tags(&self, least_count: u64) -> impl Iterator<Item = (&str, Tag)> {
+    /// Each word that was seen at least `min_count` times, with its most frequent tag.
+    pub fn usual_tags(&self, min_count: u64) -> impl Iterator<Item = (&str, Tag)> {
         let common = self.words.iter().filter(move |(_, counts)| {
-            counts.iter().map(|entry| entry.1).sum::<u64>() >= least_count
+            counts.iter().map(|entry| entry.1).sum::<u64>() >= min_count
         });
         common
             .filter_map(|(word, counts)| Some((word, counts.iter().max_by_key(|entry| entry.1)?.0)))

@@ -144,9 +144,12 @@ pub(super) struct Entry<'w> {
 }
 
 impl Entry<'_> {
-    pub fn candidates(&self, trust: PriorWeight) -> impl Iterator<Item = (Tag, f32)> + Clone {
+    pub fn candidates(
+        &self,
+        prior_weight: PriorWeight,
+    ) -> impl Iterator<Item = (Tag, f32)> + Clone {
         let best = self.likely[0].1;
-        self.likely.iter().map(move |&(tag, share)| (tag, trust.0 * (share / best).ln()))
+        self.likely.iter().map(move |&(tag, share)| (tag, prior_weight.0 * (share / best).ln()))
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) struct ProfileModel<'a> {
     pub table: &'a Table,
     /// A tag that scores this far below a word's best tag is pruned.
     pub beam: i16,
-    pub trust: PriorWeight,
+    pub prior_weight: PriorWeight,
 }
 
 /// Makes profiles, and keeps its buffers between them.
@@ -53,9 +53,9 @@ impl Profiler {
 
     pub fn fill(
         &mut self,
-        ProfileModel { lexicon, table, beam, trust }: ProfileModel,
+        ProfileModel { lexicon, table, beam, prior_weight }: ProfileModel,
         (word, counts): (&str, &TagCounts),
-        offer: CandidateSet,
+        candidate_set: CandidateSet,
         profile: &mut Profile,
     ) {
         let entry = lexicon.entry(word, counts, &mut self.shares);
@@ -65,7 +65,7 @@ impl Profiler {
         let (candidates, sums) = (&mut profile.candidates, &mut self.sums);
         candidates.clear();
         let likely = entry.likely.iter().map(|&(tag, _)| tag);
-        match offer {
+        match candidate_set {
             CandidateSet::Likely(kept) => candidates.extend(likely.chain(kept).map(|tag| (tag, 0))),
             CandidateSet::Only(tags) => candidates.extend(tags.iter().map(|&tag| (tag, 0))),
             CandidateSet::Every => {
@@ -77,14 +77,16 @@ impl Profiler {
         if candidates.len() == 1 {
             return;
         }
-        let least = (trust.floor_score() * UNIT) as i16;
+        let least = (prior_weight.floor_score() * UNIT) as i16;
         candidates.iter().for_each(|&(tag, _)| sums.set(tag, least));
-        entry.candidates(trust).for_each(|(tag, score)| sums.set(tag, (score * UNIT) as i16));
+        entry
+            .candidates(prior_weight)
+            .for_each(|(tag, score)| sums.set(tag, (score * UNIT) as i16));
         let mut found = RowCollector { table, rows: &mut SmallVec::<[Row; 64]>::new() };
         features::of_word(lexicon, &entry, &self.attributes, &mut found);
         table.add(found.rows, candidates, sums);
         candidates.iter_mut().for_each(|(tag, score)| *score = sums.get(*tag));
-        if let CandidateSet::Likely(kept) = offer {
+        if let CandidateSet::Likely(kept) = candidate_set {
             let best = candidates.iter().map(|entry| entry.1).max().unwrap_or_default();
             let least = best.saturating_sub(beam);
             candidates.retain(|&mut (tag, score)| score >= least || Some(tag) == kept);

@@ -85,7 +85,7 @@ impl ContextScorer {
         if !(0.1..=100.0).contains(&file.temperature) {
             return Err(error!(InvalidModel, "temperature: it must be from 0.1 to 100"));
         }
-        if !(0.0..=10.0).contains(&file.trust.0) {
+        if !(0.0..=10.0).contains(&file.prior_weight.0) {
             return Err(error!(InvalidModel, "trust: it must be from 0 to 10"));
         }
         let scale = 1.0 / f64::from(UNIT * file.temperature);
@@ -126,7 +126,12 @@ impl ContextScorer {
         profiler.make_room(tags, tagger.parts);
         for (word, counts) in file.words.iter() {
             let counts = &counts.into();
-            profiler.fill(tagger.profile_model(), (word, counts), tagger.offer(), &mut profile);
+            profiler.fill(
+                tagger.profile_model(),
+                (word, counts),
+                tagger.candidate_set(),
+                &mut profile,
+            );
             tagger.profiles.push(profile.compacted(&mut tagger.table, &mut profiler.sums));
         }
         let padding = Profile::padding(&tagger.table);
@@ -142,10 +147,15 @@ impl ContextScorer {
 
     fn profile_model(&self) -> ProfileModel<'_> {
         let beam = if self.file.features.is_empty() { self.weight(WORD_BEAM) } else { i16::MAX };
-        ProfileModel { lexicon: &self.lexicon, table: &self.table, beam, trust: self.file.trust }
+        ProfileModel {
+            lexicon: &self.lexicon,
+            table: &self.table,
+            beam,
+            prior_weight: self.file.prior_weight,
+        }
     }
 
-    fn offer(&self) -> CandidateSet<'_> {
+    fn candidate_set(&self) -> CandidateSet<'_> {
         let may_be_stuck = self.file.scheme != TagScheme::Free && self.neutral.is_none();
         if may_be_stuck || offers_every_tag(&self.file.features, self.file.tags.len()) {
             CandidateSet::Every
@@ -217,13 +227,14 @@ impl ContextScorer {
             // punctuation.
             let fitting =
                 self.punctuation.fitting(word).filter(|_| self.file.scheme == TagScheme::Free);
-            let only =
-                |tags| CandidateSet::Only(&<[Tag]>::as_ref(tags)[..tags.len().min(MAX_CANDIDATES)]);
-            let offer = fitting.map_or(self.offer(), only);
+            let candidates = match fitting {
+                Some(tags) => CandidateSet::Only(&tags[..tags.len().min(MAX_CANDIDATES)]),
+                None => self.candidate_set(),
+            };
             window.profiler.fill(
                 self.profile_model(),
                 (word, &TagCounts::default()),
-                offer,
+                candidates,
                 &mut slot.own,
             );
         }
@@ -287,7 +298,8 @@ impl ContextScorer {
                 }
                 let place = Place { style: *style, is_first: first == 0 };
                 let [best, second] = self.score(profiles, place, &mut profiler.sums);
-                let least = match has_fixed_neighbour || matches!(self.offer(), CandidateSet::Every)
+                let least = match has_fixed_neighbour
+                    || matches!(self.candidate_set(), CandidateSet::Every)
                 {
                     true => i16::MIN,
                     false => second.min(best.saturating_sub(self.weight(CONTEXT_BEAM))),

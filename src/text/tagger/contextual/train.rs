@@ -44,15 +44,15 @@ fn schedule(tokens: usize, parts: Option<&Parts>) -> (Schedule, f32) {
         damping: 0.3,
         margin: 6.0,
         dropout: 0.0,
-        least_uses: if is_large { 2 } else { 1 },
-        least_new_error: 0.4,
-        least_weight: 0.2,
+        min_count: if is_large { 2 } else { 1 },
+        min_new_gradient: 0.4,
+        min_weight: 0.2,
     };
     if is_large && parts.is_none() {
         return (plain, 2.8);
     }
-    let least_weight = if is_large { 0.35 } else { 0.25 };
-    (Schedule { margin: 10.0, dropout: 0.2, least_weight, ..plain }, 3.8)
+    let min_weight = if is_large { 0.35 } else { 0.25 };
+    (Schedule { margin: 10.0, dropout: 0.2, min_weight, ..plain }, 3.8)
 }
 
 /// The features and candidates of a word, or of the sentence padding, within one fold.
@@ -111,7 +111,7 @@ impl TaggerFile {
             version: TAGGER_VERSION,
             parts,
             paradigms,
-            trust: corpus.trust(),
+            prior_weight: corpus.prior_weight(),
             affixes: corpus.affixes(),
             guidance: corpus.guidance,
             word_column,
@@ -181,9 +181,9 @@ fn extract_fold(
                 lexicon.entry(text, own, &mut shares)
             });
             let mut described =
-                WordFeatures::new(&lexicon, entry.as_ref(), corpus.trust(), examples);
+                WordFeatures::new(&lexicon, entry.as_ref(), corpus.prior_weight(), examples);
             if offers_every_tag(&corpus.features, corpus.tags.len()) {
-                described.offer_every_tag(corpus.tags.len(), corpus.trust());
+                described.offer_every_tag(corpus.tags.len(), corpus.prior_weight());
             }
             described
         });
@@ -198,7 +198,7 @@ fn extract_fold(
         words.iter().for_each(|word: &&WordFeatures| style.add(word.attributes.style));
         let place = Place { style: *style, is_first: window[1].is_none() };
         add_user_features(corpus, window, &words[2].attributes, examples);
-        add_example(words, place, gold, corpus.trust(), examples)?;
+        add_example(words, place, gold, corpus.prior_weight(), examples)?;
     }
     Ok(())
 }
@@ -227,24 +227,24 @@ fn add_user_features(
 }
 
 impl WordFeatures {
-    fn offer_every_tag(&mut self, tags: usize, trust: PriorWeight) {
+    fn offer_every_tag(&mut self, tags: usize, prior_weight: PriorWeight) {
         let unlikely =
             (0..tags as Tag).filter(|&tag| self.candidates.iter().all(|entry| entry.0 != tag));
-        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, trust.floor_score())));
+        let unlikely = Vec::from_iter(unlikely.map(|tag| (tag, prior_weight.floor_score())));
         self.candidates.extend(unlikely);
     }
 
     fn new(
         lexicon: &Lexicon,
         entry: Option<&lexicon::Entry>,
-        trust: PriorWeight,
+        prior_weight: PriorWeight,
         examples: &mut Examples,
     ) -> Self {
         let mut described = Self { attributes: Attributes::padding(), ..Self::default() };
         let Self { attributes, candidates, features: ids } = &mut described;
         if let Some(entry) = entry {
             attributes.set(entry);
-            candidates.extend(entry.candidates(trust));
+            candidates.extend(entry.candidates(prior_weight));
             let add = &mut |name: &[&str]| ids[2].push(examples.id(name));
             features::of_word(lexicon, entry, attributes, add);
         }
@@ -260,11 +260,12 @@ fn add_example(
     window: [&WordFeatures; 5],
     place: Place,
     gold: Tag,
-    trust: PriorWeight,
+    prior_weight: PriorWeight,
     examples: &mut Examples,
 ) -> Result<()> {
     let offered = &window[2].candidates;
-    let missing = offered.iter().all(|entry| entry.0 != gold).then(|| (gold, trust.floor_score()));
+    let missing =
+        offered.iter().all(|entry| entry.0 != gold).then(|| (gold, prior_weight.floor_score()));
     // If even a full candidate list lacks the gold tag, tagging could never choose it, so skip it.
     if missing.is_some() && offered.len() == MAX_CANDIDATES {
         return examples.end_position(gold, missing);
