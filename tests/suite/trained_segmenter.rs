@@ -83,7 +83,7 @@ fn marks_and_user_words_hold() {
 }
 
 #[test]
-fn a_word_that_is_taken_away_falls_apart() {
+fn a_deleted_word_is_split() {
     let segmenter = Segmenter::train(&corpus("chinese.seg")).unwrap();
     let words = UserWords::read(reader("学生 0")).unwrap();
     assert_eq!(joined(segmenter.cut("学生。")), "学生 。");

@@ -200,14 +200,10 @@ impl<'s> Annotator<'s> {
                 sentences
             }
             Kind::Line(text) => {
-                let mut tokens = Vec::new();
+                let (cutter, mut tokens) = (self.cutter()?, Vec::new());
                 match wanted {
-                    Wanted::Confidence => {
-                        tokens = self.cutter()?.cut_with_confidence(text.clone())?
-                    }
-                    Wanted::Tags => {
-                        self.cutter()?.cut_each(text.clone(), |t| tokens.push((t, 1.0)))
-                    }
+                    Wanted::Confidence => tokens = cutter.cut_with_confidence(text.clone())?,
+                    Wanted::Tags => cutter.cut_each(text.clone(), |t| tokens.push((t, 1.0))),
                 }
                 vec![AnnotatedSentence::of_text(marked.insert(text), tokens)]
             }

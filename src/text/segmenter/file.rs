@@ -84,11 +84,8 @@ fn base_from_ron(source: Cow<str>) -> Result<Pipeline> {
                 document::parse_trained(text, "Segmenter", SEGMENTER_VERSION)?;
             drop(source);
             document::check_version(version, SEGMENTER_VERSION)?;
-            return Pipeline::trained(
-                Parameters { version, units, words, listed, weights },
-                spaced_words,
-                tagging,
-            );
+            let parameters = Parameters { version, units, words, listed, weights };
+            return Pipeline::trained(parameters, spaced_words, tagging);
         }
         // The parser of version 1 also names the fault of another kind of file.
         Some(_) => AnyEngine::trained(AnyScorer::Legacy(legacy::Scorer::from_ron(text)?))?,
@@ -128,15 +125,9 @@ fn base_to_ron(pipeline: &Pipeline) -> Result<String> {
                     annotator.and_then(|annotator| Some(annotator.joiner.as_ref()?.file.clone()));
                 let tagging =
                     annotator.and_then(|annotator| Some(annotator.tagging.as_ref()?.file.clone()));
-                document::print(&TrainedFile {
-                    version,
-                    units,
-                    words,
-                    listed,
-                    weights,
-                    spaced_words,
-                    tagging,
-                })
+                let file =
+                    TrainedFile { version, units, words, listed, weights, spaced_words, tagging };
+                document::print(&file)
             }
         },
     }

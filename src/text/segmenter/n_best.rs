@@ -88,12 +88,9 @@ impl<'t, 'g> Segmentations<'t, 'g> {
 
     /// Adds a choice to the priority queue, if each of its cuts exists.
     fn offer(&mut self, choice: Choice) {
+        let request = self.text.request(&self.options);
         let score = choice.iter().try_fold(self.best, |total, &(index, rank)| {
-            Some(
-                total
-                    + self.parts[*self.order.get(index)?]
-                        .loss(&self.text.request(&self.options), rank)?,
-            )
+            Some(total + self.parts[*self.order.get(index)?].loss(&request, rank)?)
         });
         self.waiting.extend(score.map(|score| (score, Reverse(choice))));
     }
@@ -101,12 +98,11 @@ impl<'t, 'g> Segmentations<'t, 'g> {
     /// Every choice follows from exactly one that is no worse, in one of three ways.
     fn offer_successors(&mut self, choice: &[(usize, usize)]) {
         let Some((&(index, rank), earlier)) = choice.split_last() else {
+            let request = self.text.request(&self.options);
             let parts = self.parts.iter_mut().enumerate();
-            let mut losses: Vec<_> = parts
-                .filter_map(|(at, part)| {
-                    Some((Reverse(part.loss(&self.text.request(&self.options), 1)?), at))
-                })
-                .collect();
+            let losses =
+                parts.filter_map(|(at, part)| Some((Reverse(part.loss(&request, 1)?), at)));
+            let mut losses = Vec::from_iter(losses);
             losses.sort_unstable();
             self.order = losses.into_iter().map(|(_, at)| at).collect();
             return self.offer(vec![(0, 1)]);

@@ -34,10 +34,10 @@ pub(crate) fn learn_with_tags(
 ) -> Result<Pipeline> {
     check_spacing(corpus)?;
     with_folded(corpus, |corpus| {
-        if corpus
-            .iter()
-            .any(|sentence| sentence.words().len() > 0 && sentence.features(0).next().is_some())
-        {
+        let has_features = |sentence: &&Sentence| {
+            sentence.words().len() > 0 && sentence.features(0).next().is_some()
+        };
+        if corpus.iter().any(has_features) {
             return Err(error!(
                 InvalidInput,
                 "features are for a tagger: raw text has none to give a segmenter"
@@ -55,11 +55,8 @@ pub(crate) fn learn_with_tags(
         let joiner = JoinerFile::learn(corpus, list, &mut stage(progress, 0.42..0.45))?;
         let sentences = SentenceModel::learn(corpus, &tagger, &mut stage(progress, 0.45..0.65))?;
         let morphology = MorphologyFile::learn(corpus, &tagger, &mut stage(progress, 0.65..1.0))?;
-        assemble(
-            parameters,
-            joiner,
-            Some(TaggingFile { multiwords, tagger: tagger.into(), sentences, morphology }),
-        )
+        let tagging = TaggingFile { multiwords, tagger: tagger.into(), sentences, morphology };
+        assemble(parameters, joiner, Some(tagging))
     })
 }
 

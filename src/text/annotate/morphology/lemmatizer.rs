@@ -247,7 +247,7 @@ impl Edit {
             alike.map(|(c, _)| c.len_utf8()).sum()
         };
         let starts = lower.char_indices().map(|(at, _)| at).take(MAX_PREFIX + 1);
-        let start = starts.min_by_key(|&start| std::cmp::Reverse(shared(start)))?;
+        let start = starts.min_by_key(|&start| Reverse(shared(start)))?;
         let stem = Some(shared(start)).filter(|&len| len > 0)?;
         let mut edits = [Case::Lower, Case::Kept, Case::Capital].into_iter().map(|case| Self {
             prefix: lower[..start].into(),

@@ -172,7 +172,8 @@ impl Labeller {
                 None => {
                     let bytes = observations.bytes(units.clone());
                     let kept = request.constraints.span_over(bytes.start).and_then(|span| span.tag);
-                    let tag = kept.or_else(|| self.tag_by_rule(&request.text[bytes.clone()]));
+                    let word = &request.text[bytes.clone()];
+                    let tag = kept.or_else(|| self.roles.has_tags.then(|| tag_by_rule(word)));
                     Stretch::Undecodable(Segment::new(bytes, tag), units)
                 }
             })?;
@@ -219,12 +220,6 @@ impl Labeller {
                 }
             }
         }
-    }
-
-    /// The tag of a word that was cut by rule, if the model has tags.
-    #[inline]
-    pub fn tag_by_rule(&self, word: &str) -> Option<&'static str> {
-        self.roles.has_tags.then(|| tag_by_rule(word))
     }
 
     /// Calls `each` with the words of a path, whose units start at `offsets`.
