@@ -28,6 +28,122 @@ const MAX_TRANSITION_WEIGHT: f32 = 20.0;
 
 /// A tiny corpus gets extra epochs, so that there are about this many updates.
 const MIN_UPDATES: usize = 240;
+/// Weights are updated after at most this many positions, however long a sequence is.
+const MAX_CHUNK_LEN: usize = 128;
+
+/// The estimated training memory for each feature: its name, its map entry and its weights.
+const FEATURE_BYTES: usize = 160;
+
+/// A feature, by the order in which it was first seen.
+pub(in crate::text) type FeatureId = u32;
+
+#[derive(Debug, Default)]
+pub(in crate::text) struct Examples {
+    ids: HashMap<u64, FeatureId>,
+    names: Strings,
+    features: Vec<FeatureId>,
+    candidates: Vec<(Class, f32)>,
+    positions: Vec<Position>,
+    chunks: Vec<Chunk>,
+    /// Checks the memory limit as examples are added.
+    growth: memory::Growth,
+}
+
+#[derive(Debug)]
+struct Position {
+    gold: Class,
+    features_end: usize,
+    candidates_end: usize,
+}
+
+/// A sequence, or part of a long one, with the gold classes just before and after it, if any.
+#[derive(Debug)]
+struct Chunk {
+    positions: Range<usize>,
+    before: Option<Class>,
+    after: Option<Class>,
+}
+
+/// Adds a feature to the position that is being described.
+impl Features for Examples {
+    #[inline]
+    fn add(&mut self, parts: &[&str]) {
+        let id = self.id(parts);
+        self.features.push(id);
+    }
+}
+
+impl Examples {
+    /// Interns a feature, so that many positions can add it by its ID.
+    #[inline]
+    pub fn id(&mut self, parts: &[&str]) -> FeatureId {
+        let next = self.ids.len() as FeatureId;
+        *self.ids.entry(Fingerprint::of(parts).key()).or_insert_with(|| {
+            self.names.push_joined(parts);
+            next
+        })
+    }
+
+    pub fn add_ids(&mut self, ids: &[FeatureId]) {
+        self.features.extend(ids);
+    }
+
+    /// Ends a position. Each candidate class has a prior score, to which the feature weights are
+    /// added. `gold` must be among them.
+    pub fn end_position(
+        &mut self,
+        gold: Class,
+        candidates: impl IntoIterator<Item = (Class, f32)>,
+    ) -> Result<()> {
+        self.candidates.extend(candidates);
+        let (features_end, candidates_end) = (self.features.len(), self.candidates.len());
+        self.positions.push(Position { gold, features_end, candidates_end });
+        let bytes = self.ids.len() * FEATURE_BYTES
+            + size_of_val(&self.features[..])
+            + size_of_val(&self.candidates[..])
+            + size_of_val(&self.positions[..]);
+        self.growth.check(bytes as u64)
+    }
+
+    /// Makes a sequence of the positions since the last one.
+    pub fn end_sequence(&mut self) {
+        let first = self.chunks.last().map_or(0, |chunk| chunk.positions.end);
+        let all = &self.positions;
+        self.chunks.extend((first..all.len()).step_by(MAX_CHUNK_LEN).map(|start| Chunk {
+            positions: start..all.len().min(start + MAX_CHUNK_LEN),
+            before: (start > first).then(|| all[start - 1].gold),
+            after: all.get(start + MAX_CHUNK_LEN).map(|position| position.gold),
+        }));
+    }
+
+    fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// How many positions have each feature.
+    fn uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.ids.len()];
+        self.features.iter().for_each(|&id| uses[id as usize] += 1);
+        uses
+    }
+
+    fn gold(&self, at: usize) -> Class {
+        self.positions[at].gold
+    }
+
+    fn features(&self, at: usize) -> &[FeatureId] {
+        let start = at.checked_sub(1).map_or(0, |before| self.positions[before].features_end);
+        &self.features[start..self.positions[at].features_end]
+    }
+
+    fn candidates(&self, at: usize) -> &[(Class, f32)] {
+        let start = at.checked_sub(1).map_or(0, |before| self.positions[before].candidates_end);
+        &self.candidates[start..self.positions[at].candidates_end]
+    }
+}
+
+/// Receives the fraction of the work that is done. An error from it ends the training.
+pub(in crate::text) type OnProgress<'a> = dyn FnMut(f64) -> Result<()> + 'a;
 
 /// The hyperparameters of training.
 #[derive(Clone, Copy, Debug)]
@@ -303,120 +419,3 @@ fn shuffle_key(index: usize) -> u64 {
     let mixed = (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
-
-/// Weights are updated after at most this many positions, however long a sequence is.
-const MAX_CHUNK_LEN: usize = 128;
-
-/// The estimated training memory for each feature: its name, its map entry and its weights.
-const FEATURE_BYTES: usize = 160;
-
-/// A feature, by the order in which it was first seen.
-pub(in crate::text) type FeatureId = u32;
-
-#[derive(Debug, Default)]
-pub(in crate::text) struct Examples {
-    ids: HashMap<u64, FeatureId>,
-    names: Strings,
-    features: Vec<FeatureId>,
-    candidates: Vec<(Class, f32)>,
-    positions: Vec<Position>,
-    chunks: Vec<Chunk>,
-    /// Checks the memory limit as examples are added.
-    growth: memory::Growth,
-}
-
-#[derive(Debug)]
-struct Position {
-    gold: Class,
-    features_end: usize,
-    candidates_end: usize,
-}
-
-/// A sequence, or part of a long one, with the gold classes just before and after it, if any.
-#[derive(Debug)]
-struct Chunk {
-    positions: Range<usize>,
-    before: Option<Class>,
-    after: Option<Class>,
-}
-
-/// Adds a feature to the position that is being described.
-impl Features for Examples {
-    #[inline]
-    fn add(&mut self, parts: &[&str]) {
-        let id = self.id(parts);
-        self.features.push(id);
-    }
-}
-
-impl Examples {
-    /// Interns a feature, so that many positions can add it by its ID.
-    #[inline]
-    pub fn id(&mut self, parts: &[&str]) -> FeatureId {
-        let next = self.ids.len() as FeatureId;
-        *self.ids.entry(Fingerprint::of(parts).key()).or_insert_with(|| {
-            self.names.push_joined(parts);
-            next
-        })
-    }
-
-    pub fn add_ids(&mut self, ids: &[FeatureId]) {
-        self.features.extend(ids);
-    }
-
-    /// Ends a position. Each candidate class has a prior score, to which the feature weights are
-    /// added. `gold` must be among them.
-    pub fn end_position(
-        &mut self,
-        gold: Class,
-        candidates: impl IntoIterator<Item = (Class, f32)>,
-    ) -> Result<()> {
-        self.candidates.extend(candidates);
-        let (features_end, candidates_end) = (self.features.len(), self.candidates.len());
-        self.positions.push(Position { gold, features_end, candidates_end });
-        let bytes = self.ids.len() * FEATURE_BYTES
-            + size_of_val(&self.features[..])
-            + size_of_val(&self.candidates[..])
-            + size_of_val(&self.positions[..]);
-        self.growth.check(bytes as u64)
-    }
-
-    /// Makes a sequence of the positions since the last one.
-    pub fn end_sequence(&mut self) {
-        let first = self.chunks.last().map_or(0, |chunk| chunk.positions.end);
-        let all = &self.positions;
-        self.chunks.extend((first..all.len()).step_by(MAX_CHUNK_LEN).map(|start| Chunk {
-            positions: start..all.len().min(start + MAX_CHUNK_LEN),
-            before: (start > first).then(|| all[start - 1].gold),
-            after: all.get(start + MAX_CHUNK_LEN).map(|position| position.gold),
-        }));
-    }
-
-    fn len(&self) -> usize {
-        self.positions.len()
-    }
-
-    /// How many positions have each feature.
-    fn uses(&self) -> Vec<u32> {
-        let mut uses = vec![0; self.ids.len()];
-        self.features.iter().for_each(|&id| uses[id as usize] += 1);
-        uses
-    }
-
-    fn gold(&self, at: usize) -> Class {
-        self.positions[at].gold
-    }
-
-    fn features(&self, at: usize) -> &[FeatureId] {
-        let start = at.checked_sub(1).map_or(0, |before| self.positions[before].features_end);
-        &self.features[start..self.positions[at].features_end]
-    }
-
-    fn candidates(&self, at: usize) -> &[(Class, f32)] {
-        let start = at.checked_sub(1).map_or(0, |before| self.positions[before].candidates_end);
-        &self.candidates[start..self.positions[at].candidates_end]
-    }
-}
-
-/// Receives the fraction of the work that is done. An error from it ends the training.
-pub(in crate::text) type OnProgress<'a> = dyn FnMut(f64) -> Result<()> + 'a;
