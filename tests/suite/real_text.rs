@@ -130,6 +130,7 @@ fn lists_come_apart_and_addresses_stay_whole() {
             ("(", "http://x.org/wiki/São_(rio)", ")."),
             ("写给", "rui.s+x@exemplo.pt", ", 好"),
             ("上", "www.163.com", "看"),
+            ("", "Www.example.com/a/b", " is down"),
         ] {
             let text = [before, address, after].concat();
             assert!(segmenter.cut(&text).iter().any(|token| token.text() == address), "{text}");
