@@ -129,6 +129,8 @@ fn lists_come_apart_and_addresses_stay_whole() {
             ("见", "https://example.com/a?b=1", "。"),
             ("(", "http://x.org/wiki/São_(rio)", ")."),
             ("写给", "rui.s+x@exemplo.pt", ", 好"),
+            ("'", "http://x.org/Moore's_law/Hertz–Planck", "' is"),
+            ("", "www.example.com", "'s page"),
             ("上", "www.163.com", "看"),
             ("", "Www.example.com/a/b", " is down"),
         ] {
