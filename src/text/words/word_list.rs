@@ -220,7 +220,16 @@ impl WordList {
     /// Where the words end that start at byte `start`, in any case and width, shortest first.
     #[inline]
     pub fn ends(&self, text: &str, start: usize) -> impl Iterator<Item = usize> {
-        self.0.last_rows.prefixes_as(text, start, loose).map(|(end, _)| end)
+        let matches = self.0.last_rows.prefixes_as(text, start, loose);
+        matches.filter_map(move |(end, &row)| self.may_match(row, &text[start..end]).then_some(end))
+    }
+
+    /// An abbreviation keeps its capital, so that `Sun.` does not take the last word of `in the sun.`
+    #[inline]
+    fn may_match(&self, last_row: u32, text: &str) -> bool {
+        let is_lower = |word: &str| word.starts_with(char::is_lowercase);
+        !(text.ends_with('.') && is_lower(text))
+            || self.alike(last_row as usize).any(|row| is_lower(self.spelling(row)))
     }
 
     /// Tells where no word starts, more quickly than [`ends`](Self::ends) does.
