@@ -83,12 +83,17 @@ fn clear_cases_hold_with_and_without_training() {
                 "I met Prof. Jones today.",
                 "See Fig. 3 and pp. 4-5 for details.",
                 "It costs approx. $5.",
+                "Sr. Costa met St. John and Gen. Grant.",
+                "ASK MR. LEE, z. B. Anna.",
+                "It ends.[1][2] |The dog plays.¹ |**The cat plays.** |The dog walked.",
+                "他来了。[1]|她走了。",
                 "Falei com a Sra. Costa e J. K. Rowling.",
                 "He said: « I am tired. » |Then he left.",
                 "The dog said: “I am tired.” |The cat plays.",
             ],
         );
         assert_sentences(&with_list(&segmenter, "Dept."), &["The Dept. The dog walked."]);
+        assert_sentences(&with_list(&segmenter, "Dog."), &["The cat saw the dog. |The cat plays."]);
     }
     assert_sentences(
         &Segmenter::jieba(),

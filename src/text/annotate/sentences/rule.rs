@@ -14,6 +14,8 @@ use crate::text::fold::{fold_quote, fold_word, is_unspaced};
 const MAX_TOKENS: usize = 1 << 10;
 /// How many tokens the rule looks ahead. A quote or bracket that is not closed by then is ignored.
 pub(crate) const LOOK_AHEAD: usize = 100;
+/// How many marks the rule looks back over, so that a long row of asterisks takes linear time.
+const MAX_MARKUP: usize = 8;
 
 pub(crate) struct SpacedToken<'a> {
     pub text: &'a str,
@@ -142,14 +144,23 @@ fn track_pairs(
 
 /// A sentence ends after its final punctuation, and the quotes and brackets that close after that.
 pub(crate) fn judge(gap: Gap) -> Verdict {
+    if is_bound_to_next(gap) {
+        return Verdict::GoesOn;
+    }
+    let before = without_markup(gap.before);
+    let has_markup = before.len() < gap.before.len();
+    if has_markup && judge_stop(Gap { before, closed: None, ..gap }).is_end() {
+        return Verdict::Ends;
+    }
+    judge_stop(gap)
+}
+
+fn judge_stop(gap: Gap) -> Verdict {
     let Gap { before, after, .. } = gap;
     let next = &after[0];
     let is_closer = |c| closes(c) || matches!(c, '"' | '\'') || may_close(c) && next.follows_space;
     let closers =
         before.iter().rev().take(4).take_while(|token| token.text.chars().all(is_closer)).count();
-    if is_bound_to_next(gap) {
-        return Verdict::GoesOn;
-    }
     let [earlier @ .., stop] = &before[..before.len() - closers] else {
         return Verdict::LikelyGoesOn;
     };
@@ -199,6 +210,7 @@ fn is_bound_to_next(Gap { before, after, open, .. }: Gap) -> bool {
     let is_attached_mark = !next.follows_space
         && next.as_char().is_some_and(|c| continues(c) || closes(c) || is_terminal(c));
     is_attached_mark
+        || [1, 3].into_iter().any(|len| after.get(..len).is_some_and(is_footnote))
         || open.last().is_some_and(closes_pair)
         || open.iter().any(|pair| pair.kind == Enclosure::Title)
         || before[before.len() - 1].is_abbreviation
@@ -210,8 +222,40 @@ fn is_bound_to_next(Gap { before, after, open, .. }: Gap) -> bool {
                     || is_initial(previous)
                     || following.into_iter().flatten().any(|(word, _)| is_initial(word))
             };
-            is_leading_abbreviation(word, next.text) || is_initial(word) && is_among_initials()
+            // `St. John` is a title, but `Main St.` may end a sentence.
+            let follows_name = matches!(earlier, [_, .., last] if !last.text.starts_with(is_lower_case)
+                && last.text.starts_with(char::is_alphanumeric));
+            is_leading_abbreviation(word, next.text)
+                || TITLES_OR_SUFFIXES.contains(&word) && !follows_name
+                || is_initial(word) && is_among_initials()
         })
+}
+
+/// Whether `tokens` are the mark of a footnote, such as `[1]` or `¹`, that touches the word before it.
+fn is_footnote(tokens: &[SpacedToken]) -> bool {
+    let is_marked = match tokens {
+        [mark] => mark.text.chars().all(|c| matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹')),
+        [open, number, close] => {
+            open.text == "[" && close.text == "]" && number.text.chars().all(char::is_numeric)
+        }
+        _ => false,
+    };
+    is_marked && tokens.iter().all(|token| !token.follows_space)
+}
+
+/// `tokens` without the footnote marks, and Markdown's marks of emphasis, that they end with.
+fn without_markup<'a>(mut tokens: &'a [SpacedToken<'a>]) -> &'a [SpacedToken<'a>] {
+    let is_emphasis = |token: &SpacedToken| {
+        !token.follows_space && token.text.chars().all(|c| matches!(c, '*' | '_'))
+    };
+    for _ in 0..MAX_MARKUP {
+        tokens = match tokens {
+            [rest @ .., _, _, _] if is_footnote(&tokens[rest.len()..]) => rest,
+            [rest @ .., last] if is_emphasis(last) || is_footnote(&tokens[rest.len()..]) => rest,
+            _ => break,
+        }
+    }
+    tokens
 }
 
 /// If `tokens` end with a word and its dot, as one token or two: the word, and the tokens before it.
@@ -275,11 +319,13 @@ fn is_lower_case(c: char) -> bool {
     c.is_lowercase() && c.script() != Script::Georgian
 }
 
-/// Abbreviations that something always follows, such as titles. They match in this case only.
+/// Abbreviations that something always follows, such as titles. They match in this case, or in capitals
+/// before a word in capitals.
 const LEADING: &[&str] = &[
     "Mr", "Mrs", "Ms", "Dr", "Drs", "Prof", "Rev", "Sen", "Gov", "Capt", "Col", "Lt", "Sgt", "Mt",
     "Messrs", "Fig", "Figs", "Vol", "vs", "cf", "viz", "e.g", "i.e", "E.g", "Mme", "Mlle", "Sra",
     "Srta", "Dra", "Profa", "Dott", "Hr", "bzw", "vgl", "z.B", "d.h", "dr", "prof", "проф", "ул",
+    "डॉ", "د",
 ];
 /// Abbreviations that a number follows. They match in any case.
 const BEFORE_NUMBERS: &[&str] = &[
@@ -287,18 +333,25 @@ const BEFORE_NUMBERS: &[&str] = &[
     "eq", "ref", "tab", "tel", "ext", "approx", "appr", "ca", "est", "jan", "feb", "apr", "aug",
     "sep", "sept", "oct", "nov", "dec", "pág", "págs", "núm", "cap", "abb", "abs", "стр", "рис",
 ];
-/// Abbreviations that usually have a name after them, but can end a sentence.
-const USUALLY_LEADING: &[&str] = &["St", "Jr", "Sr", "Gen", "Rep", "Av", "approx"];
+/// Abbreviations that are titles before a name, and may end a sentence after one.
+const TITLES_OR_SUFFIXES: &[&str] = &["St", "Jr", "Sr", "Gen", "Rep", "Av"];
 
 /// Whether `word` with a dot is an abbreviation that cannot end a sentence before `next`.
 fn is_leading_abbreviation(word: &str, next: &str) -> bool {
     let is_number = next.starts_with(|c: char| c.is_numeric() || "$€£¥#§".contains(c));
-    LEADING.contains(&word) || is_number && BEFORE_NUMBERS.contains(&&*word.to_lowercase())
+    let is_upper = |word: &str| word.len() > 1 && !word.contains(char::is_lowercase);
+    let matches = |&known: &&str| {
+        known == word
+            || is_upper(word) && is_upper(next) && known.eq_ignore_ascii_case(word)
+            // German also writes `z. B.`
+            || known.split_once('.') == Some((word, next.trim_end_matches('.')))
+    };
+    LEADING.iter().any(matches) || is_number && BEFORE_NUMBERS.contains(&&*word.to_lowercase())
 }
 
 /// Whether `word` with a dot is more often an abbreviation than the end of a sentence.
 fn is_likely_abbreviation(word: &str) -> bool {
-    is_initial(word) || USUALLY_LEADING.contains(&word)
+    is_initial(word) || TITLES_OR_SUFFIXES.contains(&word) || word == "approx"
 }
 
 fn is_initial(word: &str) -> bool {
