@@ -196,8 +196,9 @@ fn a_stream_goes_on_after_a_dead_end_and_loses_nothing() {
         .emission('s', [('a', 1.0), ('b', 0.0)]);
     let model = model.build().unwrap();
     let mut stream = model.decoder().stream();
-    assert_error(stream.push("aab".chars()), ErrorKind::NoPath, "position 2");
-    assert_eq!(stream.push(['a']).unwrap().states().len(), 3);
+    assert_error(stream.push("a?b??".chars()), ErrorKind::NoPath, "position 2");
+    let settled = stream.push(['a']).unwrap();
+    assert_eq!((settled.states().len(), settled.unknown_count()), (3, 1));
 }
 
 #[test]

@@ -150,12 +150,21 @@ impl Progress<'_> {
     fn push(&mut self, paths: &mut impl Survivors, view: View) -> Result<()> {
         self.forget_delivered();
         let input = BoundInput::new(self.weights, view, &self.options, self.len)?;
-        self.settled.path.unknown_symbols += input.unknown_symbols();
+        let first = self.len;
+        let outcome = self.advance(paths, &input);
+        // A failure leaves the rest of the input untaken.
+        let taken = BoundInput { symbols: &input.symbols[..self.len - first], ..input };
+        self.settled.path.unknown_symbols += taken.unknown_symbols();
+        outcome
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, paths: &mut impl Survivors, input: &BoundInput) -> Result<()> {
         for position in 0..input.len() {
             if paths.bytes() > self.options.max_trellis_bytes {
                 return Err(SearchFailure::TooLong(self.len).into());
             }
-            match paths.advance(&input, position, &self.options) {
+            match paths.advance(input, position, &self.options) {
                 None => return Err(self.explain(paths, SearchFailure::DeadEnd(self.len))),
                 Some(AllowedSet::Ignored) => self.settled.path.ignored_allowed.push(self.len),
                 Some(AllowedSet::Obeyed) => {}
