@@ -50,74 +50,12 @@ pub(super) trait Survivors {
 #[derive(Clone, Debug, Default)]
 pub(super) struct AnyModel {
     frontier: Frontier,
-    pending: Pending,
-    has_pruned: bool,
-}
-
-impl Survivors for AnyModel {
-    fn advance(
-        &mut self,
-        input: &BoundInput,
-        position: usize,
-        options: &SearchOptions,
-    ) -> Option<AllowedSet> {
-        let outcome = self.frontier.advance(input, position, options);
-        let before =
-            if outcome.is_some() { &self.frontier.previous } else { &self.frontier.current };
-        self.has_pruned |= before.iter().any(|node| node.pruned);
-        outcome.inspect(|_| self.pending.push(&self.frontier))
-    }
-
-    fn settle(&mut self, settled: &mut Vec<State>) {
-        self.pending.settle(settled);
-    }
-
-    fn force_oldest(&mut self, weights: &Weights, options: &SearchOptions) {
-        let current = &mut self.frontier.current;
-        let promise = |&index: &usize| {
-            let node = &current[index];
-            (weights.has_successor(node.state), node.best.rank(options.floor, 0.0))
-        };
-        let best = (0..current.len()).max_by_key(promise).unwrap_or_default();
-        let oldest = |index| self.pending.ancestry(index).last().map(|(_, oldest)| oldest);
-        let chosen = oldest(best);
-        let keep: Vec<bool> = (0..current.len()).map(|index| oldest(index) == chosen).collect();
-
-        let mut kept = keep.iter();
-        current.retain(|_| kept.next() == Some(&true));
-        self.pending.keep_newest(&keep);
-    }
-
-    fn finish(
-        &self,
-        weights: &Weights,
-        options: &SearchOptions,
-        states: &mut Vec<State>,
-    ) -> Option<Score> {
-        let (index, total) = best_ending(&self.frontier.current, &weights.end, options.floor)?;
-        states.extend(self.pending.ancestry(index).map(|(state, _)| state));
-        Some(total.score)
-    }
-
-    fn len(&self) -> usize {
-        self.pending.len()
-    }
-
-    fn bytes(&self) -> u64 {
-        self.pending.bytes()
-    }
-
-    fn has_pruned(&self) -> bool {
-        self.has_pruned
-    }
-}
-
-/// The back-pointers of the undecided columns.
-#[derive(Clone, Debug, Default)]
-struct Pending {
+    /// The back-pointers of the undecided positions, oldest first.
     columns: VecDeque<Column>,
+    /// How many pointers those hold.
     pointers: usize,
     spare: Vec<Vec<BackPointer>>,
+    has_pruned: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -135,19 +73,81 @@ struct BackPointer {
     references: u16,
 }
 
-impl Pending {
-    pub fn len(&self) -> usize {
+impl Survivors for AnyModel {
+    fn advance(
+        &mut self,
+        input: &BoundInput,
+        position: usize,
+        options: &SearchOptions,
+    ) -> Option<AllowedSet> {
+        let outcome = self.frontier.advance(input, position, options);
+        let before =
+            if outcome.is_some() { &self.frontier.previous } else { &self.frontier.current };
+        self.has_pruned |= before.iter().any(|node| node.pruned);
+        outcome.inspect(|_| self.push_column())
+    }
+
+    fn settle(&mut self, settled: &mut Vec<State>) {
+        while self.columns.front().is_some_and(|column| column.alive == 1) {
+            let Some(Column { pointers, .. }) = self.columns.pop_front() else { break };
+            let survivor = pointers.iter().find(|pointer| pointer.references > 0);
+            settled.extend(survivor.map(|pointer| State::unpack(pointer.state)));
+            self.pointers -= pointers.len();
+            self.spare.push(pointers);
+        }
+    }
+
+    fn force_oldest(&mut self, weights: &Weights, options: &SearchOptions) {
+        let current = &self.frontier.current;
+        let rank = |&index: &usize| {
+            let node = &current[index];
+            (weights.has_successor(node.state), node.best.rank(options.floor, 0.0))
+        };
+        let best = (0..current.len()).max_by_key(rank).unwrap_or_default();
+        let oldest = |index| self.ancestry(index).last().map(|(_, oldest)| oldest);
+        let chosen = oldest(best);
+        let keep: Vec<bool> = (0..current.len()).map(|index| oldest(index) == chosen).collect();
+
+        let mut kept = keep.iter();
+        self.frontier.current.retain(|_| kept.next() == Some(&true));
+        let newest = self.columns.len() - 1;
+        for index in (0..keep.len()).filter(|&index| !keep[index]) {
+            self.release(newest, index);
+            self.pointers -= 1;
+        }
+        self.columns[newest].pointers.retain(|pointer| pointer.references > 0);
+    }
+
+    fn finish(
+        &self,
+        weights: &Weights,
+        options: &SearchOptions,
+        states: &mut Vec<State>,
+    ) -> Option<Score> {
+        let (index, total) = best_ending(&self.frontier.current, &weights.end, options.floor)?;
+        states.extend(self.ancestry(index).map(|(state, _)| state));
+        Some(total.score)
+    }
+
+    fn len(&self) -> usize {
         self.columns.len()
     }
 
-    pub fn bytes(&self) -> u64 {
+    fn bytes(&self) -> u64 {
         (self.pointers * size_of::<BackPointer>() + self.columns.len() * size_of::<Column>()) as u64
     }
 
-    pub fn push(&mut self, frontier: &Frontier) {
+    fn has_pruned(&self) -> bool {
+        self.has_pruned
+    }
+}
+
+impl AnyModel {
+    /// Adds the back-pointers of the frontier's newest column.
+    fn push_column(&mut self) {
         let mut pointers = self.spare.pop().unwrap_or_default();
         pointers.clear();
-        let nodes = frontier.current.iter();
+        let nodes = self.frontier.current.iter();
         pointers.extend(nodes.map(|node| BackPointer {
             state: node.state.packed(),
             back: node.back,
@@ -162,7 +162,7 @@ impl Pending {
         self.columns.push_back(Column { alive: pointers.len(), pointers });
     }
 
-    /// Lets go of a pointer, and of each ancestor that this leaves without a holder.
+    /// Drops a reference to a pointer, and so on back through each ancestor left without any.
     fn release(&mut self, depth: usize, mut index: usize) {
         for column in self.columns.range_mut(..=depth).rev() {
             let pointer = &mut column.pointers[index];
@@ -175,28 +175,8 @@ impl Pending {
         }
     }
 
-    pub fn keep_newest(&mut self, keep: &[bool]) {
-        let depth = self.columns.len() - 1;
-        (0..keep.len()).filter(|&index| !keep[index]).for_each(|index| {
-            self.release(depth, index);
-            self.pointers -= 1;
-        });
-        self.columns[depth].pointers.retain(|pointer| pointer.references > 0);
-    }
-
-    /// Moves the oldest states to `settled` for as long as all paths agree on them.
-    pub fn settle(&mut self, settled: &mut Vec<State>) {
-        while self.columns.front().is_some_and(|column| column.alive == 1) {
-            let Some(Column { pointers, .. }) = self.columns.pop_front() else { break };
-            let survivor = pointers.iter().find(|pointer| pointer.references > 0);
-            settled.extend(survivor.map(|pointer| State::unpack(pointer.state)));
-            self.pointers -= pointers.len();
-            self.spare.push(pointers);
-        }
-    }
-
     /// The states and indices on the path to a pointer of the newest column, newest first.
-    pub fn ancestry(&self, mut index: usize) -> impl Iterator<Item = (State, usize)> {
+    fn ancestry(&self, mut index: usize) -> impl Iterator<Item = (State, usize)> {
         self.columns.iter().rev().map(move |column| {
             let pointer = column.pointers[index];
             (State::unpack(pointer.state), std::mem::replace(&mut index, pointer.back.into()))
