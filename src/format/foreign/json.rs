@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::error::{Result, error};
-use crate::format::native::document::newer_version;
-use crate::format::native::model_file::{Reader, Writer, read_model};
+use crate::format::native::document::{find_version, too_new};
+use crate::format::native::model_file::{MODEL_VERSION, Reader, Writer, read_model};
 use crate::format::native::parsing::{
     ENTRY_BYTES, LabelSyntax, check_memory, parse_error, parse_label, wrong_label,
 };
@@ -41,8 +41,8 @@ where
 {
     check_memory(&text, ENTRY_BYTES)?;
     // A label is buffered before its type is known, and may hold nested lists and objects.
-    let (nests, entries) =
-        (count_bytes(&text, b'[') + count_bytes(&text, b'{'), count_bytes(&text, b','));
+    let nests = count_bytes(&text, b'[') + count_bytes(&text, b'{');
+    let entries = count_bytes(&text, b',');
     memory::check(nests as u64 * CONTAINER_BYTES + entries as u64 * ENTRY_BYTES)?;
     quote_infinities(&mut text);
     let json = || serde_json::Deserializer::from_str(&text);
@@ -53,7 +53,7 @@ where
             let message = message.trim_end_matches(&format!(" at line {line} column {column}"));
             let ahead = text.lines().nth(line.saturating_sub(1));
             let ahead = ahead.and_then(|line| line.get(column.saturating_sub(1)..));
-            newer_version(&mut json()).unwrap_or_else(|| {
+            too_new(find_version(&mut json()), MODEL_VERSION).unwrap_or_else(|| {
                 parse_error(message, ahead.unwrap_or_default()).at_line(line).at_column(column)
             })
         })

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::document::{self, COUNTS_VERSION, Document, Load, Save};
+use super::document::{self, Document, Load, Save};
 use super::kind::ModelKind;
 use super::pairs::Pairs;
 use super::parsing::ReadLabel;
@@ -16,6 +16,9 @@ use crate::model::{Label, Labels};
 use crate::score::Score;
 use crate::train::Counts;
 use crate::train::origin::Origin;
+
+/// The version in which counts are saved. Every version up to it loads.
+const COUNTS_VERSION: u64 = 3;
 
 /// Counts stay below this, so that no sum of them overflows.
 const MAX_COUNT: f64 = 1e100;
@@ -38,32 +41,6 @@ struct CountsFile<S, O> {
     end: Pairs<S, f64>,
 }
 
-fn print<S: Serialize, O: Serialize>(
-    counts: &dense::Counts,
-    expected_by: Origin,
-    shards: BTreeSet<u64>,
-    states: usize,
-    symbols: impl Iterator<Item = Symbol>,
-    state: impl Fn(State) -> S,
-    symbol: impl Fn(Symbol) -> O,
-) -> Result<String> {
-    let row =
-        |row: &CountRow| row.entries().iter().map(|&(at, count)| (state(at), count)).collect();
-    let emitted = |at| counts.emission.get(&at).map_or(Pairs(Vec::new()), row);
-    document::print(&CountsFile {
-        version: COUNTS_VERSION,
-        expected_by,
-        shards,
-        finite_log_prob: counts.likelihood.finite_log_prob(),
-        floor_hits: counts.likelihood.floor_hits(),
-        states: (0..states).map(State::new).map(&state).collect(),
-        start: row(&counts.start),
-        transition: counts.transition.iter().map(|(&from, to)| (state(from), row(to))).collect(),
-        emission: symbols.map(|at| (symbol(at), emitted(at))).collect(),
-        end: row(&counts.end),
-    })
-}
-
 impl<S, O> Document for Counts<S, O> {
     const KIND: ModelKind = ModelKind::Counts;
 }
@@ -76,16 +53,23 @@ impl<S: Label + Serialize, O: Label + Serialize> Save for Counts<S, O> {
     fn to_ron(&self) -> Result<String> {
         let Counts { states, symbols, counts, origin, shards } = self;
         check_state_count(states.len())?;
-        let all_symbols = (0..symbols.len()).map(Symbol::new);
-        print(
-            counts,
-            *origin,
-            shards.clone(),
-            states.len(),
-            all_symbols,
-            |at| states.of_state(at),
-            |at| symbols.of_symbol(at),
-        )
+        let row = |row: &CountRow| {
+            row.entries().iter().map(|&(state, count)| (states.of_state(state), count)).collect()
+        };
+        let transitions = |(&from, to): (&State, _)| (states.of_state(from), row(to));
+        let emitted = |at| counts.emission.get(&Symbol::new(at)).map_or(Pairs(Vec::new()), row);
+        document::print(&CountsFile {
+            version: COUNTS_VERSION,
+            expected_by: *origin,
+            shards: shards.clone(),
+            finite_log_prob: counts.likelihood.finite_log_prob(),
+            floor_hits: counts.likelihood.floor_hits(),
+            states: states.iter().collect(),
+            start: row(&counts.start),
+            transition: counts.transition.iter().map(transitions).collect(),
+            emission: symbols.iter().zip((0..).map(emitted)).collect(),
+            end: row(&counts.end),
+        })
     }
 }
 
@@ -94,15 +78,10 @@ impl Save for dense::Counts {
     fn to_ron(&self) -> Result<String> {
         let (states, _) = self.extent();
         check_state_count(states)?;
-        print(
-            self,
-            Origin::Unknown,
-            BTreeSet::new(),
-            states,
-            self.emission.keys().copied(),
-            State::index,
-            Symbol::index,
-        )
+        let symbols: Labels<usize> = self.emission.keys().map(|symbol| symbol.index()).collect();
+        let mut counts = dense::Counts::new();
+        counts.merge_renamed(self, |state| state, |symbol| symbols.symbol(&symbol.index()));
+        Counts { states: (0..states).collect(), symbols, counts, ..Counts::new() }.to_ron()
     }
 }
 

@@ -91,11 +91,6 @@ pub trait Save: Document {
     }
 }
 
-/// The latest version of a model. Every version up to it loads.
-pub(crate) const MODEL_VERSION: u64 = 2;
-/// The version in which counts are saved. Every version up to it loads.
-pub(crate) const COUNTS_VERSION: u64 = 3;
-
 /// The `version` field of a file of version 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
@@ -111,9 +106,7 @@ impl TryFrom<u64> for Version {
     type Error = String;
 
     fn try_from(version: u64) -> Result<Self, String> {
-        (version == u64::from(Version))
-            .then_some(Version)
-            .ok_or_else(|| format!("there is no version {version}"))
+        if version == 1 { Ok(Version) } else { Err(format!("there is no version {version}")) }
     }
 }
 
@@ -161,28 +154,23 @@ fn explain(failure: ron::error::SpannedError, text: &str, kind: &str, latest: u6
         return newer;
     }
     let (place, cause) = (failure.span.start, failure.code);
-    let error = if matches!(&cause, ron::Error::Message(message) if message.starts_with(WRONG_LABEL))
-    {
-        error!(WrongKind, "{cause}")
-    } else if cause == ron::Error::ExceededRecursionLimit {
+    let error = match &cause {
+        ron::Error::Message(message) if message.starts_with(WRONG_LABEL) => {
+            error!(WrongKind, "{cause}")
+        }
         // ron's own message is advice for a programmer.
-        error!(Syntax, "nested too deeply")
-    } else {
-        let end = failure.span.end;
-        let is_cut_short = !text.contains(')')
-            || !text.trim_end().ends_with(')') && end.line >= text.lines().count();
-        let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
-        let line = text.lines().nth(end.line - 1).unwrap_or_default();
-        let ahead = line.char_indices().nth(end.col - 1).map_or("", |(at, _)| &line[at..]);
-        parse_error(&format!("{cause}{hint}"), ahead)
+        ron::Error::ExceededRecursionLimit => error!(Syntax, "nested too deeply"),
+        _ => {
+            let end = failure.span.end;
+            let is_cut_short = !text.contains(')')
+                || !text.trim_end().ends_with(')') && end.line >= text.lines().count();
+            let hint = if is_cut_short { " (is the file cut short?)" } else { "" };
+            let line = text.lines().nth(end.line - 1).unwrap_or_default();
+            let ahead = line.char_indices().nth(end.col - 1).map_or("", |(at, _)| &line[at..]);
+            parse_error(&format!("{cause}{hint}"), ahead)
+        }
     };
     error.at_line(place.line).at_column(place.col)
-}
-
-/// The error for a file from a later release, whatever else is in it.
-#[cfg(feature = "interchange")]
-pub(crate) fn newer_version<'de>(deserializer: impl Deserializer<'de>) -> Option<Error> {
-    too_new(find_version(deserializer), MODEL_VERSION)
 }
 
 /// The `version` field of a RON file, or 0 if it has none.
@@ -190,7 +178,8 @@ pub(crate) fn version_of(text: &str) -> u64 {
     ron::Deserializer::from_str(without_mark(text)).map_or(0, |mut ron| find_version(&mut ron))
 }
 
-fn find_version<'de>(deserializer: impl Deserializer<'de>) -> u64 {
+/// The `version` field, whatever else is in the file, or 0 if it has none.
+pub(crate) fn find_version<'de>(deserializer: impl Deserializer<'de>) -> u64 {
     struct FindVersion<'a>(&'a mut u64);
 
     impl<'de> Visitor<'de> for FindVersion<'_> {
@@ -222,7 +211,8 @@ pub(crate) fn check_version(found: u64, latest: u64) -> Result<()> {
     too_new(found, latest).map_or(Ok(()), Err)
 }
 
-fn too_new(found: u64, known: u64) -> Option<Error> {
+/// The error for a file from a later release.
+pub(crate) fn too_new(found: u64, known: u64) -> Option<Error> {
     (found > known).then(|| {
         error!(NewerVersion, "this file has version {found}, which is newer than this release reads (version {known}); upgrade hmmkit")
     })

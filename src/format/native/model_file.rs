@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, Visitor};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::document::{self, Document, Load, MODEL_VERSION, Save};
+use super::document::{self, Document, Load, Save};
 use super::kind::ModelKind;
 use super::pairs::{Pairs, for_each_pair};
 use super::parsing::{AnyRon, ENTRY_BYTES, Exact, LABEL_BYTES, LabelSyntax, ReadLabel};
@@ -18,6 +18,9 @@ use crate::memory;
 use crate::model::{Label, Model, ModelBuilder};
 use crate::score::Scale;
 
+/// The latest version of a model. Every version up to it loads.
+pub(crate) const MODEL_VERSION: u64 = 2;
+
 impl<S, O> Document for Model<S, O> {
     const KIND: ModelKind = ModelKind::Model;
 }
@@ -25,18 +28,19 @@ impl<S, O> Document for Model<S, O> {
 impl<S: Label + DeserializeOwned, O: Label + DeserializeOwned> Load for Model<S, O> {
     fn from_ron(text: &str) -> Result<Self> {
         // Most files write labels just as their types do, which ron reads much faster.
-        let required = &[Field::Version];
-        match read_model(required, |reader: Reader<S, O, f64, Exact>| {
-            document::parse(text, "Model", MODEL_VERSION, reader)
-        }) {
-            Err(error) if error.kind() == ErrorKind::Syntax => {
-                read_model(required, |reader: Reader<S, O, f64, AnyRon>| {
-                    document::parse(text, "Model", MODEL_VERSION, reader)
-                })
-            }
+        match read_ron::<S, O, Exact>(text) {
+            Err(error) if error.kind() == ErrorKind::Syntax => read_ron::<S, O, AnyRon>(text),
             outcome => outcome,
         }
     }
+}
+
+fn read_ron<S: Label + DeserializeOwned, O: Label + DeserializeOwned, R: LabelSyntax>(
+    text: &str,
+) -> Result<Model<S, O>> {
+    read_model(&[Field::Version], |reader: Reader<S, O, f64, R>| {
+        document::parse(text, "Model", MODEL_VERSION, reader)
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -82,14 +86,14 @@ enum ScaleField {
 
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-struct ScaleValue(#[serde(with = "ScaleField")] pub Scale);
+struct ScaleValue(#[serde(with = "ScaleField")] Scale);
 
 /// Since version 2.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Backoff", deny_unknown_fields)]
 struct BackoffField<R> {
-    pub from: R,
-    pub to: R,
+    from: R,
+    to: R,
 }
 
 /// Builds the model that `parse` feeds to its reader. The three main tables are always required.
@@ -167,10 +171,8 @@ where
                 version => Err(de::Error::custom(format!("there is no version {version}"))),
             },
             Field::Backoff => self.read(map, |b, statistics, BackoffField { from, to }| {
-                b.backoff(
-                    Vec::from_iter(Self::weights(statistics, from)),
-                    Self::weights(statistics, to),
-                )
+                let from = Vec::from_iter(Self::weights(statistics, from));
+                b.backoff(from, Self::weights(statistics, to))
             }),
             Field::Description => self.read(map, |b, _, text: String| b.description(text)),
             Field::Licence => self.read(map, |b, _, text: String| b.licence(text)),
@@ -304,13 +306,11 @@ impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<
         let Model { states, symbols, hmm, about } = self.0;
         let tables = hmm.tables();
         let state_row = |row: &[(State, f64)]| {
-            Pairs::from_iter(
-                row.iter().map(|&(state, weight)| (states.of_state(state), W::from(weight))),
-            )
+            let row = row.iter().map(|&(state, weight)| (states.of_state(state), W::from(weight)));
+            Pairs::from_iter(row)
         };
         let mut file = serializer.serialize_struct("Model", FIELDS.len())?;
-        // Write the lowest version that has the fields in use, so that the most releases can read
-        // it.
+        // The lowest version that has the fields in use, so that the most releases can read it.
         file.serialize_field("version", &if tables.backoff.is_some() { MODEL_VERSION } else { 1 })?;
         for (field, text) in [("description", &about.description), ("licence", &about.licence)] {
             if let Some(text) = text {
@@ -324,10 +324,8 @@ impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<
             tables.transition.iter().map(|(from, row)| (states.of_state(*from), state_row(row)));
         file.serialize_field("transition", &Pairs::from_iter(rows))?;
         if let Some(backoff) = &tables.backoff {
-            file.serialize_field(
-                "backoff",
-                &BackoffField { from: state_row(&backoff.from), to: state_row(&backoff.to) },
-            )?;
+            let field = BackoffField { from: state_row(&backoff.from), to: state_row(&backoff.to) };
+            file.serialize_field("backoff", &field)?;
         }
         let rows = tables.emission.iter().map(|(state, row)| {
             let row =
@@ -337,10 +335,8 @@ impl<S: Serialize, O: Serialize, W: Serialize + From<f64>> Serialize for Writer<
         file.serialize_field("emission", &Pairs::from_iter(rows))?;
         if !tables.allowed.is_empty() {
             let rows = tables.allowed.iter().map(|(symbol, set)| {
-                (
-                    symbols.of_symbol(*symbol),
-                    Vec::from_iter(set.iter().map(|&state| states.of_state(state))),
-                )
+                let set = Vec::from_iter(set.iter().map(|&state| states.of_state(state)));
+                (symbols.of_symbol(*symbol), set)
             });
             file.serialize_field("allowed", &Pairs::from_iter(rows))?;
         }

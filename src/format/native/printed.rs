@@ -263,33 +263,9 @@ mod tests {
     #[test]
     fn whatever_it_reads_is_what_ron_reads() {
         assert_eq!(super::read(TEXT), Some(ron::from_str::<File>(TEXT).unwrap()));
-        let pieces = [
-            "",
-            " ",
-            "\t",
-            ",",
-            ":",
-            "(",
-            ")",
-            "{",
-            "}",
-            "]",
-            "\"",
-            "\\",
-            "-",
-            "+",
-            "0",
-            "9",
-            "_",
-            ".",
-            "x",
-            "é",
-            "u8",
-            "//",
-            "/**/",
-            "#![enable(implicit_some)]",
-            "99999999999999999999",
-        ];
+        let signs = ["", " ", "\t", ",", ":", "(", ")", "{", "}", "]", "\"", "\\", "-", "+", "."];
+        let words = ["0", "9", "_", "x", "é", "u8", "99999999999999999999"];
+        let pieces = [&signs[..], &words, &["//", "/**/", "#![enable(implicit_some)]"]].concat();
         let mut accepted = 0;
         for (at, c) in TEXT.char_indices() {
             for (piece, end) in pieces.iter().flat_map(|p| [(p, at), (p, at + c.len_utf8())]) {
