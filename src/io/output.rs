@@ -116,7 +116,7 @@ struct Replacement {
 
 impl Replacement {
     /// Starts a file that will replace `target`, whose metadata is `old` if it exists.
-    pub fn new(target: PathBuf, old: Option<&Metadata>) -> io::Result<Self> {
+    fn new(target: PathBuf, old: Option<&Metadata>) -> io::Result<Self> {
         let random = RandomState::new().hash_one(&target);
         let staged = target.with_file_name(format!(".hmmkit-{random:016x}"));
         let Some(old) = old else {
@@ -132,7 +132,7 @@ impl Replacement {
         Ok(Self { file, staged, target })
     }
 
-    pub fn commit(mut self, contents: &[u8]) -> io::Result<()> {
+    fn commit(mut self, contents: &[u8]) -> io::Result<()> {
         self.file.write_all(contents)?;
         let moved = self.file.commit().and_then(|()| {
             fs::rename(&self.staged, &self.target).map_err(refusal("no file can take its place"))

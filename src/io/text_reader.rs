@@ -66,8 +66,9 @@ impl<R: Read> TextReader<R> {
 
     /// The encoding of text that has no byte-order mark. Set it before reading.
     #[must_use]
-    pub fn encoding(self, encoding: Encoding) -> Self {
-        Self { decoder: self.decoder.encoding(encoding), ..self }
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.decoder.decoder = encoding.0.new_decoder();
+        self
     }
 
     /// The file that errors should name.
@@ -120,7 +121,7 @@ impl<R: Read> TextReader<R> {
     pub fn read_verbatim(&mut self) -> Result<Option<String>> {
         let is_first = self.pending.first == 1;
         let mut text = self.read_to_line_end().map_err(|error| self.pending.locate(error))?;
-        if is_first && !text.is_empty() && self.decoder.has_utf8_bom() {
+        if is_first && !text.is_empty() && self.decoder.head == UTF_8_BOM {
             text.insert(0, '\u{feff}');
         }
         Ok(Some(text).filter(|text| !text.is_empty()))
@@ -283,19 +284,19 @@ struct Decoder<R> {
     decoder: encoding_rs::Decoder,
     buffer: String,
     is_finished: bool,
-    /// The first bytes of the source, up to the length of a byte-order mark.
+    /// The first bytes of the source, up to the length of a byte-order mark. No piece has the mark.
     head: Vec<u8>,
 }
 
 /// The text that was decoded from one read.
 struct Piece<'a> {
-    pub text: &'a str,
+    text: &'a str,
     /// The name of the encoding, if the bytes that follow are not valid in it.
-    pub invalid: Option<&'static str>,
+    invalid: Option<&'static str>,
 }
 
 impl<R: Read> Decoder<R> {
-    pub fn new(source: R) -> Self {
+    fn new(source: R) -> Self {
         Self {
             source: BufReader::with_capacity(READ_BYTES, source),
             decoder: Encoding::default().0.new_decoder(),
@@ -305,17 +306,8 @@ impl<R: Read> Decoder<R> {
         }
     }
 
-    pub fn encoding(self, encoding: Encoding) -> Self {
-        Self { decoder: encoding.0.new_decoder(), ..self }
-    }
-
-    /// Whether the source began with the byte-order mark of UTF-8, which no piece includes.
-    pub fn has_utf8_bom(&self) -> bool {
-        self.head == UTF_8_BOM
-    }
-
     /// The next piece, which may be empty, or `None` at the end. It reads once at most.
-    pub fn read(&mut self) -> io::Result<Option<Piece<'_>>> {
+    fn read(&mut self) -> io::Result<Option<Piece<'_>>> {
         if self.is_finished {
             return Ok(None);
         }

@@ -1,6 +1,6 @@
 //! Importing the pickled tables of the Python package jieba.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::pickle::{Unpickle, unpickle};
@@ -49,16 +49,15 @@ fn read_tables<K: Ord + Clone + Unpickle>(
 
     let named =
         |row: BTreeMap<K, f64>| row.into_iter().map(move |(state, weight)| (name(state), weight));
-    let mut states: Vec<K> =
+    let states: BTreeSet<K> =
         start.keys().chain(transition.keys()).chain(emission.keys()).cloned().collect();
-    states.sort();
-    states.dedup();
     let mut builder =
         Model::builder().scale(Scale::Log).states(states.into_iter().map(name)).start(named(start));
     for (from, row) in transition {
         builder = builder.transition(name(from), named(row));
     }
-    Ok(emission
-        .into_iter()
-        .fold(builder, |builder, (state, row)| builder.emission(name(state), row)))
+    for (state, row) in emission {
+        builder = builder.emission(name(state), row);
+    }
+    Ok(builder)
 }

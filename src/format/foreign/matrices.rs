@@ -5,7 +5,7 @@ use std::io::Read;
 
 use super::sheet::Sheet;
 use crate::dense::check_state_count;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::format::native::parsing::{ENTRY_BYTES, LABEL_BYTES};
 use crate::io::TextReader;
 use crate::memory;
@@ -69,24 +69,25 @@ impl MatrixImport {
         transition: TextReader<impl Read>,
         emission: TextReader<impl Read>,
     ) -> Result<Model<String, String>> {
-        let (mut a, mut b) =
-            (Sheet::read(transition, self.scale)?, Sheet::read(emission, self.scale)?);
+        let mut a = Sheet::read(transition, self.scale)?;
+        let mut b = Sheet::read(emission, self.scale)?;
         let mut start = Sheet::read(start, self.scale)?;
         let count = a.width();
         a.expect_rows(count);
         b.expect_rows(count);
         start.expect_rows(if start.width() == 1 { count } else { 1 });
         check_state_count(count).map_err(|error| a.locate(error))?;
-        check_shape(&a, "transition", |rows, _| rows == count, "it must be square")?;
-        check_shape(
-            &b,
-            "emission",
-            |rows, _| rows == count,
-            &format!("it needs a row for each of {count} states"),
-        )?;
-        let is_vector =
-            |rows: usize, columns: usize| rows.min(columns) == 1 && rows * columns == count;
-        check_shape(&start, "start", is_vector, &format!("it needs one row or column of {count}"))?;
+        if a.rows.len() != count {
+            return Err(wrong_shape(&a, "transition", "it must be square"));
+        }
+        if b.rows.len() != count {
+            let need = format!("it needs a row for each of {count} states");
+            return Err(wrong_shape(&b, "emission", &need));
+        }
+        if ![(1, count), (count, 1)].contains(&(start.rows.len(), start.width())) {
+            let need = format!("it needs one row or column of {count}");
+            return Err(wrong_shape(&start, "start", &need));
+        }
 
         let (entries, width) = (count * (count + b.width()), b.width());
         memory::check(entries as u64 * ENTRY_BYTES + width as u64 * LABEL_BYTES)?;
@@ -155,27 +156,14 @@ fn check_order(
 /// Whether these are the default names that pandas or R give to rows and columns.
 fn are_default_names(names: &[String]) -> bool {
     [("", 0), ("", 1), ("V", 1), ("X", 1)].into_iter().any(|(prefix, first)| {
-        names
-            .iter()
-            .zip(first..)
-            .all(|(name, number): (_, usize)| *name == format!("{prefix}{number}"))
+        names.iter().enumerate().all(|(at, name)| *name == format!("{prefix}{}", first + at))
     })
 }
 
-fn check_shape(
-    sheet: &Sheet,
-    name: &str,
-    fits: impl Fn(usize, usize) -> bool,
-    need: &str,
-) -> Result<()> {
+fn wrong_shape(sheet: &Sheet, name: &str, need: &str) -> Error {
     let (rows, columns) = (sheet.rows.len(), sheet.width());
-    if fits(rows, columns) {
-        return Ok(());
-    }
-    Err(sheet.locate(error!(
-        InvalidModel,
-        "the {name} matrix has {rows} rows and {columns} columns, but {need}"
-    )))
+    let shape = format!("{rows} rows and {columns} columns");
+    sheet.locate(error!(InvalidModel, "the {name} matrix has {shape}, but {need}"))
 }
 
 fn names(given: Option<Vec<String>>, count: usize, what: &str) -> Result<Vec<String>> {

@@ -4,6 +4,7 @@
 //! serde-pickle 1.2 recurses without a limit, and empties the tuples that jieba's tables share.
 //! The opcodes are described in Python's `pickletools`.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
@@ -35,11 +36,13 @@ pub(super) struct Pickle<'a> {
     stack: Vec<Id>,
     marks: Vec<usize>,
     memo: HashMap<usize, Id>,
+    /// The estimated memory of the values that have been read out.
+    spent: Cell<u64>,
 }
 
 impl<'a> Pickle<'a> {
     /// The objects in `bytes`, and the outermost one.
-    pub fn parse(bytes: &'a [u8]) -> Result<(Self, Id)> {
+    fn parse(bytes: &'a [u8]) -> Result<(Self, Id)> {
         let mut pickle = Self { rest: bytes, ..Self::default() };
         loop {
             let at = bytes.len() - pickle.rest.len();
@@ -58,8 +61,17 @@ impl<'a> Pickle<'a> {
         }
     }
 
-    pub fn get(&self, id: Id) -> &Object {
-        &self.objects[id.0 as usize]
+    fn read<T: Unpickle>(&self, id: Id) -> Result<T> {
+        let object = &self.objects[id.0 as usize];
+        let text_bytes = if let Object::Text(text) = object { text.len() as u64 } else { 0 };
+        self.spent.set(self.spent.get() + VALUE_BYTES + text_bytes);
+        if self.spent.get() > MAX_TABLE_BYTES {
+            return Err(error!(
+                LimitExceeded,
+                "the pickle unpacks to more than {MAX_TABLE_BYTES} bytes"
+            ));
+        }
+        T::from_object(object, self)
     }
 
     fn step(&mut self, opcode: u8) -> Option<()> {
@@ -194,12 +206,10 @@ fn not_a_table(why: &str) -> Error {
 /// An upper estimate of the memory for each byte of a pickle, once it is parsed.
 const PARSED_BYTES: u64 = 112;
 
-/// The estimated memory for one value, excluding its text, in a table and in the model built from
-/// it.
+/// The estimated memory for one value, besides its text, in a table and in the model made of it.
 const VALUE_BYTES: u64 = 64;
 
-/// A shared object is copied at each use, so without a limit a small pickle could exhaust the
-/// memory.
+/// A shared object is copied at each use, so without a limit a small pickle could fill memory.
 const MAX_TABLE_BYTES: u64 = 24 * MAX_PICKLE_BYTES;
 
 pub(super) fn unpickle<T: Unpickle>(path: &Path) -> Result<T> {
@@ -217,37 +227,17 @@ fn read<T: Unpickle>(path: &Path) -> Result<T> {
     }
     memory::check(len * PARSED_BYTES)?;
     let (pickle, root) = Pickle::parse(&bytes)?;
-    Source { pickle: &pickle, spent: 0 }.read(root)
-}
-
-pub(super) struct Source<'a> {
-    pickle: &'a Pickle<'a>,
-    spent: u64,
-}
-
-impl Source<'_> {
-    fn read<T: Unpickle>(&mut self, id: Id) -> Result<T> {
-        let object = self.pickle.get(id);
-        self.spent +=
-            VALUE_BYTES + if let Object::Text(text) = object { text.len() as u64 } else { 0 };
-        if self.spent > MAX_TABLE_BYTES {
-            return Err(error!(
-                LimitExceeded,
-                "the pickle unpacks to more than {MAX_TABLE_BYTES} bytes"
-            ));
-        }
-        T::from_object(object, self)
-    }
+    pickle.read(root)
 }
 
 /// Converts a pickled object to a Rust type. The type bounds the recursion, even if the pickle has
 /// cycles.
 pub(super) trait Unpickle: Sized {
-    fn from_object(object: &Object, source: &mut Source) -> Result<Self>;
+    fn from_object(object: &Object, pickle: &Pickle) -> Result<Self>;
 }
 
 impl Unpickle for f64 {
-    fn from_object(object: &Object, _: &mut Source) -> Result<Self> {
+    fn from_object(object: &Object, _: &Pickle) -> Result<Self> {
         let Object::Number(number) = object else {
             return Err(not_a_table("a weight is not a number"));
         };
@@ -256,24 +246,24 @@ impl Unpickle for f64 {
 }
 
 impl Unpickle for String {
-    fn from_object(object: &Object, _: &mut Source) -> Result<Self> {
+    fn from_object(object: &Object, _: &Pickle) -> Result<Self> {
         let Object::Text(text) = object else { return Err(not_a_table("a label is not a string")) };
         Ok(text.to_string())
     }
 }
 
 impl Unpickle for char {
-    fn from_object(object: &Object, source: &mut Source) -> Result<Self> {
-        let text = String::from_object(object, source)?;
+    fn from_object(object: &Object, pickle: &Pickle) -> Result<Self> {
+        let text = String::from_object(object, pickle)?;
         text.parse().map_err(|_| not_a_table("a symbol is not one character"))
     }
 }
 
 impl Unpickle for (String, String) {
-    fn from_object(object: &Object, source: &mut Source) -> Result<Self> {
+    fn from_object(object: &Object, pickle: &Pickle) -> Result<Self> {
         match object {
             Object::Items(pair) if pair.len() == 2 => {
-                Ok((source.read(pair[0])?, source.read(pair[1])?))
+                Ok((pickle.read(pair[0])?, pickle.read(pair[1])?))
             }
             _ => Err(not_a_table("a state is not a pair of a position and a tag")),
         }
@@ -281,20 +271,16 @@ impl Unpickle for (String, String) {
 }
 
 impl<T: Unpickle> Unpickle for Vec<T> {
-    fn from_object(object: &Object, source: &mut Source) -> Result<Self> {
+    fn from_object(object: &Object, pickle: &Pickle) -> Result<Self> {
         let Object::Items(items) = object else { return Err(not_a_table("a tuple is needed")) };
-        items.iter().map(|&item| source.read(item)).collect()
+        items.iter().map(|&item| pickle.read(item)).collect()
     }
 }
 
 impl<K: Unpickle + Ord, V: Unpickle> Unpickle for BTreeMap<K, V> {
-    fn from_object(object: &Object, source: &mut Source) -> Result<Self> {
-        let (pairs, []) = (match object {
-            Object::Dict(items) => items.as_chunks(),
-            _ => return Err(not_a_table("a dict is needed")),
-        }) else {
-            return Err(not_a_table("a key has no value"));
-        };
-        pairs.iter().map(|&[key, value]| Ok((source.read(key)?, source.read(value)?))).collect()
+    fn from_object(object: &Object, pickle: &Pickle) -> Result<Self> {
+        let Object::Dict(items) = object else { return Err(not_a_table("a dict is needed")) };
+        let (pairs, []) = items.as_chunks() else { return Err(not_a_table("a key has no value")) };
+        pairs.iter().map(|&[key, value]| Ok((pickle.read(key)?, pickle.read(value)?))).collect()
     }
 }

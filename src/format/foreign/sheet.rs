@@ -185,7 +185,7 @@ enum Separator {
 
 impl Separator {
     /// Detects the separator of `text` from its last `row`, looking past a quoted row name.
-    pub fn of(text: &str, row: &str) -> Self {
+    fn of(text: &str, row: &str) -> Self {
         let mut row = row.trim().chars();
         let numbers = match row.next() {
             Some('"') => row.as_str().split_once('"').map_or("", |parts| parts.1),
@@ -202,7 +202,7 @@ impl Separator {
     }
 
     /// The cells of a line, without the empty ones that spreadsheets leave at its end.
-    pub fn split(self, line: &str) -> Result<Vec<String>> {
+    fn split(self, line: &str) -> Result<Vec<String>> {
         let (line, mark) = match self {
             Self::Blanks => (&*line.split_whitespace().collect::<Vec<_>>().join(" "), b' '),
             Self::Mark(mark) => (line, mark),
@@ -240,8 +240,7 @@ fn looks_numeric(cell: &str) -> bool {
     cell.chars().all(is_part) && cell.contains(char::is_numeric)
 }
 
-/// Whether these cells could be numeric names instead of weights: integers that increase, or exceed
-/// 1.
+/// Whether these cells could be numeric names, not weights: integers that increase, or exceed 1.
 fn are_numerals(cells: &[String]) -> bool {
     let numbers: Option<Vec<u64>> = cells.iter().map(|cell| cell.parse().ok()).collect();
     numbers.is_some_and(|all| all.is_sorted_by(|a, b| a < b) || all.iter().any(|&n| n > 1))
