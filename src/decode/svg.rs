@@ -1,6 +1,6 @@
 //! A picture of a trellis.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
 use super::Trellis;
 use crate::dense::State;
@@ -43,7 +43,7 @@ impl<S: Label + Display> Trellis<'_, S> {
             return Err(error!(InvalidInput, "a picture of {len} positions needs {len} headings"));
         }
         let path = self.tables.best_path();
-        let rows = self.states_that_matter(path.states());
+        let rows = self.states_to_show(path.states());
         let names: Vec<String> =
             rows.iter().map(|&state| self.labels.of_state(state).to_string()).collect();
         let widest =
@@ -52,7 +52,7 @@ impl<S: Label + Display> Trellis<'_, S> {
         Ok(Picture { trellis: self, path, rows, names, headings, left, column_width }.to_string())
     }
 
-    fn states_that_matter(&self, path: &[State]) -> Vec<State> {
+    fn states_to_show(&self, path: &[State]) -> Vec<State> {
         let mut weights = vec![0.0_f64; self.labels.len()];
         for cell in (0..self.len()).flat_map(|position| self.tables.column(position)) {
             // A pruned cell has no posterior, so how near it came to winning stands in for one.
@@ -84,7 +84,7 @@ struct Picture<'a, S> {
 }
 
 impl<S> Display for Picture<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let legend_top = GRID_TOP + self.rows.len() * ROW_HEIGHT + 18;
         let width = (self.left + self.headings.len() * self.column_width + MARGIN).max(MIN_WIDTH);
         let height = legend_top + 16 + MARGIN;
@@ -94,9 +94,9 @@ impl<S> Display for Picture<'_, S> {
         )?;
         writeln!(f, r#"<rect width="{width}" height="{height}" fill="white"/>"#)?;
         self.labels(f)?;
-        self.for_each_cell(|x, y, cell| self.background(f, x, y, cell))?;
+        self.backgrounds(f)?;
         self.best_path(f)?;
-        self.for_each_cell(|x, y, cell| cell.map_or(Ok(()), |cell| self.marks(f, x, y, cell)))?;
+        self.marks(f)?;
         legend(f, legend_top)?;
         writeln!(f, "</svg>")
     }
@@ -107,20 +107,16 @@ impl<S> Picture<'_, S> {
         (self.left + position * self.column_width, GRID_TOP + row * ROW_HEIGHT)
     }
 
-    fn for_each_cell(
-        &self,
-        mut draw: impl FnMut(usize, usize, Option<Placed>) -> fmt::Result,
-    ) -> fmt::Result {
-        for position in 0..self.headings.len() {
-            for (row, &state) in self.rows.iter().enumerate() {
-                let (x, y) = self.corner(position, row);
-                draw(x, y, self.trellis.tables.cell(position, state).map(|cell| (position, cell)))?;
-            }
-        }
-        Ok(())
+    /// Each square of the grid: its position, its top left corner, and its cell if that is live.
+    fn squares(&self) -> impl Iterator<Item = (usize, (usize, usize), Option<Cell<State>>)> {
+        (0..self.headings.len()).flat_map(move |position| {
+            self.rows.iter().enumerate().map(move |(row, &state)| {
+                (position, self.corner(position, row), self.trellis.tables.cell(position, state))
+            })
+        })
     }
 
-    fn labels(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn labels(&self, f: &mut Formatter) -> fmt::Result {
         let (score, likelihood) = (self.path.score(), self.trellis.tables.forward_likelihood());
         let (shown, all) = (self.rows.len(), self.trellis.labels.len());
         let states =
@@ -144,23 +140,16 @@ impl<S> Picture<'_, S> {
         Ok(())
     }
 
-    fn background(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        x: usize,
-        y: usize,
-        cell: Option<Placed>,
-    ) -> fmt::Result {
-        let fill = cell.map_or(NOT_LIVE.to_owned(), |(_, cell)| shade(cell.gamma));
-        let width = self.column_width;
-        writeln!(
-            f,
-            r##"<rect x="{x}" y="{y}" width="{width}" height="{ROW_HEIGHT}" fill="{fill}" stroke="#cbd2d9"/>"##
-        )
+    fn backgrounds(&self, f: &mut Formatter) -> fmt::Result {
+        for (_, corner, cell) in self.squares() {
+            let fill = cell.map_or(NOT_LIVE.to_owned(), |cell| shade(cell.gamma));
+            square(f, corner, (self.column_width, ROW_HEIGHT), &fill)?;
+        }
+        Ok(())
     }
 
     /// Boxes the cells of the path and joins their edges, which leaves their figures clear.
-    fn best_path(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn best_path(&self, f: &mut Formatter) -> fmt::Result {
         let (mut previous, width, height) = (None, self.column_width - 24, ROW_HEIGHT - 10);
         writeln!(
             f,
@@ -177,47 +166,40 @@ impl<S> Picture<'_, S> {
         writeln!(f, "</g>")
     }
 
-    fn marks(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        x: usize,
-        y: usize,
-        (position, cell): Placed,
-    ) -> fmt::Result {
-        let (middle_x, middle_y) = (x + self.column_width / 2, y + ROW_HEIGHT / 2);
-        if cell.pruned {
-            cross(f, middle_x, middle_y)?;
-        } else if cell.gamma >= 0.005 {
-            let (fill, y) = (if cell.gamma > 0.6 { "white" } else { INK }, middle_y + 4);
-            writeln!(
-                f,
-                r#"<text x="{middle_x}" y="{y}" text-anchor="middle" font-size="12" fill="{fill}">{:.2}</text>"#,
-                cell.gamma
-            )?;
+    /// Draws each live cell's posterior or its cross, and flags its floor hits.
+    fn marks(&self, f: &mut Formatter) -> fmt::Result {
+        for (position, (x, y), cell) in self.squares() {
+            let Some(cell) = cell else { continue };
+            let (middle_x, middle_y) = (x + self.column_width / 2, y + ROW_HEIGHT / 2);
+            if cell.pruned {
+                cross(f, middle_x, middle_y)?;
+            } else if cell.gamma >= 0.005 {
+                let (fill, y) = (if cell.gamma > 0.6 { "white" } else { INK }, middle_y + 4);
+                writeln!(
+                    f,
+                    r#"<text x="{middle_x}" y="{y}" text-anchor="middle" font-size="12" fill="{fill}">{:.2}</text>"#,
+                    cell.gamma
+                )?;
+            }
+            let before = cell.psi.and_then(|psi| self.trellis.tables.cell(position - 1, psi));
+            let mut hits_here =
+                cell.delta.floor_hits() - before.map_or(0, |cell| cell.delta.floor_hits());
+            if position + 1 == self.headings.len() {
+                hits_here += self.trellis.hmm.end(cell.state).floor_hits();
+            }
+            if hits_here > 0 {
+                corner_flag(f, x + self.column_width, y)?;
+            }
         }
-        let before = cell.psi.and_then(|psi| self.trellis.tables.cell(position - 1, psi));
-        let mut hits_here =
-            cell.delta.floor_hits() - before.map_or(0, |cell| cell.delta.floor_hits());
-        if position + 1 == self.headings.len() {
-            hits_here += self.trellis.hmm.end(cell.state).floor_hits();
-        }
-        if hits_here > 0 { corner_flag(f, x + self.column_width, y) } else { Ok(()) }
+        Ok(())
     }
 }
 
-/// A cell and its position.
-type Placed = (usize, Cell<State>);
-
-fn legend(f: &mut fmt::Formatter<'_>, top: usize) -> fmt::Result {
-    let caption = |f: &mut fmt::Formatter<'_>, x: usize, text: &str| {
+fn legend(f: &mut Formatter, top: usize) -> fmt::Result {
+    let caption = |f: &mut Formatter, x: usize, text: &str| {
         writeln!(f, r#"<text x="{x}" y="{}" font-size="12">{text}</text>"#, top + 12)
     };
-    let swatch = |f: &mut fmt::Formatter<'_>, x: usize, fill: &str| {
-        writeln!(
-            f,
-            r##"<rect x="{x}" y="{top}" width="16" height="16" fill="{fill}" stroke="#cbd2d9"/>"##
-        )
-    };
+    let swatch = |f: &mut Formatter, x, fill: &str| square(f, (x, top), (16, 16), fill);
     (0..5).try_for_each(|step| swatch(f, MARGIN + 16 * step, &shade(step as f64 / 4.0)))?;
     caption(f, 102, "posterior, 0 to 1")?;
     writeln!(
@@ -235,14 +217,26 @@ fn legend(f: &mut fmt::Formatter<'_>, top: usize) -> fmt::Result {
     caption(f, 542, "not live")
 }
 
-fn cross(f: &mut fmt::Formatter<'_>, x: usize, y: usize) -> fmt::Result {
+fn square(
+    f: &mut Formatter,
+    (x, y): (usize, usize),
+    (width, height): (usize, usize),
+    fill: &str,
+) -> fmt::Result {
+    writeln!(
+        f,
+        r##"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{fill}" stroke="#cbd2d9"/>"##
+    )
+}
+
+fn cross(f: &mut Formatter, x: usize, y: usize) -> fmt::Result {
     writeln!(
         f,
         r#"<path d="M{x} {y}m-5 -5l10 10m0 -10l-10 10" stroke="{FAINT}" stroke-width="1.5"/>"#
     )
 }
 
-fn corner_flag(f: &mut fmt::Formatter<'_>, right: usize, top: usize) -> fmt::Result {
+fn corner_flag(f: &mut Formatter, right: usize, top: usize) -> fmt::Result {
     writeln!(f, r#"<path d="M{right} {top}h-10l10 10z" fill="{FLOOR}"/>"#)
 }
 
@@ -262,7 +256,7 @@ fn text_width(text: &str) -> usize {
 struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.0.chars().try_for_each(|c| match c {
             '&' => f.write_str("&amp;"),
             '<' => f.write_str("&lt;"),
