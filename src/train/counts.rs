@@ -56,10 +56,8 @@ impl<S: Label, O: Label> Counts<S, O> {
     /// Counts one sequence of `(state, symbol)` pairs.
     pub fn add(&mut self, sequence: impl IntoIterator<Item = (impl Key<S>, impl Key<O>)>) {
         self.counts.add(sequence.into_iter().map(|(state, symbol)| {
-            (
-                State::new(self.states.intern_key(&state)),
-                Symbol::new(self.symbols.intern_key(&symbol)),
-            )
+            let state = State::new(self.states.intern_key(&state));
+            (state, Symbol::new(self.symbols.intern_key(&symbol)))
         }));
     }
 

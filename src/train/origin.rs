@@ -36,11 +36,8 @@ impl Origin {
             add_row(2, from.index(), &mut row.iter().map(by_state));
         }
         for (state, row) in &tables.emission {
-            add_row(
-                3,
-                state.index(),
-                &mut row.iter().map(|&(symbol, value)| (symbol.index(), value)),
-            );
+            let mut row = row.iter().map(|&(symbol, value)| (symbol.index(), value));
+            add_row(3, state.index(), &mut row);
         }
         for (symbol, states) in &tables.allowed {
             add_row(4, symbol.index(), &mut states.iter().map(|state| (state.index(), 0.0)));

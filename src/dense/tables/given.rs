@@ -95,6 +95,15 @@ impl Tables {
         Some(Backoff { from: self.spread(&given.from), to: self.spread(&given.to) })
     }
 
+    /// A copy on the scale of logs.
+    pub fn in_logs(&self) -> Self {
+        let mut logs = Self { scale: Scale::Log, ..self.clone() };
+        if self.scale != Scale::Log {
+            logs.weights_mut().for_each(|value| *value = self.scale.log_weight(*value));
+        }
+        logs
+    }
+
     /// Every weight, of every table.
     pub fn weights_mut(&mut self) -> impl Iterator<Item = &mut f64> {
         let transitions = self.transition.iter_mut().map(|row| &mut row.1);

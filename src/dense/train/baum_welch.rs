@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 use super::counts::Counts;
 use super::expect::{Corpus, ModelSize};
 use super::options::{BaumWelch, FitReport, Progress, StopReason, Table};
-use super::update::{in_logs, update};
+use super::update::update;
 use crate::dense::input::observed::Sequence;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::given::{Indices, check_table_size};
@@ -39,9 +39,36 @@ impl Hmm {
         states: usize,
         symbols: usize,
         sequences: &[impl Sequence],
-        options: BaumWelch,
+        mut options: BaumWelch,
     ) -> Result<(Hmm, FitReport)> {
-        fit_random(states, symbols, &Corpus::new(sequences), options)
+        let corpus = &Corpus::new(sequences);
+        check_not_empty(corpus)?;
+        if states == 0 {
+            return Err(error!(InvalidOption, "a model needs at least 1 state"));
+        }
+        crate::dense::tables::given::check_state_count(states)?;
+        check_table_size(states, states.max(symbols))?;
+        // The start, the models before and after an update, and the best so far are all held.
+        let size = ModelSize { states, transitions: states * states, emissions: states * symbols };
+        corpus.check_memory(size, 4)?;
+
+        let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
+        let mut attempt = |restart, options: &mut BaumWelch| {
+            run_updates(&random_model(states, symbols, &mut generator)?, corpus, options, restart)
+        };
+        let mut best = attempt(0, &mut options)?;
+        for restart in 1..=options.restarts {
+            if best.1.stop_reason == StopReason::Callback {
+                break;
+            }
+            let next = attempt(restart, &mut options)?;
+            if next.1.final_likelihood() > best.1.final_likelihood() {
+                best = next;
+            } else if next.1.stop_reason == StopReason::Callback {
+                best.1.stop_reason = StopReason::Callback;
+            }
+        }
+        Ok(best)
     }
 
     /// The counts that this model expects of `sequences`: the E-step of Baum-Welch.
@@ -63,7 +90,7 @@ impl Hmm {
             return Ok(Cow::Borrowed(self));
         }
         check_table_size(self.state_count(), self.state_count())?;
-        let mut tables = in_logs(self.tables());
+        let mut tables = self.tables().in_logs();
         tables.backoff = None;
         tables.transition =
             self.states().map(|from| (from, self.weights.successors(from).collect())).collect();
@@ -125,45 +152,6 @@ fn check_not_empty(corpus: &Corpus) -> Result<()> {
         return Err(error!(InvalidInput, "there is nothing to train on: no sequence has a symbol"));
     }
     Ok(())
-}
-
-/// Runs Baum-Welch from several random models of this size, and keeps the best result.
-#[cfg(feature = "random")]
-fn fit_random(
-    states: usize,
-    symbols: usize,
-    corpus: &Corpus,
-    mut options: BaumWelch,
-) -> Result<(Hmm, FitReport)> {
-    check_not_empty(corpus)?;
-    if states == 0 {
-        return Err(error!(InvalidOption, "a model needs at least 1 state"));
-    }
-    crate::dense::tables::given::check_state_count(states)?;
-    check_table_size(states, states.max(symbols))?;
-    // Memory is needed for the start, the models before and after an update, and the best so far.
-    corpus.check_memory(
-        ModelSize { states, transitions: states * states, emissions: states * symbols },
-        4,
-    )?;
-
-    let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
-    let mut attempt = |restart, options: &mut BaumWelch| {
-        run_updates(&random_model(states, symbols, &mut generator)?, corpus, options, restart)
-    };
-    let mut best = attempt(0, &mut options)?;
-    for restart in 1..=options.restarts {
-        if best.1.stop_reason == StopReason::Callback {
-            break;
-        }
-        let next = attempt(restart, &mut options)?;
-        if next.1.final_likelihood() > best.1.final_likelihood() {
-            best = next;
-        } else if next.1.stop_reason == StopReason::Callback {
-            best.1.stop_reason = StopReason::Callback;
-        }
-    }
-    Ok(best)
 }
 
 /// Each row is drawn evenly from all distributions. Rows near the uniform one would start close

@@ -119,12 +119,8 @@ impl<'m> Counter<'m> {
                 |cell| cell.state,
                 |from, to, _| {
                     let (from, to) = (&before[from], &column[to]);
-                    add_transition(
-                        counts,
-                        from.state,
-                        to.state,
-                        from.alpha * layout.transition(from.state, to.state) * to.onward,
-                    );
+                    let count = from.alpha * layout.transition(from.state, to.state) * to.onward;
+                    add_transition(counts, from.state, to.state, count);
                 },
             );
         }
@@ -160,12 +156,8 @@ impl<'m> Counter<'m> {
         for position in 0..input.len() {
             let nodes = columns.span(position);
             let column = columns.row(position);
-            add_states(
-                counts,
-                input,
-                position,
-                nodes.clone().zip(column).map(|(at, node)| (node.state, trellis.gamma(at))),
-            );
+            let gammas = nodes.clone().zip(column).map(|(at, n)| (n.state, trellis.gamma(at)));
+            add_states(counts, input, position, gammas);
             let Some(earlier) = position.checked_sub(1) else { continue };
             let first = columns.span(earlier).start;
             let before = columns.row(earlier);

@@ -111,10 +111,8 @@ impl Counts {
             tables.end = Some(Vec::new());
         }
         let shares = estimator.transitions.shares(&frequencies);
-        let mut backoff = GivenBackoff::default();
-        backoff.to.extend(
-            (0..states).map(State::new).zip(shares.iter().copied()).filter(|entry| entry.1 > 0.0),
-        );
+        let to = (0..states).map(State::new).zip(shares.iter().copied()).filter(|to| to.1 > 0.0);
+        let mut backoff = GivenBackoff { from: Vec::new(), to: to.collect() };
         for from in (0..states).map(State::new) {
             let mut counts = self.transition.get(&from).map(indexed).unwrap_or_default();
             if tables.end.is_some() && self.end(from) > 0.0 {
@@ -126,9 +124,8 @@ impl Counts {
                 |outcome: usize, count: f64| (count + added * shares[outcome]) / total;
             if let Some(end) = &mut tables.end {
                 counts.pop_if(|entry| entry.0 == states);
-                end.extend(
-                    Some((from, probability(states, self.end(from)))).filter(|entry| entry.1 > 0.0),
-                );
+                let ending = probability(states, self.end(from));
+                end.extend((ending > 0.0).then_some((from, ending)));
             }
             let row = counts.iter().map(|&(to, count)| (State::new(to), probability(to, count)));
             tables.transition.push((from, row.collect()));
@@ -144,9 +141,8 @@ impl Counts {
         }
         for (state, counts) in emissions.iter().enumerate() {
             let row = estimator.emissions.apply(counts, &frequencies).into_iter();
-            tables
-                .emission
-                .push((State::new(state), row.map(|(s, p)| (Symbol::new(s), p)).collect()));
+            let row = row.map(|(symbol, p)| (Symbol::new(symbol), p));
+            tables.emission.push((State::new(state), row.collect()));
         }
         Ok(tables)
     }
@@ -187,12 +183,8 @@ impl Smoothing {
         let mut row = counts.to_vec();
         if self != Smoothing::None {
             let added = self.added(counts.len(), frequencies.len());
-            row = self
-                .shares(frequencies)
-                .into_iter()
-                .map(|share| added * share)
-                .enumerate()
-                .collect();
+            let shares = self.shares(frequencies).into_iter();
+            row = shares.map(|share| added * share).enumerate().collect();
             counts.iter().for_each(|&(outcome, count)| row[outcome].1 += count);
         }
         row.retain(|entry| entry.1 > 0.0);

@@ -6,7 +6,7 @@ use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::given::{Indices, Tables, check_table_size};
 use crate::dense::tables::index::{Entry, State, Symbol};
 use crate::error::{Result, error};
-use crate::score::{IMPOSSIBLE, MIN_FLOAT, Scale};
+use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 
 /// The model that best fits `counts`.
 pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<Hmm> {
@@ -15,7 +15,8 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
     if states > hmm.state_count() || symbols > hmm.symbol_count() {
         return Err(error!(InvalidInput, "the counts have an index that the model lacks"));
     }
-    let mut tables = in_logs(hmm.tables());
+    // An updated entry may fall to the floor, which no probability can hold.
+    let mut tables = hmm.tables().in_logs();
     let learns = |table| !options.frozen.contains(&table);
     let rule = |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count, sum: 1.0 };
     let state_rule = rule("state", options.min_state_prob);
@@ -33,16 +34,6 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
         update_emissions(&mut tables, counts, &rule("emission", options.min_emission_prob))?;
     }
     Hmm::new(tables, &Indices)
-}
-
-/// A model's tables, converted to logs. An updated entry may fall to the floor, which no
-/// probability can hold.
-pub(super) fn in_logs(tables: &Tables) -> Tables {
-    let mut logs = Tables { scale: Scale::Log, ..tables.clone() };
-    if tables.scale != Scale::Log {
-        logs.weights_mut().for_each(|value| *value = tables.scale.log_weight(*value));
-    }
-    logs
 }
 
 /// Unlike a transition, an emission that is not listed is possible, at the floor. So a row gains
