@@ -29,6 +29,25 @@ pub(crate) struct BoundInput<'a> {
 }
 
 impl<'a> BoundInput<'a> {
+    /// Checks an input whose first position is `offset` in its whole sequence.
+    #[inline(always)]
+    pub fn new(
+        weights: &'a Weights,
+        view: View<'a>,
+        options: &SearchOptions,
+        offset: usize,
+    ) -> Result<Self> {
+        options.validate()?;
+        let input = Self::unchecked(weights, view);
+        let known = Symbol::new(weights.symbol_count());
+        // A fold has no early exit, so it compiles to vector code, which `any` does not.
+        let has_unknown = view.symbols.iter().fold(false, |any, &symbol| any | (symbol >= known));
+        if view.extras.is_some() || has_unknown {
+            input.check(options, offset)?;
+        }
+        Ok(input)
+    }
+
     /// Skips validation, for an input that this crate built from the model itself.
     #[inline]
     pub fn unchecked(weights: &'a Weights, view: View<'a>) -> Self {
@@ -75,7 +94,7 @@ impl<'a> BoundInput<'a> {
     }
 
     #[inline]
-    pub(super) fn is_unknown(&self, position: usize) -> bool {
+    fn is_unknown(&self, position: usize) -> bool {
         self.symbols[position] == Symbol::UNKNOWN && self.scores(position).is_none()
     }
 
@@ -176,27 +195,6 @@ impl<'a> BoundInput<'a> {
         self.weights.fills_columns()
             && self.extras.is_none_or(|e| e.scores.len() * states <= 4 * e.scores.items().len())
     }
-}
-
-impl<'a> BoundInput<'a> {
-    /// Checks an input whose first position is `offset` in its whole sequence.
-    #[inline(always)]
-    pub fn new(
-        weights: &'a Weights,
-        view: View<'a>,
-        options: &SearchOptions,
-        offset: usize,
-    ) -> Result<Self> {
-        options.validate()?;
-        let input = Self::unchecked(weights, view);
-        let known = Symbol::new(weights.symbol_count());
-        // A fold has no early exit, so it compiles to vector code, which `any` does not.
-        let has_unknown = view.symbols.iter().fold(false, |any, &symbol| any | (symbol >= known));
-        if view.extras.is_some() || has_unknown {
-            input.check(options, offset)?;
-        }
-        Ok(input)
-    }
 
     fn check(&self, options: &SearchOptions, offset: usize) -> Result<()> {
         let invalid = |position: usize, problem: String| {
@@ -248,15 +246,10 @@ impl<'a> BoundInput<'a> {
     }
 
     fn no_such(&self, state: State) -> String {
-        format!(
-            "state {} is out of range: the model has {}",
-            state.index(),
-            self.weights.state_count()
-        )
+        let count = self.weights.state_count();
+        format!("state {} is out of range: the model has {count}", state.index())
     }
-}
 
-impl BoundInput<'_> {
     /// Refuses an input whose trellis could pass the limit, at `cell_bytes` for each of `cells`.
     #[inline]
     pub fn check_memory(

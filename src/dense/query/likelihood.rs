@@ -39,12 +39,11 @@ impl Likelihood {
         replay: &mut Replay,
     ) -> Result<Score> {
         if options.prunes(weights.state_count()) {
-            return self.sum_in_logs(weights, options, Reach::EveryLiveState, replay)?.or_else(
-                |failure| {
-                    self.of(level, weights, layouts, &options.without_pruning(), replay)?;
-                    Err(failure.blame_pruning())
-                },
-            );
+            let pruned = self.sum_in_logs(weights, options, Reach::EveryLiveState, replay)?;
+            return pruned.or_else(|failure| {
+                self.of(level, weights, layouts, &options.without_pruning(), replay)?;
+                Err(failure.blame_pruning())
+            });
         }
         let is_dense = weights.state_count() <= FEW_STATES || weights.fills_columns();
         if let Some(layout) = is_dense.then(|| layouts.scaled(weights, options)).flatten() {
@@ -79,16 +78,14 @@ impl Likelihood {
                 Some(so_far + self.sparse.feed(layout, piece, &mut self.table)?)
             });
         })?;
-        if let Some((so_far, last)) =
-            log_scale.and_then(|so_far| Some((so_far, self.table.end(&weights.end)?)))
+        if let Some(so_far) = log_scale
+            && let Some(last) = self.table.end(&weights.end)
         {
             return Ok(Some(Score { hits, finite: so_far + last }));
         }
         // The live states' masses may have drifted too far apart for plain probabilities.
-        Ok(self
-            .sum_in_logs(weights, options, Reach::Candidates, replay)?
-            .ok()
-            .filter(|score| score.hits == hits))
+        let in_logs = self.sum_in_logs(weights, options, Reach::Candidates, replay)?;
+        Ok(in_logs.ok().filter(|score| score.hits == hits))
     }
 
     /// The outer error is a fault in the input.

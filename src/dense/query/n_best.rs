@@ -68,9 +68,7 @@ impl<'m> NBest<'m> {
             stage,
         })
     }
-}
 
-impl NBest<'_> {
     /// The next path by label, without a second copy of a long one.
     pub(crate) fn next_as<T>(&mut self, label: impl Fn(State) -> T) -> Option<Path<T>> {
         let input =

@@ -57,12 +57,10 @@ impl<'m> Sampler<'m> {
     /// Draws `length` states and their symbols.
     pub fn sample(&mut self, length: usize) -> Result<Vec<(State, Symbol)>> {
         // Also counts the labelled copy of the sample, which is twice the size.
-        self.check_size(length, 3 * size_of::<(State, Symbol)>())?;
+        check_size(length, 3 * size_of::<(State, Symbol)>())?;
         while self.survival_chances.len() < length && !self.is_steady {
-            self.check_size(
-                self.survival_chances.len(),
-                self.weights.state_count() * size_of::<Score>(),
-            )?;
+            let row_bytes = self.weights.state_count() * size_of::<Score>();
+            check_size(self.survival_chances.len(), row_bytes)?;
             self.look_further_ahead();
         }
 
@@ -92,15 +90,7 @@ impl<'m> Sampler<'m> {
         Ok(sample)
     }
 
-    fn check_size(&self, count: usize, bytes_each: usize) -> Result<()> {
-        if !SearchOptions::default()
-            .allows_trellis((count as u64).saturating_mul(bytes_each as u64))
-        {
-            return Err(error!(LimitExceeded, "the sample is too long for the memory limit"));
-        }
-        Ok(())
-    }
-
+    /// Adds the chances for one more step: a backward pass with nothing observed.
     fn look_further_ahead(&mut self) {
         let weights = self.weights;
         let latest =
@@ -109,14 +99,8 @@ impl<'m> Sampler<'m> {
         let chance = |state: State| match &onward {
             _ if self.emissions.row(state.index()).is_empty() => Score::IMPOSSIBLE,
             None => weights.end(state),
-            Some(onward) => {
-                let onward = onward[state.index()];
-                if onward.is_possible() {
-                    onward.shifted(-self.row_sums[state.index()])
-                } else {
-                    onward
-                }
-            }
+            Some(onward) if !onward[state.index()].is_possible() => Score::IMPOSSIBLE,
+            Some(onward) => onward[state.index()].shifted(-self.row_sums[state.index()]),
         };
         let mut chances: Vec<Score> = weights.states().map(chance).collect();
         let best = chances.iter().copied().max().unwrap_or_default();
@@ -129,6 +113,13 @@ impl<'m> Sampler<'m> {
         self.is_steady = latest.is_some_and(|latest| latest.iter().zip(&chances).all(is_same));
         self.survival_chances.push(chances);
     }
+}
+
+fn check_size(count: usize, bytes_each: usize) -> Result<()> {
+    if !SearchOptions::default().allows_trellis((count as u64).saturating_mul(bytes_each as u64)) {
+        return Err(error!(LimitExceeded, "the sample is too long for the memory limit"));
+    }
+    Ok(())
 }
 
 /// Inverse-CDF sampling: the choice whose interval of cumulative probability contains `point`.

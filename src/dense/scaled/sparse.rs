@@ -43,15 +43,12 @@ impl Layout {
         let scale =
             |candidates: &[Entry]| scale_to_largest(emissions.push(candidates.iter().copied()));
         let emission_scales = weights.candidates().rows().map(scale).collect();
-        let (split, mut is_reached_widely) =
-            (SplitRows::new(&transitions, 0.0), vec![false; transitions.len()]);
-        for from in
-            (0..transitions.len()).map(State::new).filter(|&from| !split.wide(from).is_empty())
-        {
-            transitions
-                .row(from.index())
-                .iter()
-                .for_each(|entry| is_reached_widely[entry.0.index()] = true);
+        let split = SplitRows::new(&transitions, 0.0);
+        let mut is_reached_widely = vec![false; transitions.len()];
+        for (from, row) in weights.states().zip(transitions.iter()) {
+            if !split.wide(from).is_empty() {
+                row.iter().for_each(|entry| is_reached_widely[entry.0.index()] = true);
+            }
         }
         Self {
             is_reached_widely,

@@ -85,15 +85,11 @@ impl TransitionCounts {
         mut each: impl FnMut(State, State, f64),
     ) {
         self.flush(level);
-        for (from, totals) in
-            (0..self.states).map(State::new).zip(self.totals.chunks_exact(self.products.len()))
-        {
-            for (to, &total) in (0..self.states)
-                .map(State::new)
-                .zip(&totals[..self.states])
-                .filter(|entry| *entry.1 > 0.0)
-            {
-                each(from, to, total * layout.outgoing.get(from.index(), to.index()));
+        for (from, totals) in self.totals.chunks_exact(self.products.len()).enumerate() {
+            for (to, &total) in totals[..self.states].iter().enumerate() {
+                if total > 0.0 {
+                    each(State::new(from), State::new(to), total * layout.outgoing.get(from, to));
+                }
             }
         }
     }

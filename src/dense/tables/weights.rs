@@ -56,16 +56,12 @@ impl Weights {
             allowed[symbol.index()].insert(Box::<[State]>::from(&states[..])).sort_unstable();
         }
 
-        let transitions = sorted_rows(tables.states, transitions);
         let mut weights = Self {
             start: tables.spread(&tables.start),
-            end: tables
-                .end
-                .as_deref()
-                .map_or_else(|| vec![0.0; tables.states], |end| tables.spread(end)),
+            end: tables.end.as_ref().map_or(vec![0.0; tables.states], |end| tables.spread(end)),
             has_dead_ends: false,
             has_successor: Vec::new(),
-            transitions,
+            transitions: sorted_rows(tables.states, transitions),
             backoff: tables.log_factors(),
             emitters: sorted_rows(tables.symbols, emitters.filter(|(_, e)| e.1 != MIN_FLOAT)),
             allowed,
@@ -73,8 +69,13 @@ impl Weights {
             given: tables,
         };
         // The kernels are quicker on a full table.
-        if weights.state_count().pow(2) <= SMALL_TABLE.max(4 * weights.transitions.items().len()) {
-            weights.write_out();
+        let full_size = weights.state_count().pow(2);
+        let is_small = full_size <= SMALL_TABLE.max(4 * weights.transitions.items().len());
+        if weights.backoff.is_some() && is_small {
+            let mut rows = Rows::with_capacity(full_size);
+            weights.states().for_each(|from| _ = rows.push(weights.successors(from)));
+            weights.transitions = rows;
+            weights.backoff = None;
         }
         weights.has_successor = match weights.backoff {
             Some(_) => weights.row_sums().into_iter().map(Score::is_possible).collect(),
@@ -82,16 +83,6 @@ impl Weights {
         };
         weights.has_dead_ends = weights.has_successor.contains(&false);
         Ok(weights)
-    }
-
-    /// Lists every transition that backing off would give.
-    pub fn write_out(&mut self) {
-        if self.backoff.is_some() {
-            let mut rows = Rows::with_capacity(self.state_count().pow(2));
-            self.states().for_each(|from| _ = rows.push(self.successors(from)));
-            self.transitions = rows;
-            self.backoff = None;
-        }
     }
 
     /// The possible transitions from a state, in order.
@@ -116,16 +107,13 @@ impl Weights {
             return self.states().map(listed).collect();
         };
         let mut unlisted = ExclusiveTotals::default();
-        unlisted.reset(
-            values.iter().zip(to).map(|(&value, &factor)| value + Score::of(factor)),
-            from.len(),
-        );
+        let weighted = values.iter().zip(to).map(|(&value, &factor)| value + Score::of(factor));
+        unlisted.reset(weighted, from.len());
         let sum = |source: State| {
             let slot = source.index();
-            self.transitions
-                .row(slot)
-                .iter()
-                .for_each(|entry| unlisted.leave_out(slot, entry.0.index()));
+            for (target, _) in self.transitions.row(slot) {
+                unlisted.leave_out(slot, target.index());
+            }
             listed(source).join(unlisted.get(slot) + Score::of(from[slot]))
         };
         self.states().map(sum).collect()

@@ -66,20 +66,20 @@ pub(crate) struct Layout {
 impl Layout {
     /// `None` if the model has another shape.
     pub fn new(weights: &Weights) -> Option<Self> {
+        if weights.state_count() != 4 {
+            return None;
+        }
         // Tries every assignment of states to lanes, as four digits in base 4.
-        let orders = (0..256).map(|digits: usize| [0, 2, 4, 6].map(|shift| digits >> shift & 3));
-        let (state_in, lane_of) =
-            orders.filter(|_| weights.state_count() == 4).find_map(|state_in| {
-                let [a, b, c, d] =
-                    [0, 1, 2, 3].map(|state| state_in.iter().position(|&s| s == state));
-                let lane_of = [a?, b?, c?, d?];
-                let fits =
-                    SOURCES.iter().all(|&[first, second]| state_in[first] < state_in[second])
-                        && weights
-                            .transitions_above_floor()
-                            .all(|(from, to, _)| SOURCES[lane_of[to] % 2].contains(&lane_of[from]));
-                fits.then_some((state_in, lane_of))
-            })?;
+        let (state_in, lane_of) = (0..256).find_map(|digits: usize| {
+            let state_in = [0, 2, 4, 6].map(|shift| digits >> shift & 3);
+            let [a, b, c, d] = [0, 1, 2, 3].map(|state| state_in.iter().position(|&s| s == state));
+            let lane_of = [a?, b?, c?, d?];
+            let fits = SOURCES.iter().all(|&[first, second]| state_in[first] < state_in[second])
+                && weights
+                    .transitions_above_floor()
+                    .all(|(from, to, _)| SOURCES[lane_of[to] % 2].contains(&lane_of[from]));
+            fits.then_some((state_in, lane_of))
+        })?;
         let by_state = |row: &[f64]| Lanes::new(|lane| above_floor(row[state_in[lane]]));
         let from_source = |which: usize| {
             Lanes::new(|lane| {
@@ -88,18 +88,13 @@ impl Layout {
                 above_floor(weights.transition(from, to).log_prob())
             })
         };
+        let emissions = weights.candidates().table();
         Some(Self {
             state_in,
             lane_of,
             start: by_state(&weights.start),
             transitions: [0, 1].map(from_source),
-            emissions: weights
-                .candidates()
-                .table()
-                .chunks(4)
-                .take(weights.symbol_count())
-                .map(by_state)
-                .collect(),
+            emissions: emissions.chunks(4).take(weights.symbol_count()).map(by_state).collect(),
         })
     }
 }

@@ -152,18 +152,14 @@ impl Viterbi {
             Choice::Butterfly(layout) => {
                 drive(self.butterfly.kernel::<true>(input, layout), input.len(), states).ok()
             }
-            Choice::ButterflyPruned(layout) if options.floor == Floor::Count => drive(
-                self.butterfly.kernel::<false>(input, layout).pruned(options),
-                input.len(),
-                states,
-            )
-            .ok(),
-            Choice::ButterflyPruned(layout) => drive(
-                self.butterfly.kernel::<true>(input, layout).pruned(options),
-                input.len(),
-                states,
-            )
-            .ok(),
+            Choice::ButterflyPruned(layout) if options.floor == Floor::Count => {
+                let kernel = self.butterfly.kernel::<false>(input, layout).pruned(options);
+                drive(kernel, input.len(), states).ok()
+            }
+            Choice::ButterflyPruned(layout) => {
+                let kernel = self.butterfly.kernel::<true>(input, layout).pruned(options);
+                drive(kernel, input.len(), states).ok()
+            }
             Choice::FourState(layout) if input.extras.is_none() => {
                 run!(|simd| self.four_state.kernel::<_, true>(simd, input, layout))
             }

@@ -6,8 +6,7 @@
 
 use fearless_simd::{Simd, f64x4, prelude::*};
 
-use crate::dense::input::bound::BoundInput;
-use crate::dense::input::bound::EmissionBuffer;
+use crate::dense::input::bound::{BoundInput, EmissionBuffer};
 use crate::dense::tables::index::State;
 use crate::dense::tables::weights::Weights;
 use crate::dense::viterbi::kernel::{Kernel, above_floor, last_best};
@@ -29,13 +28,12 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn new(weights: &Weights) -> Self {
         let (mut start, mut transitions) = ([IMPOSSIBLE; STATES], [[IMPOSSIBLE; STATES]; STATES]);
-        start
-            .iter_mut()
-            .zip(&weights.start)
-            .for_each(|(slot, &weight)| *slot = above_floor(weight));
-        weights
-            .transitions_above_floor()
-            .for_each(|(from, to, weight)| transitions[from][to] = weight);
+        for (slot, &weight) in start.iter_mut().zip(&weights.start) {
+            *slot = above_floor(weight);
+        }
+        for (from, to, weight) in weights.transitions_above_floor() {
+            transitions[from][to] = weight;
+        }
         Self { start, transitions, emissions: weights.candidates().table() }
     }
 }

@@ -34,8 +34,8 @@ const ROOM: usize = STATES + 2 * MOST_SURVIVORS + 4;
 /// Some states in no order, and their scores.
 #[derive(Clone, Debug)]
 struct Shortlist {
-    pub states: [u8; ROOM],
-    pub scores: [f64; ROOM],
+    states: [u8; ROOM],
+    scores: [f64; ROOM],
     /// By state. It is all impossible between steps.
     arrivals: [f64; STATES],
 }
@@ -81,13 +81,11 @@ impl Layout {
     pub fn new(weights: &Weights) -> Self {
         let transitions = weights.transition_rows(TransitionsBy::Source, |weight| weight);
         let mut is_open = [false; STATES];
-        transitions
-            .iter()
-            .filter(|row| row.len() > 2)
-            .flatten()
-            .for_each(|entry| is_open[entry.0.index()] = true);
-        let (mut into_open, mut pairs) =
-            (vec![[IMPOSSIBLE; ROW]], Box::new([[(0, IMPOSSIBLE); 2]; STATES]));
+        for (target, _) in transitions.iter().filter(|row| row.len() > 2).flatten() {
+            is_open[target.index()] = true;
+        }
+        let mut into_open = vec![[IMPOSSIBLE; ROW]];
+        let mut pairs = Box::new([[(0, IMPOSSIBLE); 2]; STATES]);
         let mut row_of = Box::new([0; STATES]);
         for (from, row) in transitions.iter().enumerate() {
             if row.iter().any(|entry| is_open[entry.0.index()]) {
@@ -119,10 +117,9 @@ impl Layout {
         }
         closed.push(IMPOSSIBLE);
         let mut going_on = Box::new([IMPOSSIBLE; STATES]);
-        weights
-            .states()
-            .filter(|&state| weights.has_successor(state))
-            .for_each(|state| going_on[state.index()] = 0.0);
+        for state in weights.states().filter(|&state| weights.has_successor(state)) {
+            going_on[state.index()] = 0.0;
+        }
         Self { going_on, into_open, row_of, pairs, by_symbol, open, closed }
     }
 
@@ -139,7 +136,7 @@ impl Layout {
 
     /// Reads the first cache lines of each symbol's lists, so that the misses overlap.
     #[inline(never)]
-    pub fn prefetch(&self, symbols: impl Iterator<Item = usize>) {
+    fn prefetch(&self, symbols: impl Iterator<Item = usize>) {
         let mut sum = 0;
         for members in symbols.map(|symbol| &self.by_symbol[symbol]) {
             for line in 0..4 {
@@ -157,7 +154,7 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub fn weight(&self, from: State, to: usize) -> f64 {
+    fn weight(&self, from: State, to: usize) -> f64 {
         let [first, second] = self.pairs[from.index() % STATES];
         let offer =
             |(target, weight): (u8, f64)| weight + PENALTY[usize::from(usize::from(target) == to)];

@@ -33,14 +33,12 @@ impl Layout {
         let sources = Rows::grouped(weights.state_count(), pairs);
         let mut bits = Rows::default();
         for row in sources.iter() {
-            let is_long = row.len() > LONG_ROW;
-            let words = bits.push(std::iter::repeat_n(
-                0,
-                if is_long { weights.state_count().div_ceil(64) } else { 0 },
-            ));
-            row.iter()
-                .filter(|_| is_long)
-                .for_each(|(from, _)| words[from.index() / 64] |= 1 << (from.index() % 64));
+            if row.len() <= LONG_ROW {
+                bits.push([]);
+                continue;
+            }
+            let words = bits.push(std::iter::repeat_n(0, weights.state_count().div_ceil(64)));
+            row.iter().for_each(|(from, _)| words[from.index() / 64] |= 1 << (from.index() % 64));
         }
         let has_weak_pairs = rows()
             .map(|(from, row)| row.iter().any(|&(to, weight)| weight < factors.weight(from, to)))

@@ -103,14 +103,11 @@ impl Bridges {
                 let outcome = self
                     .cross(crossing, near_side, last, ignored_allowed)
                     .ok_or(SearchFailure::DeadEnd(last))?;
-                if self
-                    .keep_best(crossing, near_side, last)
-                    .ok_or(SearchFailure::Unfinished(last))?
-                {
-                    ignored_allowed.extend(
-                        (outcome == AllowedSet::Ignored && far_side != FarSide::End)
-                            .then_some(last),
-                    );
+                let is_proven = self.keep_best(crossing, near_side, last);
+                if is_proven.ok_or(SearchFailure::Unfinished(last))? {
+                    if outcome == AllowedSet::Ignored && far_side != FarSide::End {
+                        ignored_allowed.push(last);
+                    }
                     return Ok(());
                 }
             }
@@ -118,6 +115,7 @@ impl Bridges {
         }
     }
 
+    /// Takes the exact steps up to `last`. `None` means that every path died.
     fn cross(
         &mut self,
         crossing: Crossing,
@@ -133,26 +131,25 @@ impl Bridges {
             add_near_side(crossing, position, ignored_allowed, &mut frontier.current);
             pointers.push(frontier.current.iter().map(|node| (node.state, 0)));
         }
-        (near_side.map_or(0, |position| position + 1)..=last).try_fold(
-            AllowedSet::Obeyed,
-            |_, position| {
-                if options.prunes(input.weights.state_count()) {
-                    frontier.prune(input.weights, options);
-                    if frontier.current.iter().any(|node| is_ghost(node) && !node.pruned) {
-                        for node in frontier.current.iter_mut().filter(|node| node.pruned) {
-                            node.pruned = false;
-                            node.best.score.finite = GHOST;
-                        }
+        let mut outcome = AllowedSet::Obeyed;
+        for position in near_side.map_or(0, |position| position + 1)..=last {
+            if options.prunes(input.weights.state_count()) {
+                frontier.prune(input.weights, options);
+                if frontier.current.iter().any(|node| is_ghost(node) && !node.pruned) {
+                    for node in frontier.current.iter_mut().filter(|node| node.pruned) {
+                        node.pruned = false;
+                        node.best.score.finite = GHOST;
                     }
                 }
-                let outcome = frontier.advance(input, position, &options.without_pruning());
-                pointers.push(frontier.current.iter().map(|node| (node.state, node.back)));
-                outcome
-            },
-        )
+            }
+            outcome = frontier.advance(input, position, &options.without_pruning())?;
+            pointers.push(frontier.current.iter().map(|node| (node.state, node.back)));
+        }
+        Some(outcome)
     }
 
-    /// Keeps the best nodes of the far side with their paths, unless a ghost is among them.
+    /// Keeps the best nodes of the far side with their paths, unless a ghost is among them. Says
+    /// whether it kept them, or `None` if no path can end.
     fn keep_best(
         &mut self,
         Crossing { input, options, far_side, .. }: Crossing,
@@ -237,10 +234,8 @@ fn add_near_side(
     let ghost = DualScore { score: Score { hits: 1, finite: GHOST }, absorbed };
     let mut live = live.peekable();
     let mut add = |state: State| {
-        nodes.push(node(
-            state,
-            live.next_if(|&cell| columns.state(cell) == state).map_or(ghost, real),
-        ))
+        let cell = live.next_if(|&cell| columns.state(cell) == state);
+        nodes.push(node(state, cell.map_or(ghost, real)))
     };
     match input.allowed(position).filter(|_| ignored_allowed.binary_search(&position).is_err()) {
         Some(allowed) => allowed.iter().copied().for_each(&mut add),

@@ -27,11 +27,9 @@ impl Layout {
             None => weights.transition_rows(TransitionsBy::Target, |weight| weight),
         };
         let mut is_hub = vec![false; weights.state_count()];
-        incoming
-            .iter()
-            .filter(|row| row.len() > 2)
-            .flatten()
-            .for_each(|entry| is_hub[entry.0.index()] = true);
+        for (source, _) in incoming.iter().filter(|row| row.len() > 2).flatten() {
+            is_hub[source.index()] = true;
+        }
         let target = |(row, is_hub): (&[Entry], bool)| {
             let [first, second] =
                 [0, 1].map(|at| row.get(at).copied().unwrap_or((State::default(), IMPOSSIBLE)));

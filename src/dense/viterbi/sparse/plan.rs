@@ -56,11 +56,12 @@ pub(super) struct Output<'a> {
 impl Plan {
     /// `None` if the model is too large.
     pub fn new(weights: &Weights, targets: &[Target], incoming: &Rows<Entry>) -> Option<Self> {
-        if targets.len() > STATES {
+        let candidates = weights.candidates();
+        if targets.len() > STATES || candidates.rows().map(<[_]>::len).sum::<usize>() > 1 << 22 {
             return None;
         }
-        let (mut pairs, mut rows, mut by_state) =
-            (Box::new([[IMPOSSIBLE; 2]; STATES]), Vec::new(), Vec::new());
+        let mut pairs = Box::new([[IMPOSSIBLE; 2]; STATES]);
+        let (mut rows, mut by_state) = (Vec::new(), Vec::new());
         let mut row_of = Box::new([None; STATES]);
         for (state, (target, sources)) in targets.iter().zip(incoming.iter()).enumerate() {
             let mut source_bytes = target.sources.map(|source| source as u8);
@@ -72,22 +73,16 @@ impl Plan {
                 row_of[state] = Some(source_bytes[0]);
                 rows.push(row);
             }
-            let state = state as u8;
-            let is_hub = target.is_hub;
             by_state.push(Candidate {
-                state,
+                state: state as u8,
                 sources: source_bytes,
-                is_hub,
+                is_hub: target.is_hub,
                 ..Candidate::default()
             });
         }
 
         let mut planned = Vec::new();
         let mut bounds = vec![0];
-        let candidates = weights.candidates();
-        if candidates.rows().map(<[_]>::len).sum::<usize>() > 1 << 22 {
-            return None;
-        }
         for row in candidates.rows() {
             let row = row.iter().enumerate().map(|(cell, &(state, emission))| Candidate {
                 emission,
