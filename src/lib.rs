@@ -41,31 +41,24 @@
 //! | `cli` | The `hmmkit` command; implies all those above |
 //! | `tantivy` | `text::TantivyTokenizer`, for the tantivy search engine; implies `text` |
 
-// In layers: each module imports only from those above it.
-pub mod limits;
-
+// Each module imports only from those in its own group and the groups above.
 mod bits;
 mod error;
-
+pub mod limits;
 mod memory;
-
 mod score;
 
+mod io;
 mod search;
 
-mod io;
-
 pub mod dense;
-
 pub mod lattice;
 
-mod model;
-
 mod decode;
+mod model;
 mod train;
 
 pub mod format;
-
 mod registry;
 
 #[cfg(feature = "text")]

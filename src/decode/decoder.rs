@@ -153,20 +153,16 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
     #[doc(alias = "gamma", alias = "xi", alias = "confidence")]
     pub fn posteriors(&mut self, input: impl Sequence<S, O>) -> Result<Posteriors<'m, S>> {
         self.resolve(input)?;
-        Ok(Posteriors {
-            labels: &self.model.states,
-            tables: self.backend.posteriors(&self.buffers.input)?,
-        })
+        let tables = self.backend.posteriors(&self.buffers.input)?;
+        Ok(Posteriors { labels: &self.model.states, tables })
     }
 
     /// The likeliest state at each position on its own. Together they may be an impossible path,
     /// and then its score says so.
     pub fn decode_posterior(&mut self, input: impl Sequence<S, O>) -> Result<Path<&'m S>> {
         self.resolve(input)?;
-        Ok(self
-            .backend
-            .decode_posterior(&self.buffers.input)?
-            .map(|state| self.model.states.of_state(state)))
+        let path = self.backend.decode_posterior(&self.buffers.input)?;
+        Ok(path.map(|state| self.model.states.of_state(state)))
     }
 
     /// For each position, the distribution of its state given the input up to there. End weights
@@ -241,8 +237,8 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct NBest<'m, S> {
-    pub(super) labels: &'m Labels<S>,
-    pub(super) paths: dense::NBest<'m>,
+    labels: &'m Labels<S>,
+    paths: dense::NBest<'m>,
 }
 
 impl<'m, S> Iterator for NBest<'m, S> {

@@ -53,11 +53,8 @@ impl<'m, S: Label> Posteriors<'m, S> {
 
     /// The probability of `from` at `position` and `to` at the next (xi).
     pub fn transition(&self, position: usize, from: impl Key<S>, to: impl Key<S>) -> f64 {
-        self.tables.transition(
-            position,
-            self.labels.state_or_none(&from),
-            self.labels.state_or_none(&to),
-        )
+        let (from, to) = (self.labels.state_or_none(&from), self.labels.state_or_none(&to));
+        self.tables.transition(position, from, to)
     }
 
     /// The probability that the path runs through `states`, the first of them at `position`.

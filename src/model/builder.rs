@@ -184,14 +184,10 @@ impl<S: Label, O: Label> ModelBuilder<S, O> {
         let moves = transition
             .iter_mut()
             .flat_map(|(from, row)| row.iter_mut().map(|e| &mut e.0).chain([from]));
+        let factors = backoff.iter_mut().flat_map(|both| both.from.iter_mut().chain(&mut both.to));
         let mentions = (start.iter_mut().map(|entry| ("start", &mut entry.0)))
             .chain(moves.map(|state| ("transition", state)))
-            .chain(
-                backoff
-                    .iter_mut()
-                    .flat_map(|both| both.from.iter_mut().chain(&mut both.to))
-                    .map(|entry| ("backoff", &mut entry.0)),
-            )
+            .chain(factors.map(|entry| ("backoff", &mut entry.0)))
             .chain(emission.iter_mut().map(|row| ("emission", &mut row.0)))
             .chain(allowed.iter_mut().flat_map(|row| &mut row.1).map(|state| ("allowed", state)))
             .chain(end.iter_mut().flatten().map(|entry| ("end", &mut entry.0)));

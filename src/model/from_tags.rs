@@ -2,6 +2,7 @@
 
 use super::labelled::Model;
 use super::span_tags::TagScheme;
+use crate::dense::tables::given::ENTRY_BYTES;
 use crate::error::{Result, error};
 use crate::limits::MAX_ENTRIES;
 use crate::score::Scale;
@@ -31,11 +32,11 @@ impl Model {
         tags: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self> {
         let tags = Vec::from_iter(tags.into_iter().map(|tag| tag.as_ref().to_owned()));
-        if tags.len() > MAX_ENTRIES.isqrt() {
-            let (count, limit) = (tags.len(), MAX_ENTRIES.isqrt());
+        let (count, limit) = (tags.len(), MAX_ENTRIES.isqrt());
+        if count > limit {
             return Err(error!(LimitExceeded, "{count} tags are too many: the limit is {limit}"));
         }
-        crate::memory::check(64 * tags.len().pow(2) as u64)?;
+        crate::memory::check(ENTRY_BYTES * count.pow(2) as u64)?;
         let legal = |is_legal: &dyn Fn(Option<&str>) -> bool| {
             let legal = tags.iter().filter(|tag| is_legal(Some(tag)));
             Vec::from_iter(legal.map(|tag| (tag.clone(), 0.0)))

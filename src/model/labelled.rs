@@ -158,18 +158,7 @@ impl<S: Label, O: Label> Model<S, O> {
     pub fn symbol_index(&self, symbol: impl Key<O>) -> Option<Symbol> {
         symbol.index_in(&self.symbols).map(Symbol::new)
     }
-}
 
-impl<S, O> fmt::Debug for Model<S, O> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Model")
-            .field("states", &self.states.len())
-            .field("symbols", &self.symbols.len())
-            .finish_non_exhaustive()
-    }
-}
-
-impl<S: Label, O: Label> Model<S, O> {
     /// A copy that is saved and exported with its weights on `scale`. Training gives logs, and
     /// probabilities are easier to read.
     ///
@@ -206,5 +195,14 @@ impl<S: Label, O: Label> Model<S, O> {
             }
         }
         Model::assemble(self.states.clone(), &self.symbols, tables, self.about.clone())
+    }
+}
+
+impl<S, O> fmt::Debug for Model<S, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("states", &self.states.len())
+            .field("symbols", &self.symbols.len())
+            .finish_non_exhaustive()
     }
 }

@@ -41,9 +41,8 @@ impl<S: Label, O: Label> Model<S, O> {
             let possible = row.iter().filter(|entry| entry.1 != IMPOSSIBLE);
             possible.for_each(|&(to, _)| is_reached[to.index()] |= to != from);
         }
-        for (is_reached, &factor) in
-            is_reached.iter_mut().zip(weights.backoff.iter().flat_map(|backoff| &backoff.to))
-        {
+        let factors = weights.backoff.iter().flat_map(|backoff| &backoff.to);
+        for (is_reached, &factor) in is_reached.iter_mut().zip(factors) {
             *is_reached |= factor != IMPOSSIBLE;
         }
         let sum_of = |(state, sum): (State, Score)| {
@@ -92,11 +91,8 @@ impl<S: Label, O: Label> Model<S, O> {
     }
 
     fn odd_sums(&self, table: &str, sums: &[Option<f64>]) -> Option<String> {
-        let odd = sums
-            .iter()
-            .enumerate()
-            .filter_map(|(at, sum)| Some((at, (*sum)?)))
-            .filter(|row| !is_one(row.1));
+        let sums = sums.iter().enumerate().filter_map(|(at, sum)| Some((at, (*sum)?)));
+        let odd = sums.filter(|row| !is_one(row.1));
         let (at, sum) =
             odd.clone().max_by(|a, b| (a.1 - 1.0).abs().total_cmp(&(b.1 - 1.0).abs()))?;
         let (count, state) = (odd.count(), self.states.of_state(State::new(at)));

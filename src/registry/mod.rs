@@ -147,13 +147,8 @@ impl Registry {
     pub fn names(&self) -> Vec<String> {
         let files = self.dirs.iter().filter_map(|dir| fs::read_dir(dir).ok()).flatten().flatten();
         let in_dirs = files.filter(|file| file.path().is_file()).filter_map(|file| {
-            Some(
-                file.file_name()
-                    .to_str()?
-                    .strip_suffix(".ron")
-                    .filter(|name| is_plain(name))?
-                    .to_owned(),
-            )
+            let name = file.file_name().to_str()?.strip_suffix(".ron")?.to_owned();
+            is_plain(&name).then_some(name)
         });
         let builtin = BUILTIN.iter().map(|&(name, _)| name.to_owned());
         let names: BTreeSet<String> =
