@@ -16,13 +16,11 @@
 
 mod beam;
 mod best;
-mod graph;
 mod n_best;
 mod search;
 mod spans;
 mod suffixes;
 mod sums;
 
-pub use self::graph::Lattice;
-pub use self::search::WithPairs;
+pub use self::search::{Lattice, WithPairs};
 pub use self::spans::{Span, SpanPath};
