@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Counts;
-use super::origin::Origin;
+use super::counts::{Counts, Origin};
 use crate::decode::{Resolver, Sequence};
 use crate::dense::train::{BaumWelch, FitReport};
 use crate::dense::{self, Hmm, Tables};

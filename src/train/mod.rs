@@ -2,6 +2,6 @@
 
 mod counts;
 mod fit;
-pub(crate) mod origin;
 
 pub use self::counts::Counts;
+pub(crate) use self::counts::Origin;

@@ -14,8 +14,7 @@ use crate::dense::{self, CountRow, State, Symbol, check_state_count};
 use crate::error::{Result, error};
 use crate::model::{Label, Labels};
 use crate::score::Score;
-use crate::train::Counts;
-use crate::train::origin::Origin;
+use crate::train::{Counts, Origin};
 
 /// The version in which counts are saved. Every version up to it loads.
 const COUNTS_VERSION: u64 = 3;
