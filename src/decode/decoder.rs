@@ -2,16 +2,15 @@
 
 use super::logits::Logits;
 use super::owned::{Owned, Reusable};
-use super::posteriors::Posteriors;
+use super::results::{NBest, Posteriors, Trellis};
 use super::sequence::{Resolver, Sequence};
 use super::stream::Stream;
-use super::trellis::Trellis;
 use crate::dense::path::Path;
 use crate::dense::query::path_score::PathScore;
 use crate::dense::{self, Sequence as _, State};
 use crate::error::Result;
 use crate::model::span_tags::{self, Entity, TagScheme};
-use crate::model::{Key, Label, Labels, Model};
+use crate::model::{Key, Label, Model};
 use crate::score::Score;
 use crate::search::options::{SearchOptions, UnknownSymbols, option_setters};
 use crate::search::scratch::Scratch;
@@ -223,30 +222,3 @@ impl<'m, S: Label, O: Label> Decoder<'m, S, O> {
         input.resolve(&mut Resolver::new(self.model, unknown, &mut self.buffers.input))
     }
 }
-
-/// Every path of an input, distinct and best first. Made by
-/// [`Decoder::n_best`](crate::Decoder::n_best).
-///
-/// ```
-/// use hmmkit::{Model, Registry};
-///
-/// let model = Registry::new().load::<Model<String, String>>("weather")?;
-/// let paths: Vec<_> = model.decoder().n_best(["walk", "shop", "clean"])?.take(2).collect();
-/// assert_eq!(paths[1].states(), ["Sunny", "Sunny", "Rainy"]);
-/// # Ok::<(), hmmkit::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct NBest<'m, S> {
-    labels: &'m Labels<S>,
-    paths: dense::NBest<'m>,
-}
-
-impl<'m, S> Iterator for NBest<'m, S> {
-    type Item = Path<&'m S>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.paths.next_as(|state| self.labels.of_state(state))
-    }
-}
-
-impl<S> std::iter::FusedIterator for NBest<'_, S> {}

@@ -4,22 +4,20 @@ mod decoder;
 mod input;
 mod logits;
 pub(crate) mod owned;
-mod posteriors;
+mod results;
 #[cfg(feature = "random")]
 mod sample;
 mod sequence;
 mod stream;
 mod svg;
-mod trellis;
 
-pub use self::decoder::{Decoder, NBest};
+pub use self::decoder::Decoder;
 pub use self::input::Input;
 pub use self::logits::Logits;
 pub use self::owned::Owned;
-pub use self::posteriors::Posteriors;
+pub use self::results::{NBest, Posteriors, Trellis};
 #[cfg(feature = "random")]
 pub use self::sample::Sampler;
 pub(crate) use self::sequence::Resolver;
 pub use self::sequence::Sequence;
 pub use self::stream::Stream;
-pub use self::trellis::Trellis;

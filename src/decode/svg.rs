@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::Trellis;
+use super::results::Trellis;
 use crate::dense::State;
 use crate::dense::exact::trellis::Cell;
 use crate::dense::path::Path;
