@@ -4,7 +4,6 @@ mod cppjieba;
 mod jieba;
 mod json;
 mod matrices;
-mod pickle;
 mod sheet;
 
 pub use self::cppjieba::{export_cppjieba, import_cppjieba};
