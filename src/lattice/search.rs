@@ -9,7 +9,7 @@ use super::best::{BestSuffixes, Step, without_pairs};
 use super::n_best::SpanGraph;
 use super::spans::{Span, SpanPath, Spans};
 use super::suffixes::{Best, Edges, PairScore, PlainBest, Sum};
-use super::sums::{Memo, Sums};
+use super::sums::{PairCache, Sums};
 use crate::error::{Result, error};
 use crate::score::{MIN_FLOAT, Score};
 use crate::search::options::{Floor, SearchOptions};
@@ -139,7 +139,7 @@ struct Buffers {
     exact: BestSuffixes<Score>,
     sums: Sums,
     beam: Beam,
-    memo: Memo,
+    cache: PairCache,
     chosen: Vec<u32>,
 }
 
@@ -222,10 +222,11 @@ impl<'a, L, F: Fn(Option<&L>, Option<&L>) -> f64> WithPairs<'a, L, F> {
     pub fn posteriors(self) -> Result<impl ExactSizeIterator<Item = (&'a Span<L>, f64)>> {
         let sum = Sum { temperature: 1.0 };
         self.check()?;
-        let Self { spans, buffers: Buffers { exact, sums, beam, memo, .. }, options, pairs } = self;
+        let Self { spans, buffers: Buffers { exact, sums, beam, cache, .. }, options, pairs } =
+            self;
         spans.index();
         let spans = &*spans;
-        let pairs = pairs.map(|pairs| memo.over(spans, options, pairs));
+        let pairs = pairs.map(|pairs| cache.over(spans, options, pairs));
         let edges = pruned(Edges::new(spans, pairs), Floor::Count, options, beam);
         add_up(sum, &edges, options, exact, sums)?;
         sums.fill_posteriors(sum, &edges);

@@ -12,7 +12,7 @@ use crate::search::options::SearchOptions;
 const BYTES_BESIDE_SPAN: usize = 56;
 const POSITION_BYTES: u64 = 44;
 /// Positions and spans are numbered in 32 bits, with a few numbers to spare.
-const MOST: usize = u32::MAX as usize - 2;
+const MAX_INDEX: usize = u32::MAX as usize - 2;
 
 /// Some positions of a [`Lattice`](super::Lattice), with the caller's label and score for them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ pub(super) struct Spans<L> {
     pub all: Vec<Span<L>>,
     is_sorted: bool,
     /// The number of spans at which `push` next checks the memory limit.
-    checked: usize,
+    next_check: usize,
     /// For each position, and one past the end: how many spans start before it.
     first: Vec<u32>,
     /// Where each span belongs, while they are sorted.
@@ -59,13 +59,13 @@ pub(super) struct Spans<L> {
 impl<L> Spans<L> {
     pub fn new() -> Self {
         let (all, first, destinations) = Default::default();
-        Self { len: 0, all, is_sorted: true, checked: 0, first, destinations }
+        Self { len: 0, all, is_sorted: true, next_check: 0, first, destinations }
     }
 
     #[inline]
     pub fn reset(&mut self, len: usize) {
         self.all.clear();
-        (self.len, self.is_sorted, self.checked) = (len, true, 0);
+        (self.len, self.is_sorted, self.next_check) = (len, true, 0);
     }
 
     #[inline]
@@ -79,11 +79,11 @@ impl<L> Spans<L> {
         if !(range.start < range.end && range.end <= self.len && score <= MAX_LOG_WEIGHT) {
             return Err(self.refusal(range, score));
         }
-        if self.all.len() == self.checked {
+        if self.all.len() == self.next_check {
             self.check_memory(self.all.len() + 1, options)
                 .map_err(|error| error.at_position(range.start))?;
-            self.checked =
-                self.most_spans(options).min(self.all.capacity()).max(self.all.len() + 1);
+            self.next_check =
+                self.max_spans(options).min(self.all.capacity()).max(self.all.len() + 1);
         }
         let start = range.start as u32;
         let end = range.end as u32;
@@ -106,15 +106,15 @@ impl<L> Spans<L> {
         (size_of::<Span<L>>() + BYTES_BESIDE_SPAN) as u64
     }
 
-    fn most_spans(&self, options: &SearchOptions) -> usize {
+    fn max_spans(&self, options: &SearchOptions) -> usize {
         let left = options.max_trellis_bytes.saturating_sub(self.len as u64 * POSITION_BYTES);
-        (left / Self::span_bytes()).min(MOST as u64) as usize
+        (left / Self::span_bytes()).min(MAX_INDEX as u64) as usize
     }
 
     #[inline]
     pub fn check_memory(&self, spans: usize, options: &SearchOptions) -> Result<()> {
         let bytes = || self.len as u64 * POSITION_BYTES + spans as u64 * Self::span_bytes();
-        if self.len.max(spans) <= MOST && options.allows_trellis(bytes()) {
+        if self.len.max(spans) <= MAX_INDEX && options.allows_trellis(bytes()) {
             return Ok(());
         }
         Err(error!(LimitExceeded, "the lattice is too large: it passes the memory limit; split it"))

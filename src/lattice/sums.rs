@@ -103,13 +103,13 @@ fn next_uniform(state: &mut u64) -> f64 {
 /// It has a row for the start of the lattice, and then one for each span. A row has a cell for each span that
 /// may follow, or one for the end of the lattice.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Memo {
+pub(super) struct PairCache {
     starts: Vec<usize>,
     /// NaN until the caller is asked. There are none if they would pass the memory limit.
     weights: Vec<f64>,
 }
 
-impl Memo {
+impl PairCache {
     /// `pairs`, asked once for each pair of the indexed `spans`.
     pub fn over<'a, L>(
         &'a mut self,

@@ -56,11 +56,11 @@ pub(crate) struct Ranking<T> {
     waiting: BinaryHeap<Offer<T>>,
     /// The nodes of the path last traced, from the goal back.
     nodes: Vec<Node>,
-    /// Some nodes with their best sources, since the paths have most of their nodes in common.
-    remembered: Vec<(Node, Option<Node>)>,
+    /// By depth, a recent node and its best source, since the paths share most of their nodes.
+    source_cache: Vec<(Node, Option<Node>)>,
 }
 
-const REMEMBERED: usize = 64;
+const CACHE_SLOTS: usize = 64;
 
 type Detours = SmallVec<[Detour; 3]>;
 
@@ -96,7 +96,7 @@ impl<T> Default for Ranking<T> {
             found: Vec::new(),
             waiting: BinaryHeap::new(),
             nodes: Vec::new(),
-            remembered: Vec::new(),
+            source_cache: Vec::new(),
         }
     }
 }
@@ -114,7 +114,7 @@ impl<T: Copy> Ranking<T> {
     ) -> Option<(impl Iterator<Item = Node> + use<'_, T, G>, T)> {
         let total = if self.found.is_empty() {
             let (last, total) = best_edge(graph, GOAL, 0)?;
-            self.remembered = vec![(GOAL, Some(last)); REMEMBERED];
+            self.source_cache = vec![(GOAL, Some(last)); CACHE_SLOTS];
             self.found.push(Found { detours: Detours::new(), parent: None, children: Vec::new() });
             total
         } else {
@@ -155,7 +155,7 @@ impl<T: Copy> Ranking<T> {
             next = match detours.next_if(|detour| detour.depth == depth) {
                 Some(detour) => Some(detour.source),
                 None => {
-                    let known = &mut self.remembered[depth % REMEMBERED];
+                    let known = &mut self.source_cache[depth % CACHE_SLOTS];
                     if known.0 != node {
                         *known = (node, best_edge(graph, node, depth).map(|(source, _)| source));
                     }

@@ -22,7 +22,7 @@ pub struct Sampler<'m> {
     /// By the number of steps left: each state's relative chance of lasting that long and ending.
     survival_chances: Rows<Score>,
     /// Whether the chances have converged, so that further steps would repeat them.
-    is_steady: bool,
+    has_converged: bool,
 }
 
 impl<'m> Sampler<'m> {
@@ -50,7 +50,7 @@ impl<'m> Sampler<'m> {
             emissions,
             row_sums: weights.row_sums().into_iter().map(Score::finite_log_prob).collect(),
             survival_chances: Rows::default(),
-            is_steady: false,
+            has_converged: false,
         }
     }
 
@@ -58,7 +58,7 @@ impl<'m> Sampler<'m> {
     pub fn sample(&mut self, length: usize) -> Result<Vec<(State, Symbol)>> {
         // Also counts the labelled copy of the sample, which is twice the size.
         check_size(length, 3 * size_of::<(State, Symbol)>())?;
-        while self.survival_chances.len() < length && !self.is_steady {
+        while self.survival_chances.len() < length && !self.has_converged {
             let row_bytes = self.weights.state_count() * size_of::<Score>();
             check_size(self.survival_chances.len(), row_bytes)?;
             self.look_further_ahead();
@@ -110,7 +110,7 @@ impl<'m> Sampler<'m> {
         let is_same = |(a, b): (&Score, &Score)| {
             a == b || a.hits == b.hits && (a.finite - b.finite).abs() < 1e-13
         };
-        self.is_steady = latest.is_some_and(|latest| latest.iter().zip(&chances).all(is_same));
+        self.has_converged = latest.is_some_and(|latest| latest.iter().zip(&chances).all(is_same));
         self.survival_chances.push(chances);
     }
 }

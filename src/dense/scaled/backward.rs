@@ -36,13 +36,13 @@ impl Backward {
     ) {
         let Self { workspace, spare } = self;
         dispatch!(level, simd => with_columns!(layout.width(), spare, |beta, onward| {
-            walk(simd, workspace, layout, input, forward, visitor, [beta, onward])
+            backward_pass(simd, workspace, layout, input, forward, visitor, [beta, onward])
         }));
     }
 }
 
 #[inline(always)]
-fn walk<S: Simd>(
+fn backward_pass<S: Simd>(
     simd: S,
     workspace: &mut Workspace,
     layout: &Layout,

@@ -9,6 +9,7 @@ use crate::score::{IMPOSSIBLE, MIN_FLOAT};
 
 /// The product of two of these is still a normal `f64`.
 pub(crate) const SMALLEST: f64 = 1e-150;
+/// A pass gives up if a state's mass is below this, where rounding up to `SMALLEST` could show.
 pub(crate) const TRUSTED: f64 = 1e-125;
 /// A column is scaled up when all of it is below this.
 pub(crate) const RESCALE_BELOW: f64 = 1e-20;

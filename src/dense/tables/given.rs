@@ -120,8 +120,9 @@ impl Tables {
         if self.symbols > MAX_ENTRIES {
             return Err(error!(LimitExceeded, "too many symbols: the limit is {MAX_ENTRIES}"));
         }
-        let mut states = Keys::new(self.states, self.scale, State::index, |s| names.state(s));
-        let mut symbols = Keys::new(self.symbols, self.scale, Symbol::index, |s| names.symbol(s));
+        let mut states = RowChecker::new(self.states, self.scale, State::index, |s| names.state(s));
+        let mut symbols =
+            RowChecker::new(self.symbols, self.scale, Symbol::index, |s| names.symbol(s));
 
         states.check_weights(&self.start, || "start".into())?;
         states.check(self.transition.iter().map(|row| row.0), || "transition".into())?;
@@ -163,7 +164,7 @@ impl Tables {
 }
 
 /// Checks rows whose keys are all states or all symbols.
-struct Keys<K, F> {
+struct RowChecker<K, F> {
     scale: Scale,
     index: fn(K) -> usize,
     name: F,
@@ -172,7 +173,7 @@ struct Keys<K, F> {
     row: u32,
 }
 
-impl<K: Copy, F: Fn(K) -> String> Keys<K, F> {
+impl<K: Copy, F: Fn(K) -> String> RowChecker<K, F> {
     fn new(count: usize, scale: Scale, index: fn(K) -> usize, name: F) -> Self {
         Self { scale, index, name, seen_in: vec![0; count], row: 0 }
     }

@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::counts::{Counts, Row};
+use super::counts::{CountRow, Counts};
 use crate::dense::exact::edges::Edges;
 use crate::dense::exact::trellis::Trellis;
 use crate::dense::input::bound::BoundInput;
@@ -195,7 +195,8 @@ fn add_states(
     position: usize,
     states: impl Iterator<Item = Entry> + Clone,
 ) {
-    let add_to = |row: &mut Row| states.clone().for_each(|(state, gamma)| row.add(state, gamma));
+    let add_to =
+        |row: &mut CountRow| states.clone().for_each(|(state, gamma)| row.add(state, gamma));
     if input.symbols[position] != Symbol::UNKNOWN {
         add_to(counts.emission.entry(input.symbols[position]).or_default());
     }
@@ -233,7 +234,7 @@ impl Visitor for Gather<'_> {
             *totals = std::array::from_fn(|at| totals[at] + alpha[at] * beta[at]);
         }
 
-        let add_to = |row: &mut Row| {
+        let add_to = |row: &mut CountRow| {
             gamma().enumerate().for_each(|(state, gamma)| row.add(State::new(state), gamma));
         };
         if position == 0 {

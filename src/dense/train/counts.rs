@@ -11,20 +11,20 @@ use crate::score::Score;
 /// Counts that can be merged: the integer form of [`Counts`](crate::Counts).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Counts {
-    pub(crate) start: Row,
-    pub(crate) end: Row,
+    pub(crate) start: CountRow,
+    pub(crate) end: CountRow,
     /// By source state.
-    pub(crate) transition: IndexMap<State, Row, RandomState>,
+    pub(crate) transition: IndexMap<State, CountRow, RandomState>,
     /// By symbol.
-    pub(crate) emission: IndexMap<Symbol, Row, RandomState>,
+    pub(crate) emission: IndexMap<Symbol, CountRow, RandomState>,
     pub(crate) likelihood: Score,
 }
 
 /// Counts by state, sorted. Most words have one tag or two, and need no allocation.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Row(SmallVec<[Entry; 2]>);
+pub(crate) struct CountRow(SmallVec<[Entry; 2]>);
 
-impl Row {
+impl CountRow {
     #[inline]
     pub fn add(&mut self, state: State, count: f64) {
         if count <= 0.0 {
@@ -47,7 +47,7 @@ impl Row {
         &self.0
     }
 
-    fn absorb(&mut self, other: &Row, rename: &impl Fn(State) -> State) {
+    fn absorb(&mut self, other: &CountRow, rename: &impl Fn(State) -> State) {
         other.0.iter().for_each(|&(state, count)| self.add(rename(state), count));
     }
 }

@@ -1,6 +1,6 @@
 //! A model from counts of labelled sequences, with smoothing.
 
-use super::counts::{Counts, Row};
+use super::counts::{CountRow, Counts};
 use super::options::check_amount;
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::given::{
@@ -94,7 +94,7 @@ impl Counts {
         estimator.transitions.check(1, states)?;
         estimator.emissions.check(states, symbols)?;
         let indexed =
-            |row: &Row| row.entries().iter().map(|&(s, n)| (s.index(), n)).collect::<Vec<_>>();
+            |row: &CountRow| row.entries().iter().map(|&(s, n)| (s.index(), n)).collect::<Vec<_>>();
         let by_state =
             |row: Vec<(usize, f64)>| row.into_iter().map(|(s, p)| (State::new(s), p)).collect();
         let mut tables = Tables::new(states, symbols, Scale::Probability);

@@ -8,7 +8,7 @@ mod expect;
 mod options;
 mod update;
 
+pub(crate) use self::counts::CountRow;
 pub use self::counts::Counts;
-pub(crate) use self::counts::Row as CountRow;
 pub use self::estimate::{Ends, Estimator, Smoothing};
 pub use self::options::{BaumWelch, FitReport, Progress, StopReason, Table};

@@ -1,6 +1,6 @@
 //! The M-step: a new model from expected counts.
 
-use super::counts::{Counts, Row};
+use super::counts::{CountRow, Counts};
 use super::options::{BaumWelch, Table};
 use crate::dense::query::hmm::Hmm;
 use crate::dense::tables::given::{Indices, Tables, check_table_size};
@@ -18,7 +18,8 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
     // An updated entry may fall to the floor, which no probability can hold.
     let mut tables = hmm.tables().in_logs();
     let learns = |table| !options.frozen.contains(&table);
-    let rule = |name, minimum| Rule { name, minimum, pseudo_count: options.pseudo_count, sum: 1.0 };
+    let rule =
+        |name, minimum| RowUpdate { name, minimum, pseudo_count: options.pseudo_count, sum: 1.0 };
     let state_rule = rule("state", options.min_state_prob);
     if learns(Table::Start) {
         state_rule.apply_to_states(&mut tables.start, Some(&counts.start))?;
@@ -27,7 +28,7 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
         for (from, row) in &mut tables.transition {
             let sum: f64 = hmm.weights.successors(*from).map(|entry| entry.1.exp()).sum();
             let sum = if hmm.weights.shares_with_end(*from, sum) { sum } else { 1.0 };
-            Rule { sum, ..state_rule }.apply_to_states(row, counts.transition.get(from))?;
+            RowUpdate { sum, ..state_rule }.apply_to_states(row, counts.transition.get(from))?;
         }
     }
     if learns(Table::Emission) {
@@ -38,7 +39,7 @@ pub(super) fn update(hmm: &Hmm, counts: &Counts, options: &BaumWelch) -> Result<
 
 /// Unlike a transition, an emission that is not listed is possible, at the floor. So a row gains
 /// the symbols that it has counts for or, under a minimum or a pseudo-count, every symbol.
-fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &Rule) -> Result<()> {
+fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &RowUpdate) -> Result<()> {
     let fills_rows = rule.minimum > 0.0 || rule.pseudo_count > 0.0;
     if fills_rows {
         check_table_size(tables.states, tables.symbols)?;
@@ -79,7 +80,7 @@ fn update_emissions(tables: &mut Tables, counts: &Counts, rule: &Rule) -> Result
 }
 
 /// How one row of counts becomes a row of log weights.
-struct Rule {
+struct RowUpdate {
     name: &'static str,
     minimum: f64,
     pseudo_count: f64,
@@ -87,9 +88,9 @@ struct Rule {
     sum: f64,
 }
 
-impl Rule {
+impl RowUpdate {
     fn check(&self, permitted: usize) -> Result<()> {
-        let Rule { name, minimum, sum, .. } = self;
+        let RowUpdate { name, minimum, sum, .. } = self;
         // The tolerance allows for rounding in the conversion to and from logs.
         if minimum * permitted as f64 > sum + 1e-12 {
             let room = if *sum < 1.0 {
@@ -106,7 +107,7 @@ impl Rule {
         Ok(())
     }
 
-    fn apply_to_states(&self, row: &mut [Entry], counts: Option<&Row>) -> Result<()> {
+    fn apply_to_states(&self, row: &mut [Entry], counts: Option<&CountRow>) -> Result<()> {
         self.check(row.iter().filter(|entry| entry.1 != IMPOSSIBLE).count())?;
         if let Some(counts) = counts {
             self.apply(row, |state| counts.get(state));

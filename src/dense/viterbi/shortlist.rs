@@ -27,29 +27,33 @@ use crate::search::options::SearchOptions;
 const STATES: usize = 256;
 /// The padding keeps the rows from all falling on the same sets of the cache.
 const ROW: usize = STATES + 8;
-const MOST_SURVIVORS: usize = 4;
+const MAX_SURVIVORS: usize = 4;
 /// The most entries of a list: every state, two more for each survivor, and the padding.
-const ROOM: usize = STATES + 2 * MOST_SURVIVORS + 4;
+const CAPACITY: usize = STATES + 2 * MAX_SURVIVORS + 4;
 
 /// Some states in no order, and their scores.
 #[derive(Clone, Debug)]
 struct Shortlist {
-    states: [u8; ROOM],
-    scores: [f64; ROOM],
+    states: [u8; CAPACITY],
+    scores: [f64; CAPACITY],
     /// By state. It is all impossible between steps.
     arrivals: [f64; STATES],
 }
 
 impl Default for Shortlist {
     fn default() -> Self {
-        Self { states: [0; ROOM], scores: [IMPOSSIBLE; ROOM], arrivals: [IMPOSSIBLE; STATES] }
+        Self {
+            states: [0; CAPACITY],
+            scores: [IMPOSSIBLE; CAPACITY],
+            arrivals: [IMPOSSIBLE; STATES],
+        }
     }
 }
 
 pub(crate) struct Layout {
     /// By state: what is added before pruning. It is 0, or impossible for a state with no successor,
     /// which must not crowd out one that can go on.
-    going_on: Box<[f64; STATES]>,
+    dead_end_penalty: Box<[f64; STATES]>,
     /// Rows of weights into the open states. The first row is for the sources that reach none.
     into_open: Vec<[f64; ROW]>,
     /// By source: its index in `into_open`.
@@ -116,11 +120,11 @@ impl Layout {
             by_symbol.push(members);
         }
         closed.push(IMPOSSIBLE);
-        let mut going_on = Box::new([IMPOSSIBLE; STATES]);
+        let mut dead_end_penalty = Box::new([IMPOSSIBLE; STATES]);
         for state in weights.states().filter(|&state| weights.has_successor(state)) {
-            going_on[state.index()] = 0.0;
+            dead_end_penalty[state.index()] = 0.0;
         }
-        Self { going_on, into_open, row_of, pairs, by_symbol, open, closed }
+        Self { dead_end_penalty, into_open, row_of, pairs, by_symbol, open, closed }
     }
 
     #[inline(always)]
@@ -166,7 +170,7 @@ impl Layout {
     #[inline(always)]
     fn list(
         &self,
-        sources: &[Entry; MOST_SURVIVORS],
+        sources: &[Entry; MAX_SURVIVORS],
         symbol: usize,
         extra: &[f64; STATES],
         Shortlist { states, scores, arrivals }: &mut Shortlist,
@@ -174,7 +178,7 @@ impl Layout {
         let members = &self.by_symbol[symbol];
         let open = self.open(symbol);
         let (mut rows, mut transitions) =
-            ([&self.into_open[0]; MOST_SURVIVORS], [[(0, 0.0); 2]; MOST_SURVIVORS]);
+            ([&self.into_open[0]; MAX_SURVIVORS], [[(0, 0.0); 2]; MAX_SURVIVORS]);
         for (at, &(source, score)) in sources.iter().enumerate() {
             (rows[at], transitions[at]) = (self.row(source), self.pairs[source.index() % STATES]);
             for (to, weight) in transitions[at] {
@@ -192,7 +196,7 @@ impl Layout {
             let arrival = std::mem::replace(&mut arrivals[usize::from(to)], IMPOSSIBLE);
             (states[at], scores[at]) = (to, arrival + self.closed[offset] + penalty);
         }
-        let cells = states[2 * MOST_SURVIVORS..].iter_mut().zip(&mut scores[2 * MOST_SURVIVORS..]);
+        let cells = states[2 * MAX_SURVIVORS..].iter_mut().zip(&mut scores[2 * MAX_SURVIVORS..]);
         for (cell, &(state, emission)) in cells.zip(open) {
             let state = state.index() % STATES;
             let mut arrival = IMPOSSIBLE;
@@ -201,7 +205,7 @@ impl Layout {
             }
             (*cell.0, *cell.1) = (state as u8, arrival + emission + extra[state]);
         }
-        let len = 2 * MOST_SURVIVORS + open.len();
+        let len = 2 * MAX_SURVIVORS + open.len();
         scores[len..][..4].fill(IMPOSSIBLE);
         len.next_multiple_of(4)
     }
@@ -215,7 +219,7 @@ pub(crate) fn suits(input: &BoundInput, options: &SearchOptions) -> bool {
     input.weights.state_count() <= STATES
         && input.extras.is_none()
         && options.beam.is_none()
-        && options.top_k.is_some_and(|k| k <= MOST_SURVIVORS)
+        && options.top_k.is_some_and(|k| k <= MAX_SURVIVORS)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -258,7 +262,11 @@ impl<'a, S: Simd> Steps<'a, S> {
     /// By state: what is added to the scores at `position` before they are pruned.
     #[inline(always)]
     fn extra(&self, position: usize) -> &'a [f64; STATES] {
-        if position + 1 == self.input.len() { &[0.0; STATES] } else { &self.layout.going_on }
+        if position + 1 == self.input.len() {
+            &[0.0; STATES]
+        } else {
+            &self.layout.dead_end_penalty
+        }
     }
 
     /// Keeps the survivors among the first `len` of the list. The last position has one: the best ending.
@@ -307,7 +315,7 @@ impl<S: Simd> Kernel for Steps<'_, S> {
     fn step(&mut self, position: usize) -> Result<(), SearchFailure> {
         let input = self.input;
         let kept = self.survivors.row(position - 1);
-        let mut sources = [kept[0]; MOST_SURVIVORS];
+        let mut sources = [kept[0]; MAX_SURVIVORS];
         for (at, source) in sources.iter_mut().enumerate() {
             *source = kept[at.min(kept.len() - 1)];
         }

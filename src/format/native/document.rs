@@ -11,7 +11,7 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use super::kind::kind_of;
-use super::kind::{ModelKind, without_mark};
+use super::kind::{ModelKind, without_bom};
 use super::parsing::{ENTRY_BYTES, LABEL_BYTES, WRONG_LABEL, check_memory, parse_error};
 use crate::error::{Error, Result, error};
 use crate::io::{check_file_size, read_text};
@@ -120,7 +120,7 @@ pub(crate) fn parse<T>(
     check_file_size(text.len() as u64)?;
     // A model's reader counts its labels as they come. In other files each entry may be one.
     check_memory(text, if kind == "Model" { ENTRY_BYTES } else { LABEL_BYTES })?;
-    let text = without_mark(text);
+    let text = without_bom(text);
     let parsed = ron::Options::default().from_str_seed(text, seed);
     parsed.map_err(|failure| explain(failure, text, kind, latest))
 }
@@ -134,7 +134,7 @@ pub(crate) fn parse_trained<T: de::DeserializeOwned>(
 ) -> Result<T> {
     check_file_size(text.len() as u64)?;
     check_memory(text, LABEL_BYTES)?;
-    let printed = super::printed::read(without_mark(text));
+    let printed = super::printed::read(without_bom(text));
     printed.map_or_else(|| parse(text, kind, latest, std::marker::PhantomData), Ok)
 }
 
@@ -175,7 +175,7 @@ fn explain(failure: ron::error::SpannedError, text: &str, kind: &str, latest: u6
 
 /// The `version` field of a RON file, or 0 if it has none.
 pub(crate) fn version_of(text: &str) -> u64 {
-    ron::Deserializer::from_str(without_mark(text)).map_or(0, |mut ron| find_version(&mut ron))
+    ron::Deserializer::from_str(without_bom(text)).map_or(0, |mut ron| find_version(&mut ron))
 }
 
 /// The `version` field, whatever else is in the file, or 0 if it has none.

@@ -56,7 +56,7 @@ impl ModelKind {
     }
 }
 
-pub(super) fn without_mark(text: &str) -> &str {
+pub(super) fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
@@ -65,7 +65,7 @@ pub(crate) fn kind_of(text: &str) -> Option<String> {
     #[derive(Deserialize)]
     struct AnyKind {}
 
-    match ron::from_str::<AnyKind>(without_mark(text)).err()?.code {
+    match ron::from_str::<AnyKind>(without_bom(text)).err()?.code {
         ron::Error::ExpectedDifferentStructName { found, .. } => Some(found),
         _ => None,
     }

@@ -72,8 +72,8 @@ impl Buffers {
         let len = input.len();
         let mut settle_at = window;
         // The cells are numbered in 32 bits.
-        let most_bytes = options.max_trellis_bytes.min(u32::MAX.into());
-        let mut checked_cells = (most_bytes as usize / Columns::CELL_BYTES).min(1 << 20);
+        let max_bytes = options.max_trellis_bytes.min(u32::MAX.into());
+        let mut checked_cells = (max_bytes as usize / Columns::CELL_BYTES).min(1 << 20);
         let prunes = options.prunes(input.weights.state_count());
         let absorbs = options.floor == Floor::Absorb;
         let has_hits = absorbs && input.certain_hits() > 0;
@@ -104,7 +104,7 @@ impl Buffers {
             }
             if self.stepper.columns.cells() > checked_cells {
                 let bytes = (self.stepper.columns.cells() * Columns::CELL_BYTES) as u64;
-                if bytes > most_bytes || !options.allows_trellis(bytes) {
+                if bytes > max_bytes || !options.allows_trellis(bytes) {
                     return Err(Stop::GaveUp);
                 }
                 checked_cells += checked_cells / 4;
