@@ -160,6 +160,7 @@ fn a_corpus_that_would_mean_something_else_is_refused_with_its_line() {
         (tagged(), "a.tsv", "en:Anna\tB-PER\nen:sings\tO", "hold \":\""),
         (tagged(), "a.tsv", "Anna lives in Oslo\tB-PER O O B-LOC", "like sentences"),
         (tagged(), "a.tsv", "北京\tB-LOC I-LOC", "white space"),
+        (tagged(), "a.tsv", "Ford\tB-PER,B-ORG\nMotors\tI-ORG", "nested entities"),
         (tagged(), "a.tsv", "猫\t名詞,一般,猫,ネコ\nEOS", "respell"),
         (tagged(), "a.tsv", &rows(|n| format!("w{n}\tgloss{n}\n\n")), "400 different tags"),
         (tagged(), "a.tsv", &rows(|n| format!("w{n}\tX\n")), "one sentence"),

@@ -145,11 +145,25 @@ impl<'a> Words<'a> {
         })
     }
 
+    /// Refuses a tag that is really several: those of a whole sentence, or of nested entities.
     pub fn check_tags_are_single(&self) -> Result<()> {
         refuse(self.words.iter().find(|word| word.tag.contains(char::is_whitespace)), |word| {
             error!(
                 AmbiguousTagColumn,
                 "{:.40?} would be one tag, but it holds white space: {FORMAT_HINT}", word.tag
+            )
+        })?;
+        let is_span_tag = |tag: &str| {
+            let (role, kind) = span_tags::parse(tag);
+            tag == "O" || role != Role::Outside && !kind.is_empty()
+        };
+        let is_nested = |tag: &str| tag.contains(',') && tag.split(',').all(is_span_tag);
+        refuse(self.words.iter().find(|word| is_nested(word.tag)), |word| {
+            error!(
+                InvalidInput,
+                "{:.40?} would be one tag, but it marks nested entities: keep one tag for each \
+                 word, such as that of the outermost entity",
+                word.tag
             )
         })
     }
