@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 
-use super::corpus::{fields, heading};
+use super::corpus::{END_OF_SENTENCE, fields, heading};
 use super::tagger::{TaggerWorker, Wanted, Word};
 use crate::error::{Result, Setting, error};
 use crate::format::TextReader;
@@ -15,33 +15,42 @@ const COST_OF_BYTE: u64 = 32;
 impl TaggerWorker<'_> {
     /// Copies a file with a word a line and blank lines between sentences, and adds each word's tag as a
     /// last column. Its [features](crate::text::Tagger::features) come from the columns that they were
-    /// learned from. So do the words by default, or else from the first column.
+    /// learned from. So do the words by default, or else from the column that a heading names, or else
+    /// from the first.
     pub fn tag_columns(
         &mut self,
         mut reader: TextReader<impl Read>,
         word_column: Option<NonZeroUsize>,
         output: &mut impl Write,
     ) -> Result<()> {
-        let word_column =
-            word_column.or_else(|| self.tagger.file()?.word_column).unwrap_or(NonZeroUsize::MIN);
-        let names = self.tagger.features();
-        let last =
-            names.iter().filter_map(|name| name.parse().ok()).fold(word_column, NonZeroUsize::max);
+        let given = word_column.or_else(|| self.tagger.file()?.word_column);
+        let mut word_column = given.map_or(1, NonZeroUsize::get);
+        let features = self.tagger.features().iter();
+        let last_feature = features.filter_map(|name| name.parse().ok()).max().unwrap_or(0);
         let mut rows: Vec<String> = Vec::new();
         let mut held = 0;
         let mut growth = memory::Growth::default();
-        let mut is_first = true;
+        let mut first_row: Option<String> = None;
         reader.for_each_line(|line| {
-            let cells = fields(line);
-            if cells.is_empty() {
+            let (row, cells) = (line.trim_end(), fields(line));
+            // In a file of words alone, `EOS` is a word.
+            let is_end = row == END_OF_SENTENCE
+                && first_row.as_ref().is_some_and(|first| fields(first).len() > 1);
+            if cells.is_empty() || is_end {
                 held = 0;
                 self.write_rows(&std::mem::take(&mut rows), word_column, output)?;
                 return Ok(writeln!(output, "{line}")?);
             }
-            if std::mem::take(&mut is_first) && heading(&cells).is_some() {
-                return Ok(writeln!(output, "{}{}predicted", line.trim_end(), separator(line))?);
+            // Files that were joined end to end repeat their heading.
+            if first_row.get_or_insert_with(|| row.to_owned()) == row
+                && let Some((word, _)) = heading(&cells)
+            {
+                self.write_rows(&std::mem::take(&mut rows), word_column, output)?;
+                word_column = given.map_or(word + 1, NonZeroUsize::get);
+                return Ok(writeln!(output, "{row}{}predicted", separator(line))?);
             }
-            if cells.len() < last.get() {
+            let last = word_column.max(last_feature);
+            if cells.len() < last {
                 let error = error!(
                     InvalidInput,
                     "the row has no column {last}, which holds the words or a feature"
@@ -54,16 +63,17 @@ impl TaggerWorker<'_> {
             }
             held += line.len() as u64 * COST_OF_BYTE;
             growth.check(held)?;
-            rows.push(line.trim_end().into());
+            rows.push(row.into());
             Ok(())
         })?;
         self.write_rows(&rows, word_column, output)
     }
 
+    /// Tags the rows of one sentence. `word_column` is counted from 1.
     fn write_rows(
         &mut self,
         rows: &[String],
-        word_column: NonZeroUsize,
+        word_column: usize,
         output: &mut impl Write,
     ) -> Result<()> {
         let tagger = self.tagger;
@@ -74,7 +84,7 @@ impl TaggerWorker<'_> {
         let words = cells
             .iter()
             .zip(&features)
-            .map(|(cells, own)| Word::new(&cells[word_column.get() - 1]).with_features(own));
+            .map(|(cells, own)| Word::new(&cells[word_column - 1]).with_features(own));
         let mut tags = Vec::new();
         self.classes(words, Wanted::Tags, &mut tags)?;
         for (row, (tag, _)) in rows.iter().zip(tags) {

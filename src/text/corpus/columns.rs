@@ -95,7 +95,7 @@ impl TypicalRow {
 }
 
 /// MeCab's end of a sentence.
-pub(super) const END_OF_SENTENCE: &str = "EOS";
+pub(in crate::text) const END_OF_SENTENCE: &str = "EOS";
 
 /// The white space in the cell at `column`, if that is all it holds. In a file with a character a
 /// line, such a cell is a character like any other.

@@ -15,7 +15,7 @@ mod word_tag;
 
 pub(super) use self::characters::join_if_labelled;
 pub(super) use self::checks::check_spacing;
-pub(super) use self::columns::{fields, heading};
+pub(super) use self::columns::{END_OF_SENTENCE, fields, heading};
 pub use self::conllu::{ConlluLine, ConlluParser};
 pub(super) use self::format::TagSource;
 pub use self::format::{CorpusColumn, CorpusFormat, TagColumn};

@@ -52,6 +52,16 @@ fn tagging_fills_the_declared_column() {
 }
 
 #[test]
+fn tagging_columns_obeys_headings_and_eos() {
+    let rows = "ID\tToken\tPOS\n1\tDogs\t_\n2\tbark\t_\nEOS\n";
+    let tagged = "ID\tToken\tPOS\tpredicted\n1\tDogs\t_\tNNS\n2\tbark\t_\tVBP\nEOS\n";
+    let shell = Shell::new();
+    shell.output("train tagger - -o m.ron", "Dogs/NNS bark/VBP\n1/CD 2/CD");
+    assert_eq!(shell.output("tag -m m.ron --format columns", rows.repeat(2)), tagged.repeat(2));
+    assert!(shell.output("tag -m m.ron --format columns", "Canon\nEOS\n").contains("EOS\t"));
+}
+
+#[test]
 fn a_column_that_means_nothing_is_a_usage_error() {
     let shell = with_penn_tagger();
     for command in [

@@ -43,7 +43,7 @@ pub struct Tag {
     #[arg(long)]
     column: Option<CorpusColumn>,
     /// With --format columns, the column of the words, counted from 1 [default: 1, or the one
-    /// that a tagger with features learned from]
+    /// that a tagger with features learned from, or that a heading names]
     #[arg(long, value_name = "N")]
     word_column: Option<NonZeroUsize>,
     /// Print the spans that the tags mark, each with its type and confidence
