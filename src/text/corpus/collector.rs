@@ -17,6 +17,7 @@ pub(super) struct Collector {
     /// The line on which each sentence starts, including the unfinished one.
     first_lines: Vec<usize>,
     lines_read: usize,
+    /// The unfinished sentence.
     pub open: Sentence,
     /// The columns that hold the user's own features.
     pub feature_columns: Vec<NonZeroUsize>,
@@ -59,6 +60,12 @@ impl Collector {
         self.lines_read += 1;
         let begun = self.sentences.len() + usize::from(self.open.words().len() > 0);
         self.first_lines.resize(begun, self.lines_read);
+    }
+
+    /// Adds a sentence that was read whole.
+    pub fn push(&mut self, sentence: Sentence) {
+        self.open = sentence;
+        self.end_sentence();
     }
 
     pub fn end_sentence(&mut self) {

@@ -38,6 +38,7 @@ pub struct CorpusReader {
     column: Option<CorpusColumn>,
     word_column: Option<NonZeroUsize>,
     feature_columns: Vec<NonZeroUsize>,
+    /// The column and the tags of the tagger being evaluated.
     expected: Option<(TagColumn, Vec<String>)>,
     /// The column on which the tagger being evaluated was trained.
     pub(in crate::text) source: Option<TagSource>,
@@ -125,36 +126,35 @@ impl CorpusReader {
 
     /// Reads every sentence. A bad row is an error with its file and line.
     pub fn read(&self, mut reader: TextReader<impl Read>) -> Result<Vec<Sentence>> {
-        let file = reader.file().map(Path::to_owned);
+        self.read_sentences(&mut reader).map_err(|error| error.in_optional_file(reader.file()))
+    }
+
+    /// Holds the first lines back as a sample, until there are enough to choose the parser.
+    fn read_sentences(&self, reader: &mut TextReader<impl Read>) -> Result<Vec<Sentence>> {
         let (mut sample, mut corpus) = (Sample::default(), Collector::default());
         corpus.feature_columns.clone_from(&self.feature_columns);
         let mut parser: Option<Parser> = None;
-        // An error in the buffered sample is kept here, since `for_each_line` would give it the
-        // current line's number.
-        let mut failure = None;
-        let outcome = reader.for_each_line(|line| {
-            corpus.make_room(line)?;
-            if let Some(parser) = &mut parser {
-                return parser.add(line, &mut corpus);
+        while let Some(lines) = reader.read_lines()? {
+            for (number, line) in lines.iter() {
+                // Files that were joined end to end keep their byte-order marks.
+                let line = line?.trim_start_matches('\u{feff}');
+                corpus.make_room(line).map_err(|error| error.at_line(number))?;
+                if let Some(parser) = &mut parser {
+                    parser.add(line, &mut corpus).map_err(|error| error.at_line(number))?;
+                    continue;
+                }
+                sample.push(line);
+                if sample.is_full() {
+                    parser = Some(self.start(&sample, reader.file(), &mut corpus)?);
+                }
             }
-            sample.push(line);
-            if sample.is_full() {
-                let started = self.start(&sample, file.as_deref(), &mut corpus);
-                parser = started.map_err(|error| failure = Some(error)).ok();
-                return parser.as_ref().map(drop).ok_or_else(|| error!(Syntax, "not read"));
-            }
-            Ok(())
-        });
-        let finish = || {
-            failure.map_or(outcome, Err)?;
-            let parser = match parser {
-                Some(parser) => parser,
-                None if sample.lines().all(|line| line.trim().is_empty()) => return Ok(Vec::new()),
-                None => self.start(&sample, file.as_deref(), &mut corpus)?,
-            };
-            self.finish(parser, corpus)
+        }
+        let parser = match parser {
+            Some(parser) => parser,
+            None if sample.lines().all(|line| line.trim().is_empty()) => return Ok(Vec::new()),
+            None => self.start(&sample, reader.file(), &mut corpus)?,
         };
-        finish().map_err(|error| error.in_optional_file(file.as_deref()))
+        self.finish(parser, corpus)
     }
 
     /// Chooses the parser, and parses the buffered sample with it.
@@ -361,12 +361,9 @@ impl Parser {
         match self {
             Self::Conllu(conllu) => conllu.add(line, corpus)?,
             Self::Columns(columns) => columns.add(line, corpus)?,
-            Self::Tagged(separator) => corpus.open = word_tag::read_tagged(line, *separator)?,
-            Self::TagFirst(separator) => corpus.open = word_tag::read_tag_first(line, *separator)?,
-            Self::Words => corpus.open = Sentence::untagged(word_tag::items(line)),
-        }
-        if !matches!(self, Self::Conllu(_) | Self::Columns(_)) {
-            corpus.end_sentence();
+            Self::Tagged(separator) => corpus.push(word_tag::read_tagged(line, *separator)?),
+            Self::TagFirst(separator) => corpus.push(word_tag::read_tag_first(line, *separator)?),
+            Self::Words => corpus.push(Sentence::untagged(word_tag::items(line))),
         }
         corpus.end_line();
         Ok(())
