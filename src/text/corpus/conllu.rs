@@ -39,6 +39,7 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// The layout that a `# global.columns` comment gives.
     fn declared(names: &str) -> Result<Self> {
         let find = |name| names.split_whitespace().position(|n| n.eq_ignore_ascii_case(name));
         let count = names.split_whitespace().count();
@@ -59,6 +60,12 @@ impl Layout {
         })
     }
 
+    /// Where LEMMA, XPOS and FEATS stand.
+    fn analysis(&self) -> [Option<usize>; 3] {
+        [self.lemma, self.xpos, self.feats]
+    }
+
+    /// Where `column` stands, if it can hold tags.
     fn tag_index(&self, column: CorpusColumn) -> Option<usize> {
         let index = match column {
             CorpusColumn::Named(TagColumn::Upos) => self.upos?,
@@ -243,33 +250,20 @@ impl<'a> ConlluLine<'a> {
         self.word().and(self.layout.tag_index(column)).map(|index| self.fields[index])
     }
 
-    fn analysis_indices(&self) -> [Option<usize>; 3] {
-        [self.layout.lemma, self.layout.xpos, self.layout.feats]
-    }
-
     /// A word's LEMMA, XPOS and FEATS, with `_` for any that it lacks.
     fn analysis(&self) -> [&'a str; 3] {
-        self.analysis_indices()
-            .map(|index| self.cell(index?).filter(|cell| !cell.is_empty()))
-            .map(|cell| cell.unwrap_or("_"))
+        let cells = self.layout.analysis().map(|index| self.cell(index?));
+        cells.map(|cell| cell.filter(|cell| !cell.is_empty()).unwrap_or("_"))
     }
 
     /// This word's row with those of LEMMA, XPOS and FEATS that are given.
-    pub(in crate::text) fn with_analysis(mut self, columns: [Option<&'a str>; 3]) -> Self {
-        for (index, cell) in self
-            .analysis_indices()
-            .into_iter()
-            .zip(columns)
-            .filter_map(|(index, cell)| index.zip(cell))
-        {
-            self.fields[index] = cell;
+    pub(in crate::text) fn with_analysis(mut self, cells: [Option<&'a str>; 3]) -> Self {
+        for pair in self.layout.analysis().into_iter().zip(cells) {
+            if let (Some(index), Some(cell)) = pair {
+                self.fields[index] = cell;
+            }
         }
         self
-    }
-
-    /// Where `column` stands, counted from 0, if it can hold tags.
-    fn index_of(&self, column: CorpusColumn) -> Option<usize> {
-        self.layout.tag_index(column)
     }
 
     pub(in crate::text) fn cell(&self, index: usize) -> Option<&'a str> {
@@ -314,12 +308,15 @@ impl fmt::Display for ConlluLine<'_> {
 }
 
 /// Reads the lines of a file into a corpus.
+#[derive(Default)]
 pub(super) struct Conllu {
     parser: ConlluParser,
     /// Where the tags are, if they are wanted.
     column: Option<CorpusColumn>,
     multiword: Option<OpenMultiword>,
+    /// Whether the previous token lacks `SpaceAfter=No`.
     is_space_due: bool,
+    /// Whether `# newpar` or `# newdoc` has been read since the previous token.
     is_paragraph_due: bool,
     /// Whether the file has shown that it says where the spaces were. CoNLL-X never does.
     records_spacing: bool,
@@ -335,15 +332,7 @@ struct OpenMultiword {
 
 impl Conllu {
     pub fn new(column: Option<CorpusColumn>) -> Self {
-        let parser = ConlluParser::default();
-        Self {
-            parser,
-            column,
-            multiword: None,
-            is_space_due: false,
-            is_paragraph_due: false,
-            records_spacing: false,
-        }
+        Self { column, ..Self::default() }
     }
 
     /// The IDs say where sentences start, so stray or missing blank lines do no harm.
@@ -373,9 +362,8 @@ impl Conllu {
                 }
                 if let Some(column) = self.column {
                     corpus.open.push_analysis(row.analysis());
-                    corpus.add_features(row.index_of(column).unwrap_or_default(), |index| {
-                        row.cell(index)
-                    })?;
+                    let tag_index = row.layout.tag_index(column).unwrap_or_default();
+                    corpus.add_features(tag_index, |index| row.cell(index))?;
                     let name = row.name_of(column);
                     corpus.open.column = name.unwrap_or(TagColumn::Xpos);
                     if let (None, CorpusColumn::Number(number)) = (name, column) {
@@ -400,6 +388,7 @@ impl Conllu {
         Ok(())
     }
 
+    /// Ends the previous token, and its sentence if `id` is 1, and adds the space between the two.
     fn start_token(&mut self, row: &ConlluLine, id: u64, corpus: &mut Collector) -> Result<()> {
         self.end_token(corpus)?;
         if id == 1 {
