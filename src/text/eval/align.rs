@@ -6,8 +6,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::memory;
 use crate::text::corpus::Sentence;
-use crate::text::fold::Folding;
-use crate::text::fold::fold_word;
+use crate::text::fold::{Folding, fold_word};
 use crate::text::{AnnotatedToken, Morphology};
 
 /// A word, and the token in which it is written.

@@ -81,18 +81,20 @@ impl SegmenterReport {
     /// Counts a word that was cut rightly.
     fn count(&mut self, gold: &PlacedWord, predicted: &PlacedWord) {
         self.correct += 1;
-        self.correct_tags =
-            self.correct_tags.map(|count| count + usize::from(gold.tag == predicted.tag));
-        let tests: [fn(&str, &str) -> bool; 3] = [
-            |gold, lemma| gold == lemma || gold == "_",
-            |gold, xpos| gold == xpos,
-            |gold, feats| universal(gold) == universal(feats),
-        ];
-        let counts = [&mut self.correct_lemmas, &mut self.correct_xpos, &mut self.correct_feats];
-        for (column, (count, is_right)) in counts.into_iter().zip(tests).enumerate() {
-            if let Some((gold, predicted)) = gold.analysis[column].zip(predicted.analysis[column]) {
-                *count.get_or_insert(0) += usize::from(is_right(gold, predicted));
-            }
+        if let Some(count) = &mut self.correct_tags {
+            *count += usize::from(gold.tag == predicted.tag);
+        }
+        let [lemmas, xpos, feats] =
+            [0, 1, 2].map(|at| gold.analysis[at].zip(predicted.analysis[at]));
+        if let Some((gold, predicted)) = lemmas {
+            *self.correct_lemmas.get_or_insert(0) += usize::from(gold == predicted || gold == "_");
+        }
+        if let Some((gold, predicted)) = xpos {
+            *self.correct_xpos.get_or_insert(0) += usize::from(gold == predicted);
+        }
+        if let Some((gold, predicted)) = feats {
+            let is_right = universal(gold) == universal(predicted);
+            *self.correct_feats.get_or_insert(0) += usize::from(is_right);
         }
     }
 }
@@ -127,12 +129,9 @@ impl Segmenter {
             for (sentence, start) in passage.iter().zip(starts) {
                 let first = words.len();
                 words.extend(PlacedWord::all_of(sentence, start));
-                sentences.extend(
-                    words
-                        .get(first)
-                        .zip(words.last())
-                        .map(|(first, last)| first.span.start..last.span.end),
-                );
+                if let Some((first, last)) = words.get(first).zip(words.last()) {
+                    sentences.push(first.span.start..last.span.end);
+                }
             }
             let input = if is_running { Input::document(&text) } else { Input::line(&text) };
             let found: Vec<_> = annotator.annotate(input).collect::<Result<_>>()?;
@@ -155,6 +154,7 @@ impl Segmenter {
     }
 }
 
+/// The universal features among `feats`, sorted.
 fn universal(feats: &str) -> Vec<&str> {
     let is_universal = |feature: &&str| {
         feature.split('=').next().is_some_and(|name| UNIVERSAL_FEATURES.contains(&name))
