@@ -72,23 +72,32 @@ impl Checks {
             return;
         }
         let is_annotated = line.trim_end_matches(|c| SEPARATORS.contains(c)).len() > word.len();
-        let sure = mark_before_annotation(word).filter(|_| !is_annotated);
-        let marks =
-            SEPARATORS.chars().chain(PROSE_SEPARATORS.chars()).filter(|&mark| Some(mark) != sure);
-        let signs = marks.map(|mark| (mark, plausibility_of_mark(word, mark, is_annotated)));
-        let signs = signs.chain(sure.map(|mark| (mark, Some(Plausibility::Unlikely))));
-        let spaces =
-            (!line.contains('\t')).then(|| (' ', plausibility_of_spaces(word, is_annotated)));
-        for (separator, sign) in signs.chain(spaces).filter(|(_, sign)| sign.is_some()) {
-            let evidence = self.separators.entry(separator).or_insert_with(|| Evidence {
-                first_line: number,
-                first_word: word.into(),
-                rows: 0,
-                has_unlikely_word: false,
-            });
-            evidence.rows += 1;
-            evidence.has_unlikely_word |= sign == Some(Plausibility::Unlikely);
+        let before_annotation = mark_before_annotation(word).filter(|_| !is_annotated);
+        if let Some(mark) = before_annotation {
+            self.record(mark, Plausibility::Unlikely, word, number);
         }
+        let marks = SEPARATORS.chars().chain(PROSE_SEPARATORS.chars());
+        for mark in marks.filter(|&mark| Some(mark) != before_annotation) {
+            if let Some(plausibility) = plausibility_of_mark(word, mark, is_annotated) {
+                self.record(mark, plausibility, word, number);
+            }
+        }
+        if !line.contains('\t')
+            && let Some(plausibility) = plausibility_of_spaces(word, is_annotated)
+        {
+            self.record(' ', plausibility, word, number);
+        }
+    }
+
+    fn record(&mut self, separator: char, plausibility: Plausibility, word: &str, line: usize) {
+        let evidence = self.separators.entry(separator).or_insert_with(|| Evidence {
+            first_line: line,
+            first_word: word.into(),
+            rows: 0,
+            has_unlikely_word: false,
+        });
+        evidence.rows += 1;
+        evidence.has_unlikely_word |= plausibility == Plausibility::Unlikely;
     }
 
     pub fn finish(self) -> Result<()> {
@@ -134,14 +143,13 @@ fn is_respelling(word: &str, other: &str) -> bool {
 fn mark_before_annotation(word: &str) -> Option<char> {
     let is_mark = |c: char| !c.is_alphanumeric() && !" -.·".contains(c);
     let (before, rest) = word.split_at(word.find(is_mark)?);
-    let note = rest.trim_matches(is_mark);
-    let is_note = match ends_caseless(before) {
-        true => is_numeral(note) || is_known_tag(before, note),
-        false => {
-            note.len() > 2 && note.starts_with(char::is_uppercase) && is_known_tag(before, note)
-        }
+    let field = rest.trim_matches(is_mark);
+    let is_annotation = if ends_caseless(before) {
+        is_numeral(field) || is_known_tag(before, field)
+    } else {
+        field.len() > 2 && field.starts_with(char::is_uppercase) && is_known_tag(before, field)
     };
-    rest.chars().next().filter(|_| is_note)
+    rest.chars().next().filter(|_| is_annotation)
 }
 
 fn plausibility_of_mark(word: &str, mark: char, is_annotated: bool) -> Option<Plausibility> {

@@ -70,8 +70,8 @@ pub fn parse_rime(line: &str) -> Result<UserWord<'_>> {
 pub fn has_count_first(line: &str) -> bool {
     let mut cells = line.split('\t').map(str::trim);
     let (Some(first), Some(second)) = (cells.next(), cells.next()) else { return false };
-    let note = second.split_whitespace().next();
-    is_numeral(first) && note.is_some_and(|note| !is_numeral(note) && !is_known_tag(first, note))
+    let next = second.split_whitespace().next();
+    is_numeral(first) && next.is_some_and(|next| !is_numeral(next) && !is_known_tag(first, next))
 }
 
 fn quoted_word(line: &str) -> Option<(&str, &str)> {
@@ -178,7 +178,7 @@ fn out_of_place(field: &str) -> Error {
 
 /// The fields after a word: `[reading] [frequency] [tag]`, or HanLP's pairs of tag and frequency.
 #[derive(Default)]
-pub struct Annotations<'a> {
+struct Annotations<'a> {
     has_reading: bool,
     /// Frequencies as they are written, each with its tag.
     counts: Vec<(&'a str, Option<&'a str>)>,
@@ -187,7 +187,7 @@ pub struct Annotations<'a> {
 
 /// How certain it is that the word ends before the fields.
 #[derive(Clone, Copy)]
-pub enum Boundary {
+enum Boundary {
     /// A tab or a closing quote, so any text may be a tag.
     Certain,
     /// A space or punctuation, which may be part of the word.
@@ -196,7 +196,7 @@ pub enum Boundary {
 
 impl<'a> Annotations<'a> {
     /// Parses `fields`, or returns `None` if any of them is not a reading, a frequency or a tag.
-    pub fn of(word: &str, fields: &[&'a str], boundary: Boundary) -> Option<Self> {
+    fn of(word: &str, fields: &[&'a str], boundary: Boundary) -> Option<Self> {
         let may_be_reading =
             fields.first().is_some_and(|field| !is_numeral(field) && !is_known_tag(word, field));
         let plain = || Self::without_reading(word, fields, boundary);
@@ -207,7 +207,7 @@ impl<'a> Annotations<'a> {
         if may_be_reading { with_reading().or_else(plain) } else { plain().or_else(with_reading) }
     }
 
-    pub fn after_reading(word: &str, fields: &[&'a str]) -> Option<Self> {
+    fn after_reading(word: &str, fields: &[&'a str]) -> Option<Self> {
         Some(Self { has_reading: true, ..Self::without_reading(word, fields, Boundary::Certain)? })
     }
 
@@ -241,7 +241,7 @@ impl<'a> Annotations<'a> {
     }
 
     /// Makes the row for `word`, with the sum of the frequencies and the tag of the largest one.
-    pub fn apply_to(self, word: &'a str) -> Result<UserWord<'a>> {
+    fn apply_to(self, word: &'a str) -> Result<UserWord<'a>> {
         let mut row = UserWord { tag: self.lone_tag, ..UserWord::new(word) };
         let mut greatest = f64::NEG_INFINITY;
         for (count, tag) in self.counts {
@@ -260,7 +260,7 @@ impl<'a> Annotations<'a> {
     }
 }
 
-pub fn frequency(field: &str) -> Result<f64> {
+fn frequency(field: &str) -> Result<f64> {
     // `1.500` is a fraction in some countries, and 1500 in others.
     let may_be_thousands = field.split_once('.').is_some_and(|(whole, rest)| {
         matches!(whole.parse(), Ok(1..1000_u32)) && rest.len() == 3 && rest.parse::<u32>().is_ok()
