@@ -32,8 +32,15 @@ impl<'s> Printer<'s> {
         if json { Self::JsonEntities } else { Self::PlainEntities }
     }
 
-    /// `annotator`, asked for all that this printer shows.
-    pub fn configure(self, annotator: Annotator<'s>) -> Result<Annotator<'s>> {
+    /// `annotator`, asked for all that this printer shows. Entities always have a confidence.
+    pub fn configure(
+        self,
+        mut annotator: Annotator<'s>,
+        confidence: bool,
+    ) -> Result<Annotator<'s>> {
+        if confidence && !matches!(self, Self::PlainEntities | Self::JsonEntities) {
+            annotator = annotator.with_confidence();
+        }
         match self {
             Self::Plain(_) => Ok(annotator),
             Self::Json | Self::Conllu(_) => Ok(annotator.with_lemmas()?),

@@ -79,10 +79,7 @@ impl Cut {
         // Overlapping words are not a sentence, so they get no lemmas.
         let has_overlaps = self.for_search || self.all;
         if !has_overlaps {
-            annotator = printer.configure(annotator)?;
-        }
-        if self.confidence && !self.entities {
-            annotator = annotator.with_confidence();
+            annotator = printer.configure(annotator, self.confidence)?;
         }
         let reader = context.open(self.file.as_deref())?;
         let new_cutter = || Cutter {
@@ -111,7 +108,7 @@ impl Cut {
             let mut cutter = new_cutter();
             move |lines: &Lines, answers: &mut Answers| {
                 let mut tokens = Vec::new();
-                answers.each_numbered(lines, |number, line, output| match needs_whole_line {
+                answers.each(lines, |number, line, output| match needs_whole_line {
                     true => cutter.annotate(line, number, output),
                     false => cutter.stream(line.into(), line, 0, &mut tokens, output),
                 });

@@ -55,7 +55,7 @@ impl Decode {
             let (mut decoder, unknown) =
                 (model.decoder().with_options(self.search.options()), &unknown);
             move |lines: &Lines, answers: &mut Answers| {
-                answers.each(lines, |line, output| {
+                answers.each(lines, |_, line, output| {
                     let symbols = self.splitting.split(line, Some(model));
                     let answered = self.answer(&mut decoder, symbols.clone(), output);
                     answered

@@ -61,7 +61,7 @@ impl Keywords {
         let reader = context.open(self.file.as_deref())?;
         lines::answer(reader, context.threads, Style::new(self.json), || {
             move |lines: &Lines, answers: &mut Answers| {
-                answers.each(lines, |line, output| {
+                answers.each(lines, |_, line, output| {
                     check_memory(line)?;
                     let keywords = extractor.extract(line, self.top.get());
                     let fields = keywords

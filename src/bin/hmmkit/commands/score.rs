@@ -36,7 +36,7 @@ impl Score {
         let outcome = lines::answer(reader, context.threads, Style::new(self.json), || {
             let (mut decoder, unknown) = (model.decoder(), &unknown);
             move |lines: &Lines, answers: &mut Answers| {
-                answers.each(lines, |line, output| {
+                answers.each(lines, |_, line, output| {
                     let symbols = self.splitting.split(line, Some(model));
                     let likelihood = decoder.likelihood(symbols.clone())?;
                     if likelihood.floor_hits() > 0 {

@@ -10,11 +10,11 @@ use clap::{Args, ValueEnum};
 use hmmkit::format::Lines;
 use hmmkit::text::{
     Annotator, ConlluFiller, ConlluParser, ConlluSentence, CorpusColumn, CorpusFormat, Input,
-    Morphology, Segmenter, Tagger, TaggerWorker,
+    Segmenter, Tagger,
 };
 use hmmkit::{ErrorKind, ModelKind};
 
-use crate::context::{Context, Reader};
+use crate::context::Context;
 use crate::options::Search;
 use crate::pipeline::lines::{self, Answers, Style};
 use crate::pipeline::threads::{self, Batch};
@@ -68,56 +68,68 @@ enum Format {
 
 impl Tag {
     pub fn run(&self, context: &Context) -> Result<Outcome> {
-        let is_conllu = self.is_conllu(context)?;
-        if !is_conllu && self.column.is_some() {
-            return Err(usage_error("--column applies only to CoNLL-U: give --format conllu"));
-        }
-        if is_conllu && self.json {
-            return Err(usage_error(
-                "--json does not apply to CoNLL-U, which is answered in CoNLL-U",
-            ));
-        }
         let (tagger, segmenter) = self.models(context)?;
-        let is_columns = !is_conllu && self.is_columns(context, &tagger)?;
+        let format = self.format.map_or_else(|| self.detect_format(context, &tagger), Ok)?;
+        self.check_options(format)?;
+        let segmenter = segmenter.as_deref();
+        match format {
+            Format::Words => self.tag_lines(context, &tagger, segmenter),
+            Format::Conllu => self.fill_conllu(context, &tagger, segmenter),
+            Format::Columns => {
+                let reader = context.open(self.file.as_deref())?;
+                let mut worker = tagger.worker().with_options(self.search.options());
+                let mut output = BufWriter::new(io::stdout().lock());
+                worker.tag_columns(reader, self.word_column, &mut output)?;
+                output.flush()?;
+                Ok(Outcome::Complete)
+            }
+        }
+    }
+
+    /// Refuses the options that `format` would ignore.
+    fn check_options(&self, format: Format) -> Result<()> {
+        let cause = if self.column.is_some() && format != Format::Conllu {
+            "--column applies only to CoNLL-U: give --format conllu"
+        } else if self.json && format == Format::Conllu {
+            "--json does not apply to CoNLL-U, which is answered in CoNLL-U"
+        } else if (self.entities || self.json) && format != Format::Words
+            || self.confidence && format == Format::Columns
+        {
+            "rows are answered with rows: --entities and --json are for a sentence a line, and \
+             --confidence for that and CoNLL-U"
+        } else if self.word_column.is_some() && format != Format::Columns {
+            "--word-column applies only to --format columns"
+        } else {
+            return Ok(());
+        };
+        Err(usage_error(cause))
+    }
+
+    fn tag_lines(
+        &self,
+        context: &Context,
+        tagger: &Tagger,
+        segmenter: Option<&Segmenter>,
+    ) -> Result<Outcome> {
+        anyhow::ensure!(
+            tagger.features().is_empty(),
+            "the tagger learned from the features {}, which words alone lack: give it rows that \
+             have them, with --format columns or --format conllu",
+            tagger.features().join(", ")
+        );
         let printer = match self.json {
             json if self.entities => Printer::for_entities(json),
             true => Printer::Json,
             false => Printer::Plain(PlainStyle { has_tags: true, ..PlainStyle::default() }),
         };
-        let annotator =
-            segmenter.as_deref().map_or_else(|| Annotator::for_tagger(&tagger), Annotator::new);
-        let mut annotator = printer.configure(annotator.with_options(self.search.options()))?;
-        if self.confidence && !self.entities {
-            annotator = annotator.with_confidence();
-        }
-        if self.entities && (is_conllu || is_columns)
-            || is_columns && (self.json || self.confidence)
-        {
-            return Err(usage_error(
-                "rows are answered with rows: --entities and --json are for a sentence a line, and --confidence for that and CoNLL-U",
-            ));
-        }
-        if !is_columns && self.word_column.is_some() {
-            return Err(usage_error("--word-column applies only to --format columns"));
-        }
-        let analyser = segmenter.as_ref().filter(|_| is_conllu && self.column.is_none());
-        let morphology = analyser.map(|segmenter| segmenter.morphology()).transpose()?.flatten();
-        let mut worker = tagger.worker().with_options(self.search.options());
+        let annotator = segmenter.map_or_else(|| Annotator::for_tagger(tagger), Annotator::new);
+        let annotator = annotator.with_options(self.search.options());
+        let annotator = printer.configure(annotator, self.confidence)?;
         let reader = context.open(self.file.as_deref())?;
-        if is_conllu {
-            return self.fill(context, worker, morphology, reader);
-        }
-        if is_columns {
-            let mut output = BufWriter::new(io::stdout().lock());
-            worker.tag_columns(reader, self.word_column, &mut output)?;
-            output.flush()?;
-            return Ok(Outcome::Complete);
-        }
         let named = self.file.as_ref().and_then(CorpusFormat::of_extension);
         if self.format.is_none() && named == Some(CorpusFormat::Columns) {
             return Err(usage_error(LOOKS_LIKE_COLUMNS));
         }
-        let tagger = &tagger;
         let refusal = &Once::new();
         lines::answer(reader, context.threads, Style::new(self.json), || {
             let mut annotator = annotator.clone();
@@ -128,7 +140,7 @@ impl Tag {
                 if self.format.is_none() && looks_like_columns(lines, tagger) {
                     refusal.call_once(|| refuse(LOOKS_LIKE_COLUMNS));
                 }
-                answers.each_numbered(lines, |number, line, output| {
+                answers.each(lines, |number, line, output| {
                     let mut sentences = annotator.annotate(Input::spaced_words(line));
                     sentences.try_for_each(|sentence| printer.print(output, &sentence?, number, 0))
                 });
@@ -136,22 +148,39 @@ impl Tag {
         })
     }
 
-    fn fill(
+    fn fill_conllu(
         &self,
         context: &Context,
-        worker: TaggerWorker,
-        morphology: Option<&Morphology>,
-        reader: Reader,
+        tagger: &Tagger,
+        segmenter: Option<&Segmenter>,
     ) -> Result<Outcome> {
-        let filler = self.column.into_iter().fold(ConlluFiller::new(worker), ConlluFiller::column);
-        let filler = morphology.into_iter().fold(filler, ConlluFiller::with_morphology);
-        let filler = if self.confidence { filler.with_confidence() } else { filler };
-        fill_on_threads(reader, context.threads, &filler).map_err(|error| {
-            match (error.kind(), error.setting()) {
-                (ErrorKind::InvalidOption, None) => usage_error(format!("--confidence: {error}")),
-                (ErrorKind::InvalidOption, _) => usage_error(format!("{error}{}", hint(&error))),
-                _ => error.into(),
+        let mut filler = ConlluFiller::new(tagger.worker().with_options(self.search.options()));
+        if let Some(column) = self.column {
+            filler = filler.column(column);
+        } else if let Some(morphology) = segmenter.map_or(Ok(None), Segmenter::morphology)? {
+            filler = filler.with_morphology(morphology);
+        }
+        if self.confidence {
+            filler = filler.with_confidence();
+        }
+        let batches = filler.read(context.open(self.file.as_deref())?);
+        let outcome = threads::run(batches, context.threads, || {
+            let mut filler = filler.clone();
+            let mut text = String::new();
+            move |sentences: Vec<ConlluSentence>, output: &mut Batch| {
+                for sentence in sentences {
+                    text.clear();
+                    for failure in filler.fill(sentence, &mut text) {
+                        output.fail(format!("{failure}{}", hint(&failure)));
+                    }
+                    _ = output.write_all(text.as_bytes());
+                }
             }
+        });
+        outcome.map_err(|error| match (error.kind(), error.setting()) {
+            (ErrorKind::InvalidOption, None) => usage_error(format!("--confidence: {error}")),
+            (ErrorKind::InvalidOption, _) => usage_error(format!("{error}{}", hint(&error))),
+            _ => error.into(),
         })
     }
 
@@ -172,64 +201,26 @@ impl Tag {
         })
     }
 
-    /// Only rows can give a tagger its features, so a file that has them is taken for such.
-    fn is_columns(&self, context: &Context, tagger: &Tagger) -> Result<bool> {
-        if self.format == Some(Format::Columns) || tagger.features().is_empty() {
-            return Ok(self.format == Some(Format::Columns));
+    /// The format by the file's name and first lines.
+    fn detect_format(&self, context: &Context, tagger: &Tagger) -> Result<Format> {
+        let named = self.file.as_ref().and_then(CorpusFormat::of_extension);
+        if matches!(named, Some(CorpusFormat::Conllu(_))) {
+            return Ok(Format::Conllu);
         }
-        if let Some(file) =
-            self.file.as_ref().filter(|file| self.format.is_none() && file.is_file())
-        {
-            let lines = context.open(Some(file))?.read_lines()?;
-            let has_tabs = |lines: &Lines| {
-                lines.iter().take(50).any(|(_, line)| line.is_ok_and(|line| line.contains('\t')))
-            };
-            if CorpusFormat::of_extension(file) == Some(CorpusFormat::Columns)
-                || lines.as_ref().is_some_and(has_tabs)
-            {
-                return Ok(true);
-            }
+        // Only an ordinary file can be looked into and then read again.
+        let Some(file) = self.file.as_ref().filter(|file| file.is_file()) else {
+            return Ok(Format::Words);
+        };
+        let lines = context.open(Some(file))?.read_lines()?;
+        if lines.as_ref().is_some_and(looks_like_conllu) {
+            return Ok(Format::Conllu);
         }
-        anyhow::bail!(
-            "the tagger learned from the features {}, which words alone lack: give it rows that have them, with --format columns or --format conllu",
-            tagger.features().join(", ")
-        )
+        // Only rows can give a tagger its features, so for such a tagger a tab is evidence enough.
+        let mut first_lines = lines.iter().flat_map(Lines::iter).take(50);
+        let has_rows = named == Some(CorpusFormat::Columns)
+            || first_lines.any(|(_, line)| line.is_ok_and(|line| line.contains('\t')));
+        Ok(if has_rows && !tagger.features().is_empty() { Format::Columns } else { Format::Words })
     }
-
-    /// Only an ordinary file can be looked into and then read again.
-    fn is_conllu(&self, context: &Context) -> Result<bool> {
-        Ok(match (self.format, &self.file) {
-            (Some(format), _) => format == Format::Conllu,
-            (None, Some(file)) => match CorpusFormat::of_extension(file) {
-                Some(CorpusFormat::Conllu(_)) => true,
-                _ if !file.is_file() => false,
-                _ => {
-                    context.open(Some(file))?.read_lines()?.as_ref().is_some_and(looks_like_conllu)
-                }
-            },
-            (None, None) => false,
-        })
-    }
-}
-
-fn fill_on_threads(
-    reader: Reader,
-    threads: usize,
-    filler: &ConlluFiller,
-) -> hmmkit::Result<Outcome> {
-    threads::run(filler.read(reader), threads, || {
-        let mut filler = filler.clone();
-        let mut text = String::new();
-        move |sentences: Vec<ConlluSentence>, output: &mut Batch| {
-            for sentence in sentences {
-                text.clear();
-                for failure in filler.fill(sentence, &mut text) {
-                    output.fail(format!("{failure}{}", hint(&failure)));
-                }
-                _ = output.write_all(text.as_bytes());
-            }
-        }
-    })
 }
 
 impl threads::Input for Vec<ConlluSentence> {

@@ -59,18 +59,9 @@ pub struct Answers<'a, 'q> {
 }
 
 impl Answers<'_, '_> {
-    /// Calls `answer` for each line. One that fails is reported, and keeps its place in the output.
-    /// It must fail before it writes anything.
+    /// Calls `answer` with each line and its number. A line that fails is reported, and keeps its
+    /// place in the output. It must fail before it writes anything.
     pub fn each<'l>(
-        &mut self,
-        lines: &'l Lines,
-        mut answer: impl FnMut(&'l str, &mut Batch) -> Result<()>,
-    ) {
-        self.each_numbered(lines, |_, line, output| answer(line, output));
-    }
-
-    /// [`each`](Self::each), with the number of each line.
-    pub fn each_numbered<'l>(
         &mut self,
         lines: &'l Lines,
         mut answer: impl FnMut(usize, &'l str, &mut Batch) -> Result<()>,
