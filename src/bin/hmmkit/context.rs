@@ -1,10 +1,11 @@
 //! Where a command's models and text come from, and where its files go.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
@@ -22,7 +23,7 @@ pub struct Context {
     registry: Registry,
     pub threads: usize,
     encoding: Option<Encoding>,
-    ledger: Mutex<Ledger>,
+    ledger: RefCell<Ledger>,
 }
 
 pub type Reader = TextReader<Box<dyn Read + Send>>;
@@ -31,19 +32,19 @@ pub type Reader = TextReader<Box<dyn Read + Send>>;
 pub type TextModel = hmmkit::Model<String, String>;
 
 impl Context {
-    pub fn new(options: GlobalOptions) -> Result<Self> {
+    pub fn new(options: GlobalOptions) -> Self {
         if let Some(missing) = options.model_dir.iter().find(|dir| !dir.is_dir()) {
             note(format_args!("warning: --model-dir {} is not a folder", missing.display()));
         }
         let from_environment = std::env::var_os("HMMKIT_MODEL_PATH").unwrap_or_default();
         let registry = options.model_dir.into_iter().fold(Registry::new(), Registry::with_dir);
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Ok(Self {
+        Self {
             registry: registry.with_search_path(from_environment),
             threads: options.threads.map_or_else(cores, |threads| threads as usize),
             encoding: options.encoding,
-            ledger: Mutex::new(Ledger::new()),
-        })
+            ledger: RefCell::new(Ledger::new()),
+        }
     }
 
     /// The names that models can be loaded by.
@@ -80,7 +81,7 @@ impl Context {
     /// Opens `file`, or standard input if there is none or it is `-`.
     pub fn open(&self, file: Option<&Path>) -> Result<Reader> {
         let place = file.map_or(Place::Stdin, |file| Place::named(file, Place::Stdin));
-        self.ledger().add_input(place.clone())?;
+        self.ledger.borrow_mut().add_input(place.clone())?;
         let reader: Reader = match place {
             Place::Path(path) => {
                 let file = File::open(&path).with_context(|| path.display().to_string())?;
@@ -93,31 +94,33 @@ impl Context {
 
     /// For a command that opens no text, where `--encoding` would do nothing.
     pub fn refuse_encoding(&self) -> Result<()> {
-        match self.encoding {
-            Some(_) => {
-                Err(usage_error("--encoding is for text that is read, and this command reads none"))
-            }
-            None => Ok(()),
+        if self.encoding.is_some() {
+            return Err(usage_error(
+                "--encoding is for text that is read, and this command reads none",
+            ));
         }
+        Ok(())
     }
 
     /// Declares files that the library opens itself, or that are opened only after some work.
     pub fn will_read(&self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<()> {
-        files.into_iter().try_for_each(|file| self.ledger().add_input(Place::Path(file.into())))
+        let mut ledger = self.ledger.borrow_mut();
+        files.into_iter().try_for_each(|file| ledger.add_input(Place::Path(file.into())))
     }
 
     /// Checks that `file` can be written and is no input. `-` is standard output. Call it first.
     pub fn output(&self, file: &Path) -> Result<Output> {
         let place = Place::named(file, Place::Stdout);
-        self.ledger().add_output(place.clone())?;
+        self.ledger.borrow_mut().add_output(place.clone())?;
         if let Place::Path(path) = &place {
             check_writable(path)?;
         }
         Ok(Output(place))
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Sizes the pool that the library's parallel calls run on.
+    pub fn start_thread_pool(&self) -> Result<()> {
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.threads).build_global()?)
     }
 }
 
@@ -143,11 +146,6 @@ impl Output {
         }
         Ok(())
     }
-}
-
-/// Sizes the pool that the library's parallel calls run on.
-pub fn start_thread_pool(context: &Context) -> Result<()> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(context.threads).build_global()?)
 }
 
 pub fn is_model_path(model: &str) -> bool {

@@ -33,7 +33,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    match Context::new(cli.options).and_then(|context| cli.command.run(&context)) {
+    match cli.command.run(&Context::new(cli.options)) {
         Ok(Outcome::Complete) => ExitCode::SUCCESS,
         Ok(Outcome::SomeLinesFailed) => ExitCode::FAILURE,
         Err(error) => match error.downcast::<clap::Error>() {

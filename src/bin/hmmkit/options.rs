@@ -94,7 +94,7 @@ impl WordLists {
                 context.open(Some(file))?.encoding(self.words_encoding.unwrap_or_default());
             UserWords::read(reader).map_err(|error| match error.kind() {
                 ErrorKind::Encoding => {
-                    anyhow::anyhow!("{error}; name the text's encoding with --words-encoding")
+                    anyhow!("{error}; name the text's encoding with --words-encoding")
                 }
                 _ => error.into(),
             })

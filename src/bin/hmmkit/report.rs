@@ -61,6 +61,6 @@ pub fn note(message: impl Display) {
 }
 
 /// An error that exits with status 2, as clap's own do.
-pub fn usage_error(message: impl std::fmt::Display) -> anyhow::Error {
+pub fn usage_error(message: impl Display) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).into()
 }

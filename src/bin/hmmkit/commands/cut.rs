@@ -135,16 +135,11 @@ impl Cut {
         }
         for (file, words) in self.words.read(context)? {
             segmenter = segmenter.with_words(&words)?;
+            let file = file.display();
             match words.removals() {
                 0 => {}
-                1 => note(format_args!(
-                    "{}: 1 row has frequency 0, and takes its word away",
-                    file.display()
-                )),
-                rows => note(format_args!(
-                    "{}: {rows} rows have frequency 0, and take their words away",
-                    file.display()
-                )),
+                1 => note(format!("{file}: 1 row has frequency 0, and takes its word away")),
+                n => note(format!("{file}: {n} rows have frequency 0, and take their words away")),
             }
         }
         Ok(if self.no_hmm { segmenter.without_hmm()? } else { segmenter })

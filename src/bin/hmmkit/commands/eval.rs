@@ -1,12 +1,12 @@
 //! `hmmkit eval`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use hmmkit::text::{
-    CorpusReader, EntityReport, Segmenter, SegmenterReport, Sentence, Tagger, TaggerReport,
+    Confusion, CorpusReader, EntityReport, Segmenter, SegmenterReport, Sentence, Tagger,
+    TaggerReport,
 };
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ impl Eval {
             let tagger = context.load::<Tagger>(&self.model)?;
             let reader = CorpusReader::tagged().for_tagger(&tagger);
             let gold = self.corpus.read(context, &self.gold, reader)?;
-            self.describe_tagging(&tagger.evaluate(&gold)?)?
+            self.describe_tagging(&tagger.evaluate(&gold)?)
         } else {
             let segmenter = context.load::<Segmenter>(&self.model)?;
             self.describe_cutting(&segmenter.evaluate(&self.gold_for(&segmenter, context)?)?)
@@ -60,7 +60,7 @@ impl Eval {
         }
     }
 
-    fn describe_tagging(&self, report: &TaggerReport) -> Result<String> {
+    fn describe_tagging(&self, report: &TaggerReport) -> String {
         let confusions = report.confusions.iter().take(CONFUSIONS_SHOWN);
         if self.json {
             let confusions = confusions
@@ -77,32 +77,22 @@ impl Eval {
             if let Some(entities) = &report.entities {
                 add_entities(&mut fields, entities);
             }
-            return Ok(fields.to_string());
+            return fields.to_string();
         }
         let mut text = report.entities.as_ref().map(describe_entities).unwrap_or_default();
-        write!(
-            text,
-            "accuracy       {}",
-            percent(report.accuracy(), report.correct, report.words)
-        )?;
+        text += "accuracy       ";
+        text += &percent(report.accuracy(), report.correct, report.words);
         if let Some(accuracy) = report.unknown_accuracy() {
-            write!(
-                text,
-                "\nunknown words  {}",
-                percent(accuracy, report.unknown_correct, report.unknown_words)
-            )?;
+            text += "\nunknown words  ";
+            text += &percent(accuracy, report.unknown_correct, report.unknown_words);
         }
         if !report.confusions.is_empty() {
             text += "\ncommonest confusions:";
         }
-        for confusion in confusions {
-            write!(
-                text,
-                "\n{:>7}  {} tagged as {}",
-                confusion.count, confusion.gold, confusion.predicted
-            )?;
+        for Confusion { gold, predicted, count, .. } in confusions {
+            text += &format!("\n{count:>7}  {gold} tagged as {predicted}");
         }
-        Ok(text)
+        text
     }
 
     fn describe_cutting(&self, report: &SegmenterReport) -> String {
@@ -126,21 +116,19 @@ impl Eval {
             }
             return fields.to_string();
         }
-        let others = columns(report)
-            .map(|(name, _, f1, _)| (name, f1))
-            .into_iter()
-            .chain([("sentence", report.sentence_f1)]);
-        let others: String = others
-            .filter_map(|(name, f1)| {
-                Some(format!("\n{:<10} {:.2}%", format!("{name} F1"), 100.0 * f1?))
-            })
-            .collect();
-        format!(
-            "precision  {}\nrecall     {}\nF1         {:.2}%{others}",
+        let mut text = format!(
+            "precision  {}\nrecall     {}\nF1         {:.2}%",
             percent(report.precision(), report.correct, report.predicted_words),
             percent(report.recall(), report.correct, report.gold_words),
             100.0 * report.f1(),
-        )
+        );
+        let others = columns(report).map(|(name, _, f1, _)| (name, f1));
+        for (name, f1) in others.into_iter().chain([("sentence", report.sentence_f1)]) {
+            if let Some(f1) = f1 {
+                text += &format!("\n{:<10} {:.2}%", format!("{name} F1"), 100.0 * f1);
+            }
+        }
+        text
     }
 }
 

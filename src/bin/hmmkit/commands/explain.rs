@@ -9,8 +9,7 @@ use hmmkit::limits::MAX_PICTURE_POSITIONS;
 
 use crate::context::{Context, TextModel};
 use crate::options::{Search, Splitting, UnknownCount};
-use crate::report::in_file;
-use crate::report::note;
+use crate::report::{in_file, note};
 
 /// Draw the trellis of one line as SVG
 #[derive(Args)]

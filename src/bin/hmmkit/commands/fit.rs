@@ -9,7 +9,7 @@ use hmmkit::limits::MAX_STATES;
 use hmmkit::{BaumWelch, StopReason};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::context::{Context, TextModel, start_thread_pool};
+use crate::context::{Context, TextModel};
 use crate::options::{Corpus, Splitting, UpdateRules, amount};
 use crate::report::note;
 
@@ -57,8 +57,8 @@ impl Fit {
         start.iter().for_each(|model| self.splitting.check_against(model, corpus.lines()));
         let sequences = corpus.lines().map(|line| self.splitting.split(line, start.as_deref()));
 
-        start_thread_pool(context)?;
-        let options = self.with_loop(rules)?;
+        context.start_thread_pool()?;
+        let options = self.options(rules)?;
         let fitted = match &start {
             Some(start) => start.fit(sequences, options),
             None => {
@@ -69,11 +69,8 @@ impl Fit {
         let (model, report) = fitted.map_err(|error| corpus.locate(error))?;
         output.save(&model)?;
 
-        let why = if report.stop_reason() == StopReason::Converged {
-            "converged"
-        } else {
-            "reached --iterations"
-        };
+        let has_converged = report.stop_reason() == StopReason::Converged;
+        let why = if has_converged { "converged" } else { "reached --iterations" };
         note(format_args!(
             "{why} after {} updates; log likelihood {:.6} to {:.6}; wrote {}",
             report.updates(),
@@ -84,7 +81,8 @@ impl Fit {
         Ok(())
     }
 
-    fn with_loop(&self, rules: BaumWelch<'static>) -> Result<BaumWelch<'static>> {
+    /// `rules`, with the options for the loop of updates and a progress bar.
+    fn options(&self, rules: BaumWelch<'static>) -> Result<BaumWelch<'static>> {
         // It draws only at a terminal, and clears itself when the options are dropped.
         let bar = ProgressBar::new(self.iterations as u64)
             .with_style(ProgressStyle::with_template("{bar:30} update {pos}/{len}  {msg}")?)

@@ -54,28 +54,18 @@ impl Info {
 
 fn describe(model: &TextModel) -> Vec<(&'static str, String)> {
     let allowed_sets = model.symbols().filter(|&symbol| model.allowed(symbol).is_some());
+    let last_states = model.states().filter(|&state| model.end(state).is_possible());
+    let backoff = model.backoff().next().map_or("", |_| ", and the rest by backing off");
     let mut rows = vec![("kind", "model".into())];
     rows.extend(model.description().map(|text| ("description", text.into())));
     rows.extend(model.licence().map(|text| ("licence", text.into())));
     rows.extend([
         ("states", listing(model.states().map(String::as_str))),
         ("symbols", model.symbols().len().to_string()),
-        (
-            "transitions",
-            format!(
-                "{}{}",
-                model.transitions().count(),
-                if model.backoff().next().is_some() { ", and the rest by backing off" } else { "" }
-            ),
-        ),
+        ("transitions", format!("{}{backoff}", model.transitions().count())),
         ("emissions", model.emissions().count().to_string()),
         ("allowed sets", allowed_sets.count().to_string()),
-        (
-            "can end in",
-            listing(
-                model.states().filter(|&state| model.end(state).is_possible()).map(String::as_str),
-            ),
-        ),
+        ("can end in", listing(last_states.map(String::as_str))),
     ]);
     rows.extend(model.warnings().into_iter().map(|warning| ("warning", warning.to_string())));
     rows

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use hmmkit::{Counts, Load};
 
-use crate::context::{Context, TextModel, start_thread_pool};
+use crate::context::{Context, TextModel};
 use crate::options::{Corpus, Splitting, UpdateRules};
 
 type TextCounts = Counts<String, String>;
@@ -71,7 +71,7 @@ impl Count {
         let model = context.load::<TextModel>(&self.model)?;
         let corpus = Corpus::read(context, &self.file)?;
         self.splitting.check_against(&model, corpus.lines());
-        start_thread_pool(context)?;
+        context.start_thread_pool()?;
         let sequences = corpus.lines().map(|line| self.splitting.split(line, Some(&model)));
         let counts = model.expected_counts(sequences).map_err(|error| corpus.locate(error))?;
         output.save(&counts.with_shard_name(shard_name(&self.file)))
