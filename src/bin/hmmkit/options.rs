@@ -234,12 +234,12 @@ impl CorpusOptions {
 }
 
 /// A file of one sequence a line.
-pub struct Corpus<'a> {
+pub struct SequenceFile<'a> {
     file: &'a Path,
     batches: Vec<Lines>,
 }
 
-impl<'a> Corpus<'a> {
+impl<'a> SequenceFile<'a> {
     pub fn read(context: &Context, file: &'a Path) -> Result<Self> {
         Ok(Self { file, batches: context.open(Some(file))?.read_all_lines()? })
     }

@@ -10,7 +10,7 @@ use hmmkit::{BaumWelch, StopReason};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::context::{Context, TextModel};
-use crate::options::{Corpus, Splitting, UpdateRules, amount};
+use crate::options::{SequenceFile, Splitting, UpdateRules, amount};
 use crate::report::note;
 
 /// Learn a model from unlabelled sequences, by Baum-Welch
@@ -53,7 +53,7 @@ impl Fit {
         let output = context.output(&self.output)?;
         let start = self.model.as_ref().map(|name| context.load_to_replace::<TextModel>(name));
         let start = start.transpose()?;
-        let corpus = Corpus::read(context, &self.file)?;
+        let corpus = SequenceFile::read(context, &self.file)?;
         start.iter().for_each(|model| self.splitting.check_against(model, corpus.lines()));
         let sequences = corpus.lines().map(|line| self.splitting.split(line, start.as_deref()));
 

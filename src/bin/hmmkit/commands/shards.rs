@@ -9,7 +9,7 @@ use clap::Args;
 use hmmkit::{Counts, Load};
 
 use crate::context::{Context, TextModel};
-use crate::options::{Corpus, Splitting, UpdateRules};
+use crate::options::{SequenceFile, Splitting, UpdateRules};
 
 type TextCounts = Counts<String, String>;
 
@@ -69,7 +69,7 @@ impl Count {
     pub fn run(&self, context: &Context) -> Result<()> {
         let output = context.output(&self.output)?;
         let model = context.load::<TextModel>(&self.model)?;
-        let corpus = Corpus::read(context, &self.file)?;
+        let corpus = SequenceFile::read(context, &self.file)?;
         self.splitting.check_against(&model, corpus.lines());
         context.start_thread_pool()?;
         let sequences = corpus.lines().map(|line| self.splitting.split(line, Some(&model)));
