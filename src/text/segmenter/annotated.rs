@@ -147,10 +147,18 @@ impl<'t, 'g> AnnotatedSentence<'t, 'g> {
         Ok(())
     }
 
-    pub(super) fn find_entities<'s: 'g>(&mut self, tagger: &mut TaggerWorker<'s>) -> Result<()> {
+    /// `is_tagged` says that `tagger` has just tagged these words, so its best path can be reused.
+    pub(super) fn find_entities<'s: 'g>(
+        &mut self,
+        tagger: &mut TaggerWorker<'s>,
+        is_tagged: bool,
+    ) -> Result<()> {
         let words = self.words_with_tokens();
-        let forms = Vec::from_iter(words.iter().map(|(word, ..)| unwrapped(word)));
-        let mut entities = tagger.entities(&forms)?;
+        let mut entities = if is_tagged {
+            tagger.last_entities()?
+        } else {
+            tagger.entities(&Vec::from_iter(words.iter().map(|(word, ..)| unwrapped(word))))?
+        };
         for Entity { range, .. } in &mut entities {
             *range = words[range.start].2.start..words[range.end - 1].2.end;
         }

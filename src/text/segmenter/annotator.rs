@@ -192,6 +192,7 @@ impl<'s> Annotator<'s> {
         's: 'g,
     {
         let wanted = self.wanted;
+        let is_tagged = matches!(input, Kind::Words(..));
         let (mut rest, mut marked) = (None, None);
         let mut sentences = match input {
             Kind::Document(document, start) => {
@@ -225,7 +226,7 @@ impl<'s> Annotator<'s> {
                 sentence.analyse(morphology, is_kept)?;
             }
             if let Some(tagger) = self.tagger.as_mut().filter(|_| self.wants_entities) {
-                sentence.find_entities(tagger)?;
+                sentence.find_entities(tagger, is_tagged)?;
             }
         }
         Ok((sentences, rest))

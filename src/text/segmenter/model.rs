@@ -209,7 +209,7 @@ impl Segmenter {
         let text = text.into();
         let tokens = self.cut(text.clone()).into_iter().map(|token| (token, 1.0));
         let mut sentence = AnnotatedSentence::of_text(&text, tokens.collect());
-        sentence.find_entities(&mut tagger.worker())?;
+        sentence.find_entities(&mut tagger.worker(), false)?;
         Ok(sentence.entities)
     }
 

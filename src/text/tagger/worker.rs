@@ -116,11 +116,16 @@ impl<'t> TaggerWorker<'t> {
         &mut self,
         words: impl IntoIterator<Item = impl Into<Word<'a>>>,
     ) -> Result<Vec<Entity<'t>>> {
-        let tagger = self.tagger;
-        if !tagger.has_entities() {
+        if !self.tagger.has_entities() {
             return Err(span_tags::no_entities());
         }
         self.decode(words)?;
+        self.last_entities()
+    }
+
+    /// The entities of the sentence that was tagged last.
+    pub(in crate::text) fn last_entities(&mut self) -> Result<Vec<Entity<'t>>> {
+        let tagger = self.tagger;
         let Buffers { columns, path, .. } = &*self.buffers;
         let posteriors = self.decoder.posteriors(&columns.input)?;
         let tag_at = |at, state| tagger.tag_name(tagger.tag_of(at, state, &columns.rare_tags));
