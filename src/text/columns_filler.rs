@@ -16,7 +16,7 @@ impl TaggerWorker<'_> {
     /// Copies a file with a word a line and blank lines between sentences, and adds each word's tag as a
     /// last column. Its [features](crate::text::Tagger::features) come from the columns that they were
     /// learned from. So do the words by default, or else from the column that a heading names, or else
-    /// from the first.
+    /// from the first that does not number the tokens.
     pub fn tag_columns(
         &mut self,
         mut reader: TextReader<impl Read>,
@@ -24,7 +24,7 @@ impl TaggerWorker<'_> {
         output: &mut impl Write,
     ) -> Result<()> {
         let given = word_column.or_else(|| self.tagger.file()?.word_column);
-        let mut word_column = given.map_or(1, NonZeroUsize::get);
+        let mut word_column = given.map(NonZeroUsize::get);
         let features = self.tagger.features().iter();
         let last_feature = features.filter_map(|name| name.parse().ok()).max().unwrap_or(0);
         let mut rows: Vec<String> = Vec::new();
@@ -38,24 +38,24 @@ impl TaggerWorker<'_> {
                 && first_row.as_ref().is_some_and(|first| fields(first).len() > 1);
             if cells.is_empty() || is_end {
                 held = 0;
-                self.write_rows(&std::mem::take(&mut rows), word_column, output)?;
+                self.write_rows(&std::mem::take(&mut rows), &mut word_column, output)?;
                 return Ok(writeln!(output, "{line}")?);
             }
             // Files that were joined end to end repeat their heading.
             if first_row.get_or_insert_with(|| row.to_owned()) == row
                 && let Some((word, _)) = heading(&cells)
             {
-                self.write_rows(&std::mem::take(&mut rows), word_column, output)?;
-                word_column = given.map_or(word + 1, NonZeroUsize::get);
+                self.write_rows(&std::mem::take(&mut rows), &mut word_column, output)?;
+                word_column = Some(given.map_or(word + 1, NonZeroUsize::get));
                 return Ok(writeln!(output, "{row}{}predicted", separator(line))?);
             }
-            let last = word_column.max(last_feature);
+            let last = word_column.unwrap_or(1).max(last_feature);
             if cells.len() < last {
                 let error = error!(
                     InvalidInput,
                     "the row has no column {last}, which holds the words or a feature"
                 );
-                return Err(if last == word_column {
+                return Err(if Some(last) == word_column {
                     error.about(Setting::WordColumn)
                 } else {
                     error
@@ -66,18 +66,25 @@ impl TaggerWorker<'_> {
             rows.push(row.into());
             Ok(())
         })?;
-        self.write_rows(&rows, word_column, output)
+        self.write_rows(&rows, &mut word_column, output)
     }
 
-    /// Tags the rows of one sentence. `word_column` is counted from 1.
+    /// Tags the rows of one sentence. `word_column` is counted from 1. If it is not known yet, these rows
+    /// decide it.
     fn write_rows(
         &mut self,
         rows: &[String],
-        word_column: usize,
+        word_column: &mut Option<usize>,
         output: &mut impl Write,
     ) -> Result<()> {
         let tagger = self.tagger;
         let cells = Vec::from_iter(rows.iter().map(|row| fields(row)));
+        let Some(first) = cells.first() else { return Ok(()) };
+        let word_column = *word_column.get_or_insert_with(|| {
+            let mut ids = (u64::from(first[0] != "0")..).zip(&cells);
+            let has_ids = ids.all(|(id, row)| row.len() > 1 && row[0].parse() == Ok(id));
+            if has_ids { 2 } else { 1 }
+        });
         let features = Vec::from_iter(
             cells.iter().map(|cells| tagger.features_in(|index| Some(&**cells.get(index)?))),
         );

@@ -52,12 +52,15 @@ fn tagging_fills_the_declared_column() {
 }
 
 #[test]
-fn tagging_columns_obeys_headings_and_eos() {
+fn tagging_columns_obeys_headings_token_numbers_and_eos() {
     let rows = "ID\tToken\tPOS\n1\tDogs\t_\n2\tbark\t_\nEOS\n";
     let tagged = "ID\tToken\tPOS\tpredicted\n1\tDogs\t_\tNNS\n2\tbark\t_\tVBP\nEOS\n";
     let shell = Shell::new();
     shell.output("train tagger - -o m.ron", "Dogs/NNS bark/VBP\n1/CD 2/CD");
     assert_eq!(shell.output("tag -m m.ron --format columns", rows.repeat(2)), tagged.repeat(2));
+    let numbered =
+        shell.output("tag -m m.ron --format columns", "# text = Dogs bark\n1 Dogs\n2 bark\n");
+    assert_eq!(numbered, "# text = Dogs bark\n1 Dogs NNS\n2 bark VBP\n");
     assert!(shell.output("tag -m m.ron --format columns", "Canon\nEOS\n").contains("EOS\t"));
 }
 

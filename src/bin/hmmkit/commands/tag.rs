@@ -42,8 +42,8 @@ pub struct Tag {
     /// the tagger learned from, or else xpos unless its tags are universal ones]
     #[arg(long)]
     column: Option<CorpusColumn>,
-    /// With --format columns, the column of the words, counted from 1 [default: 1, or the one
-    /// that a tagger with features learned from, or that a heading names]
+    /// With --format columns, the column of the words, counted from 1 [default: the one that a
+    /// tagger with features learned from, or that a heading names, or the first after any token numbers]
     #[arg(long, value_name = "N")]
     word_column: Option<NonZeroUsize>,
     /// Print the spans that the tags mark, each with its type and confidence
