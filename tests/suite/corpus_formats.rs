@@ -176,12 +176,18 @@ fn a_corpus_that_would_mean_something_else_is_refused_with_its_line() {
         (words(), "a.txt", "我们喜欢北京。\n他们住在上海。", "like sentences"),
         (words(), "a.txt", &rows(|n| format!("词{n}\n")), "one word"),
         (words(), "a.txt", &rows(|n| format!("词{n} 名詞\n")), "two words"),
+        (words(), "a.txt", "我们#PN 喜欢#VV 北京#NR", "hold \"#\""),
+        (tagged(), "a.tsv", &rows(|n| format!("w{n}\t{}\tX\n", n % 20 * 4)), "as offsets do"),
+        (words(), "a.tsv", &rows(|_| "北\t1\n京\t0\n\n".into()), "one character"),
+        (words(), "a.txt", &rows(|_| "chủ_tịch nước đã đến\n".into()), "has a space"),
         (words(), "a.txt", "나 는 학교 에 가 ㄴ다", "SpaceAfter=No"),
         (words(), "a.txt", "ذهب ال ولد ل ال مدرسة", "SpaceAfter=No"),
     ] {
         let error = read(corpus, name, &format!("\n{text}")).expect_err(text);
         assert!(error.line() == Some(2) && error.message().contains(cause), "{text}: {error}");
     }
+    let bilu = read(words(), "a.tsv", "在\tU\n北\tB\n京\tI\n市\tL").unwrap();
+    assert_eq!(bilu, "在 北京市");
     let mecab = "猫\t名詞,一般\nが\t助詞,格助詞\nEOS";
     assert_error(read(words(), "a.txt", mecab), InvalidOption, "`columns`");
     let morphemes = Sentence::untagged(["나", "는", "학교", "에"]);

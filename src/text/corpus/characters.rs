@@ -17,6 +17,8 @@ impl Label {
     fn parse(label: &str) -> Option<Self> {
         match split(label).0 {
             "I" | "i" | "B2" | "B3" => Some(Self::InWord(Bmes::Middle)),
+            "L" => Some(Self::InWord(Bmes::End)),
+            "U" | "W" => Some(Self::InWord(Bmes::Single)),
             "O" => Some(Self::Outside),
             letter => Bmes::named(letter).map(Self::InWord),
         }

@@ -19,8 +19,23 @@ const PENN_TAGS: [&str; 14] =
     ["CC", "CD", "DT", "IN", "JJ", "NN", "NNP", "NNS", "PRP", "RB", "VB", "VBD", "VBP", "VBZ"];
 
 /// What other layouts put between words, between a word and its notes, or around them.
-const SEPARATORS: [&str; 13] =
-    ["|", "｜", "/", "\\", ":", ",", ";", "+", "=", "\"", "<>", "()[]{}", "\u{1}\u{2}\u{1f}"];
+const SEPARATORS: [&str; 15] = [
+    "|",
+    "｜",
+    "#",
+    "^",
+    "/",
+    "\\",
+    ":",
+    ",",
+    ";",
+    "+",
+    "=",
+    "\"",
+    "<>",
+    "()[]{}",
+    "\u{1}\u{2}\u{1f}",
+];
 
 /// Korean particles and endings, and Arabic and Hebrew clitics, that are never written as separate
 /// words.
@@ -187,6 +202,20 @@ impl<'a> Words<'a> {
                 word.text
             )
         })?;
+        let number = |word: &Word| word.tag.parse::<u64>().ok();
+        let rises =
+            |pair: &&[Word]| number(&pair[0]).is_some() && number(&pair[0]) < number(&pair[1]);
+        let rising = self.words.windows(2).filter(rises).count();
+        refuse(
+            self.words.first().filter(|_| rising >= 50 && 4 * rising > 3 * self.words.len()),
+            |word| {
+                error!(
+                    AmbiguousTagColumn,
+                    "{:.40?} would be a tag, and the tags rise from word to word, as offsets do",
+                    word.tag
+                )
+            },
+        )?;
         let (words, tags) = self.distinct();
         refuse(self.words.first().filter(|_| tags >= 100 && 4 * tags > 3 * words), |word| {
             error!(
@@ -194,6 +223,31 @@ impl<'a> Words<'a> {
                 "{:.40?} would be a tag, and there are {tags} different tags for {words} different \
                  words: put each word's tag right after it",
                 word.tag
+            )
+        })
+    }
+
+    /// Refuses words from which a segmenter could not learn to cut real text.
+    pub fn check_segmentation(&self) -> Result<()> {
+        let is_character = |word: &Word| word.text.chars().nth(1).is_none();
+        let are_characters = self.words.len() >= 100 && self.words.iter().all(is_character);
+        refuse(self.words.first().filter(|_| are_characters), |_| {
+            error!(
+                Syntax,
+                "every word would be one character: label characters with B, M, E and S, or B and I"
+            )
+        })?;
+        let is_compound =
+            |word: &&Word| !word.text.is_ascii() && word.text.trim_matches('_').contains('_');
+        let mut compounds = self.words.iter().filter(is_compound);
+        let first =
+            compounds.next().filter(|_| compounds.count() >= (self.words.len() / 20).max(20));
+        refuse(first, |word| {
+            error!(
+                Syntax,
+                "{:.40?} has `_` where real text has a space: keep the spaces inside words, in CoNLL-U or \
+                 in columns with tabs",
+                word.text
             )
         })
     }

@@ -294,8 +294,9 @@ impl CorpusReader {
         let (mut sentences, mut lines) = corpus.finish();
         checks::drop_withheld(&mut sentences, &mut lines)?;
         // CoNLL-U's columns are fixed, so they cannot have been misread.
-        if !matches!(parser, Parser::Conllu(_)) {
-            let is_columns = matches!(parser, Parser::Columns(_));
+        let may_be_misread = !matches!(parser, Parser::Conllu(_));
+        let is_columns = matches!(parser, Parser::Columns(_));
+        if may_be_misread {
             let is_headed = matches!(&parser, Parser::Columns(columns) if columns.has_heading());
             let read = checks::Words::of(&sentences, &lines, is_columns);
             if !is_headed && self.word_column.is_none() {
@@ -315,6 +316,9 @@ impl CorpusReader {
         }
         if self.wanted != Wanted::Tags {
             self.make_words(&mut sentences)?;
+            if may_be_misread {
+                checks::Words::of(&sentences, &lines, is_columns).check_segmentation()?;
+            }
             if let Some((at, error)) = checks::spaced_morpheme(&sentences) {
                 return Err(error.at_line(lines[at]));
             }
