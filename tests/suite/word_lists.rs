@@ -33,6 +33,7 @@ fn notes_are_read_in_every_layout() {
         ("|n", &["剧本杀,n", "剧本杀/n", "剧本杀 n"]),
         ("|名词", &["剧本杀 名词"]),
         ("|nr2", &["剧本杀 nr2"]),
+        ("|PERSON", &["剧本杀 PERSON"]),
         ("|NOUN", &["剧本杀 NOUN"]),
         ("|game", &["剧本杀 game"]),
     ] {
@@ -155,6 +156,11 @@ fn a_list_in_an_unknown_layout_is_refused() {
         "cat/SM\ndog/SM\nrun/G",
         "1 的 900\n2 是 800\n3 在 700",
         "猫 5 3\n狗 4 2\n鱼 3 1",
+        "1.剧本杀\n2.云原生\n3.元宇宙",
+        "•剧本杀\n•云原生\n•元宇宙",
+        "'剧本杀',\n'云原生',\n'元宇宙',",
+        "剧本杀 Na\n云原生 Nb\n元宇宙 B-ORG",
+        "東京 とうきょう\n大阪 おおさか\n台北 ㄊㄞˊ ㄅㄟˇ",
         &codes,
     ] {
         let error = UserWords::read(reader(list)).expect_err(list);
@@ -172,6 +178,8 @@ fn honest_lists_pass_the_checks() {
         "\"输入/输出\"\n\"读/写\"\n\"开/关\"",
         "输入/输出 5\n读/写 5\n开/关 5",
         "TCP/IP\nkm/h",
+        "1.5倍\n2.5G\n3.15晚会",
+        "'s\n'll\n're",
         "a@b.org\nc@b.org\nd@b.org",
         "歼-20\n运-20\n直-10",
     ] {

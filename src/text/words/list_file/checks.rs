@@ -63,9 +63,9 @@ impl Checks {
             && let Some(tag) = row.tag.filter(|tag| !is_cell && !is_known_tag(word, tag))
         {
             self.first_unknown_tag.get_or_insert_with(|| (number, tag.into()));
-            let is_kana = tag.chars().all(|c| matches!(c, '\u{3041}'..='\u{30ff}'));
             let is_new = self.unknown_tags.insert(tag.into());
-            self.respellings += usize::from(is_new && (is_kana || is_respelling(word, tag)));
+            self.respellings +=
+                usize::from(is_new && (is_phonetic(tag) || is_respelling(word, tag)));
         }
         let is_quoted = line.starts_with('"') && !word.starts_with('"');
         if is_cell || is_quoted || word.chars().all(char::is_alphanumeric) {
@@ -81,6 +81,9 @@ impl Checks {
             if let Some(plausibility) = plausibility_of_mark(word, mark, is_annotated) {
                 self.record(mark, plausibility, word, number);
             }
+        }
+        if let Some(mark) = list_mark(word) {
+            self.record(mark, Plausibility::Doubtful, word, number);
         }
         if !line.contains('\t')
             && let Some(plausibility) = plausibility_of_spaces(word, is_annotated)
@@ -138,6 +141,23 @@ fn is_respelling(word: &str, other: &str) -> bool {
     Folding::ToSimplified.key(word) == Folding::ToSimplified.key(other)
 }
 
+/// Whether `text` is in kana or zhuyin alone, as a reading is.
+fn is_phonetic(text: &str) -> bool {
+    text.chars().all(|c| matches!(c, '\u{3041}'..='\u{312f}' | 'ˉ' | 'ˊ' | 'ˇ' | 'ˋ' | '˙'))
+}
+
+/// The mark of an item in a document's list, which is no part of the word: `1.剧本杀`, `•剧本杀`, `“剧本杀”`.
+fn list_mark(word: &str) -> Option<char> {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let mark = rest.chars().next()?;
+    let is_mark = match mark {
+        '.' | '．' | '、' | ')' | '）' => rest.len() < word.len(),
+        '\'' | '‘' | '“' => word.ends_with(['\'', '’', '”']),
+        _ => "•●■▪◆".contains(mark),
+    };
+    (is_mark && rest[mark.len_utf8()..].starts_with(char::is_alphabetic)).then_some(mark)
+}
+
 /// Finds a separator that is followed only by a frequency or a tag: `剧本杀_n`, `剧本杀(5)`,
 /// `Paris/PROPN`.
 fn mark_before_annotation(word: &str) -> Option<char> {
@@ -191,7 +211,13 @@ fn plausibility_of_spaces(word: &str, is_annotated: bool) -> Option<Plausibility
     // Further columns of numbers, or a line of synonyms or of segmented text.
     let numbers = rest.iter().filter(|part| is_numeral(part)).count();
     let words = rest.iter().filter(|part| part.ends_with(is_unspaced)).count();
-    let is_row =
-        numbers > 1 || first.ends_with(is_unspaced) && (numbers == rest.len() || words > 1);
+    // A reading, or a tag of an unknown set such as `Na` or `B-ORG`.
+    let is_note = |part: &&str| {
+        let is_tag = part.len() <= 2 || part.starts_with("B-");
+        is_tag && part.starts_with(char::is_alphabetic) || is_phonetic(part) && !is_phonetic(first)
+    };
+    let is_row = numbers > 1
+        || first.ends_with(is_unspaced)
+            && (numbers == rest.len() || words > 1 || rest.iter().all(is_note));
     is_row.then_some(Plausibility::Doubtful)
 }

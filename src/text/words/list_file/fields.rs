@@ -17,9 +17,10 @@ const NAMED_TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROP
     VERB NNP NNS PER LOC ORG GPE 名词 动词 形容词 副词 代词 数词 量词 介词 连词 助词 叹词 专有名词 \
     人名 地名 机构名 名詞 動詞 形容詞 副詞 固有名詞";
 
-/// The Penn treebanks' tags of content words. They are not read as tags after a Latin word, as in
-/// `Windows NT`.
-const PENN_TAGS: &str = "NN NR NT VV VA VB JJ AD RB";
+/// The Penn treebanks' tags of content words, and OntoNotes' kinds of name. They are not read as tags
+/// after a Latin word, as in `Windows NT`.
+const PENN_TAGS: &str = "NN NR NT VV VA VB JJ AD RB PERSON NORP FAC PRODUCT EVENT WORK_OF_ART LAW \
+    LANGUAGE LOCATION ORGANIZATION MISC";
 
 /// Peking University's own spelling of its tags of morphemes.
 const MORPHEME_TAGS: &str = "Ag Bg Dg Mg Ng Rg Tg Vg Yg";
