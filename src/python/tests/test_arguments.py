@@ -73,6 +73,21 @@ def test_scores_are_read_by_their_labels():
         assert DOCTOR.decode(given) == DOCTOR.decode(O)
 
 
+def test_a_frame_keeps_its_labels_under_a_mask_and_in_a_batch():
+    frame, mask = pd.DataFrame(SCORES, [7, 8, 9], S)[S[::-1]], [1, 0, 1]
+    found = DOCTOR.posteriors(frame, mask=mask)
+    assert (list(found.index), list(found.columns)) == ([7, 9], S[::-1])
+    assert found[S].to_numpy() == pytest.approx(DOCTOR.posteriors(SCORES, mask=mask))
+    assert DOCTOR.decode_batch([frame]) == [DOCTOR.decode(SCORES)]
+
+
+def test_numbered_columns_name_states_that_are_numbers():
+    model = Model(pd.Series(START)[::-1], MOVES)
+    frame, expected = pd.DataFrame(SCORES), Model(START, MOVES).decode(SCORES).states
+    assert model.states == [1, 0]
+    assert model.decode(frame).states == model.decode(frame, mask=[1, 1, 1]).states == expected
+
+
 def test_sequences_to_learn_from():
     lists = [[0, 1, 1], [1, 0, 0]]
     expected = Model.fit_random(2, lists).matrices()[1]
@@ -155,6 +170,8 @@ def test_corpora_texts_and_keywords(tmp_path):
         (lambda: DOCTOR.decode(np.ma.masked_less(SCORES, -3)), "masked"),
         (lambda: DOCTOR.decode(list(np.ma.masked_less(SCORES, -3))), "masked"),
         (lambda: DOCTOR.decode(pd.DataFrame(SCORES, columns=["Healthy", "fever"])), "fever"),
+        (lambda: DOCTOR.decode(pd.DataFrame(0.0, [0], [*S, "Flu"]), mask=[1]), "Flu"),
+        (lambda: DOCTOR.decode_batch([np.ma.masked_less(SCORES, -3)]), "masked"),
         (lambda: DOCTOR.decode(set(O)), "no order"),
         (lambda: DOCTOR.decode(io.StringIO("normal\n")), "file"),
         (lambda: JIEBA.with_words(["剧本杀 20 n"]), "reads as a row"),

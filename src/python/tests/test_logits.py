@@ -73,6 +73,11 @@ def test_a_scheme_may_be_named():
     assert hmmkit.Model.from_tags(TAGS).decode_batch(logits)[0].states[0] != "I-PER"
 
 
+def test_a_mask_does_not_make_an_impossible_path_an_error():
+    logits = np.full((1, 5), -np.inf)
+    assert hmmkit.Model.from_tags(TAGS).score_path(logits, ["O"], mask=[1]) == -np.inf
+
+
 def test_bad_input_is_refused_with_its_shape_or_position():
     model, logits = hmmkit.Model.from_tags(TAGS), np.zeros((2, 3, 5), "float32")
     logits[1, 2, 0] = np.nan

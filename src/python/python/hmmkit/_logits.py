@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hmmkit._arguments import is_mapping, listed, plain_array
-from hmmkit._tables import entries, labels_in_order
+from hmmkit._tables import entries, in_state_order, labels_in_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,10 +69,12 @@ def mask_array(mask: Any, scores: Any) -> Any:
     return kept
 
 
-def native_batch(logits: Any, tags: int, mask: Any, lengths: Any) -> _native._Scores:
+def native_batch(logits: Any, tags: list[Any], mask: Any, lengths: Any) -> _native._Scores:
     import numpy
 
-    scores = score_array(logits, ("batch", "time"), tags)
+    if isinstance(logits, (list, tuple)):
+        logits = [_array("logits", in_state_order(sequence, tags)) for sequence in logits]
+    scores = score_array(logits, ("batch", "time"), len(tags))
     if lengths is not None:
         if mask is not None:
             raise TypeError("give a mask or lengths, not both")

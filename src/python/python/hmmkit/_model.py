@@ -6,9 +6,9 @@ import os
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._arguments import listed, ordered
+from hmmkit._arguments import is_frame, listed, ordered
 from hmmkit._logits import crf_scores, mask_array, native_batch, score_array, tag_names
-from hmmkit._tables import entries, has_scores_by_label, labels_in_order, observed
+from hmmkit._tables import entries, has_scores_by_label, in_state_order, labels_in_order, observed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -175,7 +175,8 @@ class Model:
         is_count = hasattr(given, "__index__") and not getattr(given, "ndim", 0)
         labels = list(range(given)) if is_count else labels_in_order("states", given)
         options = _fitting(**fitting) | {"seed": seed}
-        return cls._of(_native.Model.fit_random(labels, _all(sequences), options, progress))
+        inputs = [observed(sequence, labels) for sequence in _sequences(sequences)]
+        return cls._of(_native.Model.fit_random(labels, inputs, options, progress))
 
     def fit(
         self,
@@ -190,7 +191,7 @@ class Model:
         `tolerance` (0.001). `pseudo_count` is added to every count, and `freeze` names tables to
         leave alone. `progress` is called after each update, with its number and that likelihood.
         """
-        inputs = _all(sequences, self._check_string)
+        inputs = [self._observed(sequence) for sequence in _sequences(sequences)]
         self._check_known(inputs)
         return self._of(self._inner.fit(inputs, _fitting(**fitting), progress))
 
@@ -237,14 +238,14 @@ class Model:
 
         A path has a state for each position that `mask` keeps, or for the first of its `lengths`.
         """
-        rows = self._inner.decode_batch(native_batch(logits, len(self.states), mask, lengths))
+        rows = self._inner.decode_batch(native_batch(logits, self.states, mask, lengths))
         return list(map(hmmkit.Path._make, rows))
 
     def entities_batch(
         self, logits: Any, mask: Any = None, lengths: Any = None
     ) -> list[list[hmmkit.Entity]]:
         """The entities on each path of `decode_batch`. Their positions count masked ones too."""
-        found = self._inner.entities_batch(native_batch(logits, len(self.states), mask, lengths))
+        found = self._inner.entities_batch(native_batch(logits, self.states, mask, lengths))
         return [list(map(hmmkit.Entity._make, rows)) for rows in found]
 
     def n_best(
@@ -283,9 +284,10 @@ class Model:
         matrix = bytearray(self._inner.posterior_matrix(query))
         array = numpy.frombuffer(matrix).reshape(-1, len(self.states))
         frame: Any = observations
-        if has_scores_by_label(frame) and hasattr(frame, "iloc") and mask is None:
-            return type(frame)(array, index=frame.index, columns=self.states)[frame.columns]
-        return array
+        if not hasattr(frame, "iloc") or not has_scores_by_label(frame, self.states):
+            return array
+        index = frame.index[mask_array(mask, frame)]
+        return type(frame)(array, index=index, columns=self.states)[frame.columns]
 
     def trellis(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Trellis:
         """A picture of the search, for a notebook or an SVG file."""
@@ -324,24 +326,29 @@ class Model:
         _refuse(unknown, "top_k, beam, floor, constraints, unknown_symbols and mask")
         if mask is not None:
             observations = self._kept_rows(observations, mask)
-        self._check_string(observations)
         limits = [
             (position, [states] if isinstance(states, (str, int)) else list(states))
             for position, states in (() if constraints is None else constraints.items())
         ]
-        given = observed(observations)
+        given = self._observed(observations)
         if unknown_symbols is None:
             self._check_known([given])
         return given, limits, top_k, beam, floor, unknown_symbols or "floor"
 
+    def _observed(self, observations: Any) -> _native._Observations:
+        if isinstance(observations, str) and not self._inner.has_characters():
+            raise TypeError(f"no symbol is a character: give a list, not {observations!r:.40}")
+        return observed(observations, self.states if is_frame(observations) else ())
+
     def _kept_rows(self, logits: Any, mask: Any) -> Any:
-        if has_scores_by_label(logits):
-            logits = logits[self.states]
-        scores = score_array(logits, ("time",), len(self.states))
+        states = self.states
+        scores = score_array(in_state_order(logits, states), ("time",), len(states))
         kept = mask_array(mask, scores)
-        # Only this call can report a bad score at its position before masking.
-        self.decode_batch(scores[None], kept[None])
-        return scores[kept]
+        rows = scores[kept]
+        if not (rows < float("inf")).all():
+            # This raises the error for NaN or +inf, with its position before masking.
+            self.decode_batch(scores[None], kept[None])
+        return rows
 
     def _check_known(self, sequences: list[_native._Observations]) -> None:
         """Warns of input that tells the model nothing, such as ids where its symbols are words."""
@@ -355,10 +362,6 @@ class Model:
                 first = item if first is None else first
         if first is not None:
             _warn(f"the model knows no symbol of this input, which starts with {first!r:.40}")
-
-    def _check_string(self, observations: Observations) -> None:
-        if isinstance(observations, str) and not self._inner.has_characters():
-            raise TypeError(f"no symbol is a character: give a list, not {observations!r:.40}")
 
     def __getstate__(self) -> str:
         if not hasattr(self, "_pickled"):
@@ -424,9 +427,7 @@ def _refuse(unknown: dict[str, object], known: str) -> None:
         raise TypeError(f"there is no option {next(iter(unknown))!r}: there are {known}")
 
 
-def _all(
-    sequences: Iterable[Observations], check: Callable[[Observations], object] = id
-) -> list[_native._Observations]:
+def _sequences(sequences: Iterable[Observations]) -> list[Observations]:
     # A sequence given alone would be fitted as many of one symbol each.
     shape = getattr(sequences, "shape", ())
     is_matrix = len(shape) > 1 and not hasattr(sequences, "columns")
@@ -438,6 +439,4 @@ def _all(
         or not all(hasattr(one, "__iter__") or hasattr(one, "__array__") for one in items)
     ):
         raise TypeError("give a list of sequences, such as [observations]")
-    for sequence in items:
-        check(sequence)
-    return [observed(sequence) for sequence in items]
+    return items

@@ -61,14 +61,28 @@ def entries(name: str, table: Any, labels: Sequence[Any] | None) -> list[tuple[A
     return list(zip(range(len(values)) if labels is None else labels, values))
 
 
-def has_scores_by_label(observations: Any) -> bool:
-    """Whether it is a frame with a column for each state, and not one column of symbols."""
-    if not is_frame(observations) or is_numbered(observations.columns):
+def has_scores_by_label(frame: Any, states: Sequence[Any]) -> bool:
+    """Whether it is a frame whose columns name states, and not a matrix or a column of symbols."""
+    if not is_frame(frame):
         return False
-    return len(observations.columns) > 1 or observations.__array__().dtype.kind == "f"
+    # The default numbers are labels only if the states are those numbers in another order.
+    if is_numbered(frame.columns) and (is_numbered(states) or not _are_ids(states)):
+        return False
+    return len(frame.columns) > 1 or frame.__array__().dtype.kind == "f"
 
 
-def observed(observations: Any) -> _native._Observations:
+def in_state_order(scores: Any, states: list[Any]) -> Any:
+    """A frame of scores with its columns in the order of `states`. Anything else is unchanged."""
+    if not has_scores_by_label(scores, states):
+        return scores
+    columns = list(scores.columns)
+    if len(columns) != len(states) or set(columns) != set(states):
+        raise ValueError(f"a frame of scores needs one column for each state, not {columns!r:.60}")
+    return scores[states]
+
+
+def observed(observations: Any, states: Sequence[Any] = ()) -> _native._Observations:
+    """Symbols or scores as the native module takes them. Only a frame needs the model's `states`."""
     if type(observations) is list:
         return [item if type(item) in (str, int) else _position(item) for item in observations]
     if isinstance(observations, str):
@@ -78,11 +92,11 @@ def observed(observations: Any) -> _native._Observations:
         check_ordered("the input", observations)
         return observed(list(observations))
     array = observations.__array__()
-    if has_scores_by_label(observations):
-        states = list(observations.columns)
-        if len(set(states)) < len(states):
+    if has_scores_by_label(observations, states):
+        columns = list(observations.columns)
+        if len(set(columns)) < len(columns):
             raise ValueError("a frame of scores has two columns for one state")
-        return [dict(zip(states, row)) for row in array.tolist()]
+        return [dict(zip(columns, row)) for row in array.tolist()]
     if array.dtype.kind == "f" and array.ndim == 2:
         return array.astype("float64", copy=False).tobytes(), array.shape[1]
     # hmmlearn keeps a sequence as a column.
