@@ -90,6 +90,14 @@ def test_matrices_that_do_not_sum_to_one_earn_a_warning():
     assert Model.fit_random(np.int64(2), [[7, 3]], freeze="start").symbols == [3, 7]
 
 
+@pytest.mark.parametrize("state", ["noun", np.int64(1), ("B", "n")])
+def test_one_state_of_any_type_needs_no_list(state):
+    tables = [0.9, 0.1], np.eye(2), [[1], [1]]
+    model = Model(*tables, states=["other", state])
+    assert model.decode([0], constraints={0: state}).states == [state]
+    assert Model(*tables, states=model.states, allowed={0: state}).decode([0]).states == [state]
+
+
 def test_backing_off():
     model = Model({"a": 1}, {"a": {"a": 0.5}}, backoff=({"a": 0.5}, {"b": 0.8}))
     assert (model.transition("a", "a"), model.transition("a", "b")) == pytest.approx((0.5, 0.4))

@@ -49,8 +49,9 @@ class Model:
     Each search takes these keywords:
 
     - `top_k` and `beam` prune it.
-    - `constraints` is a dict from a position to the states that it is limited to.
-    - `mask` passes over the rows of an array of scores at which it is false.
+    - `constraints` is a dict from a position to the state or states that it is limited to.
+    - `mask` skips the rows of an array of scores at which it is false. The positions of
+      `constraints`, like those of a path, count only the rows that are kept.
     - `floor="absorb"` sums unlisted emissions as jieba does, for its very paths.
     - `unknown_symbols="reject"` refuses a symbol that the model does not know. Otherwise it is an
       unlisted emission, and input with no known symbol draws a warning unless "floor" is given.
@@ -115,7 +116,7 @@ class Model:
                 "backoff": tuple(factors) or None,
                 "emission": emissions,
                 "allowed": [
-                    (symbol, [some] if isinstance(some, str) and some in named else list(some))
+                    (symbol, [some] if _is_among(some, named) else list(some))
                     for symbol, some in limits
                 ],
                 "end": ends,
@@ -327,13 +328,19 @@ class Model:
         if mask is not None:
             observations = self._kept_rows(observations, mask)
         limits = [
-            (position, [states] if isinstance(states, (str, int)) else list(states))
+            (position, [states] if self._is_one_state(states) else list(states))
             for position, states in (() if constraints is None else constraints.items())
         ]
         given = self._observed(observations)
         if unknown_symbols is None:
             self._check_known([given])
-        return given, limits, top_k, beam, floor, unknown_symbols or "floor"
+            unknown_symbols = "floor"
+        return given, limits, top_k, beam, floor, unknown_symbols
+
+    def _is_one_state(self, states: Any) -> bool:
+        if isinstance(states, tuple):
+            return states in self.states
+        return isinstance(states, str) or not hasattr(states, "__iter__")
 
     def _observed(self, observations: Any) -> _native._Observations:
         if isinstance(observations, str) and not self._inner.has_characters():
@@ -383,6 +390,10 @@ def _items(observations: list[Any] | bytes) -> Iterable[Any]:
 
 def _is_scores(item: object) -> bool:
     return isinstance(item, (dict, list))
+
+
+def _is_among(value: Any, states: set[Any]) -> bool:
+    return value.__hash__ is not None and value in states
 
 
 def _check_symbols(symbols: list[Label], rows: list[tuple[Any, Any]]) -> None:
