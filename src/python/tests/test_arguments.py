@@ -184,6 +184,8 @@ def test_corpora_texts_and_keywords(tmp_path):
         (lambda: Tagger.train(PETS).tag({"the", "dog"}), "no order"),
         (lambda: Tagger.train(PETS, column=2), "for files"),
         (lambda: Tagger.train([[{"word": "a", "tag": "b"}]]), "mapping"),
+        (lambda: Tagger.train(io.StringIO("a\tDET\n"), word_column=0), "from 1"),
+        (lambda: Segmenter.train([(["a", "b", "c"], ["X", "Y", "Z"])]), "list of words"),
         (lambda: Segmenter.train([{"tokens": ["a"]}]), "mapping"),
     ],
 )

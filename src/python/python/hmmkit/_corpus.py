@@ -38,7 +38,10 @@ def read_corpus(
     feature_columns: Sequence[int] = (),
 ) -> _native.Corpus:
     column = None if column is None else str(column)
-    reading = (purpose, encoding, format, column, word_column, listed("columns", feature_columns))
+    feature_columns = listed("feature_columns", feature_columns)
+    if any(number is not None and number < 1 for number in (word_column, *feature_columns)):
+        raise ValueError("word_column and feature_columns count from 1")
+    reading = (purpose, encoding, format, column, word_column, feature_columns)
     sentences = _native.Corpus()
     items = [corpus] if is_file(corpus) else listed("a corpus", corpus)
     if reading[1:] != ("utf-8", None, None, None, []) and not any(map(is_file, items)):
@@ -52,12 +55,14 @@ def read_corpus(
         name = f"sentence {number}"
         words = listed(name, item)
         words = [word if isinstance(word, str) else listed(name, word) for word in words]
-        if purpose == "words":
-            sentences.add_words([word if isinstance(word, str) else word[0] for word in words])
-        elif all(_is_pair(word) for word in words):
+        if purpose != "words":
+            if not all(_is_pair(word) for word in words):
+                raise TypeError(f"{name} is not a list of (word, tag): {words!r:.60}")
             sentences.add_tagged([(word, tag) for word, tag in words])
+        elif all(isinstance(word, str) or len(word) == 2 for word in words):
+            sentences.add_words([word if isinstance(word, str) else word[0] for word in words])
         else:
-            raise TypeError(f"{name} is not a list of (word, tag): {words!r:.60}")
+            raise TypeError(f"{name} is not a list of words or of (word, tag): {words!r:.60}")
     return sentences
 
 
