@@ -107,6 +107,7 @@ def test_a_tagger_takes_a_dict_of_features_for_each_word():
     features = [[own] for _, own in kinds]
     assert tagger.tag_batch([["new"]] * 3, features) == [["B-PER"], ["B-LOC"], ["O"]]
     assert tagger.tag(["new"], features[1]) == ["B-LOC"]
+    assert tagger.tag(["new"], {"list": [None], "bias": [None], "place": [True]}) == ["B-LOC"]
     with pytest.warns(UserWarning, match="plaice"):
         tagger.tag(["new"], [{"plaice": True}])
     with pytest.raises(ValueError, match="categories"):

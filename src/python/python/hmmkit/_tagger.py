@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hmmkit._corpus import Corpus, FilePath, Progress, Reading
 
     WordFeatures = Iterable[Mapping[str, str | float | None]]
-    Features = WordFeatures | Mapping[str, Sequence[str]] | None
+    Features = WordFeatures | Mapping[str, Iterable[str | float | None]] | None
 
 # Training holds a value of each feature for every word.
 _MAX_FEATURES = 1000
@@ -123,7 +123,10 @@ class Tagger:
         names = self._inner.features()
         given: _native._Features
         if is_mapping(features):
-            given = {str(name): listed(f"feature {name!r}", row) for name, row in features.items()}
+            given = {
+                str(name): [_category(name, value) for value in listed(f"feature {name!r}", row)]
+                for name, row in features.items()
+            }
             unknown = given.keys() - names
         else:
             dicts = _dicts(features)
