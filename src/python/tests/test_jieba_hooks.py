@@ -99,7 +99,7 @@ def test_finalseg():
 
 
 def test_keywords(news):
-    text = "".join(news[:8]) + " the the"
+    text = "".join(news[:8]) + " the the GDP"
 
     class Commas:
         def cut(self, sentence):
@@ -117,6 +117,7 @@ def test_keywords(news):
             lambda one: setattr(one, "median_idf", one.median_idf * 9),
             lambda one: setattr(one, "tokenizer", Commas()),
             lambda one: one.stop_words.discard("the"),
+            lambda one: one.stop_words.update(["ｇｄｐ", float("nan")]),
         ):
             change(tfidf := analyse.TFIDF())
             found.append(tfidf.extract_tags(text, None, True))

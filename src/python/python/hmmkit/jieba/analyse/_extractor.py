@@ -71,8 +71,7 @@ class KeywordExtractor:
         parts = (segmenter, idf, tags, with_flag, window)
         made = self._made
         if made is None or made[0] != (*parts, self.stop_words):
-            # jieba compares a word in lower case with the stop words as they are.
-            stops = [word for word in self.stop_words if word == word.lower().strip()]
+            stops = list(filter(_can_match, self.stop_words))
             keywords = _native.Keywords(
                 segmenter, idf, stops, tags, per_tag=with_flag, window=window
             )
@@ -86,6 +85,16 @@ class KeywordExtractor:
             by_start = {span[1]: pair for span, pair in zip(spans, pairs)}
             words = [by_start[start] for start, _, _ in found]
         return [(word, row[2]) for word, row in zip(words, found)] if with_weight else words
+
+
+def _can_match(stop_word: object) -> bool:
+    """Whether jieba could match it. The library would also match other cases and widths of it.
+
+    jieba's keywords have only Han and ASCII, and it compares them in lower case.
+    """
+    if not isinstance(stop_word, str) or stop_word != stop_word.lower().strip():
+        return False
+    return all(c.isascii() or "\u4e00" <= c <= "\u9fd5" for c in stop_word)
 
 
 def best(weights: dict[Any, float], top: int | None, with_weight: bool) -> list[Any]:
