@@ -287,7 +287,7 @@ class Model:
         frame: Any = observations
         if not hasattr(frame, "iloc") or not has_scores_by_label(frame, self.states):
             return array
-        index = frame.index[mask_array(mask, frame)]
+        index = frame.index if mask is None else frame.index[mask_array(mask, frame)]
         return type(frame)(array, index=index, columns=self.states)[frame.columns]
 
     def trellis(self, observations: Observations, **search: Unpack[Search]) -> hmmkit.Trellis:
