@@ -111,6 +111,6 @@ def read_idf(table: Any) -> _native.Idf:
         return _native.Idf(None)
     if is_file(table):
         return _native.Idf.read(native_file(table))
-    if not hasattr(table, "items") or hasattr(table, "columns"):
+    if not (is_mapping(table) or is_series(table)):
         raise TypeError("idf must be a file, or a mapping from words to values")
     return _native.Idf(list(table.items()))

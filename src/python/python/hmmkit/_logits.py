@@ -32,8 +32,8 @@ def crf_scores(tags: list[str], start: Any, transition: Any, end: Any) -> list[l
 
     def by_tag(name: str, table: Any) -> list[Any]:
         given = {} if table is None else dict(entries(name, table, tags))
-        for tag in given.keys() - set(tags):
-            raise ValueError(f"{name} has {tag!r}, which is not one of the tags")
+        if unknown := given.keys() - tags:
+            raise ValueError(f"{name} has {unknown.pop()!r}, which is not one of the tags")
         return [given.get(tag) for tag in tags]
 
     def row(name: str, table: Any) -> list[float]:

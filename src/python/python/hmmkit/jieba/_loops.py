@@ -76,9 +76,10 @@ def _all_words(tokenizer: Tokenizer, block: str) -> Iterator[str]:
             yield latin
             latin = ""
         if len(ends) > 1 or start <= covered:
-            for end in filter(start.__lt__, ends):
-                yield block[start : end + 1]
-                covered = end
+            for end in ends:
+                if end > start:
+                    yield block[start : end + 1]
+                    covered = end
             continue
         covered = ends[0]
         word = block[start : covered + 1]
@@ -114,8 +115,9 @@ def spans(
     """Each word with its offsets, perhaps after the listed words of 2 and 3 characters in it."""
     start = 0
     for word in words:
-        for size in (2, 3) if with_parts else ():
-            for at in range(len(word) - size + 1 if len(word) > size else 0):
+        sizes = [size for size in (2, 3) if with_parts and size < len(word)]
+        for size in sizes:
+            for at in range(len(word) - size + 1):
                 if tokenizer.FREQ.get(word[at : at + size]):
                     yield word[at : at + size], start + at, start + at + size
         yield word, start, start + len(word)
@@ -130,9 +132,9 @@ def tag(tagger: POSTokenizer, text: str, HMM: bool) -> Iterator[tuple[str, str]]
         return word, tokenizer.user_word_tag_tab.get(word) or table.get(word, "x")
 
     def by_rule(word: str) -> tuple[str, str]:
-        return word, "m" if posseg.re_num.match(word) else "eng" if posseg.re_eng.match(
-            word
-        ) else "x"
+        if posseg.re_num.match(word):
+            return word, "m"
+        return word, "eng" if posseg.re_eng.match(word) else "x"
 
     def unknown(gap: str) -> Iterator[tuple[str, str]]:
         for piece, is_han in split(posseg.re_han_detail, gap):

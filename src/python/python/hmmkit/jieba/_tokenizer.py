@@ -104,9 +104,7 @@ class Tokenizer:
 
     def _segmenter(self, HMM: bool) -> _native.Segmenter:
         lexicon = self._lexicon()
-        if not HMM:
-            return lexicon.without_hmm()
-        return lexicon.current()
+        return lexicon.current() if HMM else lexicon.without_hmm()
 
     def initialize(self, dictionary: FilePath | None = None) -> None:
         """Loads the main dictionary now, or this one in its place."""

@@ -66,8 +66,12 @@ class TextRank(KeywordExtractor):
         ]
         links: dict[Any, dict[Any, int]] = {}
         for at, node in enumerate(nodes):
-            for other in nodes[at + 1 : at + max(self.span, 1)] if node is not None else ():
-                for source, target in ((node, other), (other, node)) if other is not None else ():
+            if node is None:
+                continue
+            for other in nodes[at + 1 : at + max(self.span, 1)]:
+                if other is None:
+                    continue
+                for source, target in ((node, other), (other, node)):
                     row = links.setdefault(source, {})
                     row[target] = row.get(target, 0) + 1
         return links

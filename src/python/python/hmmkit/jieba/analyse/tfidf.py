@@ -100,22 +100,19 @@ class TFIDF(KeywordExtractor):
         segmenter = self._native_segmenter(
             self.postokenizer if tags else self.tokenizer, tags=bool(tags)
         )
-        if segmenter is None or self._has_own_table():
+        loader = self.idf_loader
+        has_own_table = _holds_table(self) or type(loader) is not IDFLoader or _holds_table(loader)
+        if segmenter is None or has_own_table:
             return best(self._weigh(sentence, tags, withFlag), topK, withWeight)
         return self._extract(
             sentence,
             segmenter,
-            self.idf_loader._table,
+            loader._table,
             tags=tags,
             top=topK,
             with_weight=withWeight,
             with_flag=bool(withFlag and tags),
         )
-
-    def _has_own_table(self) -> bool:
-        if _holds_table(self):
-            return True
-        return type(self.idf_loader) is not IDFLoader or _holds_table(self.idf_loader)
 
     def _weigh(self, sentence: str | bytes, tags: list[str], with_flag: bool) -> dict[Any, float]:
         from collections import Counter
