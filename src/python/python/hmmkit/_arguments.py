@@ -53,7 +53,7 @@ def check_ordered(name: str, items: object) -> None:
         raise TypeError(f"{name} must be a list, not a file: read it and split it first")
 
 
-def ordered(name: str, items: Any) -> list[Any]:
+def as_sequence(name: str, items: Any) -> list[Any]:
     """The items of a list, an array, a series or any other iterable that has an order."""
     if type(items) is list:
         return items
@@ -62,25 +62,25 @@ def ordered(name: str, items: Any) -> list[Any]:
     return list(items.tolist() if hasattr(items, "tolist") else items)
 
 
-def listed(name: str, items: Any) -> list[Any]:
-    """`ordered`, but not of a string, which would be taken for a list of its characters."""
+def as_list(name: str, items: Any) -> list[Any]:
+    """`as_sequence`, but not of a string, which would be taken for a list of its characters."""
     if isinstance(items, (str, bytes)):
         raise TypeError(f"{name} must be a list, not one string")
-    return ordered(name, items)
+    return as_sequence(name, items)
 
 
-def unordered(name: str, items: Any) -> list[str]:
+def as_strings(name: str, items: Any) -> list[str]:
     """Strings whose order does not matter, so a set will do, or a file with one on each line."""
     if isinstance(items, (set, frozenset)):
         return list(items)
     if isinstance(items, os.PathLike):
         with open(items, "rb") as file:
-            return unordered(name, file)
+            return as_strings(name, file)
     if hasattr(items, "read"):
         text = items.read()
         lines = (text if isinstance(text, str) else text.decode()).lstrip("\ufeff").splitlines()
         return [line.strip() for line in lines if line.strip()]
-    return list(items) if is_mapping(items) else listed(name, items)
+    return list(items) if is_mapping(items) else as_list(name, items)
 
 
 def native_file(file: Any, encoding: str = "utf-8") -> _native._File:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hmmkit import _native
-from hmmkit._arguments import is_file, is_mapping, is_series, listed, native_file, ordered
+from hmmkit._arguments import as_list, as_sequence, is_file, is_mapping, is_series, native_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,12 +38,12 @@ def read_corpus(
     feature_columns: Sequence[int] = (),
 ) -> _native.Corpus:
     column = None if column is None else str(column)
-    feature_columns = listed("feature_columns", feature_columns)
+    feature_columns = as_list("feature_columns", feature_columns)
     if any(number is not None and number < 1 for number in (word_column, *feature_columns)):
         raise ValueError("word_column and feature_columns count from 1")
     reading = (purpose, encoding, format, column, word_column, feature_columns)
     sentences = _native.Corpus()
-    items = [corpus] if is_file(corpus) else listed("a corpus", corpus)
+    items = [corpus] if is_file(corpus) else as_list("a corpus", corpus)
     if reading[1:] != ("utf-8", None, None, None, []) and not any(map(is_file, items)):
         raise TypeError("encoding, format and the columns are for files, and this corpus has none")
     for number, item in enumerate(items):
@@ -53,8 +53,8 @@ def read_corpus(
             sentences.read(native_file(item, encoding), reading, tagger)
             continue
         name = f"sentence {number}"
-        words = listed(name, item)
-        words = [word if isinstance(word, str) else listed(name, word) for word in words]
+        words = as_list(name, item)
+        words = [word if isinstance(word, str) else as_list(name, word) for word in words]
         if purpose != "words":
             if not all(_is_pair(word) for word in words):
                 raise TypeError(f"{name} is not a list of (word, tag): {words!r:.60}")
@@ -81,8 +81,8 @@ def read_words(words: Any, encoding: str = "utf-8") -> list[_native._Row]:
         # A word's frequency depends on those before it, so the order must not vary between runs.
         words = sorted(words, key=repr)
     return [
-        _bare_word(row) if isinstance(row, str) else word_row(*ordered("a word's row", row))
-        for row in listed("words", words)
+        _bare_word(row) if isinstance(row, str) else word_row(*as_sequence("a word's row", row))
+        for row in as_list("words", words)
     ]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hmmkit._arguments import is_mapping, listed, plain_array
+from hmmkit._arguments import as_list, is_mapping, plain_array
 from hmmkit._tables import entries, in_state_order, labels_in_order
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def tag_names(tags: Any) -> list[str]:
     """Tags in order, from a list or from a mapping such as `id2label` or `label2id`."""
     if isinstance(tags, str):
-        tags = listed("tags", tags)
+        tags = as_list("tags", tags)
     # JSON turns the keys of `id2label` into strings.
     if is_mapping(tags) and all(isinstance(key, str) and key.isdigit() for key in tags):
         tags = {int(key): tag for key, tag in tags.items()}

@@ -6,9 +6,15 @@ import os
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._arguments import is_frame, listed, ordered
+from hmmkit._arguments import as_list, as_sequence, is_frame
 from hmmkit._logits import crf_scores, mask_array, native_batch, score_array, tag_names
-from hmmkit._tables import entries, has_scores_by_label, in_state_order, labels_in_order, observed
+from hmmkit._tables import (
+    entries,
+    has_scores_by_label,
+    in_state_order,
+    labels_in_order,
+    native_observations,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -156,8 +162,8 @@ class Model:
     def estimate(cls, sequences: Iterable[Iterable[tuple[Label, Label]]]) -> Model:
         """Counts sequences of (state, symbol) pairs, and smooths the transitions."""
         pairs = [
-            [tuple(listed("a (state, symbol) pair", pair)) for pair in listed("a sequence", one)]
-            for one in listed("sequences", sequences)
+            [tuple(as_list("a (state, symbol) pair", pair)) for pair in as_list("a sequence", one)]
+            for one in as_list("sequences", sequences)
         ]
         return cls._of(_native.Model.estimate(pairs))
 
@@ -176,7 +182,7 @@ class Model:
         is_count = hasattr(given, "__index__") and not getattr(given, "ndim", 0)
         labels = list(range(given)) if is_count else labels_in_order("states", given)
         options = _fitting(**fitting) | {"seed": seed}
-        inputs = [observed(sequence, labels) for sequence in _sequences(sequences)]
+        inputs = [native_observations(sequence, labels) for sequence in _sequences(sequences)]
         return cls._of(_native.Model.fit_random(labels, inputs, options, progress))
 
     def fit(
@@ -192,7 +198,7 @@ class Model:
         `tolerance` (0.001). `pseudo_count` is added to every count, and `freeze` names tables to
         leave alone. `progress` is called after each update, with its number and that likelihood.
         """
-        inputs = [self._observed(sequence) for sequence in _sequences(sequences)]
+        inputs = [self._native_input(sequence) for sequence in _sequences(sequences)]
         self._check_known(inputs)
         return self._of(self._inner.fit(inputs, _fitting(**fitting), progress))
 
@@ -268,7 +274,9 @@ class Model:
         self, observations: Observations, states: Iterable[Label], **search: Unpack[Search]
     ) -> float:
         """The log score of one path, which is -inf if the model does not allow it."""
-        return self._inner.score_path(self._query(observations, **search), listed("states", states))
+        return self._inner.score_path(
+            self._query(observations, **search), as_list("states", states)
+        )
 
     def posteriors(self, observations: Observations, **search: Unpack[Search]) -> Any:
         """For each position, a dict of the possible states with their posterior probabilities.
@@ -331,7 +339,7 @@ class Model:
             (position, [states] if self._is_one_state(states) else list(states))
             for position, states in (() if constraints is None else constraints.items())
         ]
-        given = self._observed(observations)
+        given = self._native_input(observations)
         if unknown_symbols is None:
             self._check_known([given])
             unknown_symbols = "floor"
@@ -342,10 +350,10 @@ class Model:
             return states in self.states
         return isinstance(states, str) or not hasattr(states, "__iter__")
 
-    def _observed(self, observations: Any) -> _native._Observations:
+    def _native_input(self, observations: Any) -> _native._Observations:
         if isinstance(observations, str) and not self._inner.has_characters():
             raise TypeError(f"no symbol is a character: give a list, not {observations!r:.40}")
-        return observed(observations, self.states if is_frame(observations) else ())
+        return native_observations(observations, self.states if is_frame(observations) else ())
 
     def _kept_rows(self, logits: Any, mask: Any) -> Any:
         states = self.states
@@ -442,7 +450,7 @@ def _sequences(sequences: Iterable[Observations]) -> list[Observations]:
     # A sequence given alone would be fitted as many of one symbol each.
     shape = getattr(sequences, "shape", ())
     is_matrix = len(shape) > 1 and not hasattr(sequences, "columns")
-    items = list(sequences) if is_matrix else ordered("sequences", sequences)
+    items = list(sequences) if is_matrix else as_sequence("sequences", sequences)
     if (
         isinstance(sequences, str)
         or tuple(shape[1:]) == (1,)

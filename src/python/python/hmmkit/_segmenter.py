@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._arguments import listed, unordered
+from hmmkit._arguments import as_list, as_strings
 from hmmkit._corpus import read_corpus, read_idf, read_words
 from hmmkit._tagger import Tagger
 
@@ -122,7 +122,7 @@ class Segmenter:
         entities: bool = False,
     ) -> hmmkit.Sentence:
         """A sentence of words that are already cut. Its text is the words joined by spaces."""
-        given = listed("words", words)
+        given = as_list("words", words)
         [row] = self._inner.tag_words(given, _wanted(lemmas, confidence, entities))
         return _sentence(" ".join(given), row)
 
@@ -154,8 +154,8 @@ class Segmenter:
         if method == "textrank" and idf is not None:
             raise ValueError('idf is for the method "tfidf"')
         table = read_idf(idf) if method == "tfidf" else None
-        tags = None if tags is None else unordered("tags", tags)
-        keywords = _native.Keywords(self._inner, table, unordered("stop_words", stop_words), tags)
+        tags = None if tags is None else as_strings("tags", tags)
+        keywords = _native.Keywords(self._inner, table, as_strings("stop_words", stop_words), tags)
         return [(text[start:end], weight) for start, end, weight in keywords.extract(text, top)]
 
     @property
@@ -204,7 +204,7 @@ def _built_in_with_words(name: str, *lists: bytes) -> _native.Segmenter:
 
 
 def _texts(texts: Iterable[str]) -> list[str]:
-    return listed("texts", [*texts] if hasattr(texts, "read") else texts)
+    return as_list("texts", [*texts] if hasattr(texts, "read") else texts)
 
 
 def _wanted(lemmas: bool, confidence: bool, entities: bool) -> dict[str, bool]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from hmmkit._arguments import (
+    as_list,
+    as_sequence,
     check_ordered,
     is_frame,
     is_mapping,
     is_series,
-    listed,
-    ordered,
     plain_array,
 )
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def labels_in_order(name: str, labels: Any) -> list[Any]:
     """A list of labels, from a list or from a mapping of labels to ids or of ids to labels."""
     if not (is_mapping(labels) or (is_series(labels) and not _are_ids(labels.index))):
-        return ordered(name, labels)
+        return as_sequence(name, labels)
     pairs = list(labels.items())
     readings = []
     if _are_ids(value for _, value in pairs):
@@ -55,7 +55,7 @@ def entries(name: str, table: Any, labels: Sequence[Any] | None) -> list[tuple[A
         if labels is None or _are_ids(labels) or not is_numbered(table.index):
             return items
         table = [value for _, value in items]
-    values = listed(name, table)
+    values = as_list(name, table)
     if labels is not None and len(labels) != len(values):
         raise ValueError(f"{name} has {len(values)} entries, where {len(labels)} are needed")
     return list(zip(range(len(values)) if labels is None else labels, values))
@@ -81,7 +81,7 @@ def in_state_order(scores: Any, states: list[Any]) -> Any:
     return scores[states]
 
 
-def observed(observations: Any, states: Sequence[Any] = ()) -> _native._Observations:
+def native_observations(observations: Any, states: Sequence[Any] = ()) -> _native._Observations:
     """Symbols or scores as the native module takes them. Only a frame needs the model's `states`."""
     if type(observations) is list:
         return [item if type(item) in (str, int) else _position(item) for item in observations]
@@ -90,7 +90,7 @@ def observed(observations: Any, states: Sequence[Any] = ()) -> _native._Observat
     observations = plain_array("the input", observations)
     if not hasattr(observations, "__array__"):
         check_ordered("the input", observations)
-        return observed(list(observations))
+        return native_observations(list(observations))
     array = observations.__array__()
     if has_scores_by_label(observations, states):
         columns = list(observations.columns)
@@ -106,7 +106,7 @@ def observed(observations: Any, states: Sequence[Any] = ()) -> _native._Observat
         raise ValueError("an array must be 1-D for symbols, or 2-D and of floats for scores")
     if array.dtype.kind in "iub":
         return bytes(array.astype("int64", copy=False).tobytes())
-    return observed(array.tolist())
+    return native_observations(array.tolist())
 
 
 def _position(item: Any) -> Any:

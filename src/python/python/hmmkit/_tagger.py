@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hmmkit
 from hmmkit import _native
-from hmmkit._arguments import is_mapping, listed
+from hmmkit._arguments import as_list, is_mapping
 from hmmkit._corpus import read_corpus
 
 TYPE_CHECKING = False
@@ -64,7 +64,7 @@ class Tagger:
         """
         sentences = read_corpus(corpus, "tags", **reading)
         if features is not None:
-            dicts = [_dicts(one) for one in listed("features", features)]
+            dicts = [_dicts(one) for one in as_list("features", features)]
             names = sorted({name for one in dicts for word in one for name in word})
             if len(names) > _MAX_FEATURES:
                 raise ValueError(
@@ -81,27 +81,27 @@ class Tagger:
 
     def tag(self, words: Iterable[str], features: Features = None) -> list[str]:
         """A tag for each word of a sentence."""
-        return self._inner.tag(listed("words", words), self._features(features))
+        return self._inner.tag(as_list("words", words), self._features(features))
 
     def tag_with_confidence(
         self, words: Iterable[str], features: Features = None
     ) -> list[tuple[str, float]]:
         """A tag for each word, with its posterior probability."""
-        return self._inner.tag_with_confidence(listed("words", words), self._features(features))
+        return self._inner.tag_with_confidence(as_list("words", words), self._features(features))
 
     def tag_batch(
         self, sentences: Iterable[Iterable[str]], features: Iterable[Features] | None = None
     ) -> list[list[str]]:
         """The tags of each sentence, on every core. `features` has an item for each sentence."""
-        batch = [listed("a sentence", words) for words in listed("sentences", sentences)]
-        given = [None] * len(batch) if features is None else listed("features", features)
+        batch = [as_list("a sentence", words) for words in as_list("sentences", sentences)]
+        given = [None] * len(batch) if features is None else as_list("features", features)
         if len(given) != len(batch):
             raise ValueError(f"there are features for {len(given)} of {len(batch)} sentences")
         return self._inner.tag_batch(list(zip(batch, map(self._features, given))))
 
     def entities(self, words: Iterable[str], features: Features = None) -> list[hmmkit.Entity]:
         """The spans of words that tags such as B-PER and I-PER mark."""
-        given = listed("words", words)
+        given = as_list("words", words)
         entities = [
             hmmkit.Entity(*row) for row in self._inner.entities(given, self._features(features))
         ]
@@ -124,7 +124,7 @@ class Tagger:
         given: _native._Features
         if is_mapping(features):
             given = {
-                str(name): [_category(name, value) for value in listed(f"feature {name!r}", row)]
+                str(name): [_category(name, value) for value in as_list(f"feature {name!r}", row)]
                 for name, row in features.items()
             }
             unknown = given.keys() - names
@@ -153,7 +153,7 @@ class Tagger:
 
 
 def _dicts(features: Any) -> list[Any]:
-    dicts = listed("a sentence's features", features)
+    dicts = as_list("a sentence's features", features)
     if not all(is_mapping(word) and all(isinstance(key, str) for key in word) for word in dicts):
         raise TypeError("a word's features must be a dict whose keys are strings")
     return dicts
