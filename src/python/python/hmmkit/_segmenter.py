@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 class Segmenter:
     """Cuts text into words. It never changes, so threads can share it.
 
-    The mode "search" also gives the words inside words, for an index, and "all" gives every listed
-    word. Offsets count characters.
+    The mode "search" also gives the words inside words, for an index, and "all" gives every
+    dictionary word. Offsets count characters.
     """
 
     __module__ = "hmmkit"
@@ -58,8 +58,8 @@ class Segmenter:
         """Learns from a file, a list of files, or sentences that are lists of words.
 
         With `tags` the words are (word, tag) pairs, and it learns their tags, and any sentences,
-        lemmas and features that a treebank has. `words` is a word list, as evidence. The other
-        arguments are those of `Tagger.train`.
+        lemmas and features that a treebank has. `words` is a word list, as evidence, and its file
+        is read as UTF-8 whatever `encoding` says. The other arguments are those of `Tagger.train`.
         """
         sentences = read_corpus(corpus, "both" if tags else "words", **reading)
         return cls._of(_native.Segmenter.train(sentences, read_words(words), progress, tags=tags))
@@ -68,7 +68,7 @@ class Segmenter:
         """A segmenter that also knows the words of a path, an open file or a list.
 
         An item is a word, (word, frequency) or (word, frequency, tag), and a dict gives frequencies.
-        A frequency of None holds the word together, and 0 takes it away.
+        A frequency of None is just enough to keep the word whole, and 0 deletes the word.
         """
         return self._of(self._inner.with_words(read_words(words, encoding)), self._built_in)
 
@@ -188,6 +188,7 @@ class Segmenter:
         if isinstance(state, str):
             self._built_in, self._inner = None, restored(_native.Segmenter.from_ron, state)
             return
+        # Older pickles hold a list of rows for each call of `with_words`.
         self._built_in, *lists = state
         pickled = [rows if isinstance(rows, bytes) else pickle.dumps(rows) for rows in lists]
         self._inner = restored(_built_in_with_words, self._built_in, *pickled)

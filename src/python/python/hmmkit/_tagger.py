@@ -59,7 +59,7 @@ class Tagger:
         `features` has a list for each sentence, with a dict for each word, as the X of
         sklearn-crfsuite does. A value is a category: a string, a bool or a whole number.
 
-        `progress` is called with the share that is done. A file's format is told from its name and
+        `progress` is called with the fraction that is done. A file's format is told from its name and
         its text, unless `format`, `encoding`, `column`, `word_column` or `feature_columns` say.
         """
         sentences = read_corpus(corpus, "tags", **reading)
@@ -110,7 +110,7 @@ class Tagger:
         return entities
 
     def accuracy(self, corpus: Corpus, **reading: Unpack[Reading]) -> float:
-        """The share of a corpus's words that it tags as the corpus does."""
+        """The fraction of a corpus's words that it tags as the corpus does."""
         return self._inner.accuracy(read_corpus(corpus, "tags", self._inner, **reading))
 
     def save(self, path: FilePath) -> None:

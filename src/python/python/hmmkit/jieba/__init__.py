@@ -50,20 +50,20 @@ user_word_tag_tab = dt.user_word_tag_tab
 
 
 def get_FREQ(k: str, d: Any = None) -> Any:
-    """The frequency of the word `k`: 0 if it only starts a word, and `d` if it is not listed."""
+    """The frequency of the word `k`: 0 if it is only a prefix, and `d` if it is unknown."""
     return dt.FREQ.get(k, d)
 
 
 def setLogLevel(log_level: int | str) -> None:
-    """Accepted. Nothing is logged."""
+    """Does nothing, since nothing is logged."""
 
 
 def enable_parallel(processnum: int | None = None) -> None:
-    """Accepted. One thread here is quicker than jieba's processes."""
+    """Does nothing. One thread here is quicker than jieba's processes."""
 
 
 def disable_parallel() -> None:
-    """Accepted."""
+    """Does nothing."""
 
 
 def enable_paddle() -> None:

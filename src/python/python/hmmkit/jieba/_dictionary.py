@@ -1,4 +1,4 @@
-"""A main dictionary, and the words that are laid over it."""
+"""A main dictionary, and the user's words."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ class Lexicon:
         return cached[1]
 
     def frequency(self, word: str) -> int | None:
-        """As jieba has it: 0 for a word that was deleted, and for the start of any word."""
+        """As jieba has it: 0 for a word that was deleted, and for a prefix of any word."""
         if listed := self.current().look_up(word):
             return listed[0]
         count, known = self._prefixes

@@ -6,7 +6,7 @@ from hmmkit.jieba._dictionary import Lexicon, prefixes
 
 
 class Frequencies(Mapping[str, int]):
-    """Each word with its frequency, and each start of a word with 0. `add_word` changes it."""
+    """Each word with its frequency, and each prefix of a word with 0. `add_word` changes it."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon

@@ -68,7 +68,7 @@ def _words_and_gaps(tokenizer: Tokenizer, block: str) -> Iterator[tuple[str, boo
 
 
 def _all_words(tokenizer: Tokenizer, block: str) -> Iterator[str]:
-    """Full mode: every listed word, and what none covers, with Latin letters joined."""
+    """Full mode: every dictionary word, and what none covers, with Latin letters joined."""
     is_latin = _module().re_eng.match
     latin, covered = "", -1
     for start, ends in tokenizer.get_DAG(block).items():
@@ -112,7 +112,7 @@ def cut(tokenizer: Tokenizer, text: str, cut_all: bool, HMM: bool) -> Iterator[s
 def spans(
     tokenizer: Tokenizer, words: Iterable[str], *, with_parts: bool
 ) -> Iterator[tuple[str, int, int]]:
-    """Each word with its offsets, perhaps after the listed words of 2 and 3 characters in it."""
+    """Each word with its offsets, perhaps after the dictionary words of 2 or 3 characters in it."""
     start = 0
     for word in words:
         sizes = [size for size in (2, 3) if with_parts and size < len(word)]
@@ -128,7 +128,7 @@ def tag(tagger: POSTokenizer, text: str, HMM: bool) -> Iterator[tuple[str, str]]
     posseg, tokenizer = _module(".posseg"), tagger.tokenizer
     table = tagger.word_tag_tab
 
-    def listed(word: str) -> tuple[str, str]:
+    def by_table(word: str) -> tuple[str, str]:
         return word, tokenizer.user_word_tag_tab.get(word) or table.get(word, "x")
 
     def by_rule(word: str) -> tuple[str, str]:
@@ -149,7 +149,7 @@ def tag(tagger: POSTokenizer, text: str, HMM: bool) -> Iterator[tuple[str, str]]
                 yield from [(piece, "x")] if is_space else map(by_rule, piece)
         elif HMM:
             for piece, is_gap in _words_and_gaps(tokenizer, block):
-                yield from unknown(piece) if is_gap else [listed(piece)]
+                yield from unknown(piece) if is_gap else [by_table(piece)]
         else:
             for word, is_run in _route(tokenizer, block, posseg.re_eng1):
-                yield (word, "eng") if is_run else listed(word)
+                yield (word, "eng") if is_run else by_table(word)

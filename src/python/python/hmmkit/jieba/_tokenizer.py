@@ -169,7 +169,7 @@ class Tokenizer:
         HMM: bool = True,
         use_paddle: bool = False,
     ) -> Generator[str, None, None]:
-        """The words of `sentence`: all that are listed if `cut_all`, and no new ones without HMM."""
+        """The words of `sentence`: all dictionary words if `cut_all`, and no new ones without HMM."""
         if self._has_own_routes():
             yield from _loops.cut(self, strdecode(sentence), cut_all, HMM)
         else:
@@ -180,7 +180,7 @@ class Tokenizer:
         return list(self.cut_for_search(sentence, *args, **kwargs))
 
     def cut_for_search(self, sentence: str | bytes, HMM: bool = True) -> Generator[str, None, None]:
-        """Each word, after the listed words of two and three characters inside it."""
+        """Each word, after the dictionary words of 2 and 3 characters inside it."""
         if self._is_customised():
             words = self.cut(sentence, HMM=HMM)
             yield from (word for word, _, _ in _loops.spans(self, words, with_parts=True))
@@ -227,7 +227,7 @@ class Tokenizer:
     def add_word(
         self, word: str | bytes, freq: float | str | None = None, tag: str | None = None
     ) -> None:
-        """Adds a word. Without `freq` it gets just enough to hold together."""
+        """Adds a word. Without `freq` it gets just enough to stay whole."""
         word = strdecode(word)
         lexicon, tags = self._loaded or self._lexicon(), self.user_word_tag_tab
         if freq is None and (self._is_customised() or is_overridden(self, "suggest_freq", _OWN)):
@@ -242,11 +242,11 @@ class Tokenizer:
             tags[word] = tag
 
     def del_word(self, word: str | bytes) -> None:
-        """Takes a word away, from the HMM too."""
+        """Deletes a word, so that the HMM does not give it either."""
         self.add_word(word, 0)
 
     def suggest_freq(self, segment: str | Iterable[str | bytes], tune: bool = False) -> int:
-        """The frequency that joins a word, or that parts it into a tuple's words.
+        """A frequency that keeps a word whole, or that splits it into a tuple's words.
 
         With `tune` the word is given that frequency.
         """
@@ -273,18 +273,18 @@ class Tokenizer:
 
     @property
     def FREQ(self) -> Mapping[str, int]:
-        """Each word's frequency, to be read. The start of a word has 0."""
+        """Each word's frequency, read-only. A prefix of a word has 0."""
         from hmmkit.jieba._frequencies import Frequencies
 
         return Frequencies(self._lexicon())
 
     @property
     def total(self) -> int:
-        """What the frequencies are shares of."""
+        """The sum of the frequencies, by which each is divided."""
         return self._lexicon().current().total_frequency()
 
     def get_DAG(self, sentence: str) -> dict[int, list[int]]:
-        """For each character, the last index of each listed word that starts there, or its own."""
+        """For each character, the last index of each word that starts there, or else its own."""
         lexicon = self._lexicon()
         graph: dict[int, list[int]] = {}
         for start in range(len(sentence)):

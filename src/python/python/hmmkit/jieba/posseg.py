@@ -109,7 +109,7 @@ class POSTokenizer:
         self._tags, self._own_tags, self._tagged_base, self._tagged = tags, None, None, None
 
     def makesure_userdict_loaded(self) -> None:
-        """Accepted. The user's tags always apply."""
+        """Does nothing, since the user's tags always apply."""
 
     @property
     def word_tag_tab(self) -> MutableMapping[str, str]:
