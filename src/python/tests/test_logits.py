@@ -5,23 +5,11 @@ import pickle
 
 import numpy as np
 import pytest
+from test_arguments import Tensor
 
 import hmmkit
 
 TAGS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
-
-
-class Tensor:
-    """As much of torch's tensor as hmmkit uses. Like one that needs gradients, it is no array."""
-
-    def __init__(self, array):
-        self.array = array
-
-    def detach(self):
-        return self
-
-    def cpu(self):
-        return self.array
 
 
 def legal_paths(scores, start, transition, end):
@@ -95,22 +83,3 @@ def test_bad_input_is_refused_with_its_shape_or_position():
         with pytest.raises(ValueError, match=words):
             call()
     assert len(model.decode_batch(logits, lengths=[3, 2])[1].states) == 2
-
-
-def test_a_tagger_takes_a_dict_of_features_for_each_word():
-    kinds = [("B-PER", {"list": "a person", "bias": 1.0}), ("B-LOC", {"place": True}), ("O", {})]
-    rows = [(f"w{at}", *kinds[at % 3]) for at in range(60)]
-    trained = hmmkit.Tagger.train(
-        [[(word, tag)] for word, tag, _ in rows], features=[[own] for _, _, own in rows]
-    )
-    tagger = pickle.loads(pickle.dumps(trained))
-    features = [[own] for _, own in kinds]
-    assert tagger.tag_batch([["new"]] * 3, features) == [["B-PER"], ["B-LOC"], ["O"]]
-    assert tagger.tag(["new"], features[1]) == ["B-LOC"]
-    assert tagger.tag(["new"], {"list": [None], "bias": [None], "place": [True]}) == ["B-LOC"]
-    with pytest.warns(UserWarning, match="plaice"):
-        tagger.tag(["new"], [{"plaice": True}])
-    with pytest.raises(ValueError, match="categories"):
-        tagger.tag(["new"], [{"bias": 0.5}])
-    with pytest.raises(ValueError, match="1 values, for 2 words"):
-        tagger.tag(["new", "word"], [{}])

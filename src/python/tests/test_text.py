@@ -136,6 +136,25 @@ def test_taggers(data):
         with_features.tag(["Lima"], {"3": ["a", "b"]})
 
 
+def test_a_tagger_takes_a_dict_of_features_for_each_word():
+    kinds = [("B-PER", {"list": "a person", "bias": 1.0}), ("B-LOC", {"place": True}), ("O", {})]
+    rows = [(f"w{at}", *kinds[at % 3]) for at in range(60)]
+    trained = Tagger.train(
+        [[(word, tag)] for word, tag, _ in rows], features=[[own] for _, _, own in rows]
+    )
+    tagger = pickle.loads(pickle.dumps(trained))
+    features = [[own] for _, own in kinds]
+    assert tagger.tag_batch([["new"]] * 3, features) == [["B-PER"], ["B-LOC"], ["O"]]
+    assert tagger.tag(["new"], features[1]) == ["B-LOC"]
+    assert tagger.tag(["new"], {"list": [None], "bias": [None], "place": [True]}) == ["B-LOC"]
+    with pytest.warns(UserWarning, match="plaice"):
+        tagger.tag(["new"], [{"plaice": True}])
+    with pytest.raises(ValueError, match="categories"):
+        tagger.tag(["new"], [{"bias": 0.5}])
+    with pytest.raises(ValueError, match="1 values, for 2 words"):
+        tagger.tag(["new", "word"], [{}])
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/logits.md"])
 def test_the_manual(page, tmp_path, monkeypatch):
     text = (Path(__file__).parents[3] / page).read_text(encoding="utf-8").replace("\n```", "\n")
