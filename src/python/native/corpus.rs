@@ -125,7 +125,9 @@ impl Corpus {
         if !feature_columns.is_empty() {
             reader = reader.feature_columns(feature_columns);
         }
-        let reader = word_column.into_iter().fold(reader, CorpusReader::word_column);
+        if let Some(column) = word_column {
+            reader = reader.word_column(column);
+        }
         let sentences = py.detach(|| reader.read(file.open(&encoding)?).or_raise())?;
         Arc::make_mut(&mut self.0).extend(sentences);
         Ok(())

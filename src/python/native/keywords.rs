@@ -56,15 +56,20 @@ impl Keywords {
         per_tag: bool,
         window: Option<usize>,
     ) -> PyResult<Self> {
-        let keywords = match idf {
+        let mut keywords = match idf {
             Some(idf) => text::Keywords::tf_idf(&segmenter.inner, idf.0.clone()),
             None => text::Keywords::text_rank(&segmenter.inner).or_raise()?,
         };
-        let keywords = tags.into_iter().try_fold(keywords, text::Keywords::with_tags).or_raise()?;
-        let keywords = window
-            .into_iter()
-            .fold(keywords.with_stop_words(stop_words), text::Keywords::with_window);
-        Ok(Self(if per_tag { keywords.per_tag() } else { keywords }, Arc::clone(&segmenter.inner)))
+        if let Some(tags) = tags {
+            keywords = keywords.with_tags(tags).or_raise()?;
+        }
+        if let Some(window) = window {
+            keywords = keywords.with_window(window);
+        }
+        if per_tag {
+            keywords = keywords.per_tag();
+        }
+        Ok(Self(keywords.with_stop_words(stop_words), Arc::clone(&segmenter.inner)))
     }
 
     /// The start, the end and the weight of each keyword.

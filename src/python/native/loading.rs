@@ -48,7 +48,10 @@ impl Registry {
     #[new]
     #[pyo3(signature = (folder=None, search_path=None))]
     fn new(folder: Option<PathBuf>, search_path: Option<OsString>) -> Self {
-        let registry = folder.into_iter().fold(hmmkit::Registry::new(), hmmkit::Registry::with_dir);
+        let mut registry = hmmkit::Registry::new();
+        if let Some(folder) = folder {
+            registry = registry.with_dir(folder);
+        }
         Self(registry.with_search_path(search_path.unwrap_or_default()))
     }
 

@@ -367,9 +367,9 @@ impl Model {
                 return Ok(rows);
             }
             py.check_signals()?;
-            batch
-                .iter()
-                .try_for_each(|path| self.labelled_row(py, path).map(|row| rows.push(row)))?;
+            for path in &batch {
+                rows.push(self.labelled_row(py, path)?);
+            }
         }
     }
 

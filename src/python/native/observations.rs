@@ -83,22 +83,22 @@ impl<'py> FromPyObject<'_, 'py> for Query {
         ) = query.extract()?;
         if !constraints.is_empty() {
             let mut input = observations.into_input();
-            constraints
-                .into_iter()
-                .for_each(|(position, states)| _ = input.constrain(position.0, states));
+            for (Count(position), states) in constraints {
+                input.constrain(position, states);
+            }
             observations = Observations::Any(input);
         }
-        let options = SearchOptions::new().floor(choice(
-            "floor",
-            &floor,
-            &[("count", Floor::Count), ("absorb", Floor::Absorb)],
-        )?);
-        let options = options.unknown_symbols(choice(
-            "unknown_symbols",
-            &unknown,
-            &[("floor", UnknownSymbols::Floor), ("reject", UnknownSymbols::Reject)],
-        )?);
-        let options = top_k.map(|k| k.0).into_iter().fold(options, SearchOptions::top_k);
-        Ok(Self { observations, options: beam.into_iter().fold(options, SearchOptions::beam) })
+        let floors = [("count", Floor::Count), ("absorb", Floor::Absorb)];
+        let policies = [("floor", UnknownSymbols::Floor), ("reject", UnknownSymbols::Reject)];
+        let mut options = SearchOptions::new()
+            .floor(choice("floor", &floor, &floors)?)
+            .unknown_symbols(choice("unknown_symbols", &unknown, &policies)?);
+        if let Some(Count(top_k)) = top_k {
+            options = options.top_k(top_k);
+        }
+        if let Some(beam) = beam {
+            options = options.beam(beam);
+        }
+        Ok(Self { observations, options })
     }
 }

@@ -9,7 +9,6 @@ use hmmkit::text::{
     self, AnnotatedSentence, Annotator, ConlluWriter, Input, Offsets, Token, UserWord, UserWords,
 };
 use hmmkit::{Load, Owned, Registry, Save};
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
@@ -156,17 +155,13 @@ impl Segmenter {
     #[staticmethod]
     fn check_bare_word(word: &str) -> PyResult<()> {
         let Ok(list) = UserWords::read(TextReader::new(word.as_bytes())) else { return Ok(()) };
-        match list
-            .entries()
-            .map(row)
-            .find(|(_, frequency, tag)| frequency.is_some() || tag.is_some())
-        {
-            None => Ok(()),
-            Some(_) => Err(PyValueError::new_err(format!(
-                "{word:?} reads as a row of a word list: give (word, frequency, tag), \
-                 or ({word:?}, None) if all of it is the word"
-            ))),
+        if list.entries().all(|row| row.given_frequency().is_none() && row.given_tag().is_none()) {
+            return Ok(());
         }
+        Err(PyValueError::new_err(format!(
+            "{word:?} reads as a row of a word list: give (word, frequency, tag), \
+             or ({word:?}, None) if all of it is the word"
+        )))
     }
 
     fn to_ron(&self, py: Python) -> PyResult<String> {
@@ -285,7 +280,7 @@ impl Segmenter {
         let offsets = Offsets::chars(text.as_str());
         self.list(py, &text, mode, 2 * WORD_BYTES, |token, word, _| {
             let range = offsets.range(token.range()).or_raise()?;
-            (word, range.start, range.end).into_bound_py_any(py)
+            Ok((word, range.start, range.end))
         })
     }
 
@@ -403,7 +398,11 @@ fn for_each_sentence(
 }
 
 fn user_word((word, frequency, tag): &Row<String>) -> UserWord<'_> {
-    frequency.iter().copied().fold(UserWord::from((&**word, tag.as_deref())), UserWord::frequency)
+    let word = UserWord::from((&**word, tag.as_deref()));
+    match *frequency {
+        Some(frequency) => word.frequency(frequency),
+        None => word,
+    }
 }
 
 fn row(word: UserWord) -> Row<String> {
