@@ -12,8 +12,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::arguments::choice;
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, choice};
 use crate::strings::Word;
 use crate::tagger::Tagger;
 

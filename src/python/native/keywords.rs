@@ -6,9 +6,8 @@ use hmmkit::text::{self, Offsets};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::arguments::Count;
 use crate::corpus::File;
-use crate::errors::OrRaise;
+use crate::errors::{Count, OrRaise};
 use crate::jobs::{self, LONG_TEXT_BYTES};
 use crate::memory::{self, WORD_BYTES};
 use crate::segmenter::Segmenter;

@@ -1,7 +1,6 @@
 //! `hmmkit._native`: the library's calls, on Python's strings, lists and tuples. The classes that users
 //! see are in `python/hmmkit/`, and `_native.pyi` there has the types of all that is here.
 
-mod arguments;
 mod corpus;
 mod errors;
 mod jobs;
@@ -11,7 +10,6 @@ mod loading;
 mod memory;
 mod model;
 mod observations;
-mod scores;
 mod segmenter;
 mod strings;
 mod tagger;

@@ -7,8 +7,7 @@ use hmmkit::{ModelKind, ModelSource};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::arguments::choice;
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, choice};
 use crate::model::Model;
 use crate::segmenter::Segmenter;
 use crate::tagger::Tagger;

@@ -13,12 +13,10 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::arguments::{Count, choice};
-use crate::errors::OrRaise;
+use crate::errors::{Count, OrRaise, choice};
 use crate::jobs::{self, Report};
 use crate::label::Label;
-use crate::observations::{Observations, Query};
-use crate::scores::Scores;
+use crate::observations::{Observations, Query, Scores};
 
 type Labelled = hmmkit::Model<Label, Label>;
 type Row = Vec<(Label, f64)>;

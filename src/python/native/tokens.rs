@@ -6,7 +6,7 @@ use hmmkit::text::{
 };
 use pyo3::prelude::*;
 
-use crate::arguments::choice;
+use crate::errors::choice;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
