@@ -274,9 +274,8 @@ class Model:
         self, observations: Observations, states: Iterable[Label], **search: Unpack[Search]
     ) -> float:
         """The log score of one path, which is -inf if the model does not allow it."""
-        return self._inner.score_path(
-            self._query(observations, **search), as_list("states", states)
-        )
+        query = self._query(observations, **search)
+        return self._inner.score_path(query, as_list("states", states))
 
     def posteriors(self, observations: Observations, **search: Unpack[Search]) -> Any:
         """For each position, a dict of the possible states with their posterior probabilities.

@@ -9,7 +9,7 @@ from hmmkit._corpus import read_corpus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
     from typing_extensions import Unpack
