@@ -172,6 +172,7 @@ def test_corpora_texts_and_keywords(tmp_path):
         (lambda: DOCTOR.decode(pd.DataFrame(SCORES, columns=["Healthy", "fever"])), "fever"),
         (lambda: DOCTOR.decode(pd.DataFrame(0.0, [0], [*S, "Flu"]), mask=[1]), "Flu"),
         (lambda: DOCTOR.decode_batch([np.ma.masked_less(SCORES, -3)]), "masked"),
+        (lambda: DOCTOR.decode([pd.Series(START, S[::-1])], mask=[1]), "one frame"),
         (lambda: DOCTOR.decode(set(O)), "no order"),
         (lambda: DOCTOR.decode(io.StringIO("normal\n")), "file"),
         (lambda: JIEBA.with_words(["剧本杀 20 n"]), "reads as a row"),

@@ -73,6 +73,10 @@ def has_scores_by_label(frame: Any, states: Sequence[Any]) -> bool:
 
 def in_state_order(scores: Any, states: list[Any]) -> Any:
     """A frame of scores with its columns in the order of `states`. Anything else is unchanged."""
+    if isinstance(scores, list) and any(is_series(row) for row in scores):
+        raise TypeError(
+            "give the scores as one frame, since a list of series would lose its labels"
+        )
     if not has_scores_by_label(scores, states):
         return scores
     columns = list(scores.columns)
