@@ -260,7 +260,9 @@ impl Edit {
 
     /// `lower` is `word` in lower case. `None` if the edit does not fit.
     pub fn apply(&self, word: &str, lower: &str, casing: Casing) -> Option<String> {
-        let stem = lower.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
+        // Most affixes are empty, and `memcmp` is very slow on an empty string's dangling pointer.
+        let rest = if self.prefix.is_empty() { lower } else { lower.strip_prefix(&self.prefix)? };
+        let stem = if self.suffix.is_empty() { rest } else { rest.strip_suffix(&self.suffix)? };
         let mut letters = stem.chars();
         let first = letters.next()?;
         let mut lemma: String = match self.case {
