@@ -92,13 +92,12 @@ impl AnnotationModel {
         self.tagging.as_ref().is_some_and(|tagging| tagging.file.sentences.is_some())
     }
 
-    /// Whether a sentence ends at `gap`: by the rule, with any corrections that were learned.
-    pub fn ends_sentence(&self, gap: Gap) -> bool {
+    /// A test of whether a sentence ends at a gap between `tokens`: by the rule, with any corrections that
+    /// were learned.
+    pub fn sentence_ends(&self, tokens: &[SpacedToken]) -> impl Fn(Gap) -> bool {
         let model = self.tagging.as_ref().and_then(|tagging| tagging.file.sentences.as_ref());
-        match model.zip(self.tagger()) {
-            Some((model, tagger)) => model.ends(gap, tagger),
-            None => judge(gap).is_end(),
-        }
+        let learned = model.zip(self.tagger()).map(|(model, tagger)| model.ends(tokens, tagger));
+        move |gap| learned.as_ref().map_or_else(|| judge(gap).is_end(), |ends| ends(gap))
     }
 
     pub fn morphology(&self) -> Option<&Arc<MorphologyModel>> {
@@ -173,10 +172,11 @@ impl AnnotationModel {
                 SpacedToken::new(request.text, bytes.clone(), is_user_word)
             }));
         }
+        let ends_sentence = self.sentence_ends(&tokens);
         let mut done = 0;
         while done < pending.len() {
             // The classifier costs more than tagging, so in a line it sees only the rule's ends.
-            let is_end = |gap: Gap| judge(gap).is_end() && self.ends_sentence(gap);
+            let is_end = |gap: Gap| judge(gap).is_end() && ends_sentence(gap);
             let len = first_end(tokens.get(done..).unwrap_or_default(), is_end);
             let end = len.map_or(pending.len(), |len| done + len);
             if end + keep > pending.len() {

@@ -74,6 +74,13 @@ impl Fingerprint {
     }
 }
 
+impl From<&str> for Fingerprint {
+    #[inline(always)]
+    fn from(text: &str) -> Self {
+        Self::of_text(text)
+    }
+}
+
 /// A small number in decimal, for a feature's name.
 #[inline]
 pub(in crate::text) fn numeral(number: impl Into<usize>) -> Cow<'static, str> {

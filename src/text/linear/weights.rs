@@ -60,7 +60,12 @@ impl Weights {
     /// The weights of the feature whose name is `parts` run together.
     #[inline(always)]
     pub fn of(&self, parts: &[&str]) -> &[(Class, i16)] {
-        self.find(Fingerprint::of(parts)).map_or(&[], |row| self.row(row))
+        self.of_feature(Fingerprint::of(parts))
+    }
+
+    #[inline(always)]
+    pub fn of_feature(&self, feature: Fingerprint) -> &[(Class, i16)] {
+        self.find(feature).map_or(&[], |row| self.row(row))
     }
 
     #[inline(always)]

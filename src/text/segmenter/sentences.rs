@@ -129,9 +129,9 @@ impl<'t, 'g> Window<'t, 'g> {
             tokens.truncate(final_len(&tokens));
             self.end = self.bytes(indices[tokens.len()]..self.words.len()).start;
         }
-        let model = self.pipeline.annotator.as_deref();
+        let by_model = self.pipeline.annotator.as_deref().map(|model| model.sentence_ends(&tokens));
         let is_end =
-            |gap: Gap| model.map_or_else(|| judge(gap).is_end(), |model| model.ends_sentence(gap));
+            |gap: Gap| by_model.as_ref().map_or_else(|| judge(gap).is_end(), |ends| ends(gap));
         let mut first = 0;
         while first < tokens.len() {
             let next = first_end(&tokens[first..], is_end).map_or(tokens.len(), |len| first + len);

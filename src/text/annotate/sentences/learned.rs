@@ -3,6 +3,8 @@
 //!
 //! A saved segmenter depends on the names of its features.
 
+use std::cell::OnceCell;
+
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,8 @@ use super::rule::{Gap, SpacedToken, first_end, judge};
 use crate::error::Result;
 use crate::text::corpus::{Sentence, paragraphs, running_text};
 use crate::text::linear::{
-    Chain, Class, Examples, Features, OnProgress, Schedule, UNIT, Weights, last_characters, numeral,
+    Chain, Class, Examples, Features, Fingerprint, OnProgress, Schedule, UNIT, Weights,
+    last_characters, numeral,
 };
 use crate::text::tagger::{Tagger, TaggerFile};
 
@@ -76,6 +79,8 @@ impl SentenceModel {
                 }));
                 ends.push(tokens.len());
             }
+            let usual_tag = |word: &str| usual_tags.get(word).copied();
+            let features = GapFeatures::<String, _>::new(&tokens, usual_tag);
             for (start, &end) in [0].into_iter().chain(ends.iter().copied()).zip(&ends) {
                 progress(EXTRACTION_SHARE * done as f64 / corpus.len() as f64)?;
                 done += 1;
@@ -85,12 +90,9 @@ impl SentenceModel {
                     has_ends |= is_end;
                     // The gaps that the rule is certain of teach the model about the others.
                     let by_rule = judge(gap).is_end();
-                    add_features(
-                        gap,
-                        by_rule,
-                        &|word| usual_tags.get(word).copied(),
-                        &mut examples,
-                    );
+                    features.for_each(gap, by_rule, |space, name, [a, b, c]| {
+                        examples.add(&[space, name, " ", a, " ", b, " ", c]);
+                    });
                     let log_odds = if by_rule { RULE_PRIOR } else { -RULE_PRIOR };
                     outcome = examples.end_position(
                         if is_end { ENDS } else { GOES_ON },
@@ -114,40 +116,58 @@ impl SentenceModel {
         self.weights.check_classes(2)
     }
 
-    pub fn ends(&self, gap: Gap, tagger: &Tagger) -> bool {
-        let verdict = judge(gap);
-        let by_rule = verdict.is_end();
-        if verdict.is_certain() {
-            return by_rule;
-        }
-        let mut log_odds = i32::from(self.rule) * if by_rule { 1 } else { -1 };
-        add_features(gap, by_rule, &|word| tagger.usual_tag(word), &mut |name: &[&str]| {
-            for &(class, weight) in self.weights.of(name) {
-                log_odds += i32::from(weight) * if class == ENDS { 1 } else { -1 };
+    /// A test of whether a sentence ends at a gap between `tokens`.
+    pub fn ends(&self, tokens: &[SpacedToken], tagger: &Tagger) -> impl Fn(Gap) -> bool {
+        let features = GapFeatures::<Fingerprint, _>::new(tokens, |word| tagger.usual_tag(word));
+        move |gap| {
+            let verdict = judge(gap);
+            let by_rule = verdict.is_end();
+            if verdict.is_certain() {
+                return by_rule;
             }
-        });
-        log_odds > 0
+            let mut log_odds = i32::from(self.rule) * if by_rule { 1 } else { -1 };
+            features.for_each(
+                gap,
+                by_rule,
+                #[inline(always)]
+                |space, name, parts| {
+                    let name = parts.iter().fold(space.followed_by(name.into()), |name, &&part| {
+                        name.followed_by(" ".into()).followed_by(part)
+                    });
+                    for &(class, weight) in self.weights.of_feature(name) {
+                        log_odds += i32::from(weight) * if class == ENDS { 1 } else { -1 };
+                    }
+                },
+            );
+            log_odds > 0
+        }
     }
 }
 
-/// The attributes of one token that features are made from.
-#[derive(Default)]
-struct Attributes {
-    lower: String,
-    shape: &'static str,
+/// The attributes of one token that features are made from, as text or as fingerprints.
+struct Attributes<T> {
+    lower: T,
+    ending: T,
+    shape: T,
     /// Its usual tag, and that of its lower case, which tells a name from the first word of a sentence.
-    tags: String,
-    space: &'static str,
+    tags: T,
+    space: T,
 }
 
-impl Attributes {
+impl<T: for<'a> From<&'a str>> Attributes<T> {
     fn of(token: &SpacedToken, usual_tag: &impl Fn(&str) -> Option<Class>) -> Self {
         let text = token.folded();
         let lower = text.to_lowercase();
         let own = usual_tag(&text);
         let in_lower_case = if lower == text { own } else { usual_tag(&lower) };
         let tags = [own, in_lower_case].map(|tag| tag.map(numeral).unwrap_or_default()).join("/");
-        Self { shape: shape(&text), lower, tags, space: if token.follows_space { "_" } else { "" } }
+        let space = if token.follows_space { "_" } else { "" };
+        Self::new([&lower, last_characters(&lower, 3), shape(&text), &tags, space])
+    }
+
+    fn new(texts: [&str; 5]) -> Self {
+        let [lower, ending, shape, tags, space] = texts.map(T::from);
+        Self { lower, ending, shape, tags, space }
     }
 }
 
@@ -167,60 +187,71 @@ fn shape(token: &str) -> &'static str {
     }
 }
 
-/// Adds the features of a gap. Every name starts with whether the gap has a space, so that a corpus
-/// which always has one leaves the other gaps to the rule.
-fn add_features(
-    gap: Gap,
-    by_rule: bool,
-    usual_tag: &impl Fn(&str) -> Option<Class>,
-    features: &mut impl Features,
-) {
-    let attributes = |token: Option<&SpacedToken>| {
-        token.map(|token| Attributes::of(token, usual_tag)).unwrap_or_default()
-    };
-    let [left, far_left] = [0, 1].map(|back| attributes(gap.before.iter().nth_back(back)));
-    let [right, far_right] = [0, 1].map(|on| attributes(gap.after.get(on)));
-    let rule = if by_rule { "rule" } else { "no rule" };
-    let length = numeral((gap.before.len() * gap.before.len()).ilog2() as usize);
-    let first = gap.before[0].folded().to_lowercase();
-    let open = ["", "quotes", "brackets", "both"]
-        [usize::from(gap.is_in_quotes) + 2 * usize::from(gap.is_in_brackets)];
-    let shape_at = |token: Option<&SpacedToken>| token.map_or("", |token| shape(&token.folded()));
-    let third_left = shape_at(gap.before.iter().nth_back(2));
-    let third_right = shape_at(gap.after.get(2));
-    let mut add = |name: &str, [a, b, c]: [&str; 3]| {
-        features.add(&[right.space, name, " ", a, " ", b, " ", c])
-    };
-    add("rule", [rule, "", ""]);
-    add("-1w", [&left.lower, "", ""]);
-    add("+1w", [&right.lower, right.shape, ""]);
-    add("-1w,+1s", [&left.lower, right.shape, ""]);
-    add("-1s,+1w", [left.shape, &right.lower, right.shape]);
-    add("-1w,+1w", [&left.lower, &right.lower, ""]);
-    add("-2w,-1w", [&far_left.lower, &left.lower, ""]);
-    add("+1w,+2w", [&right.lower, &far_right.lower, ""]);
-    add("-2w,-1s", [&far_left.lower, left.shape, ""]);
-    add("+1s,+2w", [right.shape, &far_right.lower, ""]);
-    add("-1s,+1s", [left.shape, right.shape, ""]);
-    add("-2s,-1w,+1s", [far_left.shape, &left.lower, right.shape]);
-    add("-1s,+1s,+2s", [left.shape, right.shape, far_right.shape]);
-    add("-3s,-2s,-1s", [third_left, far_left.shape, left.shape]);
-    add("+1s,+2s,+3s", [right.shape, far_right.shape, third_right]);
-    add("-1s,+1t", [left.shape, &right.tags, right.shape]);
-    add("-1t,+1t", [&left.tags, &right.tags, right.shape]);
-    add("-1t,+1s", [&left.tags, right.shape, ""]);
-    add("-2t,-1t", [&far_left.tags, &left.tags, ""]);
-    add("-2t,-1w", [&far_left.tags, &left.lower, right.shape]);
-    add("+1t,+2t", [&right.tags, &far_right.tags, right.shape]);
-    add("-1s,+1w,space", [left.shape, &right.lower, far_right.space]);
-    add("-1w,open", [&left.lower, open, rule]);
-    add("+1w,open", [left.shape, &right.lower, open]);
-    add("-1ends", [last_characters(&left.lower, 3), right.shape, left.shape]);
-    add("+1ends", [last_characters(&right.lower, 3), right.shape, left.shape]);
-    add("-1w,+1t", [&left.lower, &right.tags, ""]);
-    add("-1w,length", [&left.lower, &length, ""]);
-    add("length,+1t", [&length, &right.tags, right.shape]);
-    add("length,-1s,+1s", [&length, left.shape, right.shape]);
-    add("first,-1s,+1s", [&first, left.shape, right.shape]);
-    add("first s,+1s", [shape(&gap.before[0].folded()), left.shape, right.shape]);
+/// Makes the features of the gaps in one paragraph. A token's attributes are found once, when a gap near
+/// it first needs them.
+struct GapFeatures<'a, T, F> {
+    tokens: &'a [SpacedToken<'a>],
+    attributes: Vec<OnceCell<Attributes<T>>>,
+    /// The attributes beyond either end of the sentence's context.
+    padding: Attributes<T>,
+    usual_tag: F,
+}
+
+impl<'a, T: for<'t> From<&'t str>, F: Fn(&str) -> Option<Class>> GapFeatures<'a, T, F> {
+    fn new(tokens: &'a [SpacedToken<'a>], usual_tag: F) -> Self {
+        let attributes = tokens.iter().map(|_| OnceCell::new()).collect();
+        Self { tokens, attributes, padding: Attributes::new([""; 5]), usual_tag }
+    }
+
+    fn attributes(&self, at: usize) -> &Attributes<T> {
+        let Some(cell) = self.attributes.get(at) else { return &self.padding };
+        cell.get_or_init(|| Attributes::of(&self.tokens[at], &self.usual_tag))
+    }
+
+    /// Calls `add` with each feature of a gap: whether the gap has a space, a template's name and its
+    /// parts. The space comes first so that a corpus which always has one leaves other gaps to the rule.
+    #[inline(always)]
+    fn for_each(&self, gap: Gap, by_rule: bool, mut add: impl FnMut(&T, &str, [&T; 3])) {
+        let (next, len) = (self.tokens.len() - gap.after.len(), gap.before.len());
+        let [left, far_left, third_left] = [1, 2, 3]
+            .map(|back| if back <= len { self.attributes(next - back) } else { &self.padding });
+        let [right, far_right, third_right] = [0, 1, 2].map(|on| self.attributes(next + on));
+        let (first, none) = (self.attributes(next - len), &self.padding.lower);
+        let rule = T::from(if by_rule { "rule" } else { "no rule" });
+        let length = T::from(&numeral((len * len).ilog2() as usize));
+        let open = usize::from(gap.is_in_quotes) + 2 * usize::from(gap.is_in_brackets);
+        let open = T::from(["", "quotes", "brackets", "both"][open]);
+        add(&right.space, "rule", [&rule, none, none]);
+        add(&right.space, "-1w", [&left.lower, none, none]);
+        add(&right.space, "+1w", [&right.lower, &right.shape, none]);
+        add(&right.space, "-1w,+1s", [&left.lower, &right.shape, none]);
+        add(&right.space, "-1s,+1w", [&left.shape, &right.lower, &right.shape]);
+        add(&right.space, "-1w,+1w", [&left.lower, &right.lower, none]);
+        add(&right.space, "-2w,-1w", [&far_left.lower, &left.lower, none]);
+        add(&right.space, "+1w,+2w", [&right.lower, &far_right.lower, none]);
+        add(&right.space, "-2w,-1s", [&far_left.lower, &left.shape, none]);
+        add(&right.space, "+1s,+2w", [&right.shape, &far_right.lower, none]);
+        add(&right.space, "-1s,+1s", [&left.shape, &right.shape, none]);
+        add(&right.space, "-2s,-1w,+1s", [&far_left.shape, &left.lower, &right.shape]);
+        add(&right.space, "-1s,+1s,+2s", [&left.shape, &right.shape, &far_right.shape]);
+        add(&right.space, "-3s,-2s,-1s", [&third_left.shape, &far_left.shape, &left.shape]);
+        add(&right.space, "+1s,+2s,+3s", [&right.shape, &far_right.shape, &third_right.shape]);
+        add(&right.space, "-1s,+1t", [&left.shape, &right.tags, &right.shape]);
+        add(&right.space, "-1t,+1t", [&left.tags, &right.tags, &right.shape]);
+        add(&right.space, "-1t,+1s", [&left.tags, &right.shape, none]);
+        add(&right.space, "-2t,-1t", [&far_left.tags, &left.tags, none]);
+        add(&right.space, "-2t,-1w", [&far_left.tags, &left.lower, &right.shape]);
+        add(&right.space, "+1t,+2t", [&right.tags, &far_right.tags, &right.shape]);
+        add(&right.space, "-1s,+1w,space", [&left.shape, &right.lower, &far_right.space]);
+        add(&right.space, "-1w,open", [&left.lower, &open, &rule]);
+        add(&right.space, "+1w,open", [&left.shape, &right.lower, &open]);
+        add(&right.space, "-1ends", [&left.ending, &right.shape, &left.shape]);
+        add(&right.space, "+1ends", [&right.ending, &right.shape, &left.shape]);
+        add(&right.space, "-1w,+1t", [&left.lower, &right.tags, none]);
+        add(&right.space, "-1w,length", [&left.lower, &length, none]);
+        add(&right.space, "length,+1t", [&length, &right.tags, &right.shape]);
+        add(&right.space, "length,-1s,+1s", [&length, &left.shape, &right.shape]);
+        add(&right.space, "first,-1s,+1s", [&first.lower, &left.shape, &right.shape]);
+        add(&right.space, "first s,+1s", [&first.shape, &left.shape, &right.shape]);
+    }
 }
