@@ -25,6 +25,7 @@ use crate::search::scratch::Scratch;
 const SYMBOLS: usize = 5;
 
 fn levels() -> Vec<Level> {
+    #[allow(unused_mut, reason = "only x86 has more levels")]
     let mut levels = vec![Level::fallback(), Level::new()];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {

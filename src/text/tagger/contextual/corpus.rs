@@ -172,16 +172,16 @@ impl Corpus {
         (!self.inflections.is_empty()).then(|| ParadigmsFile::count(seen.map(|entry| &entry.1)))
     }
 
-    /// By Good-Turing, unseen words are as common in new text as words that occur once are here. A guided
-    /// tagger is given the part of speech, which is most of what a prefix tells.
+    /// By Good-Turing, unseen words are as common in new text as words that occur once are here. A guide
+    /// or the user's features say more about an unseen word than its affixes do, so they get no more rivals.
     pub fn affixes(&self) -> AffixFeatures {
         let counts = self.words.values().map(TagCounts::total);
         let singletons: u64 = counts.clone().filter(|&count| count == 1).sum();
-        match self.guidance {
-            Guidance::Unguided if UNSEEN_ONE_IN * singletons >= counts.sum() => {
-                AffixFeatures::Extended
-            }
-            _ => AffixFeatures::Basic,
+        let has_words_alone = self.guidance == Guidance::Unguided && self.features.is_empty();
+        if has_words_alone && UNSEEN_ONE_IN * singletons >= counts.sum() {
+            AffixFeatures::Extended
+        } else {
+            AffixFeatures::Basic
         }
     }
 
