@@ -1,6 +1,8 @@
 //! Finding where sentences end among the tokens of a paragraph.
 
+mod abbreviations;
 mod learned;
+mod punctuation;
 mod rule;
 
 pub(crate) use self::learned::SentenceModel;

@@ -6,8 +6,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use unicode_script::{Script, UnicodeScript};
-use unicode_segmentation::UnicodeSegmentation;
 
+use super::abbreviations::{
+    TITLES_OR_SUFFIXES, is_initial, is_leading_abbreviation, is_likely_abbreviation,
+};
+use super::punctuation::{
+    Enclosure, closes, continues, is_dot, is_stop, is_terminal, may_close, opens,
+};
 use crate::text::fold::{fold_quote, fold_word, is_unspaced};
 
 /// No sentence has more tokens, so that memory has a bound on text without punctuation.
@@ -317,110 +322,6 @@ fn may_continue(Gap { after, open, .. }: Gap) -> bool {
 /// Georgian starts its sentences with letters that Unicode calls lower case.
 fn is_lower_case(c: char) -> bool {
     c.is_lowercase() && c.script() != Script::Georgian
-}
-
-/// Abbreviations that something always follows, such as titles. They match in this case, or in capitals
-/// before a word in capitals.
-const LEADING: &[&str] = &[
-    "Mr", "Mrs", "Ms", "Dr", "Drs", "Prof", "Rev", "Sen", "Gov", "Capt", "Col", "Lt", "Sgt", "Mt",
-    "Messrs", "Fig", "Figs", "Vol", "vs", "cf", "viz", "e.g", "i.e", "E.g", "Mme", "Mlle", "Sra",
-    "Srta", "Dra", "Profa", "Dott", "Hr", "bzw", "vgl", "z.B", "d.h", "dr", "prof", "проф", "ул",
-    "डॉ", "د",
-];
-/// Abbreviations that a number follows. They match in any case.
-const BEFORE_NUMBERS: &[&str] = &[
-    "no", "nos", "nr", "fig", "figs", "vol", "p", "pp", "pg", "ch", "chap", "sec", "sect", "art",
-    "eq", "ref", "tab", "tel", "ext", "approx", "appr", "ca", "est", "jan", "feb", "apr", "aug",
-    "sep", "sept", "oct", "nov", "dec", "pág", "págs", "núm", "cap", "abb", "abs", "стр", "рис",
-];
-/// Abbreviations that are titles before a name, and may end a sentence after one.
-const TITLES_OR_SUFFIXES: &[&str] = &["St", "Jr", "Sr", "Gen", "Rep", "Av"];
-
-/// Whether `word` with a dot is an abbreviation that cannot end a sentence before `next`.
-fn is_leading_abbreviation(word: &str, next: &str) -> bool {
-    let is_number = next.starts_with(|c: char| c.is_numeric() || "$€£¥#§".contains(c));
-    let is_upper = |word: &str| word.len() > 1 && !word.contains(char::is_lowercase);
-    let matches = |&known: &&str| {
-        known == word
-            || is_upper(word) && is_upper(next) && known.eq_ignore_ascii_case(word)
-            // German also writes `z. B.`
-            || known.split_once('.') == Some((word, next.trim_end_matches('.')))
-    };
-    LEADING.iter().any(matches) || is_number && BEFORE_NUMBERS.contains(&&*word.to_lowercase())
-}
-
-/// Whether `word` with a dot is more often an abbreviation than the end of a sentence.
-fn is_likely_abbreviation(word: &str) -> bool {
-    is_initial(word) || TITLES_OR_SUFFIXES.contains(&word) || word == "approx"
-}
-
-fn is_initial(word: &str) -> bool {
-    word.parse().is_ok_and(char::is_uppercase)
-}
-
-/// Whether `c` has Unicode's property Sentence_Terminal.
-fn is_terminal(c: char) -> bool {
-    match c {
-        // Unicode leaves out the Tibetan shad, and includes the Myanmar comma.
-        '.' | '!' | '?' | '。' | '།' => true,
-        '，' | '၊' => false,
-        _ if c.is_ascii() || c.is_alphanumeric() || c.is_whitespace() => false,
-        _ if continues(c) || closes(c) || opens(c).is_some() => false,
-        // The crate does not export the property, but breaks before a capital only after it.
-        _ => format!("{c}A").split_sentence_bounds().nth(1).is_some(),
-    }
-}
-
-/// Whether `token` is made of terminals. `‼` may have the selector that makes it an emoji.
-fn is_stop(token: &str) -> bool {
-    token.starts_with(is_terminal) && token.chars().all(|c| is_terminal(c) || c == '\u{fe0f}')
-}
-
-/// The terminals that also serve in abbreviations, numbers and names: `ATerm` in UAX #29.
-fn is_dot(token: &str) -> bool {
-    matches!(token, "." | "．" | "﹒" | "․")
-}
-
-/// What a pair of marks encloses.
-#[derive(Clone, Copy, PartialEq)]
-enum Enclosure {
-    Brackets,
-    Quotation,
-    Title,
-}
-
-/// If `c` can open a pair: its kind, and the marks that close it.
-fn opens(c: char) -> Option<(Enclosure, &'static [char])> {
-    use Enclosure::*;
-    Some(match c {
-        '(' | '（' | '﹙' => (Brackets, &[')', '）', '﹚']),
-        '[' | '［' => (Brackets, &[']', '］']),
-        '【' => (Brackets, &['】']),
-        '〔' => (Brackets, &['〕']),
-        '《' => (Title, &['》']),
-        '〈' => (Title, &['〉']),
-        '"' => (Quotation, &['"', '”']),
-        '“' => (Quotation, &['”', '"']),
-        '„' => (Quotation, &['“', '”', '"']),
-        '«' => (Quotation, &['»']),
-        '「' => (Quotation, &['」']),
-        '『' => (Quotation, &['』']),
-        _ => return None,
-    })
-}
-
-fn closes(c: char) -> bool {
-    ")]}”’»›）］｝﹚】〕〗》〉」』".contains(c)
-}
-
-/// These open a quotation in English or French, and close one in German.
-fn may_close(c: char) -> bool {
-    matches!(c, '“' | '‘' | '«')
-}
-
-/// Commas and their kin, which start no sentence.
-fn continues(c: char) -> bool {
-    ",;:，、；：﹐﹑﹔﹕،؛".contains(c)
 }
 
 #[cfg(test)]
