@@ -92,9 +92,15 @@ impl MatrixImport {
         let (entries, width) = (count * (count + b.width()), b.width());
         memory::check(entries as u64 * ENTRY_BYTES + width as u64 * LABEL_BYTES)?;
 
-        let state_lists = [&a.row_names, &a.column_names, &a.comment_names, &b.row_names];
+        let state_lists = [
+            &a.row_names,
+            &a.column_names,
+            &a.comment_names,
+            &b.row_names,
+            &start.row_names,
+            &start.column_names,
+        ];
         check_order(&self.states, &state_lists, "state")?;
-        check_order(&self.states, &[&start.row_names, &start.column_names], "state")?;
         check_order(&self.symbols, &[&b.column_names, &b.comment_names], "symbol")?;
         if self.states.is_none() {
             for sheet in [&mut a, &mut start] {
