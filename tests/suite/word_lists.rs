@@ -111,6 +111,13 @@ fn a_word_that_is_listed_twice_keeps_its_last_frequency_and_its_last_tag() {
 }
 
 #[test]
+fn a_later_row_brings_back_a_deleted_word() {
+    let list = "甲 1\n剧本杀 0\n剧本杀";
+    assert_eq!(read(list), "甲|1|\n剧本杀||");
+    assert_eq!(joined(import(list).unwrap().without_hmm().unwrap().cut("剧本杀")), "剧本杀");
+}
+
+#[test]
 fn a_morphemes_tag_may_have_a_capital() {
     assert_eq!(read("剧本杀 Ng\n刷 Vg 5\nAndrew Ng"), "剧本杀||Ng\n刷|5|Vg\nAndrew Ng||");
 }

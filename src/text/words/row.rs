@@ -48,6 +48,12 @@ impl<'a> UserWord<'a> {
         self.tag
     }
 
+    /// The word's frequency if this row follows one that gave it `earlier`. A row without a frequency
+    /// keeps that one, unless it had deleted the word.
+    pub(crate) fn frequency_after(&self, earlier: Option<f64>) -> Option<f64> {
+        self.frequency.or(earlier.filter(|&frequency| frequency > 0.0))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         // The limit bounds the search at each position of a text.
         if self.word.len() > MAX_WORD_CHARS && self.word.chars().count() > MAX_WORD_CHARS {

@@ -62,8 +62,7 @@ impl Distinct {
         }
         if !row.word.is_empty() {
             let attributes = self.0.entry(row.word.into()).or_default();
-            attributes.frequency =
-                row.frequency.or(attributes.frequency.filter(|&frequency| frequency > 0.0));
+            attributes.frequency = row.frequency_after(attributes.frequency);
             attributes.tag = row.tag.map(Into::into).or(attributes.tag.take());
         }
         Ok(())

@@ -220,7 +220,7 @@ impl Base {
         rows.dedup_by(|later, kept| {
             let is_same = later.word == kept.word;
             if is_same {
-                kept.frequency = later.frequency.or(kept.frequency);
+                kept.frequency = later.frequency_after(kept.frequency);
                 kept.tag = later.tag.or(kept.tag);
             }
             is_same
